@@ -1,0 +1,506 @@
+#include "outline/usage.h"
+
+#include "outline/words.h"
+#include "repo/git.h"
+
+#include <string.h>
+
+/* Flags that hold for all that is nested in an expression. */
+#define INHERITED (TIA_REF_ANNOTATION | TIA_REF_DEFERRED)
+#define WRITES (TIA_REF_MUTATED | TIA_REF_ASSIGNED)
+
+typedef struct {
+	GStringChunk *strings;
+	GArray *refs;	       /* TiaRef */
+	GHashTable *positions; /* chain -> 1 + index in refs, apart for inherited flags */
+	guint flags;	       /* TiaUseFlags */
+	const TiaScope *scope; /* NULL in a module or class body */
+	const TiaScope *own;   /* the function's, while `scope` is that of a lambda in it */
+	gboolean constructs;   /* its first parameter is an object that nothing else holds yet */
+} Walk;
+
+static void visit(Walk *walk, const TiaNode *node, guint flags);
+
+static void add_ref(Walk *walk, const char *chain, guint flags, const char *alias)
+{
+	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags, NULL};
+	guint position = GPOINTER_TO_UINT(g_hash_table_lookup(walk->positions, ref.chain));
+	TiaRef *known = position ? &g_array_index(walk->refs, TiaRef, position - 1) : NULL;
+	if (alias) {
+		ref.alias = g_string_chunk_insert_const(walk->strings, alias);
+	} else if (known && (known->flags & INHERITED) == (flags & INHERITED)) {
+		known->flags |= flags;
+		return;
+	} else {
+		g_hash_table_insert(walk->positions, (char *)ref.chain,
+				    GUINT_TO_POINTER(walk->refs->len + 1));
+	}
+	g_array_append_val(walk->refs, ref);
+}
+
+static void add_joined(Walk *walk, const char *start, const char *tail, guint flags)
+{
+	g_autofree char *chain = g_strconcat(start, tail, NULL);
+	add_ref(walk, chain, flags, NULL);
+}
+
+static void add_import(Walk *walk, const TiaImport *import)
+{
+	gboolean binds_global = !walk->scope;
+	gboolean same = g_str_equal(import->loads, import->target);
+	add_ref(walk, import->loads, TIA_REF_IMPORT, binds_global && same ? import->alias : NULL);
+	if (binds_global && !same)
+		add_ref(walk, import->target, TIA_REF_IMPORT, import->alias);
+}
+
+static void visit_children(Walk *walk, const TiaNode *node, guint flags)
+{
+	TIA_EACH_CHILD (child, node)
+		visit(walk, child, flags);
+}
+
+/* Whether using the attributes in `tail` this way changes the object that they start from. */
+static gboolean changes_object(const char *tail, guint flags)
+{
+	if (flags & TIA_REF_MUTATED)
+		return TRUE;
+	if (!*tail)
+		return FALSE;
+	const char *method = strrchr(tail, '.') + 1;
+	return flags & TIA_REF_ASSIGNED ||
+	       (flags & TIA_REF_CALLED && (tia_word_is_mutator(method) ||
+					   (flags & TIA_REF_DISCARDED && !tia_word_is_reader(method))));
+}
+
+static void use_unknown(Walk *walk, const char *tail, guint flags, gboolean is_fresh)
+{
+	if (*tail)
+		add_ref(walk, tail, flags, NULL);
+	if (flags & TIA_REF_DEFERRED)
+		return;
+	if (!*tail && flags & TIA_REF_CALLED)
+		walk->flags |= TIA_USE_CALLS_LOCAL;
+	if (!is_fresh && changes_object(tail, flags))
+		walk->flags |= TIA_USE_MUTATES;
+}
+
+static void use_name(Walk *walk, const TiaNode *identifier, const char *tail, guint flags)
+{
+	g_autofree char *name = tia_node_name(identifier);
+	gboolean is_own;
+	const TiaBound *bound = tia_scope_find(walk->scope, name, &is_own);
+	if (!bound) {
+		/* Outside functions, assigning a bare name is what binds it. */
+		if (*tail || walk->own || (flags & ~INHERITED) != TIA_REF_ASSIGNED)
+			add_joined(walk, name, tail, flags);
+		return;
+	}
+	for (guint i = 0; bound->imports && i < bound->imports->len; i++)
+		add_joined(walk, bound->imports->pdata[i], tail, flags);
+	if (bound->imports && !bound->flags)
+		return;
+	gboolean is_fresh = is_own && (bound->flags == TIA_BOUND_FRESH ||
+				       (bound->flags == TIA_BOUND_SELF && walk->constructs));
+	use_unknown(walk, tail, flags, is_fresh);
+	if (!is_own && flags & TIA_REF_ASSIGNED)
+		walk->flags |= TIA_USE_MUTATES;
+}
+
+static gboolean is_call_of(const TiaNode *node, const char *const *names)
+{
+	return tia_node_is(node, N_call) &&
+	       !tia_node_is(tia_node_field(node, F_function), N_call) &&
+	       tia_node_says_any(tia_node_last_name(node), names);
+}
+
+static const TiaNode *argument(const TiaNode *call, guint index)
+{
+	const TiaNode *arguments = tia_node_field(call, F_arguments);
+	return tia_node_is(arguments, N_argument_list) ? tia_node_operand(arguments, index) : NULL;
+}
+
+/* Uses `node` followed by the attributes in `tail`, which is "" or like ".a.b". */
+static void use_chain(Walk *walk, const TiaNode *node, const char *tail, guint flags)
+{
+	g_autoptr(GString) attributes = g_string_new(tail);
+	for (node = tia_node_unparenthesized(node); tia_node_is(node, N_attribute);
+	     node = tia_node_unparenthesized(tia_node_field(node, F_object))) {
+		g_autofree char *name = tia_node_name(tia_node_field(node, F_attribute));
+		g_string_prepend_c(g_string_prepend(attributes, name), '.');
+	}
+	if (!node)
+		return;
+	if (node->type == N_identifier) {
+		use_name(walk, node, attributes->str, flags);
+		return;
+	}
+	gboolean is_fresh = node->type == N_string ||
+			    (walk->constructs && is_call_of(node, TIA_STRV("super")));
+	gboolean reaches_inside = node->type == N_subscript && changes_object(attributes->str, flags);
+	use_unknown(walk, attributes->str, flags, is_fresh || reaches_inside);
+	visit(walk, node, (flags & INHERITED) | (reaches_inside ? TIA_REF_MUTATED : TIA_REF_VALUE));
+}
+
+/* Uses the attribute of `object` that the expression `name` computes; a global if it is NULL. */
+static void use_computed(Walk *walk, const TiaNode *object, const TiaNode *name, guint flags)
+{
+	g_autofree char *pattern = tia_words_pattern(name);
+	g_autofree char *tail = g_strconcat(".", pattern, NULL);
+	if (object)
+		use_chain(walk, object, tail, flags);
+	else
+		add_ref(walk, pattern, flags, NULL);
+	if (name)
+		visit(walk, name, (flags & INHERITED) | TIA_REF_VALUE);
+}
+
+static void visit_arguments(Walk *walk, const TiaNode *call, guint from, guint flags)
+{
+	const TiaNode *arguments = tia_node_field(call, F_arguments);
+	if (!tia_node_is(arguments, N_argument_list)) {
+		visit(walk, arguments, flags);
+		return;
+	}
+	guint index = 0;
+	TIA_EACH_CHILD (each, arguments)
+		if (each->type != N_TOKEN && index++ >= from)
+			visit(walk, each, flags);
+}
+
+/* Handles the calls that reach names without spelling them. Returns how many arguments it used. */
+static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
+{
+	guint inherited = flags & INHERITED;
+	const TiaNode *first = argument(call, 0);
+	const TiaNode *second = argument(call, 1);
+	const TiaNode *function = tia_node_field(call, F_function);
+	gboolean is_builtin = tia_node_is(function, N_identifier);
+	if (is_builtin && second && is_call_of(call, TIA_STRV("getattr", "hasattr"))) {
+		use_computed(walk, first, second, inherited | (flags & WRITES) | TIA_REF_VALUE);
+		return 2;
+	}
+	if (tia_node_is(second, N_string) || (second && is_builtin))
+		if (is_call_of(call, TIA_STRV("setattr", "delattr", "object"))) {
+			use_computed(walk, first, second, inherited | TIA_REF_ASSIGNED | TIA_REF_VALUE);
+			return 2;
+		}
+	if (is_builtin && first && is_call_of(call, TIA_STRV("vars", "dir"))) {
+		use_computed(walk, first, NULL, inherited | (flags & WRITES) | TIA_REF_VALUE);
+		return 1;
+	}
+	if (is_builtin && (is_call_of(call, TIA_STRV("globals", "eval", "exec")) ||
+			   (!walk->own && is_call_of(call, TIA_STRV("locals", "vars", "dir")))))
+		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
+	if (is_call_of(call, TIA_STRV("attrgetter", "methodcaller", "__getattribute__")))
+		add_ref(walk, tia_node_is(first, N_string) ? ".__class__" : ".*", inherited | TIA_REF_VALUE, NULL);
+	if (is_call_of(call, TIA_STRV("import_module", "__import__", "getmodule", "eval", "exec")))
+		walk->flags |= TIA_USE_FINDS_MODULES;
+	if (second && is_call_of(call, TIA_STRV("cast"))) {
+		gboolean is_typing = is_builtin || tia_node_says_any(function->child,
+								     TIA_STRV("t", "typing"));
+		visit(walk, first, inherited | TIA_REF_VALUE | (is_typing ? TIA_REF_ANNOTATION : 0));
+		return 1;
+	}
+	return 0;
+}
+
+static void visit_call(Walk *walk, const TiaNode *call, guint flags)
+{
+	guint inherited = flags & INHERITED;
+	const TiaNode *function = tia_node_unparenthesized(tia_node_field(call, F_function));
+	guint callee = (flags & (TIA_REF_DISCARDED | TIA_REF_OUTERMOST | TIA_REF_DECORATOR)) |
+		       inherited | TIA_REF_CALLED | (flags & TIA_REF_CALLED ? TIA_REF_RECALLED : 0);
+	visit(walk, function, callee);
+	if (flags & WRITES)
+		use_unknown(walk, "", inherited | TIA_REF_MUTATED, FALSE);
+
+	guint passed = inherited | TIA_REF_VALUE;
+	if (tia_words_name_a_cache(tia_node_last_name(function)))
+		passed |= TIA_REF_CACHED;
+	if (tia_node_says(function, "next"))
+		passed |= TIA_REF_MUTATED;
+	visit_arguments(walk, call, visit_reflection(walk, call, flags), passed);
+}
+
+static void visit_subscript(Walk *walk, const TiaNode *node, guint flags)
+{
+	guint inherited = flags & INHERITED;
+	const TiaNode *container = tia_node_field(node, F_value);
+	const TiaNode *key = tia_node_field(node, F_subscript);
+	if (is_call_of(container, TIA_STRV("globals"))) {
+		use_computed(walk, NULL, key,
+			     inherited | TIA_REF_VALUE | (flags & WRITES ? TIA_REF_ASSIGNED : 0));
+		return;
+	}
+	if (tia_node_says(container, "sys.modules") && tia_node_says(key, "__name__"))
+		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
+	/* `Generic[T]` is a base, and `Box[int]()` a call, of what is subscripted. */
+	guint through = flags & (TIA_REF_BASE | TIA_REF_CALLED | TIA_REF_OUTERMOST);
+	if (flags & TIA_REF_CALLED && !tia_words_name_a_class(tia_node_last_name(container))) {
+		use_unknown(walk, "", flags, FALSE);
+		through = 0;
+	}
+	visit(walk, container,
+	      inherited | through | TIA_REF_VALUE | (flags & WRITES ? TIA_REF_MUTATED : 0));
+	TIA_EACH_CHILD (child, node)
+		if (child != container)
+			visit(walk, child, inherited | TIA_REF_VALUE);
+}
+
+typedef struct {
+	Walk *walk;
+	guint flags;
+} WordUse;
+
+static void add_word(const char *word, gpointer data)
+{
+	const WordUse *use = data;
+	add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word, use->flags);
+}
+
+/* A string may name an attribute, for getattr() or a template, or a type. */
+static void visit_string(Walk *walk, const TiaNode *string, guint flags)
+{
+	WordUse use = {walk, (flags & INHERITED) | TIA_REF_VALUE};
+	TIA_EACH_CHILD (part, string)
+		if (part->type == N_string_content)
+			tia_words_each(part, flags & TIA_REF_ANNOTATION, add_word, &use);
+		else if (part->type == N_interpolation)
+			visit_children(walk, part, use.flags);
+}
+
+static void visit_in_own_scope(Walk *walk, const TiaNode *node, guint flags)
+{
+	const TiaScope *outer = walk->scope;
+	/* Defaults and the first iterable are evaluated outside it. */
+	if (node->type == N_lambda && tia_node_field(node, F_parameters))
+		visit(walk, tia_node_field(node, F_parameters), flags);
+	TIA_EACH_CHILD (child, node)
+		if (child->type == N_for_in_clause) {
+			visit(walk, tia_node_field(child, F_right), flags);
+			break;
+		}
+	g_autoptr(TiaScope) scope = tia_scope_of_expression(node, outer);
+	walk->scope = scope;
+	TIA_EACH_CHILD (child, node)
+		if (child->field != F_parameters && child->field != F_left)
+			visit(walk, child, flags | (node->type == N_lambda ? TIA_REF_DEFERRED : 0));
+	walk->scope = outer;
+}
+
+static void visit_definition(Walk *walk, const TiaNode *definition, guint flags)
+{
+	TIA_EACH_CHILD (child, definition) {
+		if (child->field == F_superclasses)
+			visit_children(walk, child, flags | TIA_REF_BASE);
+		else if (child->field == F_type_parameters)
+			visit(walk, child, flags | TIA_REF_ANNOTATION);
+		else if (child->field != F_name && child->field != F_body)
+			visit(walk, child, flags);
+	}
+	/* The body of a class in a function runs with that function. */
+	if (walk->own && definition->type == N_class_definition)
+		visit(walk, tia_node_field(definition, F_body), flags);
+}
+
+static void visit_parameters(Walk *walk, const TiaNode *parameters, guint flags)
+{
+	TIA_EACH_CHILD (parameter, parameters)
+		TIA_EACH_CHILD (part, parameter)
+			if (part->field == F_type || part->field == F_value)
+				visit(walk, part, flags);
+}
+
+static void visit_assignment(Walk *walk, const TiaNode *node, guint flags)
+{
+	guint inherited = flags & INHERITED;
+	guint target = inherited | TIA_REF_ASSIGNED;
+	if (node->type == N_augmented_assignment)
+		target |= TIA_REF_VALUE;
+	if (node->type == N_augmented_assignment && !walk->own)
+		target |= TIA_REF_MUTATED;
+	TIA_EACH_CHILD (child, node) {
+		if (child->field == F_left || child->field == F_name)
+			visit(walk, child, target);
+		else
+			visit(walk, child, inherited | TIA_REF_VALUE |
+						   (node->type == N_assignment ? TIA_REF_OUTERMOST : 0));
+	}
+}
+
+static void visit_block(Walk *walk, const TiaNode *block, guint flags)
+{
+	if (tia_node_is_for_type_checkers(block))
+		return;
+	TIA_EACH_CHILD (child, block)
+		if (walk->own || (child->type != N_decorated_definition &&
+				  child->type != N_function_definition &&
+				  child->type != N_class_definition))
+			visit(walk, child, flags);
+}
+
+static void visit_imports(Walk *walk, const TiaNode *statement)
+{
+	g_autoptr(GArray) imports = tia_imports_of(statement);
+	for (guint i = 0; i < imports->len; i++)
+		add_import(walk, &g_array_index(imports, TiaImport, i));
+}
+
+static void visit_dotted(Walk *walk, const TiaNode *node, guint flags)
+{
+	g_autofree char *text = tia_node_name(node);
+	const char *tail = strchr(text, '.');
+	use_name(walk, node->child, tail ? tail : "", flags);
+}
+
+static void visit(Walk *walk, const TiaNode *node, guint flags)
+{
+	if (!node || tia_node_is_local_annotation(node))
+		return;
+	if (node->field == F_type || node->field == F_return_type)
+		flags = (flags & INHERITED) | TIA_REF_ANNOTATION | TIA_REF_VALUE;
+	guint plain = (flags & INHERITED) | TIA_REF_VALUE;
+
+	switch (node->type) {
+	case N_attribute:
+		if (tia_node_says(node, "sys.modules") ||
+		    tia_node_says_any(tia_node_last_name(node), TIA_STRV("__globals__", "f_globals")))
+			walk->flags |= TIA_USE_FINDS_MODULES;
+		if (tia_node_says(tia_node_last_name(node), "__dict__"))
+			use_computed(walk, tia_node_field(node, F_object), NULL, flags);
+		else
+			use_chain(walk, node, "", flags);
+		break;
+	case N_identifier:
+		use_name(walk, node, "", flags);
+		break;
+	case N_dotted_name:
+		visit_dotted(walk, node, plain);
+		break;
+	case N_call:
+		visit_call(walk, node, flags);
+		break;
+	case N_subscript:
+		visit_subscript(walk, node, flags);
+		break;
+	case N_string:
+		visit_string(walk, node, flags);
+		break;
+	case N_keyword_argument:
+		visit(walk, tia_node_field(node, F_value), flags);
+		break;
+	case N_member_type:
+		visit(walk, node->child, plain);
+		break;
+	case N_assignment:
+	case N_augmented_assignment:
+	case N_for_statement:
+	case N_named_expression:
+		visit_assignment(walk, node, flags);
+		break;
+	case N_as_pattern_target:
+	case N_delete_statement:
+		visit_children(walk, node, (flags & INHERITED) | TIA_REF_ASSIGNED);
+		break;
+	case N_await:
+	case N_expression_list:
+	case N_list_pattern:
+	case N_list_splat_pattern:
+	case N_parenthesized_expression:
+	case N_pattern_list:
+	case N_tuple:
+	case N_tuple_pattern:
+		visit_children(walk, node, flags);
+		break;
+	case N_expression_statement:
+		if (!tia_node_is(node->child, N_string) || memchr(node->text, '{', node->length))
+			visit_children(walk, node, plain | TIA_REF_DISCARDED | TIA_REF_OUTERMOST);
+		break;
+	case N_decorator:
+		visit_children(walk, node,
+			       (flags & INHERITED) | TIA_REF_CALLED | TIA_REF_DECORATOR | TIA_REF_OUTERMOST);
+		break;
+	case N_class_definition:
+	case N_function_definition:
+		visit_definition(walk, node, plain);
+		break;
+	case N_parameters:
+		visit_parameters(walk, node, plain);
+		break;
+	case N_dictionary_comprehension:
+	case N_generator_expression:
+	case N_lambda:
+	case N_list_comprehension:
+	case N_set_comprehension:
+		visit_in_own_scope(walk, node, plain);
+		break;
+	case N_block:
+		visit_block(walk, node, plain);
+		break;
+	case N_future_import_statement:
+	case N_import_from_statement:
+	case N_import_statement:
+		visit_imports(walk, node);
+		break;
+	case N_type_alias_statement:
+		/* The grammar also takes `type(x).a = 1` for one. */
+		if (*tia_node_operand(node, 0)->text == '(')
+			walk->flags |= TIA_USE_MUTATES;
+		visit_children(walk, node, plain);
+		break;
+	case N_global_statement:
+	case N_nonlocal_statement:
+		break;
+	default:
+		if (flags & TIA_REF_CALLED)
+			use_unknown(walk, "", flags, FALSE);
+		if (node->field == F_parameters)
+			visit_parameters(walk, node, plain);
+		else
+			visit_children(walk, node, plain);
+	}
+}
+
+static Walk walk_begin(GStringChunk *strings, const TiaScope *scope)
+{
+	return (Walk){.strings = strings,
+		      .refs = g_array_new(FALSE, FALSE, sizeof(TiaRef)),
+		      .positions = g_hash_table_new(NULL, NULL),
+		      .scope = scope,
+		      .own = scope};
+}
+
+static TiaUsage walk_end(Walk *walk)
+{
+	g_hash_table_unref(walk->positions);
+	TiaUsage usage = {.n_refs = walk->refs->len, .flags = walk->flags};
+	usage.refs = (TiaRef *)g_array_free(walk->refs, FALSE);
+	return usage;
+}
+
+TiaUsage tia_usage_of_head(const TiaNode *node, GStringChunk *strings)
+{
+	Walk walk = walk_begin(strings, NULL);
+	visit(&walk, node, TIA_REF_VALUE);
+	return walk_end(&walk);
+}
+
+TiaUsage tia_usage_of_body(const TiaNode *definition, const TiaScope *scope, GStringChunk *strings)
+{
+	Walk walk = walk_begin(strings, scope);
+	const TiaNode *body = tia_node_field(definition, F_body);
+	walk.constructs = tia_node_says_any(tia_node_field(definition, F_name),
+					    TIA_STRV("__init__", "__post_init__", "__set_name__"));
+	if (body->has_error)
+		walk.flags = TIA_USE_UNREADABLE;
+	else
+		visit(&walk, body, TIA_REF_VALUE);
+	return walk_end(&walk);
+}
+
+TiaUsage tia_usage_of_import(const TiaImport *import, GStringChunk *strings)
+{
+	Walk walk = walk_begin(strings, NULL);
+	add_import(&walk, import);
+	return walk_end(&walk);
+}

@@ -1,0 +1,124 @@
+#include "outline/words.h"
+
+#include "repo/git.h"
+
+#include <string.h>
+
+static gboolean has_any_prefix(const char *word, const char *const *prefixes)
+{
+	word += strspn(word, "_");
+	for (; *prefixes; prefixes++)
+		if (g_str_has_prefix(word, *prefixes))
+			return TRUE;
+	return FALSE;
+}
+
+gboolean tia_word_is_mutator(const char *method)
+{
+	return has_any_prefix(method, TIA_STRV("add", "append", "clear", "connect", "del", "discard",
+					       "extend", "insert", "install", "pop", "push", "put",
+					       "register", "remove", "set", "subscribe", "update"));
+}
+
+gboolean tia_word_is_reader(const char *method)
+{
+	return has_any_prefix(method, TIA_STRV("is", "read", "get")) ||
+	       g_strv_contains(
+		       TIA_STRV("copy", "count", "critical", "debug", "decode", "difference",
+				"encode", "endswith", "error", "exception", "exists", "find",
+				"findall", "finditer", "format", "fullmatch", "glob", "index",
+				"info", "intersection", "items", "iterdir", "join", "joinpath",
+				"keys", "lower", "lstrip", "match", "partition", "relative_to",
+				"replace", "resolve", "rglob", "rpartition", "rsplit", "rstrip",
+				"search", "split", "splitlines", "startswith", "strip", "sub",
+				"title", "union", "upper", "values", "warning", "with_name",
+				"with_suffix"),
+		       method);
+}
+
+gboolean tia_words_name_a_cache(const TiaNode *name)
+{
+	if (!name)
+		return FALSE;
+	g_autofree char *lower = g_ascii_strdown(name->text, name->length);
+	for (const char *const *hint = TIA_STRV("cache", "memo", "lazy", "once", "reify", "singleton");
+	     *hint; hint++)
+		if (strstr(lower, *hint))
+			return TRUE;
+	return FALSE;
+}
+
+gboolean tia_words_name_a_class(const TiaNode *name)
+{
+	if (!name || !g_ascii_isupper(name->text[strspn(name->text, "_")]))
+		return FALSE;
+	for (guint i = 0; i < name->length; i++)
+		if (g_ascii_islower(name->text[i]))
+			return TRUE;
+	return FALSE;
+}
+
+static gboolean is_name_character(char c)
+{
+	return g_ascii_isalnum(c) || c == '_' || (guchar)c >= 0x80;
+}
+
+/* Returns FALSE where the text stops being that of a name, as at a "%s" or a "{}". */
+static gboolean append_pattern(const TiaNode *node, GString *pattern)
+{
+	node = tia_node_unparenthesized(node);
+	if (tia_node_is(node, N_string)) {
+		TIA_EACH_CHILD (part, node) {
+			if (part->type == N_interpolation)
+				g_string_append_c(pattern, '*');
+			for (guint i = 0; part->type == N_string_content && i < part->length; i++) {
+				if (!is_name_character(part->text[i]))
+					return FALSE;
+				g_string_append_c(pattern, part->text[i]);
+			}
+		}
+		return TRUE;
+	}
+	if (tia_node_is(node, N_binary_operator)) {
+		const TiaNode *left = tia_node_field(node, F_left);
+		if (tia_node_says(left->next, "+"))
+			return append_pattern(left, pattern) &&
+			       append_pattern(tia_node_field(node, F_right), pattern);
+		if (tia_node_says(left->next, "%") && tia_node_is(left, N_string))
+			append_pattern(left, pattern);
+		return FALSE;
+	}
+	g_string_append_c(pattern, '*');
+	return TRUE;
+}
+
+char *tia_words_pattern(const TiaNode *expression)
+{
+	GString *pattern = g_string_new(NULL);
+	if (!append_pattern(expression, pattern) || !pattern->len)
+		g_string_append_c(pattern, '*');
+	return g_string_free(pattern, FALSE);
+}
+
+void tia_words_each(const TiaNode *content, gboolean is_type,
+		    void (*found)(const char *word, gpointer data), gpointer data)
+{
+	const char *end = content->text + content->length;
+	gboolean is_dotted_name = TRUE;
+	for (const char *c = content->text; c < end; c++)
+		is_dotted_name &= is_name_character(*c) || *c == '.' || *c == ':';
+
+	int braces = 0;
+	for (const char *c = content->text; c < end;) {
+		const char *start = c;
+		while (c < end && (is_name_character(*c) || (is_type && *c == '.' && c > start)))
+			c++;
+		if (c == start) {
+			braces = MAX(0, braces + (*c == '{') - (*c == '}'));
+			c++;
+		} else if (!g_ascii_isdigit(*start) && (is_type || is_dotted_name || braces)) {
+			g_autofree char *word = g_strndup(start, c - start);
+			found(word, data);
+		}
+	}
+}

@@ -1,0 +1,27 @@
+#ifndef TIA_OUTLINE_WORDS_H
+#define TIA_OUTLINE_WORDS_H
+
+#include "outline/syntax.h"
+
+/* What names and string literals give away about code, by convention. */
+
+/* A method that changes its object, such as "append" or "set_level". */
+gboolean tia_word_is_mutator(const char *method);
+/* A method that is known not to, such as "get" or "format". */
+gboolean tia_word_is_reader(const char *method);
+
+/* These accept NULL. */
+gboolean tia_words_name_a_cache(const TiaNode *name);
+gboolean tia_words_name_a_class(const TiaNode *name);
+
+/* The strings that an expression can evaluate to, with "*" for what is unknown. */
+char *tia_words_pattern(const TiaNode *expression);
+
+/*
+ * Calls `found` for each name in a string's content that could be looked up: all of a dotted name,
+ * and those in a template's braces. In a type, every dotted name counts, as a whole.
+ */
+void tia_words_each(const TiaNode *content, gboolean is_type,
+		    void (*found)(const char *word, gpointer data), gpointer data);
+
+#endif

@@ -1,0 +1,36 @@
+#ifndef TIA_REPO_NOTES_H
+#define TIA_REPO_NOTES_H
+
+#include "repo/repo.h"
+
+/* One notes ref as it stood when it was read, and the edits to it that are not yet committed. */
+typedef struct {
+	char *ref;
+	char *tip;	   /* its commit; NULL if the ref does not exist */
+	GHashTable *blobs; /* id of an annotated commit -> id of its note */
+	char *latest;	   /* id of the note that was written last, or NULL */
+} TiaNotes;
+
+/* Reads flat and fanned-out trees alike. A missing ref has no notes. */
+TiaNotes *tia_notes_read(const TiaRepo *repo, const char *ref, GError **error);
+void tia_notes_free(TiaNotes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaNotes, tia_notes_free)
+
+/*
+ * The annotated commit nearest to `commit` among it and its ancestors, else the one that was
+ * annotated last, else NULL. The result is borrowed, and may be absent from the repository.
+ */
+const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit);
+
+/* Stores `content` as a blob and makes it the note of `commit`. Returns its id, borrowed. */
+const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
+			  GError **error);
+
+/*
+ * Commits the notes with the given parents and moves the ref. Fails, changing nothing, if the ref
+ * has moved since it was read.
+ */
+gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
+			  const char *message, GError **error);
+
+#endif

@@ -1,0 +1,46 @@
+#include "repo/objects.h"
+
+#include "repo/error.h"
+#include "repo/git.h"
+
+#include <git2.h>
+
+gboolean tia_objects_fail(GError **error, const char *doing)
+{
+	const git_error *last = git_error_last();
+	return tia_fail(error, "cannot %s: %s", doing, last ? last->message : "unknown error");
+}
+
+git_repository *tia_objects_open(TiaRepo *repo, GError **error)
+{
+	if (repo->objects)
+		return repo->objects;
+	git_libgit2_init();
+	g_autofree char *dir = g_build_filename(repo->common_dir, "objects", NULL);
+	git_odb *odb = NULL;
+	if (git_odb_open(&odb, dir) < 0 || git_repository_wrap_odb(&repo->objects, odb) < 0)
+		tia_objects_fail(error, "open the object database");
+	git_odb_free(odb);
+	return repo->objects;
+}
+
+void tia_objects_close(TiaRepo *repo)
+{
+	g_clear_pointer(&repo->objects, git_repository_free);
+}
+
+GBytes *tia_objects_read_blob(TiaRepo *repo, const char *id, GError **error)
+{
+	git_repository *objects = tia_objects_open(repo, error);
+	if (!objects)
+		return NULL;
+	git_oid oid;
+	git_blob *blob;
+	if (git_oid_fromstr(&oid, id) == 0 && git_blob_lookup(&blob, objects, &oid) == 0) {
+		GBytes *content = g_bytes_new(git_blob_rawcontent(blob), git_blob_rawsize(blob));
+		git_blob_free(blob);
+		return content;
+	}
+	GString *fetched = tia_git(repo->root, TIA_STRV("cat-file", "blob", id), NULL, error);
+	return fetched ? g_string_free_to_bytes(fetched) : NULL;
+}
