@@ -80,9 +80,14 @@ static TiaUnit definition_at(Builder *builder, const TiaNode *node, const TiaNod
 	tia_fingerprint(node, &unit.shape);
 	if (kind != TIA_UNIT_INNER)
 		unit.head = tia_usage_of_head(node, builder->strings);
-	TIA_EACH_CHILD (child, node)
-		if (child->type == N_decorator)
-			unit.shape.flags |= fixture_flags(tia_node_operand(child, 0));
+	TIA_EACH_CHILD (child, node) {
+		if (child->type != N_decorator)
+			continue;
+		const TiaNode *decorator = tia_node_operand(child, 0);
+		unit.shape.flags |= fixture_flags(decorator);
+		if (tia_node_says_any(decorator, TIA_STRV("overload", "t.overload", "typing.overload")))
+			unit.shape.flags |= TIA_UNIT_OVERLOAD;
+	}
 	return unit;
 }
 

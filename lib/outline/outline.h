@@ -67,6 +67,7 @@ typedef enum {
 	TIA_UNIT_MEMO = 1 << 4,	       /* its results are kept, and callers then do not run it */
 	TIA_UNIT_FILLS_SHARED = 1 << 5, /* it keeps results in a global or a closure */
 	TIA_UNIT_FILLS_SELF = 1 << 6,  /* it keeps results in its first argument */
+	TIA_UNIT_OVERLOAD = 1 << 7,    /* a signature for type checkers, which a later one replaces */
 } TiaUnitFlags;
 
 /* The parts of a unit that can change independently. */

@@ -1,0 +1,20 @@
+#ifndef TIA_MAP_CODEC_H
+#define TIA_MAP_CODEC_H
+
+#include "map/map.h"
+
+/* The stored form of a map, which git-tia-map(5) describes. */
+#define TIA_MAP_VERSION 1
+#define TIA_MAP_MAX_BYTES (512U << 20)
+/* Sets nest no deeper, so code may recurse through them. */
+#define TIA_MAP_MAX_NESTING 64
+
+GBytes *tia_map_encode(const TiaMap *map);
+
+/*
+ * Fails with TIA_ERROR_DAMAGED or TIA_ERROR_NEWER. Only a map that never left this machine
+ * (`is_local`) may name a path outside the repository.
+ */
+TiaMap *tia_map_decode(GBytes *bytes, gboolean is_local, GError **error);
+
+#endif

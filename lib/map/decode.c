@@ -1,0 +1,190 @@
+#include "map/envelope.h"
+
+#include "outline/pack.h"
+#include "repo/error.h"
+#include "repo/path.h"
+
+#include <string.h>
+
+/* Text that repeats what came before could otherwise grow with the square of the input. */
+#define MAX_TEXT_GROWTH 256
+
+typedef struct {
+	TiaUnpacker in;
+	TiaMap *map;
+	guint n_sets;
+	gboolean is_local;
+	gsize text_budget;
+	GString *scratch;
+} Reader;
+
+static void require(Reader *reader, gboolean condition)
+{
+	reader->in.failed |= !condition;
+}
+
+static const char *unpack_after(Reader *reader, const char *previous)
+{
+	gsize length = strlen(previous);
+	guint shared = tia_unpack_below(&reader->in, length + 1);
+	const char *rest = tia_unpack_text(&reader->in);
+	if (shared == length && !*rest)
+		return previous;
+	require(reader, shared <= reader->text_budget);
+	if (!shared || reader->in.failed)
+		return rest;
+	reader->text_budget -= shared;
+	g_string_append_len(g_string_truncate(reader->scratch, 0), previous, shared);
+	return tia_map_keep(reader->map, g_string_append(reader->scratch, rest)->str);
+}
+
+static void unpack_strings(Reader *reader, GPtrArray *strings)
+{
+	tia_unpack_record(&reader->in);
+	while (reader->in.remaining)
+		g_ptr_array_add(strings, (char *)tia_unpack_text(&reader->in));
+}
+
+static TiaSetId unpack_optional_set(Reader *reader)
+{
+	return reader->in.remaining ? tia_unpack_below(&reader->in, reader->n_sets) : TIA_EMPTY_SET;
+}
+
+static void unpack_units(Reader *reader, const TiaFile *file)
+{
+	g_autoptr(GByteArray) depths = g_byte_array_new();
+	for (guint i = 0; i < file->n_units && tia_unpack_record(&reader->in); i++) {
+		TiaMapUnit unit = {.shape = tia_unpack_shape(&reader->in, i),
+				   .file = reader->map->files->len};
+		unit.context = unpack_optional_set(reader);
+		unit.effects = unpack_optional_set(reader);
+		unit.fills = unpack_optional_set(reader);
+		g_array_append_val(reader->map->units, unit);
+		/* Python refuses more than 100 levels of indentation. */
+		guint8 depth = unit.shape.parent == TIA_NO_UNIT ? 0 : depths->data[unit.shape.parent] + 1;
+		require(reader, depth < G_MAXUINT8);
+		g_byte_array_append(depths, &depth, 1);
+	}
+}
+
+static void unpack_file(Reader *reader)
+{
+	TiaMap *map = reader->map;
+	const char *previous = map->files->len ? tia_map_file(map, map->files->len - 1)->path : "";
+	TiaFile file = {.path = unpack_after(reader, previous),
+			.module = "",
+			.first_unit = map->units->len};
+	require(reader, strcmp(previous, file.path) < 0 && tia_path_is_inside(file.path));
+	tia_unpack_digests(&reader->in, &file.digest, 1);
+	file.flags = tia_unpack_below(&reader->in, G_MAXUINT);
+	if (reader->in.remaining) {
+		file.module = tia_unpack_text(&reader->in);
+		file.collection = tia_unpack_below(&reader->in, reader->n_sets);
+		file.n_units = tia_unpack_below(&reader->in, reader->in.length);
+		unpack_units(reader, &file);
+	}
+	g_array_append_val(map->files, file);
+}
+
+static void unpack_fact(Reader *reader)
+{
+	TiaFact fact = {.kind = tia_unpack_below(&reader->in, TIA_N_FACT_KINDS)};
+	fact.key = tia_unpack_text(&reader->in);
+	if (reader->in.remaining)
+		tia_unpack_digests(&reader->in, &fact.value, 1);
+	require(reader, reader->is_local || !tia_fact_names_a_path(&fact) || !*fact.key ||
+				tia_path_is_inside(fact.key));
+	g_array_append_val(reader->map->facts, fact);
+}
+
+static void unpack_set(Reader *reader, GByteArray *depths)
+{
+	TiaMap *map = reader->map;
+	guint holds = tia_unpack_below(&reader->in, 2 + map->files->len);
+	TiaDepKind kind = holds == 0 ? TIA_DEP_FACT : holds == 1 ? TIA_DEP_SET : TIA_DEP_UNIT;
+	guint index = 0;
+	guint limit = kind == TIA_DEP_FACT ? map->facts->len : tia_map_count_sets(map);
+	if (kind == TIA_DEP_UNIT) {
+		index = tia_map_file(map, holds - 2)->first_unit;
+		limit = index + tia_map_file(map, holds - 2)->n_units;
+	}
+	guint8 depth = 0;
+	require(reader, reader->in.remaining > 0);
+	while (reader->in.remaining) {
+		index += tia_unpack_below(&reader->in, limit - index);
+		TiaDep dep = tia_dep(kind, index);
+		g_array_append_val(map->set_deps, dep);
+		if (kind == TIA_DEP_SET)
+			depth = MAX(depth, depths->data[index] + 1);
+	}
+	require(reader, depth <= TIA_MAP_MAX_NESTING);
+	g_byte_array_append(depths, &depth, 1);
+	g_array_append_val(map->set_starts, map->set_deps->len);
+}
+
+static void unpack_test(Reader *reader)
+{
+	TiaMap *map = reader->map;
+	TiaTest previous = map->tests->len ? *tia_map_test(map, map->tests->len - 1)
+					   : (TiaTest){.id = "", .reason = ""};
+	TiaTest test = {.id = unpack_after(reader, previous.id), .reason = ""};
+	test.file = tia_unpack_below(&reader->in, map->files->len);
+	guint status = tia_unpack_below(&reader->in, (guint64)2 * TIA_N_TEST_STATUSES);
+	test.status = status % TIA_N_TEST_STATUSES;
+	test.is_unstable = status >= TIA_N_TEST_STATUSES;
+	test.micros = tia_unpack_below(&reader->in, G_MAXUINT);
+	test.deps = tia_unpack_below(&reader->in, reader->n_sets);
+	if (reader->in.remaining)
+		test.reason = unpack_after(reader, previous.reason);
+	if (reader->in.failed)
+		return;
+	const char *path = tia_map_file(map, test.file)->path;
+	require(reader, g_str_has_prefix(test.id, path) &&
+				(!test.id[strlen(path)] || test.id[strlen(path)] == ':'));
+	g_array_append_val(map->tests, test);
+}
+
+static void unpack_map(Reader *reader)
+{
+	TiaUnpacker *in = &reader->in;
+	TiaMap *map = reader->map;
+	tia_unpack_record(in);
+	guint n_files = tia_unpack_below(in, in->length);
+	guint n_facts = tia_unpack_below(in, in->length);
+	reader->n_sets = tia_unpack_below(in, in->length);
+	guint n_tests = tia_unpack_below(in, in->length);
+	map->session = tia_unpack_below(in, reader->n_sets);
+	map->awaits_discovery = tia_unpack_number(in) != 0;
+	map->full_run_time = (gint64)(tia_unpack_number(in) & G_MAXINT64);
+	unpack_strings(reader, map->test_patterns);
+	unpack_strings(reader, map->imported);
+	for (guint i = 0; i < n_files && tia_unpack_record(in); i++)
+		unpack_file(reader);
+	for (guint i = 0; i < n_facts && tia_unpack_record(in); i++)
+		unpack_fact(reader);
+	g_autoptr(GByteArray) depths = g_byte_array_append(g_byte_array_new(), &(guint8){0}, 1);
+	for (guint i = 1; i < reader->n_sets && tia_unpack_record(in); i++)
+		unpack_set(reader, depths);
+	for (guint i = 0; i < n_tests && tia_unpack_record(in); i++)
+		unpack_test(reader);
+}
+
+TiaMap *tia_map_decode(GBytes *bytes, gboolean is_local, GError **error)
+{
+	g_autoptr(TiaMap) map = tia_map_new();
+	g_autoptr(GBytes) body = tia_envelope_open(bytes, &map->tree, error);
+	if (!body)
+		return NULL;
+	gsize length = g_bytes_get_size(body);
+	g_autoptr(GString) scratch = g_string_new(NULL);
+	Reader reader = {.map = map,
+			 .is_local = is_local,
+			 .text_budget = MIN(length * MAX_TEXT_GROWTH, TIA_MAP_MAX_BYTES),
+			 .scratch = scratch};
+	tia_unpacker_init(&reader.in, g_bytes_get_data(body, NULL), length, map->strings);
+	unpack_map(&reader);
+	if (tia_unpacker_finish(&reader.in))
+		return g_steal_pointer(&map);
+	g_set_error(error, TIA_ERROR, TIA_ERROR_DAMAGED, "is damaged: its content is malformed");
+	return NULL;
+}

@@ -1,0 +1,117 @@
+#include "map/envelope.h"
+
+#include "outline/pack.h"
+
+#include <string.h>
+
+/* Sorted paths and test ids start much as the one before does. Takes two values. */
+static void pack_after(TiaPacker *packer, const char *text, const char *previous)
+{
+	gsize shared = 0;
+	while (text[shared] && text[shared] == previous[shared])
+		shared++;
+	tia_pack_number(packer, shared);
+	tia_pack_text(packer, text + shared);
+}
+
+static void pack_strings(TiaPacker *packer, const GPtrArray *strings)
+{
+	tia_pack_record(packer, strings->len);
+	for (guint i = 0; i < strings->len; i++)
+		tia_pack_text(packer, strings->pdata[i]);
+}
+
+static void pack_unit(TiaPacker *packer, const TiaMapUnit *unit, guint index)
+{
+	TiaSetId sets[] = {unit->context, unit->effects, unit->fills};
+	guint count = G_N_ELEMENTS(sets);
+	while (count && !sets[count - 1])
+		count--;
+	tia_pack_record(packer, TIA_SHAPE_VALUES + count);
+	tia_pack_shape(packer, &unit->shape, index);
+	for (guint i = 0; i < count; i++)
+		tia_pack_number(packer, sets[i]);
+}
+
+static void pack_file(TiaPacker *packer, const TiaMap *map, guint index)
+{
+	const TiaFile *file = tia_map_file(map, index);
+	gboolean is_plain = !file->n_units && !file->collection && !*file->module;
+	tia_pack_record(packer, is_plain ? 4 : 7);
+	pack_after(packer, file->path, index ? file[-1].path : "");
+	tia_pack_digests(packer, &file->digest, 1);
+	tia_pack_number(packer, file->flags);
+	if (is_plain)
+		return;
+	tia_pack_text(packer, file->module);
+	tia_pack_number(packer, file->collection);
+	tia_pack_number(packer, file->n_units);
+	for (guint i = 0; i < file->n_units; i++)
+		pack_unit(packer, tia_map_unit(map, file->first_unit + i), i);
+}
+
+static void pack_fact(TiaPacker *packer, const TiaFact *fact)
+{
+	tia_pack_record(packer, fact->value ? 3 : 2);
+	tia_pack_number(packer, fact->kind);
+	tia_pack_text(packer, fact->key);
+	if (fact->value)
+		tia_pack_digests(packer, &fact->value, 1);
+}
+
+/* A set holds units of one file, or facts, or sets. Units count from their file's first. */
+static void pack_set(TiaPacker *packer, const TiaMap *map, TiaSetId set)
+{
+	guint count;
+	const TiaDep *deps = tia_map_set(map, set, &count);
+	guint holds = tia_dep_kind(*deps) == TIA_DEP_SET;
+	guint previous = 0;
+	if (tia_dep_kind(*deps) == TIA_DEP_UNIT) {
+		guint file = tia_map_unit(map, tia_dep_index(*deps))->file;
+		holds = 2 + file;
+		previous = tia_map_file(map, file)->first_unit;
+	}
+	tia_pack_record(packer, 1 + count);
+	tia_pack_number(packer, holds);
+	for (guint i = 0; i < count; i++) {
+		tia_pack_number(packer, tia_dep_index(deps[i]) - previous);
+		previous = tia_dep_index(deps[i]);
+	}
+}
+
+static void pack_test(TiaPacker *packer, const TiaMap *map, guint index)
+{
+	const TiaTest *test = tia_map_test(map, index);
+	tia_pack_record(packer, *test->reason ? 8 : 6);
+	pack_after(packer, test->id, index ? test[-1].id : "");
+	tia_pack_number(packer, test->file);
+	tia_pack_number(packer, test->status + (test->is_unstable ? TIA_N_TEST_STATUSES : 0));
+	tia_pack_number(packer, test->micros);
+	tia_pack_number(packer, test->deps);
+	if (*test->reason)
+		pack_after(packer, test->reason, index ? test[-1].reason : "");
+}
+
+GBytes *tia_map_encode(const TiaMap *map)
+{
+	TiaPacker packer;
+	tia_packer_init(&packer);
+	const guint64 header[] = {map->files->len, map->facts->len, tia_map_count_sets(map),
+				  map->tests->len, map->session,    map->awaits_discovery,
+				  map->full_run_time};
+	tia_pack_record(&packer, G_N_ELEMENTS(header));
+	for (gsize i = 0; i < G_N_ELEMENTS(header); i++)
+		tia_pack_number(&packer, header[i]);
+	pack_strings(&packer, map->test_patterns);
+	pack_strings(&packer, map->imported);
+	for (guint i = 0; i < map->files->len; i++)
+		pack_file(&packer, map, i);
+	for (guint i = 0; i < map->facts->len; i++)
+		pack_fact(&packer, tia_map_fact(map, i));
+	for (TiaSetId set = 1; set < tia_map_count_sets(map); set++)
+		pack_set(&packer, map, set);
+	for (guint i = 0; i < map->tests->len; i++)
+		pack_test(&packer, map, i);
+	g_autoptr(GBytes) body = tia_packer_finish(&packer);
+	return tia_envelope_seal(body, map->tree);
+}

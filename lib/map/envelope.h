@@ -1,0 +1,13 @@
+#ifndef TIA_MAP_ENVELOPE_H
+#define TIA_MAP_ENVELOPE_H
+
+#include "map/codec.h"
+
+/* The line of text before a stored map: "git-tia-map VERSION LENGTH CHECKSUM TREE". */
+
+/* `tree` may be NULL. */
+GBytes *tia_envelope_seal(GBytes *body, const char *tree);
+/* Returns the body once it is known to be whole, and sets *tree to an id or NULL. */
+GBytes *tia_envelope_open(GBytes *sealed, char **tree, GError **error);
+
+#endif

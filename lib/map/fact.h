@@ -1,0 +1,59 @@
+#ifndef TIA_MAP_FACT_H
+#define TIA_MAP_FACT_H
+
+#include "repo/digest.h"
+
+/* The numbers are stored in notes: add kinds at the end. git-tia-map(5) describes each. */
+typedef enum {
+	/* Observations, which hold while the world gives the same value. */
+	TIA_FACT_READ,	   /* a path: the file's content */
+	TIA_FACT_PROBE,	   /* a path: whether it is a file, a directory or absent */
+	TIA_FACT_LIST,	   /* a path: the directory's names */
+	TIA_FACT_MODULE,   /* a path without suffix: whether it can be imported */
+	TIA_FACT_CONFIG,   /* a path: pytest's sections of that file */
+	TIA_FACT_VARIABLE, /* an environment variable, or TIA_ALL_VARIABLES or TIA_VARIABLE_NAMES */
+	TIA_FACT_OPTIONS,  /* pytest's options that can change an outcome */
+	TIA_FACT_PACKAGE,  /* a top-level import name or a dist-info: what provides it */
+	TIA_FACT_SITE,	   /* a path below the import path, outside the project: its content */
+	TIA_FACT_PYTHON,   /* "version", "flags", "plugins" or "path" of the interpreter */
+
+	/* Relations, which have no value. */
+	TIA_FACT_IMPORTS, /* a path: the module was imported */
+	TIA_FACT_HOLDS,	  /* a path: the module went to code that may read any of its names */
+	TIA_FACT_RUNS,	  /* a path: the file ran as a script */
+	TIA_FACT_FIXTURE, /* a fixture's name */
+	TIA_FACT_MARKER,  /* a marker's name */
+	TIA_FACT_MENTION, /* a name in code that came from a string */
+	TIA_FACT_LIBRARY, /* a library's code had the project's objects at hand */
+	TIA_FACT_OPAQUE,  /* what ran unobserved, such as a child process */
+
+	/* Effects of a statement that runs at import. */
+	TIA_FACT_TOUCHES,   /* "path:name": it changes that object */
+	TIA_FACT_UNBOUNDED, /* a call or assignment whose effect nothing bounds */
+
+	TIA_N_FACT_KINDS,
+} TiaFactKind;
+
+#define TIA_ALL_VARIABLES "*"
+#define TIA_VARIABLE_NAMES "="
+
+/* Something that a test depends on, other than code. */
+typedef struct {
+	TiaFactKind kind;
+	const char *key;
+	TiaDigest value;
+} TiaFact;
+
+gboolean tia_fact_is_observation(const TiaFact *fact);
+/* Whether it describes the machine and not the project's files. */
+gboolean tia_fact_is_environment(const TiaFact *fact);
+gboolean tia_fact_names_a_path(const TiaFact *fact);
+/* Whether the world's value `now` is the one that was observed. */
+gboolean tia_fact_holds(const TiaFact *fact, TiaDigest now);
+/* Says how the world came to differ, as in "the variable TZ is now set". */
+char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now);
+
+/* Whether a variable's value has to stay out of notes, even as a hash. */
+gboolean tia_variable_is_secret(const char *name);
+
+#endif

@@ -1,0 +1,209 @@
+#include "map/map.h"
+
+#include <string.h>
+
+TiaMap *tia_map_new(void)
+{
+	TiaMap *map = g_new0(TiaMap, 1);
+	map->files = g_array_new(FALSE, FALSE, sizeof(TiaFile));
+	map->units = g_array_new(FALSE, FALSE, sizeof(TiaMapUnit));
+	map->facts = g_array_new(FALSE, FALSE, sizeof(TiaFact));
+	map->tests = g_array_new(FALSE, FALSE, sizeof(TiaTest));
+	map->test_patterns = g_ptr_array_new();
+	map->imported = g_ptr_array_new();
+	map->set_starts = g_array_new(FALSE, TRUE, sizeof(guint));
+	g_array_set_size(map->set_starts, 2);
+	map->set_deps = g_array_sized_new(FALSE, FALSE, sizeof(TiaDep), 1);
+	map->strings = g_string_chunk_new(1 << 16);
+	return map;
+}
+
+void tia_map_free(TiaMap *map)
+{
+	g_array_unref(map->files);
+	g_array_unref(map->units);
+	g_array_unref(map->facts);
+	g_array_unref(map->tests);
+	g_ptr_array_unref(map->test_patterns);
+	g_ptr_array_unref(map->imported);
+	g_array_unref(map->set_starts);
+	g_array_unref(map->set_deps);
+	g_clear_pointer(&map->set_index, g_hash_table_unref);
+	g_clear_pointer(&map->fact_index, g_hash_table_unref);
+	g_string_chunk_free(map->strings);
+	g_free(map->tree);
+	g_free(map);
+}
+
+static int compare_files(gconstpointer a, gconstpointer b)
+{
+	return strcmp(((const TiaFile *)a)->path, ((const TiaFile *)b)->path);
+}
+
+guint tia_map_find_file(const TiaMap *map, const char *path)
+{
+	guint index;
+	return g_array_binary_search(map->files, &(TiaFile){.path = path}, compare_files, &index)
+		       ? index
+		       : TIA_NO_FILE;
+}
+
+const char *tia_map_keep(TiaMap *map, const char *text)
+{
+	return *text ? g_string_chunk_insert(map->strings, text) : "";
+}
+
+guint tia_map_add_file(TiaMap *map, const char *path, TiaDigest digest, guint flags)
+{
+	TiaFile file = {.path = tia_map_keep(map, path),
+			.module = "",
+			.digest = digest,
+			.flags = flags,
+			.first_unit = map->units->len};
+	g_array_append_val(map->files, file);
+	return map->files->len - 1;
+}
+
+void tia_map_add_unit(TiaMap *map, const TiaShape *shape)
+{
+	TiaMapUnit unit = {.shape = *shape, .file = map->files->len - 1};
+	unit.shape.name = tia_map_keep(map, shape->name);
+	g_array_append_val(map->units, unit);
+	tia_map_file(map, unit.file)->n_units++;
+}
+
+TiaTest *tia_map_add_test(TiaMap *map, const char *id, guint file, TiaTestStatus status)
+{
+	TiaTest test = {.id = tia_map_keep(map, id), .reason = "", .file = file, .status = status};
+	g_array_append_val(map->tests, test);
+	return tia_map_test(map, map->tests->len - 1);
+}
+
+static char *fact_key(const TiaFact *fact)
+{
+	return g_strdup_printf("%d %" G_GUINT64_FORMAT " %s", fact->kind, fact->value, fact->key);
+}
+
+TiaDep tia_map_add_fact(TiaMap *map, TiaFactKind kind, const char *key, TiaDigest value)
+{
+	if (!map->fact_index) {
+		map->fact_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		for (guint i = 0; i < map->facts->len; i++)
+			g_hash_table_insert(map->fact_index, fact_key(tia_map_fact(map, i)),
+					    GUINT_TO_POINTER(tia_dep(TIA_DEP_FACT, i)));
+	}
+	TiaFact fact = {kind, key, value};
+	g_autofree char *identity = fact_key(&fact);
+	TiaDep dep = GPOINTER_TO_UINT(g_hash_table_lookup(map->fact_index, identity));
+	if (dep)
+		return dep;
+	dep = tia_dep(TIA_DEP_FACT, map->facts->len);
+	fact.key = tia_map_keep(map, key);
+	g_array_append_val(map->facts, fact);
+	g_hash_table_insert(map->fact_index, g_steal_pointer(&identity), GUINT_TO_POINTER(dep));
+	return dep;
+}
+
+static GHashTable *set_index(TiaMap *map)
+{
+	if (map->set_index)
+		return map->set_index;
+	map->set_index = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+					       (GDestroyNotify)g_bytes_unref, NULL);
+	for (TiaSetId set = 1; set < tia_map_count_sets(map); set++) {
+		guint count;
+		const TiaDep *deps = tia_map_set(map, set, &count);
+		g_hash_table_insert(map->set_index, g_bytes_new(deps, count * sizeof(TiaDep)),
+				    GUINT_TO_POINTER(set));
+	}
+	return map->set_index;
+}
+
+static TiaSetId intern(TiaMap *map, const TiaDep *deps, guint count)
+{
+	if (!count)
+		return TIA_EMPTY_SET;
+	if (count == 1 && tia_dep_kind(*deps) == TIA_DEP_SET)
+		return tia_dep_index(*deps);
+	g_autoptr(GBytes) key = g_bytes_new(deps, count * sizeof(TiaDep));
+	TiaSetId set = GPOINTER_TO_UINT(g_hash_table_lookup(set_index(map), key));
+	if (set)
+		return set;
+	set = tia_map_count_sets(map);
+	g_array_append_vals(map->set_deps, deps, count);
+	g_array_append_val(map->set_starts, map->set_deps->len);
+	g_hash_table_insert(map->set_index, g_steal_pointer(&key), GUINT_TO_POINTER(set));
+	return set;
+}
+
+static int compare_deps(gconstpointer a, gconstpointer b)
+{
+	return (*(const TiaDep *)a > *(const TiaDep *)b) - (*(const TiaDep *)a < *(const TiaDep *)b);
+}
+
+static void sort_without_repeats(GArray *array)
+{
+	g_array_sort(array, compare_deps);
+	TiaDep *deps = (TiaDep *)array->data;
+	guint kept = 0;
+	for (guint i = 0; i < array->len; i++)
+		if ((!kept || deps[i] != deps[kept - 1]) && deps[i] != tia_dep(TIA_DEP_SET, 0))
+			deps[kept++] = deps[i];
+	g_array_set_size(array, kept);
+}
+
+/* The units of one file form a group, and so do the facts. Each set is a group of its own. */
+static guint group_of(const TiaMap *map, TiaDep dep)
+{
+	if (tia_dep_kind(dep) == TIA_DEP_UNIT)
+		return tia_map_unit(map, tia_dep_index(dep))->file;
+	return tia_dep_kind(dep) == TIA_DEP_FACT ? TIA_NO_FILE : dep;
+}
+
+/* Tests that differ as a whole mostly agree file by file, so each group is stored as one set. */
+TiaSetId tia_map_add_set(TiaMap *map, GArray *deps)
+{
+	sort_without_repeats(deps);
+	TiaDep *all = (TiaDep *)deps->data;
+	guint groups = 0;
+	for (guint start = 0, end; start < deps->len; start = end) {
+		guint group = group_of(map, all[start]);
+		for (end = start + 1; end < deps->len && group_of(map, all[end]) == group;)
+			end++;
+		all[groups++] = tia_dep(TIA_DEP_SET, intern(map, all + start, end - start));
+	}
+	g_array_set_size(deps, groups);
+	sort_without_repeats(deps);
+	return intern(map, (TiaDep *)deps->data, deps->len);
+}
+
+GArray *tia_map_expand(const TiaMap *map, TiaSetId set)
+{
+	GArray *found = g_array_new(FALSE, FALSE, sizeof(TiaDep));
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(TiaSetId));
+	g_array_append_val(queue, set);
+	for (guint next = 0; next < queue->len; next++) {
+		guint count;
+		const TiaDep *deps = tia_map_set(map, g_array_index(queue, TiaSetId, next), &count);
+		for (guint i = 0; i < count; i++) {
+			TiaSetId inner = tia_dep_index(deps[i]);
+			if (tia_dep_kind(deps[i]) != TIA_DEP_SET)
+				g_array_append_val(found, deps[i]);
+			else if (g_hash_table_add(seen, GUINT_TO_POINTER(inner)))
+				g_array_append_val(queue, inner);
+		}
+	}
+	sort_without_repeats(found);
+	return found;
+}
+
+TiaSetId tia_map_join(TiaMap *map, TiaSetId a, TiaSetId b)
+{
+	if (!a || !b || a == b)
+		return a ? a : b;
+	g_autoptr(GArray) deps = tia_map_expand(map, a);
+	g_autoptr(GArray) more = tia_map_expand(map, b);
+	g_array_append_vals(deps, more->data, more->len);
+	return tia_map_add_set(map, deps);
+}

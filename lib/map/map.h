@@ -1,0 +1,161 @@
+#ifndef TIA_MAP_MAP_H
+#define TIA_MAP_MAP_H
+
+#include "map/fact.h"
+#include "outline/outline.h"
+
+#define TIA_NO_FILE G_MAXUINT
+
+/* Names a set of dependencies. Sets never change, and one holds only sets with lower numbers. */
+typedef guint TiaSetId;
+#define TIA_EMPTY_SET 0U
+
+/* A unit that ran, a fact or a whole set: its kind in the top two bits, then its index. */
+typedef guint TiaDep;
+typedef enum {
+	TIA_DEP_UNIT,
+	TIA_DEP_FACT,
+	TIA_DEP_SET,
+} TiaDepKind;
+
+static inline TiaDep tia_dep(TiaDepKind kind, guint index)
+{
+	return (guint)kind << 30 | index;
+}
+
+static inline TiaDepKind tia_dep_kind(TiaDep dep)
+{
+	return dep >> 30;
+}
+
+static inline guint tia_dep_index(TiaDep dep)
+{
+	return dep & ((1U << 30) - 1);
+}
+
+typedef enum {
+	TIA_FILE_LISTED = 1 << 0,      /* git knows it, or would add it */
+	TIA_FILE_LOADED = 1 << 1,      /* it ran as Python, and has units */
+	TIA_FILE_RESIDENT = 1 << 2,    /* it stayed imported, where every later test could feel it */
+	TIA_FILE_RAISED = 1 << 3,      /* importing it ended in an exception */
+	TIA_FILE_TESTS = 1 << 4,       /* pytest looks for tests in it */
+	TIA_FILE_PLUGIN = 1 << 5,      /* a conftest or another plugin */
+	TIA_FILE_UNCOMPILED = 1 << 6,  /* no interpreter has seen it since it changed */
+	TIA_FILE_UNCOLLECTED = 1 << 7, /* pytest has to collect it again */
+} TiaFileFlags;
+
+typedef struct {
+	const char *path;
+	const char *module; /* the name that it was imported by, or "" */
+	TiaDigest digest;   /* of the content that the evidence saw */
+	guint flags;	    /* TiaFileFlags */
+	guint first_unit;
+	guint n_units;
+	TiaSetId collection; /* what ran while pytest collected it, its import aside */
+} TiaFile;
+
+typedef struct {
+	TiaShape shape; /* its parent counts from the file's first unit */
+	guint file;
+	TiaSetId context; /* what ran while it was evaluated at import */
+	TiaSetId effects; /* what that changed, besides the names that it binds */
+	TiaSetId fills;	  /* what ran while this function filled a cache */
+} TiaMapUnit;
+
+/* Ordered so that, between two results for the same content, the higher one counts. */
+typedef enum {
+	TIA_TEST_PENDING,  /* its evidence, if any, no longer holds */
+	TIA_TEST_EXCLUDED, /* the project's own configuration deselects it */
+	TIA_TEST_PASSED,   /* or was skipped, or failed as expected */
+	TIA_TEST_FAILED,
+	TIA_N_TEST_STATUSES,
+} TiaTestStatus;
+
+typedef struct {
+	const char *id;	    /* pytest's, with the path counted from the repository's root */
+	const char *reason; /* why it is pending, or "" */
+	guint file;
+	TiaTestStatus status;
+	gboolean is_unstable; /* it depends on the order of tests */
+	guint micros;	      /* its duration */
+	TiaSetId deps;
+} TiaTest;
+
+/* What every test depends on, as of one state of the project's files. */
+typedef struct {
+	GArray *files; /* TiaFile, sorted by path */
+	GArray *units; /* TiaMapUnit, file by file */
+	GArray *facts; /* TiaFact */
+	GArray *tests; /* TiaTest */
+	TiaSetId session; /* what all tests depend on; empty until a run has ended well */
+	GPtrArray *test_patterns; /* paths that pytest would collect; see tia_path_matches() */
+	GPtrArray *imported;	  /* top-level modules from outside the project, sorted */
+	gboolean awaits_discovery; /* files have come since pytest last looked for tests */
+	gint64 full_run_time;	   /* when all tests last ran, in Unix seconds; 0 if never */
+	char *tree;		   /* id of the tree that a note was written for, or NULL */
+
+	GArray *set_starts; /* guint: where each set starts in set_deps, then where the last ends */
+	GArray *set_deps;   /* TiaDep */
+	GHashTable *set_index;	/* built on first use */
+	GHashTable *fact_index; /* likewise */
+	GStringChunk *strings;	/* holds all text */
+} TiaMap;
+
+TiaMap *tia_map_new(void);
+void tia_map_free(TiaMap *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaMap, tia_map_free)
+
+static inline TiaFile *tia_map_file(const TiaMap *map, guint index)
+{
+	return &g_array_index(map->files, TiaFile, index);
+}
+
+static inline TiaMapUnit *tia_map_unit(const TiaMap *map, guint index)
+{
+	return &g_array_index(map->units, TiaMapUnit, index);
+}
+
+static inline TiaFact *tia_map_fact(const TiaMap *map, guint index)
+{
+	return &g_array_index(map->facts, TiaFact, index);
+}
+
+static inline TiaTest *tia_map_test(const TiaMap *map, guint index)
+{
+	return &g_array_index(map->tests, TiaTest, index);
+}
+
+static inline guint tia_map_count_sets(const TiaMap *map)
+{
+	return map->set_starts->len - 1;
+}
+
+/* A set's dependencies, sorted. They are valid until a set is added. */
+static inline const TiaDep *tia_map_set(const TiaMap *map, TiaSetId set, guint *count)
+{
+	const guint *starts = &g_array_index(map->set_starts, guint, set);
+	*count = starts[1] - starts[0];
+	return &g_array_index(map->set_deps, TiaDep, starts[0]);
+}
+
+/* The index of a file, or TIA_NO_FILE. */
+guint tia_map_find_file(const TiaMap *map, const char *path);
+
+/* A copy of `text` that lives as long as the map. */
+const char *tia_map_keep(TiaMap *map, const char *text);
+
+/* Files come in order of path, each followed by its units. These copy the text they are given. */
+guint tia_map_add_file(TiaMap *map, const char *path, TiaDigest digest, guint flags);
+void tia_map_add_unit(TiaMap *map, const TiaShape *shape);
+TiaTest *tia_map_add_test(TiaMap *map, const char *id, guint file, TiaTestStatus status);
+
+/* These return what the map already has, if it has it. */
+TiaDep tia_map_add_fact(TiaMap *map, TiaFactKind kind, const char *key, TiaDigest value);
+/* Reorders `deps`, an array of TiaDep. */
+TiaSetId tia_map_add_set(TiaMap *map, GArray *deps);
+TiaSetId tia_map_join(TiaMap *map, TiaSetId a, TiaSetId b);
+
+/* The units and facts of a set and of the sets in it, as a sorted array of TiaDep. */
+GArray *tia_map_expand(const TiaMap *map, TiaSetId set);
+
+#endif

@@ -1,0 +1,185 @@
+#include "map/merge.h"
+
+#include "map/transfer.h"
+
+#include <string.h>
+
+static gboolean has_same_units(const TiaMap *a, const TiaFile *in_a, const TiaMap *b,
+			       const TiaFile *in_b)
+{
+	for (guint i = 0; i < MIN(in_a->n_units, in_b->n_units); i++)
+		if (memcmp(tia_map_unit(a, in_a->first_unit + i)->shape.prints,
+			   tia_map_unit(b, in_b->first_unit + i)->shape.prints,
+			   TIA_N_PRINTS * sizeof(TiaDigest)) != 0)
+			return FALSE;
+	return in_a->n_units == in_b->n_units || !(in_a->flags & in_b->flags & TIA_FILE_LOADED);
+}
+
+/* Pairs the next files of both maps. A file that one of them lacks is paired with NULL. */
+static gboolean next_pair(const TiaMap *const maps[2], guint at[2], const TiaFile *pair[2])
+{
+	for (int side = 0; side < 2; side++)
+		pair[side] = at[side] < maps[side]->files->len ? tia_map_file(maps[side], at[side]) : NULL;
+	int order = pair[0] && pair[1] ? strcmp(pair[0]->path, pair[1]->path) : 0;
+	if (order)
+		pair[order < 0] = NULL;
+	at[0] += pair[0] != NULL;
+	at[1] += pair[1] != NULL;
+	return pair[0] || pair[1];
+}
+
+static gboolean files_agree(const TiaMap *a, const TiaMap *b)
+{
+	const TiaFile *pair[2];
+	guint at[2] = {0, 0};
+	while (next_pair((const TiaMap *const[]){a, b}, at, pair)) {
+		if (pair[0] && pair[1]) {
+			if (pair[0]->digest != pair[1]->digest || !has_same_units(a, pair[0], b, pair[1]))
+				return FALSE;
+		} else if ((pair[0] ? pair[0] : pair[1])->flags & TIA_FILE_LISTED) {
+			return FALSE;
+		}
+	}
+	return TRUE;
+}
+
+static gboolean sessions_agree(const TiaMap *a, const TiaMap *b)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (const TiaMap *const *map = (const TiaMap *const[]){a, b, NULL}; *map; map++) {
+		g_autoptr(GArray) deps = tia_map_expand(*map, (*map)->session);
+		for (guint i = 0; i < deps->len; i++) {
+			TiaDep dep = g_array_index(deps, TiaDep, i);
+			if (tia_dep_kind(dep) != TIA_DEP_FACT)
+				continue;
+			TiaFact *fact = tia_map_fact(*map, tia_dep_index(dep));
+			char *key = g_strdup_printf("%d %s", fact->kind, fact->key);
+			const TiaFact *other = g_hash_table_lookup(seen, key);
+			g_hash_table_replace(seen, key, fact);
+			if (other && !tia_fact_holds(other, fact->value) &&
+			    !tia_fact_holds(fact, other->value) && other->value != fact->value)
+				return FALSE;
+		}
+	}
+	return TRUE;
+}
+
+gboolean tia_map_agree(const TiaMap *a, const TiaMap *b)
+{
+	return files_agree(a, b) && sessions_agree(a, b);
+}
+
+static gboolean is_collected(const TiaFile *file)
+{
+	return file && (file->flags & (TIA_FILE_TESTS | TIA_FILE_UNCOLLECTED)) == TIA_FILE_TESTS;
+}
+
+static guint merged_flags(const TiaFile *first, const TiaFile *second, TiaMergeRule rule)
+{
+	guint flags = first->flags | second->flags;
+	if (rule == TIA_MERGE_RUN) {
+		/* What the run saw replaces what was known. */
+		if (first->flags & TIA_FILE_LOADED)
+			flags &= first->flags | ~(TIA_FILE_RAISED | TIA_FILE_UNCOMPILED);
+		if (first->flags & TIA_FILE_TESTS)
+			flags &= first->flags | ~TIA_FILE_UNCOLLECTED;
+		return flags;
+	}
+	if (is_collected(first) || is_collected(second))
+		flags &= ~TIA_FILE_UNCOLLECTED;
+	if (first->flags & second->flags & TIA_FILE_LOADED)
+		flags &= (first->flags & second->flags) | ~TIA_FILE_UNCOMPILED;
+	return flags;
+}
+
+static void merge_files(TiaTransfer *const sides[2], TiaMergeRule rule)
+{
+	const TiaFile *pair[2];
+	guint at[2] = {0, 0};
+	while (next_pair((const TiaMap *const[]){sides[0]->from, sides[1]->from}, at, pair)) {
+		int lead = !pair[0] || (pair[1] && pair[1]->flags & ~pair[0]->flags & TIA_FILE_LOADED);
+		TiaFile *file = tia_transfer_file(sides[lead], pair[lead]);
+		const TiaFile *other = pair[!lead];
+		if (!other)
+			continue;
+		file->flags = merged_flags(pair[0], pair[1], rule);
+		if (!*file->module)
+			file->module = tia_map_keep(sides[0]->to, other->module);
+		if (has_same_units(sides[0]->from, pair[0], sides[1]->from, pair[1]) &&
+		    other->digest == file->digest)
+			for (guint i = 0; i < other->n_units; i++)
+				sides[!lead]->units[other->first_unit + i] = file->first_unit + i;
+		else
+			file->digest = TIA_DIGEST_UNKNOWN;
+	}
+}
+
+static GHashTable *tests_by_id(const TiaMap *map)
+{
+	GHashTable *tests = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < map->tests->len; i++)
+		g_hash_table_insert(tests, (char *)tia_map_test(map, i)->id, tia_map_test(map, i));
+	return tests;
+}
+
+static gboolean first_counts(const TiaTest *first, const TiaTest *second, TiaMergeRule rule)
+{
+	if (rule == TIA_MERGE_PEERS)
+		return first->status >= second->status;
+	/* A run lists the tests that it left alone as pending, with no reason. */
+	if (first->status == TIA_TEST_PENDING)
+		return rule == TIA_MERGE_RUN && *first->reason && second->status != TIA_TEST_FAILED;
+	return first->status != TIA_TEST_EXCLUDED || second->status != TIA_TEST_PASSED;
+}
+
+/* Whether `map` knows all the tests of a file, so that any other no longer exists. */
+static gboolean has_collected(const TiaMap *map, const char *path)
+{
+	guint file = tia_map_find_file(map, path);
+	return file != TIA_NO_FILE && is_collected(tia_map_file(map, file));
+}
+
+/* Keeps the second map's order, so that a note differs little from the one before. */
+static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
+{
+	const TiaMap *first = sides[0]->from;
+	const TiaMap *second = sides[1]->from;
+	g_autoptr(GHashTable) unpaired = tests_by_id(first);
+	for (guint i = 0; i < second->tests->len; i++) {
+		const TiaTest *test = tia_map_test(second, i);
+		const TiaFile *file = tia_map_file(second, test->file);
+		const TiaTest *rival = g_hash_table_lookup(unpaired, test->id);
+		g_hash_table_remove(unpaired, test->id);
+		if (!rival && (rule == TIA_MERGE_RUN || !is_collected(file)) &&
+		    has_collected(first, file->path))
+			continue;
+		TiaTest *merged = rival && first_counts(rival, test, rule)
+					  ? tia_transfer_test(sides[0], rival)
+					  : tia_transfer_test(sides[1], test);
+		merged->is_unstable = test->is_unstable || (rival && rival->is_unstable);
+		merged->micros = merged->micros ? merged->micros : test->micros;
+	}
+	for (guint i = 0; i < first->tests->len; i++) {
+		const TiaTest *test = tia_map_test(first, i);
+		const TiaFile *file = tia_map_file(first, test->file);
+		if (g_hash_table_contains(unpaired, test->id) &&
+		    (rule == TIA_MERGE_RUN || is_collected(file) || !has_collected(second, file->path)))
+			tia_transfer_test(sides[0], test);
+	}
+}
+
+TiaMap *tia_map_merge(const TiaMap *first, const TiaMap *second, TiaMergeRule rule)
+{
+	TiaMap *merged = tia_map_new();
+	g_autoptr(TiaTransfer) from_first = tia_transfer_new(first, merged);
+	g_autoptr(TiaTransfer) from_second = tia_transfer_new(second, merged);
+	TiaTransfer *const sides[2] = {from_first, from_second};
+	merge_files(sides, rule);
+	for (int side = 1; side >= 0; side--) {
+		tia_transfer_session(sides[side]);
+		tia_transfer_contexts(sides[side]);
+	}
+	merge_tests(sides, rule);
+	merged->awaits_discovery = first->awaits_discovery && second->awaits_discovery;
+	return merged;
+}

@@ -1,0 +1,150 @@
+#include "map/transfer.h"
+
+#include "repo/path.h"
+
+#include <string.h>
+
+TiaTransfer *tia_transfer_new(const TiaMap *from, TiaMap *to)
+{
+	TiaTransfer *transfer = g_new0(TiaTransfer, 1);
+	transfer->from = from;
+	transfer->to = to;
+	transfer->units = g_new(guint, from->units->len);
+	for (guint i = 0; i < from->units->len; i++)
+		transfer->units[i] = TIA_NO_UNIT;
+	transfer->facts = g_memdup2(from->facts->data, from->facts->len * sizeof(TiaFact));
+	transfer->sets = g_new0(TiaSetId, tia_map_count_sets(from));
+	return transfer;
+}
+
+void tia_transfer_free(TiaTransfer *transfer)
+{
+	g_free(transfer->units);
+	g_free(transfer->facts);
+	g_free(transfer->sets);
+	g_free(transfer);
+}
+
+TiaFile *tia_transfer_file(TiaTransfer *transfer, const TiaFile *file)
+{
+	TiaMap *to = transfer->to;
+	guint index = tia_map_add_file(to, file->path, file->digest, file->flags);
+	for (guint i = file->first_unit; i < file->first_unit + file->n_units; i++) {
+		transfer->units[i] = to->units->len;
+		tia_map_add_unit(to, &tia_map_unit(transfer->from, i)->shape);
+	}
+	tia_map_file(to, index)->module = tia_map_keep(to, file->module);
+	return tia_map_file(to, index);
+}
+
+TiaSetId tia_transfer_set(TiaTransfer *transfer, TiaSetId set)
+{
+	if (!set || transfer->sets[set])
+		return set ? transfer->sets[set] - 1 : TIA_EMPTY_SET;
+	guint count;
+	const TiaDep *deps = tia_map_set(transfer->from, set, &count);
+	g_autoptr(GArray) copied = g_array_sized_new(FALSE, FALSE, sizeof(TiaDep), count);
+	for (guint i = 0; i < count; i++) {
+		guint index = tia_dep_index(deps[i]);
+		TiaDep dep = tia_dep(TIA_DEP_SET, TIA_EMPTY_SET);
+		if (tia_dep_kind(deps[i]) == TIA_DEP_SET) {
+			dep = tia_dep(TIA_DEP_SET, tia_transfer_set(transfer, index));
+		} else if (tia_dep_kind(deps[i]) == TIA_DEP_FACT) {
+			const TiaFact *fact = &transfer->facts[index];
+			if (fact->key)
+				dep = tia_map_add_fact(transfer->to, fact->kind, fact->key, fact->value);
+		} else if (transfer->units[index] != TIA_NO_UNIT) {
+			dep = tia_dep(TIA_DEP_UNIT, transfer->units[index]);
+		}
+		g_array_append_val(copied, dep);
+	}
+	transfer->sets[set] = 1 + tia_map_add_set(transfer->to, copied);
+	return transfer->sets[set] - 1;
+}
+
+static void add_to(TiaTransfer *transfer, TiaSetId *target, TiaSetId set)
+{
+	*target = tia_map_join(transfer->to, *target, tia_transfer_set(transfer, set));
+}
+
+void tia_transfer_contexts(TiaTransfer *transfer)
+{
+	const TiaMap *from = transfer->from;
+	for (guint i = 0; i < from->files->len; i++) {
+		const TiaFile *file = tia_map_file(from, i);
+		guint index = file->collection ? tia_map_find_file(transfer->to, file->path) : TIA_NO_FILE;
+		if (index != TIA_NO_FILE)
+			add_to(transfer, &tia_map_file(transfer->to, index)->collection, file->collection);
+	}
+	for (guint i = 0; i < from->units->len; i++) {
+		if (transfer->units[i] == TIA_NO_UNIT)
+			continue;
+		const TiaMapUnit *unit = tia_map_unit(from, i);
+		TiaMapUnit *counterpart = tia_map_unit(transfer->to, transfer->units[i]);
+		counterpart->shape.flags |= unit->shape.flags & TIA_UNIT_MEMO;
+		add_to(transfer, &counterpart->context, unit->context);
+		add_to(transfer, &counterpart->effects, unit->effects);
+		add_to(transfer, &counterpart->fills, unit->fills);
+	}
+}
+
+TiaTest *tia_transfer_test(TiaTransfer *transfer, const TiaTest *test)
+{
+	TiaMap *to = transfer->to;
+	guint file = tia_map_find_file(to, tia_map_file(transfer->from, test->file)->path);
+	if (file == TIA_NO_FILE)
+		return NULL;
+	TiaTest *copy = tia_map_add_test(to, test->id, file, test->status);
+	copy->reason = g_string_chunk_insert_const(to->strings, test->reason);
+	copy->is_unstable = test->is_unstable;
+	copy->micros = test->micros;
+	copy->deps = tia_transfer_set(transfer, test->deps);
+	return copy;
+}
+
+static void add_strings(TiaMap *to, GPtrArray *target, const GPtrArray *strings)
+{
+	for (guint i = 0; i < strings->len; i++)
+		if (!g_ptr_array_find_with_equal_func(target, strings->pdata[i], g_str_equal, NULL))
+			g_ptr_array_add(target, (char *)tia_map_keep(to, strings->pdata[i]));
+	g_ptr_array_sort(target, tia_compare_strings);
+}
+
+void tia_transfer_session(TiaTransfer *transfer)
+{
+	const TiaMap *from = transfer->from;
+	TiaMap *to = transfer->to;
+	add_to(transfer, &to->session, from->session);
+	add_strings(to, to->test_patterns, from->test_patterns);
+	add_strings(to, to->imported, from->imported);
+	to->full_run_time = MAX(to->full_run_time, from->full_run_time);
+}
+
+static void conceal(TiaFact *fact)
+{
+	if (fact->kind == TIA_FACT_VARIABLE && fact->value && tia_variable_is_secret(fact->key))
+		fact->value = TIA_DIGEST_PRESENT;
+	if (!tia_fact_names_a_path(fact) || *fact->key != '/')
+		return;
+	/* Another machine cannot check such a file, so there it counts as changed. */
+	if (fact->kind == TIA_FACT_READ && fact->value != TIA_DIGEST_ABSENT)
+		*fact = (TiaFact){TIA_FACT_READ, "(a file outside the repository)", TIA_DIGEST_UNKNOWN};
+	else
+		fact->key = NULL;
+}
+
+TiaMap *tia_map_for_sharing(const TiaMap *map)
+{
+	TiaMap *copy = tia_map_new();
+	g_autoptr(TiaTransfer) transfer = tia_transfer_new(map, copy);
+	for (guint i = 0; i < map->facts->len; i++)
+		conceal(&transfer->facts[i]);
+	for (guint i = 0; i < map->files->len; i++)
+		tia_transfer_file(transfer, tia_map_file(map, i));
+	tia_transfer_session(transfer);
+	tia_transfer_contexts(transfer);
+	for (guint i = 0; i < map->tests->len; i++)
+		tia_transfer_test(transfer, tia_map_test(map, i));
+	copy->awaits_discovery = map->awaits_discovery;
+	return copy;
+}

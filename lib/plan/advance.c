@@ -1,0 +1,117 @@
+/* Carries a map forward to the world that it was compared with. */
+
+#include "plan/analysis.h"
+
+#include "map/transfer.h"
+
+#include <string.h>
+
+static void add_changed_source(const TiaImpact *impact, TiaTransfer *transfer, const TiaFile *old,
+			       TiaDigest digest)
+{
+	const TiaModule *module = tia_module_at((TiaImpact *)impact, old->path);
+	TiaMap *map = transfer->to;
+	guint index = tia_map_add_file(map, old->path, digest, old->flags | TIA_FILE_UNCOMPILED);
+	tia_map_file(map, index)->module = tia_map_keep(map, old->module);
+	for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
+		guint counterpart = tia_module_old_unit(module, unit);
+		if (counterpart != TIA_NO_UNIT)
+			transfer->units[counterpart] = map->units->len;
+		tia_map_add_unit(map, &tia_module_unit(module, unit)->shape);
+	}
+}
+
+static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint index,
+		       const TiaTreeEntry *entry)
+{
+	const TiaFile *old = tia_map_file(impact->map, index);
+	const TiaFileState *state = &impact->files[index];
+	if (!entry && !(old->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
+		return;
+	TiaDigest digest = entry ? entry->digest : impact->world->observe(impact->world, TIA_FACT_READ, old->path);
+	if (!digest)
+		return;
+	if (state->is_changed && old->flags & TIA_FILE_LOADED)
+		add_changed_source(impact, transfer, old, digest);
+	else
+		tia_transfer_file(transfer, old)->digest = digest;
+	TiaFile *file = tia_map_file(transfer->to, transfer->to->files->len - 1);
+	file->flags = (file->flags & ~TIA_FILE_LISTED) | (entry ? TIA_FILE_LISTED : 0);
+	if (state->reopened || (file->flags & TIA_FILE_TESTS && impact->everyone.mask & TIA_HIT))
+		file->flags |= TIA_FILE_UNCOLLECTED;
+}
+
+static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
+{
+	const TiaTree *tree = impact->world->tree;
+	const TiaMap *map = impact->map;
+	for (guint old = 0, new = 0; old < map->files->len || new < tree->entries->len;) {
+		const TiaTreeEntry *entry = new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
+		int order = old == map->files->len ? 1
+			    : entry		   ? strcmp(tia_map_file(map, old)->path, entry->path)
+						   : -1;
+		if (order > 0)
+			tia_map_add_file(transfer->to, entry->path, entry->digest, TIA_FILE_LISTED);
+		else
+			carry_file(impact, transfer, old++, order ? NULL : entry);
+		new += order >= 0;
+	}
+	for (guint i = 0; i < impact->new_tests->len; i++)
+		tia_map_file(transfer->to, tia_map_find_file(transfer->to, impact->new_tests->pdata[i]))->flags |=
+			TIA_FILE_UNCOLLECTED;
+}
+
+/* Whoever observed something that has changed is now pending, so the observation can go. */
+static void carry_facts(const TiaImpact *impact, TiaTransfer *transfer)
+{
+	for (guint i = 0; i < impact->map->facts->len; i++) {
+		TiaFact *fact = &transfer->facts[i];
+		if (!tia_fact_is_observation(fact) || tia_fact_holds(fact, impact->observed[i]))
+			continue;
+		if (impact->facts[i].mask & TIA_HIT)
+			fact->key = NULL;
+		else
+			fact->value = impact->observed[i];
+	}
+}
+
+/* The effects of a changed unit have been accounted for, and its next import shows the new ones. */
+static void forget_changed_effects(const TiaImpact *impact, const TiaTransfer *transfer)
+{
+	for (guint i = 0; i < impact->module_list->len; i++) {
+		const TiaModule *module = impact->module_list->pdata[i];
+		for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
+			guint old = tia_module_old_unit(module, unit);
+			if (old != TIA_NO_UNIT && transfer->units[old] != TIA_NO_UNIT &&
+			    tia_module_unit(module, unit)->shape.prints[TIA_PRINT_HEAD] !=
+				    tia_map_unit(impact->map, old)->shape.prints[TIA_PRINT_HEAD])
+				tia_map_unit(transfer->to, transfer->units[old])->effects = TIA_EMPTY_SET;
+		}
+	}
+}
+
+static void carry_tests(const TiaImpact *impact, TiaTransfer *transfer)
+{
+	for (guint i = 0; i < impact->map->tests->len; i++) {
+		TiaTest *test = tia_transfer_test(transfer, tia_map_test(impact->map, i));
+		if (!test || !impact->invalidations[i] || test->status != TIA_TEST_PASSED)
+			continue;
+		g_autofree char *reason = tia_cause_summary(impact->invalidations[i]);
+		test->status = TIA_TEST_PENDING;
+		test->reason = g_string_chunk_insert_const(transfer->to->strings, reason);
+	}
+}
+
+TiaMap *tia_impact_advance(const TiaImpact *impact)
+{
+	TiaMap *map = tia_map_new();
+	g_autoptr(TiaTransfer) transfer = tia_transfer_new(impact->map, map);
+	carry_facts(impact, transfer);
+	carry_files(impact, transfer);
+	tia_transfer_session(transfer);
+	tia_transfer_contexts(transfer);
+	forget_changed_effects(impact, transfer);
+	carry_tests(impact, transfer);
+	map->awaits_discovery = impact->plan->needs_discovery || impact->everyone.mask & TIA_HIT;
+	return map;
+}

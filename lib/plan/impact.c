@@ -1,0 +1,97 @@
+#include "plan/analysis.h"
+
+static void index_relations(TiaImpact *impact)
+{
+	impact->relations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < impact->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(impact->map, i);
+		if (!tia_fact_is_observation(fact))
+			g_hash_table_insert(impact->relations, g_strdup_printf("%d %s", fact->kind, fact->key),
+					    GUINT_TO_POINTER(i + 1));
+	}
+}
+
+static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
+{
+	TiaImpact *impact = g_new0(TiaImpact, 1);
+	impact->map = map;
+	impact->world = world;
+	impact->rules = rules;
+	impact->plan = tia_plan_new();
+	impact->program = tia_program_new(map, world);
+	impact->watches = tia_watches_new(impact->plan);
+	impact->files = g_new0(TiaFileState, map->files->len + 1);
+	impact->units = g_new0(TiaMark, map->units->len + 1);
+	impact->facts = g_new0(TiaMark, map->facts->len + 1);
+	impact->sets = g_new0(TiaMark, tia_map_count_sets(map));
+	impact->observed = g_new0(TiaDigest, map->facts->len + 1);
+	impact->invalidations = g_new0(const TiaCause *, map->tests->len + 1);
+	impact->modules = g_hash_table_new(NULL, NULL);
+	impact->module_list = g_ptr_array_new_with_free_func((GDestroyNotify)tia_module_free);
+	impact->computed = g_array_new(FALSE, FALSE, sizeof(TiaReader));
+	impact->unreadable = g_array_new(FALSE, FALSE, sizeof(TiaReader));
+	impact->class_bits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	impact->member_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	impact->new_tests = g_ptr_array_new();
+	index_relations(impact);
+	return impact;
+}
+
+TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
+{
+	TiaImpact *impact = impact_begin(map, world, rules);
+	if (!map->session)
+		impact->everyone =
+			tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "no run has finished yet"));
+	tia_rule_files(impact);
+	tia_rule_facts(impact);
+	tia_spread(impact);
+	tia_judge_tests(impact);
+	while (tia_rule_import_checks(impact)) {
+		tia_spread(impact);
+		tia_judge_tests(impact);
+	}
+	tia_rule_keep_effects(impact);
+	tia_list_collects(impact);
+	if (rules->run_all)
+		tia_plan_select_all(impact->plan,
+				    tia_plan_cause(impact->plan, NULL, NULL, 0, "%s", rules->run_all));
+	return impact;
+}
+
+void tia_impact_free(TiaImpact *impact)
+{
+	g_clear_pointer(&impact->importers, g_hash_table_unref);
+	g_ptr_array_unref(impact->new_tests);
+	g_hash_table_unref(impact->member_bits);
+	g_hash_table_unref(impact->class_bits);
+	g_array_unref(impact->unreadable);
+	g_array_unref(impact->computed);
+	g_clear_pointer(&impact->attributes, g_hash_table_unref);
+	g_queue_clear(&impact->unspread);
+	g_hash_table_unref(impact->relations);
+	g_ptr_array_unref(impact->module_list);
+	g_hash_table_unref(impact->modules);
+	g_free(impact->invalidations);
+	g_free(impact->observed);
+	g_free(impact->sets);
+	g_free(impact->facts);
+	g_free(impact->units);
+	g_free(impact->files);
+	tia_watches_free(impact->watches);
+	tia_program_free(impact->program);
+	tia_plan_free(impact->plan);
+	g_free(impact);
+}
+
+TiaPlan *tia_impact_plan(const TiaImpact *impact)
+{
+	return impact->plan;
+}
+
+const TiaCause *tia_impact_on_unit(const TiaImpact *impact, guint unit)
+{
+	TiaMark mark = impact->units[unit];
+	tia_mark_add(&mark, impact->everyone);
+	return mark.mask & TIA_HIT ? mark.cause : NULL;
+}

@@ -1,0 +1,29 @@
+#ifndef TIA_PLAN_IMPACT_H
+#define TIA_PLAN_IMPACT_H
+
+#include "map/map.h"
+#include "plan/plan.h"
+#include "plan/rules.h"
+#include "plan/world.h"
+
+/* How much of a map still holds in a world. */
+typedef struct TiaImpact TiaImpact;
+
+/* Borrows all arguments, which must outlive it. Never fails: what cannot be judged is selected. */
+TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules);
+void tia_impact_free(TiaImpact *impact);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaImpact, tia_impact_free)
+
+/* Borrowed. */
+TiaPlan *tia_impact_plan(const TiaImpact *impact);
+
+/*
+ * Whether a change reaches a unit of the map, so that running it may now go otherwise. The result
+ * is NULL if not, and belongs to the plan.
+ */
+const TiaCause *tia_impact_on_unit(const TiaImpact *impact, guint unit);
+
+/* The map of the world: what still holds is carried over, and the affected tests are pending. */
+TiaMap *tia_impact_advance(const TiaImpact *impact);
+
+#endif

@@ -1,0 +1,42 @@
+#ifndef TIA_PLAN_LORE_H
+#define TIA_PLAN_LORE_H
+
+#include <glib.h>
+
+/* What is known about Python, pytest and common libraries. A `name` is a whole dotted one. */
+
+/* Whether a name is one of `prefixes` or lies below one. */
+gboolean tia_name_is_under(const char *name, const char *const *prefixes);
+
+/* Calling it changes nothing but the objects that it returns. */
+gboolean tia_lore_is_pure(const char *name);
+/* Inside a function, calling it only reports or waits. */
+gboolean tia_lore_only_reports(const char *name);
+/* It returns an object that the whole process shares. */
+gboolean tia_lore_returns_shared(const char *name);
+/* It makes a value that no call changes. */
+gboolean tia_lore_makes_immutable(const char *name);
+
+/* Its subclasses enter a registry. */
+gboolean tia_lore_base_registers(const char *name);
+/* As a base or a class decorator, it looks at no member but those that Python itself does. */
+gboolean tia_lore_leaves_members_alone(const char *name);
+/* Python, its library or pytest may look up a member by this name on any object. */
+gboolean tia_lore_is_protocol(const char *member);
+
+/* As a decorator, it reads neither docstring nor annotations. */
+gboolean tia_lore_ignores_metadata(const char *name);
+/* These judge a name by its last component. */
+gboolean tia_lore_reads_metadata(const char *word);
+gboolean tia_lore_lists_members(const char *word);
+
+/* In a test module, pytest applies this name to all of its tests. */
+gboolean tia_lore_governs_tests(const char *global);
+/* In a conftest or plugin, this name can change the whole session. */
+gboolean tia_lore_governs_session(const char *global);
+
+/* It may be compiled into an extension module. */
+gboolean tia_lore_is_compiled_source(const char *path);
+gboolean tia_lore_is_extension(const char *path);
+
+#endif

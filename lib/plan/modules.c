@@ -1,0 +1,87 @@
+#include "plan/analysis.h"
+
+static void symbol_free(gpointer data)
+{
+	TiaSymbol *symbol = data;
+	g_array_unref(symbol->readers);
+	g_free(symbol->name);
+	g_free(symbol);
+}
+
+static void attach_file(TiaImpact *impact, TiaModule *module, guint index)
+{
+	const TiaFile *file = tia_map_file(impact->map, index);
+	const TiaOutline *outline = module->source->outline;
+	module->file = file;
+	module->flags = file->flags;
+	impact->files[index].module = module;
+	if (!(file->flags & TIA_FILE_LOADED))
+		return;
+	module->pairing = impact->files[index].is_changed || file->n_units != outline->n_units
+				  ? tia_pairing_new(tia_map_unit(impact->map, file->first_unit),
+						    file->n_units, outline)
+				  : tia_pairing_new_identity(file->n_units);
+}
+
+TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source)
+{
+	TiaModule *module = g_hash_table_lookup(impact->modules, source);
+	if (module)
+		return module;
+	module = g_new0(TiaModule, 1);
+	module->source = source;
+	module->definitions = g_new0(TiaDefinition, source->outline->n_units + 1);
+	module->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, symbol_free);
+	module->readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));
+	module->star_importers = g_ptr_array_new();
+	module->documented = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_hash_table_insert(impact->modules, source, module);
+	g_ptr_array_add(impact->module_list, module);
+	guint file = tia_map_find_file(impact->map, source->path);
+	if (file != TIA_NO_FILE)
+		attach_file(impact, module, file);
+	return module;
+}
+
+TiaModule *tia_module_at(TiaImpact *impact, const char *path)
+{
+	return tia_module_of(impact, tia_program_source(impact->program, path));
+}
+
+void tia_module_free(TiaModule *module)
+{
+	g_clear_pointer(&module->pairing, tia_pairing_free);
+	g_hash_table_unref(module->documented);
+	g_ptr_array_unref(module->star_importers);
+	g_array_unref(module->readers);
+	g_hash_table_unref(module->symbols);
+	g_free(module->definitions);
+	g_free(module);
+}
+
+TiaSymbol *tia_module_symbol(TiaModule *module, const char *name)
+{
+	TiaSymbol *symbol = g_hash_table_lookup(module->symbols, name);
+	if (!symbol) {
+		symbol = g_new0(TiaSymbol, 1);
+		symbol->module = module;
+		symbol->name = g_strdup(name);
+		symbol->readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));
+		g_hash_table_insert(module->symbols, symbol->name, symbol);
+	}
+	return symbol;
+}
+
+guint tia_module_old_unit(const TiaModule *module, guint unit)
+{
+	guint old = module->pairing ? module->pairing->old_of[unit] : TIA_NO_UNIT;
+	return old == TIA_NO_UNIT ? old : module->file->first_unit + old;
+}
+
+const TiaCause *tia_module_cause(TiaImpact *impact, const TiaModule *module, guint unit,
+				 const TiaCause *from, const char *text)
+{
+	g_autofree char *label = tia_outline_label(module->source->outline, unit);
+	return tia_plan_cause(impact->plan, from, module->source->path,
+			      tia_module_unit(module, unit)->first_line, "%s %s", label, text);
+}

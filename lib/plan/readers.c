@@ -1,0 +1,160 @@
+#include "plan/analysis.h"
+
+#include "plan/lore.h"
+
+#include <string.h>
+
+typedef struct {
+	TiaImpact *impact;
+	TiaReader reader;
+	const TiaRef *ref;
+	TiaMask habits; /* what the usage as a whole does */
+} Site;
+
+static void add_reader(GArray *readers, const Site *site, const char *pattern)
+{
+	TiaReader reader = site->reader;
+	reader.pattern = tia_plan_keep(site->impact->plan, pattern);
+	g_array_append_val(readers, reader);
+}
+
+static void add_attribute(Site *site, const char *name)
+{
+	TiaImpact *impact = site->impact;
+	if (strchr(name, '*')) {
+		if (impact->rules->trust_dynamic)
+			return;
+		if (name[strspn(name, "*")])
+			add_reader(impact->computed, site, name);
+		else
+			site->habits |= TIA_LISTS_MEMBERS;
+		return;
+	}
+	if (tia_lore_reads_metadata(name))
+		site->habits |= TIA_READS_METADATA;
+	GArray *readers = g_hash_table_lookup(impact->attributes, name);
+	if (!readers)
+		g_hash_table_insert(impact->attributes, g_strdup(name),
+				    readers = g_array_new(FALSE, FALSE, sizeof(TiaReader)));
+	add_reader(readers, site, NULL);
+}
+
+static void note_external(Site *site, const char *name)
+{
+	if (site->ref->flags & (TIA_REF_IMPORT | TIA_REF_ANNOTATION))
+		return;
+	const char *last = tia_chain_last(name);
+	gboolean is_help = g_str_equal(name, "builtins.help") || g_str_has_prefix(name, "pydoc.") ||
+			   g_str_has_prefix(name, "doctest.");
+	if (tia_program_is_library(site->impact->program, name))
+		site->habits |= TIA_USES_LIBRARY;
+	if (is_help || tia_lore_reads_metadata(last))
+		site->habits |= TIA_READS_METADATA;
+	if (is_help || tia_lore_lists_members(last))
+		site->habits |= TIA_LISTS_MEMBERS;
+}
+
+static void note_module(Site *site, const TiaStep *step)
+{
+	TiaModule *module = tia_module_of(site->impact, step->source);
+	guint flags = site->ref->flags;
+	if (g_strcmp0(site->ref->alias, "*") == 0)
+		g_ptr_array_add(module->star_importers, site->reader.module);
+	else if (step->name ? !site->impact->rules->trust_dynamic
+			    : flags & TIA_REF_VALUE && !(flags & TIA_REF_ANNOTATION))
+		add_reader(module->readers, site, step->name ? step->name : "*");
+}
+
+static void note_step(const TiaStep *step, gpointer data)
+{
+	Site *site = data;
+	gboolean is_kept = (site->ref->flags & (TIA_REF_VALUE | TIA_REF_BASE | TIA_REF_IMPORT)) != 0;
+	site->reader.is_held = is_kept || *step->rest;
+	site->reader.is_loose = FALSE;
+	if (step->kind == TIA_STEP_NAME)
+		add_reader(tia_module_symbol(tia_module_of(site->impact, step->source), step->name)->readers,
+			   site, NULL);
+	if (step->kind == TIA_STEP_MODULE)
+		note_module(site, step);
+	if (step->kind == TIA_STEP_EXTERNAL)
+		note_external(site, step->name);
+	/* A module's __getattr__ may hand out, and keep, the global of any other. */
+	if (step->kind == TIA_STEP_UNKNOWN && step->source)
+		add_reader(site->impact->unreadable, site, *step->rest);
+	if (step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE || step->kind == TIA_STEP_EXTERNAL)
+		return;
+	site->reader.is_loose = step->kind == TIA_STEP_UNKNOWN;
+	for (char **name = step->rest; *name; name++) {
+		site->reader.is_held = is_kept || name[1];
+		add_attribute(site, *name);
+	}
+}
+
+static TiaMask index_usage(TiaImpact *impact, TiaModule *module, guint unit, gboolean in_head)
+{
+	const TiaUnit *whole = tia_module_unit(module, unit);
+	const TiaUsage *usage = in_head ? &whole->head : &whole->body;
+	guint owner = in_head ? tia_outline_owner(module->source->outline, unit) : TIA_NO_UNIT;
+	Site site = {.impact = impact, .reader = {.module = module, .unit = unit, .in_head = in_head}};
+	for (guint i = 0; i < usage->n_refs; i++) {
+		site.ref = &usage->refs[i];
+		site.reader.flags = site.ref->flags;
+		tia_resolve(impact->program, module->source, owner, site.ref->chain, note_step, &site);
+	}
+	if (usage->flags & TIA_USE_FINDS_MODULES && !impact->rules->trust_dynamic)
+		site.habits |= TIA_FINDS_MODULES;
+	if (usage->flags & TIA_USE_UNREADABLE)
+		site.habits |= TIA_USES_LIBRARY | TIA_READS_METADATA | TIA_LISTS_MEMBERS | TIA_FINDS_MODULES;
+	if (site.habits & TIA_FINDS_MODULES && site.habits & TIA_LISTS_MEMBERS) {
+		site.reader = (TiaReader){module, unit, TIA_REF_VALUE, in_head, TRUE, FALSE, NULL};
+		add_reader(impact->unreadable, &site, "*");
+	}
+	return site.habits;
+}
+
+static void index_module(TiaImpact *impact, TiaModule *module)
+{
+	for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
+		TiaMask head = index_usage(impact, module, unit, TRUE);
+		TiaMask body = index_usage(impact, module, unit, FALSE);
+		if (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_CLASS &&
+		    !tia_class_is_plain(impact, (TiaPlace){module->source, unit}))
+			module->definitions[unit].local |= TIA_USES_LIBRARY;
+		tia_mark_run(impact, module, unit, (TiaMark){head | body, NULL});
+		tia_mark_definition(impact, module, unit, (TiaMark){head & TIA_USES_LIBRARY, NULL}, head);
+	}
+}
+
+static void mark_habits_of_facts(TiaImpact *impact)
+{
+	for (guint i = 0; i < impact->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(impact->map, i);
+		if (fact->kind == TIA_FACT_LIBRARY)
+			impact->facts[i].mask |= TIA_USES_LIBRARY;
+		if (fact->kind != TIA_FACT_MENTION)
+			continue;
+		if (tia_lore_reads_metadata(fact->key) || g_str_equal(fact->key, "help"))
+			impact->facts[i].mask |= TIA_READS_METADATA;
+		if (tia_lore_lists_members(fact->key) ||
+		    g_strv_contains((const char *const[]){"__dict__", "dir", "getattr", "help", "vars", NULL},
+				    fact->key))
+			impact->facts[i].mask |= TIA_LISTS_MEMBERS;
+	}
+}
+
+void tia_readers_index(TiaImpact *impact)
+{
+	if (impact->attributes)
+		return;
+	impact->attributes =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	for (guint i = 0; i < impact->map->files->len; i++)
+		if (tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
+			g_ptr_array_add(paths, (char *)tia_map_file(impact->map, i)->path);
+	impact->world->expect(impact->world, paths);
+	for (guint i = 0; i < paths->len; i++)
+		index_module(impact, tia_module_at(impact, paths->pdata[i]));
+	mark_habits_of_facts(impact);
+	impact->has_news = TRUE;
+}

@@ -1,0 +1,190 @@
+#include "plan/resolve.h"
+
+#include "repo/path.h"
+
+#include <string.h>
+
+/* Imports can form cycles, and star imports can fan out. Real chains take a few dozen steps. */
+#define MAX_DEPTH 32
+#define MAX_LOOKUPS 20000
+
+typedef struct Lookup Lookup;
+struct Lookup {
+	const Lookup *outer;
+	const TiaSource *source;
+	const char *name;
+	guint depth;
+};
+
+typedef struct {
+	TiaProgram *program;
+	TiaStepFunc func;
+	gpointer data;
+	const Lookup *lookup; /* the innermost one under way */
+	guint n_lookups;
+} Resolver;
+
+static void follow_import(Resolver *resolver, TiaSource *from, const char *chain, char **rest);
+static void follow_attributes(Resolver *resolver, TiaSource *module, char **parts);
+
+static void emit(Resolver *resolver, TiaStepKind kind, TiaSource *source, const char *name,
+		 char **rest)
+{
+	resolver->func(&(TiaStep){kind, source, name, TIA_NO_UNIT, rest}, resolver->data);
+}
+
+static void emit_external(Resolver *resolver, const char *start, char **parts)
+{
+	g_autofree char *tail = g_strjoinv(".", parts);
+	g_autofree char *name = g_strconcat(start, *start && *tail ? "." : "", tail, NULL);
+	emit(resolver, TIA_STEP_EXTERNAL, NULL, name, parts);
+}
+
+static TiaSource *submodule(Resolver *resolver, const TiaSource *module, const char *name)
+{
+	if (!module->package)
+		return NULL;
+	g_autofree char *stem = tia_path_join(module->package, name);
+	return tia_program_module_at(resolver->program, stem);
+}
+
+static gboolean is_under_way(const Resolver *resolver, const TiaSource *source, const char *name)
+{
+	for (const Lookup *lookup = resolver->lookup; lookup; lookup = lookup->outer)
+		if (lookup->source == source && g_str_equal(lookup->name, name))
+			return TRUE;
+	return FALSE;
+}
+
+/* Follows a global of `source`. Returns whether the source binds it by name. */
+static gboolean follow_global(Resolver *resolver, TiaSource *source, char **parts)
+{
+	guint depth = resolver->lookup ? resolver->lookup->depth + 1 : 0;
+	if (is_under_way(resolver, source, *parts))
+		return TRUE;
+	if (depth > MAX_DEPTH || ++resolver->n_lookups > MAX_LOOKUPS) {
+		emit(resolver, TIA_STEP_MODULE, source, "*", parts + 1);
+		return TRUE;
+	}
+	emit(resolver, TIA_STEP_NAME, source, *parts, parts + 1);
+	Lookup lookup = {resolver->lookup, source, *parts, depth};
+	resolver->lookup = &lookup;
+	const GArray *bindings = tia_source_bindings(source, *parts);
+	for (guint i = 0; bindings && i < bindings->len; i++) {
+		const TiaBinding *binding = &g_array_index(bindings, TiaBinding, i);
+		if (binding->import)
+			follow_import(resolver, source, binding->import, parts + 1);
+		else
+			resolver->func(&(TiaStep){TIA_STEP_OBJECT, source, *parts, binding->unit, parts + 1},
+				       resolver->data);
+	}
+	const GArray *stars = bindings ? NULL : tia_source_bindings(source, "*");
+	for (guint i = 0; stars && i < stars->len; i++)
+		follow_import(resolver, source, g_array_index(stars, TiaBinding, i).import, parts);
+	resolver->lookup = lookup.outer;
+	return bindings != NULL;
+}
+
+static void follow_attributes(Resolver *resolver, TiaSource *module, char **parts)
+{
+	emit(resolver, TIA_STEP_SOURCE, module, NULL, parts);
+	if (!*parts || strchr(*parts, '*')) {
+		emit(resolver, TIA_STEP_MODULE, module, *parts, parts + (*parts != NULL));
+		return;
+	}
+	TiaSource *below = submodule(resolver, module, *parts);
+	gboolean is_bound = follow_global(resolver, module, parts);
+	if (below)
+		follow_attributes(resolver, below, parts + 1);
+	if (below || is_bound)
+		return;
+	emit(resolver, TIA_STEP_OBJECT, module, *parts, parts + 1);
+	if (tia_source_bindings(module, "__getattr__") ||
+	    (module->outline->n_units && module->outline->units[0].shape.kind == TIA_UNIT_OPAQUE))
+		emit(resolver, TIA_STEP_UNKNOWN, module, NULL, parts);
+}
+
+/* `from .a import b` means the submodule a, even if the package has rebound that name. */
+static void follow_path(Resolver *resolver, TiaSource *module, char **parts, guint n_modules)
+{
+	for (; n_modules; n_modules--, parts++) {
+		TiaSource *below = submodule(resolver, module, *parts);
+		if (!below)
+			break;
+		emit(resolver, TIA_STEP_SOURCE, module, NULL, parts);
+		emit(resolver, TIA_STEP_NAME, module, *parts, parts + 1);
+		module = below;
+	}
+	follow_attributes(resolver, module, parts);
+}
+
+static void follow_import(Resolver *resolver, TiaSource *from, const char *chain, char **rest)
+{
+	gsize dots = strspn(++chain, ".");
+	g_auto(GStrv) named = g_strsplit(chain + dots, ".", -1);
+	guint n_named = g_strv_length(named);
+	guint n_rest = rest ? g_strv_length(rest) : 0;
+	g_autofree char **parts = g_new0(char *, n_named + n_rest + 1);
+	for (guint i = 0; i < n_named + n_rest; i++)
+		parts[i] = i < n_named ? named[i] : rest[i - n_named];
+
+	if (dots) {
+		g_autofree char *dir = g_strdup(from->path);
+		for (gsize i = 0; i < dots; i++)
+			*(strrchr(dir, '/') ? strrchr(dir, '/') : dir) = '\0';
+		TiaSource *package = tia_program_module_at(resolver->program, dir);
+		if (package)
+			follow_path(resolver, package, parts, n_named ? n_named - 1 : 0);
+		return;
+	}
+	if (!n_named)
+		return;
+	const GPtrArray *modules = tia_program_top_level(resolver->program, *parts);
+	for (guint i = 0; i < modules->len; i++)
+		follow_path(resolver, modules->pdata[i], parts + 1, MAX(n_named, 2U) - 2);
+	if (!modules->len)
+		emit_external(resolver, "", parts);
+}
+
+void tia_resolve(TiaProgram *program, TiaSource *source, guint class_unit, const char *chain,
+		 TiaStepFunc func, gpointer data)
+{
+	Resolver resolver = {program, func, data, NULL, 0};
+	if (*chain == '@') {
+		follow_import(&resolver, source, chain, NULL);
+		return;
+	}
+	g_auto(GStrv) parts = g_strsplit(chain + (*chain == '.'), ".", -1);
+	if (!*parts)
+		return;
+	gboolean is_member = *chain != '.' && class_unit != TIA_NO_UNIT &&
+			     tia_source_member(source, class_unit, *parts) != TIA_NO_UNIT;
+	if (*chain == '.' || is_member)
+		emit(&resolver, TIA_STEP_UNKNOWN, NULL, NULL, parts);
+	if (*chain == '.')
+		return;
+	if (strchr(*parts, '*'))
+		emit(&resolver, TIA_STEP_MODULE, source, *parts, parts + 1);
+	else if (!follow_global(&resolver, source, parts) && !is_member)
+		emit_external(&resolver, "builtins", parts);
+}
+
+void tia_resolve_in_head(TiaProgram *program, TiaPlace place, const char *chain, TiaStepFunc func,
+			 gpointer data)
+{
+	tia_resolve(program, place.source, tia_outline_owner(place.source->outline, place.unit), chain,
+		    func, data);
+}
+
+const TiaUnit *tia_step_unit(const TiaStep *step)
+{
+	return step->kind == TIA_STEP_OBJECT && step->unit != TIA_NO_UNIT
+		       ? &step->source->outline->units[step->unit]
+		       : NULL;
+}
+
+const char *tia_chain_last(const char *chain)
+{
+	const char *dot = strrchr(chain, '.');
+	return dot ? dot + 1 : chain;
+}

@@ -1,0 +1,44 @@
+#ifndef TIA_PLAN_RESOLVE_H
+#define TIA_PLAN_RESOLVE_H
+
+#include "plan/program.h"
+
+typedef enum {
+	TIA_STEP_NAME,	   /* it reads `name` in `source`, on its way or at its end */
+	TIA_STEP_SOURCE,   /* it passes through the module `source` */
+	/* The rest are ends, with the attributes that remain in `rest`. */
+	TIA_STEP_OBJECT,   /* `name` in `source`, bound by `unit`, or by none */
+	TIA_STEP_MODULE,   /* the names of `source` that match the pattern `name`; NULL for itself */
+	TIA_STEP_EXTERNAL, /* the whole dotted `name`, outside the project: "builtins.len" */
+	TIA_STEP_UNKNOWN,  /* an object that is only known at run time */
+} TiaStepKind;
+
+/* One step in following a dotted name. Its text lasts only for the call that it is passed to. */
+typedef struct {
+	TiaStepKind kind;
+	TiaSource *source;
+	const char *name;
+	guint unit;
+	char **rest;
+} TiaStep;
+
+typedef void (*TiaStepFunc)(const TiaStep *step, gpointer data);
+
+/*
+ * Follows a chain (see TiaRef) through imports and aliases to each thing that it can mean.
+ * `class_unit` is the class in whose body it stands, or TIA_NO_UNIT.
+ */
+void tia_resolve(TiaProgram *program, TiaSource *source, guint class_unit, const char *chain,
+		 TiaStepFunc func, gpointer data);
+
+/* The same for a name in the head of a unit. */
+void tia_resolve_in_head(TiaProgram *program, TiaPlace place, const char *chain, TiaStepFunc func,
+			 gpointer data);
+
+/* The unit that an OBJECT step ends at, or NULL. */
+const TiaUnit *tia_step_unit(const TiaStep *step);
+
+/* The last component of a chain or dotted name, borrowed. */
+const char *tia_chain_last(const char *chain);
+
+#endif

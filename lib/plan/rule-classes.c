@@ -1,0 +1,114 @@
+/* A changed member selects the tests that use its class and could look that member up. */
+
+#include "plan/analysis.h"
+
+#include "plan/lore.h"
+
+#define MAX_ANCESTRY 64
+
+typedef struct {
+	TiaImpact *impact;
+	guint depth;
+	gboolean is_plain;
+} Ancestry;
+
+static void inspect_class(Ancestry *ancestry, TiaPlace class);
+
+static void inspect_base(const TiaStep *step, gpointer data)
+{
+	Ancestry *ancestry = data;
+	const TiaUnit *unit = tia_step_unit(step);
+	if (step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE)
+		return;
+	if (unit && unit->shape.kind == TIA_UNIT_CLASS && !*step->rest)
+		inspect_class(ancestry, (TiaPlace){step->source, step->unit});
+	else if (step->kind != TIA_STEP_EXTERNAL || !tia_lore_leaves_members_alone(step->name))
+		ancestry->is_plain = FALSE;
+}
+
+static void inspect_class(Ancestry *ancestry, TiaPlace class)
+{
+	const TiaUsage *head = &tia_place_unit(class)->head;
+	ancestry->is_plain &= ancestry->depth++ < MAX_ANCESTRY;
+	for (guint i = 0; ancestry->is_plain && i < head->n_refs; i++)
+		if (head->refs[i].flags & (TIA_REF_BASE | TIA_REF_OUTERMOST | TIA_REF_CALLED))
+			tia_resolve_in_head(ancestry->impact->program, class, head->refs[i].chain,
+					    inspect_base, ancestry);
+}
+
+/* Unless a class is plain, a base, metaclass or decorator may look at any of its members. */
+gboolean tia_class_is_plain(TiaImpact *impact, TiaPlace class)
+{
+	Ancestry ancestry = {impact, 0, TRUE};
+	inspect_class(&ancestry, class);
+	return ancestry.is_plain;
+}
+
+static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, gboolean libraries_see_it,
+			  const TiaCause *cause)
+{
+	TiaMask *bits = g_hash_table_lookup(impact->class_bits, class);
+	if (!bits)
+		g_hash_table_insert(impact->class_bits, (gpointer) class, bits = g_new0(TiaMask, 2));
+	if (!bits[libraries_see_it])
+		bits[libraries_see_it] = tia_watches_add_pair(
+			impact->watches, TIA_LISTS_MEMBERS | (libraries_see_it ? TIA_USES_LIBRARY : 0), cause,
+			"its class was in use, with code that could look that member up");
+	return bits[libraries_see_it];
+}
+
+static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
+{
+	TiaMask *known = g_hash_table_lookup(impact->member_bits, name);
+	if (!known)
+		g_hash_table_insert(impact->member_bits, g_strdup(name), known = g_new0(TiaMask, 1));
+	if (*known & namer)
+		return;
+	*known |= namer;
+	TiaMark mark = {namer, NULL};
+	const GArray *readers = g_hash_table_lookup(impact->attributes, name);
+	for (guint i = 0; readers && i < readers->len; i++)
+		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), name, mark);
+	for (guint i = 0; i < impact->computed->len; i++) {
+		const TiaReader *reader = &g_array_index(impact->computed, TiaReader, i);
+		if (g_pattern_match_simple(reader->pattern, name))
+			tia_mark_reader(impact, reader, name, mark);
+	}
+	tia_mark_relation(impact, TIA_FACT_MENTION, name, mark);
+}
+
+void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, const char *name,
+		     gboolean is_signature_only, const TiaCause *cause)
+{
+	tia_readers_index(impact);
+	/* Python itself spells special names, also in a call that fails on its arguments. */
+	if (tia_lore_is_protocol(name) && (!is_signature_only || g_str_has_prefix(name, "__"))) {
+		tia_mark_definition(impact, module, class_unit, tia_hit(cause), 0);
+		return;
+	}
+	/* A library that called the method ran it, and test methods are pytest's alone. */
+	gboolean libraries_see_it = !is_signature_only && !g_str_has_prefix(name, "test");
+	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), libraries_see_it, cause);
+	mark_namers(impact, name, holder << 1);
+	tia_mark_definition(impact, module, class_unit, (TiaMark){holder, NULL}, 0);
+}
+
+/* `class_unit` is TIA_NO_UNIT for a class that is gone. */
+void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaMark mark)
+{
+	mark.mask &= TIA_TAINTS & ~(TiaMask)TIA_HOLDS_FUNCTION;
+	const TiaOutline *outline = module->source->outline;
+	for (guint i = class_unit + 1; class_unit != TIA_NO_UNIT && i < outline->n_units &&
+				       outline->units[i].shape.parent != TIA_NO_UNIT;
+	     i++) {
+		if (tia_outline_owner(outline, i) != class_unit)
+			continue;
+		tia_mark_run(impact, module, i, mark);
+		/* The statements of a class's body see its members by their bare names. */
+		module->definitions[i].as_member |= mark.mask & TIA_HOLDERS;
+		tia_mark_definition(impact, module, i, (TiaMark){0}, 0);
+	}
+	const GArray *readers = g_hash_table_lookup(impact->attributes, "__subclasses__");
+	for (guint i = 0; readers && i < readers->len; i++)
+		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), "its subclasses", mark);
+}

@@ -1,0 +1,96 @@
+/* A docstring or an annotation selects its doctests, and the tests that could read it. */
+
+#include "plan/analysis.h"
+
+#include "plan/lore.h"
+
+typedef struct {
+	TiaImpact *impact;
+	gboolean was_followed; /* the project's code ran with the unit, and shows what it reads */
+	gboolean is_base;
+	gboolean may_read;
+} Decoration;
+
+static void inspect_decorator(const TiaStep *step, gpointer data)
+{
+	Decoration *decoration = data;
+	if (step->kind == TIA_STEP_EXTERNAL && decoration->is_base)
+		decoration->may_read |= g_str_equal(step->name, "cmd.Cmd");
+	else if (step->kind == TIA_STEP_EXTERNAL)
+		decoration->may_read |= !tia_lore_ignores_metadata(step->name) &&
+					!g_str_has_prefix(step->name, "dataclasses.");
+	else if (step->kind == TIA_STEP_OBJECT && !decoration->is_base)
+		decoration->may_read |= !decoration->was_followed;
+}
+
+static gboolean is_property_part(const char *chain)
+{
+	return g_str_has_suffix(chain, ".setter") || g_str_has_suffix(chain, ".deleter") ||
+	       g_str_has_suffix(chain, ".getter");
+}
+
+static gboolean has_reading_decorator(TiaImpact *impact, TiaModule *module, guint unit)
+{
+	const TiaUsage *head = &tia_module_unit(module, unit)->head;
+	guint old = tia_module_old_unit(module, unit);
+	Decoration decoration = {impact, old != TIA_NO_UNIT && tia_map_unit(impact->map, old)->context,
+				 FALSE, FALSE};
+	for (guint i = 0; i < head->n_refs; i++) {
+		const TiaRef *ref = &head->refs[i];
+		decoration.is_base = (ref->flags & TIA_REF_BASE) != 0;
+		if (ref->flags & (TIA_REF_DECORATOR | TIA_REF_BASE) && !is_property_part(ref->chain))
+			tia_resolve_in_head(impact->program, (TiaPlace){module->source, unit}, ref->chain,
+					    inspect_decorator, &decoration);
+	}
+	return decoration.may_read;
+}
+
+static void mark_method(TiaImpact *impact, TiaModule *module, guint unit, guint owner,
+			const TiaCause *cause)
+{
+	const char *name = tia_module_unit(module, unit)->shape.name;
+	const GArray *readers = g_hash_table_lookup(impact->attributes, name);
+	/* Reading a property gives its value, and not the function. */
+	gboolean is_property = FALSE;
+	const TiaUsage *head = &tia_module_unit(module, unit)->head;
+	for (guint i = 0; i < head->n_refs; i++)
+		is_property |= head->refs[i].flags & TIA_REF_DECORATOR &&
+			       (g_str_has_suffix(head->refs[i].chain, "property") ||
+				is_property_part(head->refs[i].chain));
+	TiaMark held = {is_property ? TIA_HOLDS_CLASS : TIA_HOLDS_FUNCTION, cause};
+	for (guint i = 0; readers && i < readers->len; i++)
+		if (g_array_index(readers, TiaReader, i).is_held)
+			tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), name, held);
+	tia_mark_relation(impact, TIA_FACT_MENTION, name, (TiaMark){TIA_HOLDS_CLASS, cause});
+	/* inspect.signature() of a class is that of its constructor. */
+	TiaMask of_class = g_str_has_prefix(name, "__") ? TIA_HOLDS_CLASS : TIA_HOLDS_METHODS_CLASS;
+	tia_mark_definition(impact, module, owner,
+			    (TiaMark){has_reading_decorator(impact, module, owner) ? TIA_HIT : of_class, cause}, 0);
+}
+
+void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause)
+{
+	tia_readers_index(impact);
+	const TiaOutline *outline = module->source->outline;
+	const TiaShape *shape = &outline->units[unit].shape;
+	guint owner = tia_outline_owner(outline, unit);
+	if (shape->flags & TIA_UNIT_OVERLOAD)
+		return;
+	if (shape->kind == TIA_UNIT_STATEMENT) {
+		/* The annotations of a class that is not plain may declare its fields. */
+		TiaMark mark = {TIA_HOLDS_CLASS, cause};
+		if (owner != TIA_NO_UNIT && !tia_class_is_plain(impact, (TiaPlace){module->source, owner}))
+			mark.mask = TIA_HIT;
+		if (owner != TIA_NO_UNIT)
+			tia_mark_definition(impact, module, owner, mark, 0);
+		else
+			tia_mark_symbol(impact, module, "__annotations__", mark);
+		return;
+	}
+	g_hash_table_insert(module->documented, tia_outline_label(outline, unit), (gpointer)cause);
+	TiaMask held = shape->kind == TIA_UNIT_CLASS ? TIA_HOLDS_CLASS : TIA_HOLDS_FUNCTION;
+	tia_mark_definition(impact, module, unit,
+			    (TiaMark){has_reading_decorator(impact, module, unit) ? TIA_HIT : held, cause}, 0);
+	if (owner != TIA_NO_UNIT && shape->kind == TIA_UNIT_FUNCTION)
+		mark_method(impact, module, unit, owner, cause);
+}

@@ -1,0 +1,132 @@
+/* The names that pytest itself looks up: hooks, fixtures, marks, and the tests. */
+
+#include "plan/analysis.h"
+
+#include "plan/lore.h"
+#include "repo/path.h"
+
+#include <string.h>
+
+void tia_reopen(TiaImpact *impact, guint file, const TiaCause *cause, gboolean may_hold_new_tests)
+{
+	TiaFileState *state = &impact->files[file];
+	if (!state->reopened || (may_hold_new_tests && !state->may_hold_new_tests))
+		state->reopened = cause;
+	state->may_hold_new_tests |= may_hold_new_tests;
+}
+
+static guint index_of(const TiaImpact *impact, const TiaModule *module)
+{
+	return module->file - tia_map_file(impact->map, 0);
+}
+
+/* Marks the tests that can see a module's fixtures. */
+static void mark_scope(TiaImpact *impact, const TiaModule *module, TiaMark mark)
+{
+	if (!(module->flags & TIA_FILE_PLUGIN)) {
+		tia_mark_add(&impact->files[index_of(impact, module)].tests, mark);
+		return;
+	}
+	const char *path = module->source->path;
+	g_autofree char *dir =
+		g_str_equal(tia_path_name(path), "conftest.py") ? tia_path_dir(path) : g_strdup("");
+	for (guint i = 0; i < impact->map->files->len; i++)
+		if (tia_path_below(dir, tia_map_file(impact->map, i)->path))
+			tia_mark_add(&impact->files[i].tests, mark);
+}
+
+void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *name, guint unit_flags,
+			     const TiaCause *cause)
+{
+	if (!(module->flags & (TIA_FILE_TESTS | TIA_FILE_PLUGIN)))
+		return;
+	if (unit_flags & TIA_UNIT_AUTOUSE) {
+		mark_scope(impact, module, tia_hit(cause));
+		return;
+	}
+	g_autofree char *identity = g_strdup_printf("%d %s", TIA_FACT_FIXTURE, name);
+	if (!g_hash_table_contains(impact->relations, identity))
+		return;
+	if (!module->fixture_scope) {
+		module->fixture_scope = tia_watches_add_pair(impact->watches, 0, cause,
+							     "the test requests a fixture of that name");
+		mark_scope(impact, module, (TiaMark){module->fixture_scope, NULL});
+	}
+	tia_mark_relation(impact, TIA_FACT_FIXTURE, name, (TiaMark){module->fixture_scope << 1, NULL});
+}
+
+typedef struct {
+	TiaImpact *impact;
+	const TiaSymbol *symbol;
+	guint flags; /* TiaUnitFlags of what the symbol can mean */
+} Meaning;
+
+static void find_fixture(const TiaStep *step, gpointer data)
+{
+	Meaning *meaning = data;
+	const TiaUnit *unit = tia_step_unit(step);
+	if (unit)
+		meaning->flags |= unit->shape.flags;
+	/* A library's name that a conftest imports and never uses is there for pytest to find. */
+	if (step->kind == TIA_STEP_EXTERNAL && !meaning->symbol->readers->len &&
+	    meaning->symbol->module->flags & TIA_FILE_PLUGIN && strchr(step->name, '.') &&
+	    tia_program_is_library(meaning->impact->program, step->name))
+		meaning->flags |= TIA_UNIT_FIXTURE | TIA_UNIT_AUTOUSE;
+}
+
+void tia_rule_pytest_name(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark)
+{
+	TiaModule *module = symbol->module;
+	gboolean is_package = module->source->package && module->file;
+	if (!(mark.mask & TIA_HIT) || !(module->flags & (TIA_FILE_TESTS | TIA_FILE_PLUGIN) || is_package))
+		return;
+	if (module->flags & TIA_FILE_PLUGIN ? tia_lore_governs_session(symbol->name)
+					    : g_str_equal(symbol->name, "pytest_plugins"))
+		tia_mark_add(&impact->everyone,
+			     tia_hit(tia_plan_cause(impact->plan, mark.cause, module->source->path, 0,
+						    "pytest applies %s to the whole session", symbol->name)));
+	/* pytest also runs the setup_module of a package around the tests in it. */
+	for (guint i = 0; tia_lore_governs_tests(symbol->name) && !g_str_equal(symbol->name, "pytest") &&
+			  i < impact->map->files->len;
+	     i++) {
+		const TiaFile *file = tia_map_file(impact->map, i);
+		if (file->flags & TIA_FILE_TESTS &&
+		    (file == module->file || (is_package && tia_path_below(module->source->package, file->path)))) {
+			tia_mark_add(&impact->files[i].tests, mark);
+			tia_reopen(impact, i, mark.cause, TRUE);
+		}
+	}
+	if (module->flags & TIA_FILE_TESTS && g_ascii_strncasecmp(symbol->name, "test", strlen("test")) == 0)
+		tia_reopen(impact, index_of(impact, module), mark.cause, TRUE);
+
+	Meaning meaning = {impact, symbol, 0};
+	tia_resolve(impact->program, module->source, TIA_NO_UNIT, symbol->name, find_fixture, &meaning);
+	if (meaning.flags & TIA_UNIT_FIXTURE)
+		tia_rule_pytest_fixture(impact, module, symbol->name, meaning.flags, mark.cause);
+}
+
+static gboolean changes_a_test_method(const TiaImpact *impact, TiaMask holders)
+{
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, impact->member_bits);
+	for (gpointer name, namers; g_hash_table_iter_next(&each, &name, &namers);)
+		if (*(const TiaMask *)namers & holders << 1 &&
+		    g_ascii_strncasecmp(name, "test", strlen("test")) == 0)
+			return TRUE;
+	return FALSE;
+}
+
+/* What a test module defines or inherits can change which tests it has. */
+void tia_rule_pytest_collection(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
+{
+	if (!(module->flags & TIA_FILE_TESTS))
+		return;
+	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
+	if (mark.mask & TIA_HIT && shape->kind != TIA_UNIT_IMPORT)
+		tia_reopen(impact, index_of(impact, module), mark.cause, TRUE);
+	TiaMask holders = mark.mask & TIA_HOLDERS & ~TIA_HOLDS_METADATA;
+	if (holders && (shape->kind == TIA_UNIT_CLASS || changes_a_test_method(impact, holders))) {
+		TiaMark met = tia_watches_settle(impact->watches, (TiaMark){holders | holders << 1, NULL});
+		tia_reopen(impact, index_of(impact, module), met.cause->from, TRUE);
+	}
+}

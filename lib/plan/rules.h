@@ -1,0 +1,34 @@
+#ifndef TIA_PLAN_RULES_H
+#define TIA_PLAN_RULES_H
+
+#include "repo/config.h"
+
+/* A change to any of `paths` selects `tests`. Both are patterns. */
+typedef struct {
+	const char *const *paths;
+	const char *const *tests;
+} TiaDeclared;
+
+/* What the user has said about selection. */
+typedef struct {
+	const char *const *always;  /* patterns of tests, or "mark:NAME" */
+	const char *const *full_on; /* patterns of paths */
+	const char *const *ignore;  /* likewise */
+	const char *const *pure;    /* dotted names whose calls change nothing */
+	GArray *declared;	    /* TiaDeclared */
+	gboolean warn_environment;  /* a different environment selects nothing */
+	gboolean keep_environment;  /* it is not looked at, and stays in the map as recorded */
+	gboolean all_changes;	    /* cosmetic edits count */
+	gboolean trust_dynamic;	    /* computed names reach nothing */
+	const char *run_all;	    /* a reason to select everything, or NULL; borrowed */
+} TiaRules;
+
+/* Borrows from `config`. */
+TiaRules *tia_rules_load(const TiaConfig *config, GError **error);
+void tia_rules_free(TiaRules *rules);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRules, tia_rules_free)
+
+/* Whether a pattern matches a test's id, its id without parameters, or its file. */
+gboolean tia_rules_match_test(const char *const *patterns, const char *id);
+
+#endif

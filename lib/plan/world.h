@@ -1,0 +1,20 @@
+#ifndef TIA_PLAN_WORLD_H
+#define TIA_PLAN_WORLD_H
+
+#include "map/fact.h"
+#include "outline/outline.h"
+#include "repo/tree.h"
+
+/* Things as they are now: all that planning may ask about, since it does no I/O of its own. */
+typedef struct TiaWorld TiaWorld;
+struct TiaWorld {
+	const TiaTree *tree;
+	/* The value that a fact would have if it were observed now. */
+	TiaDigest (*observe)(TiaWorld *world, TiaFactKind kind, const char *key);
+	/* Borrowed. NULL if there is no such file. */
+	const TiaOutline *(*outline)(TiaWorld *world, const char *path);
+	/* Announces the paths whose outlines are about to be asked for. */
+	void (*expect)(TiaWorld *world, const GPtrArray *paths);
+};
+
+#endif

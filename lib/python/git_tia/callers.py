@@ -1,0 +1,80 @@
+"""Finds out on whose behalf something happens."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import FrameType
+
+from git_tia.paths import STDLIB, Paths
+
+PROJECT, LIBRARY, STANDARD, TOOL = "project", "library", "standard", "tool"
+
+_OWN = os.path.dirname(__file__) + "/"
+_TOOLS = tuple(
+    f"/{name}/" for name in ("_pytest", "pluggy", "xdist", "execnet", "coverage", "pytest_cov", "iniconfig")
+)
+# These parts of pytest act for the test that calls them.
+_ON_BEHALF = ("/monkeypatch.py", "/pytester.py", "/_py/path.py", "/outcomes.py", "/py/_path/local.py")
+# The standard library's own housekeeping: importing, and quoting source lines in reports.
+_HOUSEKEEPING = frozenset(
+    "get_code _fill_cache _write_atomic children mtime checkcache getframeinfo _formatwarnmsg_impl"
+    " _patch_dict _unpatch_dict _get_default_tempdir _mkstemp_inner".split()
+)
+
+
+class Caller:
+    """The nearest code outside the standard library, and the way from there."""
+
+    __slots__ = ("filename", "is_importing", "kind", "through")
+
+    def __init__(self) -> None:
+        self.kind = TOOL
+        self.filename = ""
+        self.through: list[str] = []  # names of the standard library's functions
+        self.is_importing = False  # a library is being imported, for whoever comes to use it
+
+
+class Callers:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self._kinds: dict[str, str] = {}
+
+    def kind_of(self, filename: str) -> str:
+        kind = self._kinds.get(filename)
+        if kind is None:
+            kind = self._kinds[filename] = self._classify(filename)
+        return kind
+
+    def _classify(self, filename: str) -> str:
+        if self._paths.source(filename) is not None:
+            return PROJECT
+        if filename.startswith(("<frozen", "<git_tia")) or filename.endswith(_ON_BEHALF):
+            return STANDARD
+        if filename.startswith(_OWN) or any(tool in filename for tool in _TOOLS):
+            return TOOL
+        if filename.startswith(STDLIB) and "-packages/" not in filename:
+            return STANDARD
+        return LIBRARY if filename.startswith("/") else PROJECT
+
+    def find(self, depth: int) -> Caller:
+        """`depth` counts the recorder's own frames that lead here."""
+        caller = Caller()
+        frame: FrameType | None = sys._getframe(depth).f_back
+        while frame is not None:
+            code = frame.f_code
+            kind = self.kind_of(code.co_filename)
+            if kind is not STANDARD:
+                caller.kind, caller.filename = kind, code.co_filename
+                break
+            if code.co_name in _HOUSEKEEPING or code.co_filename.endswith("/traceback.py"):
+                return caller
+            caller.is_importing |= code.co_name == "<module>" and "__main__" not in code.co_filename
+            caller.through.append(code.co_name)
+            frame = frame.f_back
+        else:
+            caller.kind = PROJECT  # A thread whose target is in the standard library.
+        while frame is not None and self.kind_of(frame.f_code.co_filename) in (LIBRARY, STANDARD):
+            caller.is_importing |= frame.f_code.co_name == "<module>"
+            frame = frame.f_back
+        return caller

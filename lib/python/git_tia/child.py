@@ -1,0 +1,23 @@
+"""Starts recording in a Python process that a test has started."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import sys
+
+from git_tia import environment
+from git_tia.log import Log
+from git_tia.recorder import Recorder
+
+
+def start(order_text: str) -> None:
+    order = json.loads(order_text)
+    # Another environment's packages are not checked, so such a child counts as unfollowed.
+    if order["prefix"] != sys.prefix:
+        return
+    log = Log(order["log"], is_child=True)
+    recorder = Recorder(order["root"], log, {})
+    log.write("process", os.getpid())
+    atexit.register(environment.note_modules, recorder.scopes, recorder.paths)

@@ -1,0 +1,128 @@
+"""Keeps track of the project's code objects, and of what it means when one starts or ends."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from types import CodeType, FrameType
+
+from git_tia.fills import Fills
+from git_tia.scopes import Scopes
+
+MODULE, CLASS, FILLS_SHARED, FILLS_OWN = "module", "class", "shared", "own"
+
+# Equal code from different files compares equal, and id() raises an audit event.
+identity = object.__hash__
+
+_IS_FUNCTION = 0x1  # CO_OPTIMIZED
+# These run only within the code that holds them, or merely evaluate annotations.
+_INLINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<generic parameters", "__annotate__")
+
+
+def _walk(code: CodeType, in_function: bool) -> Iterator[tuple[CodeType, bool]]:
+    """Yield each code object worth watching, and whether it is a body that runs at import."""
+    is_function = bool(code.co_flags & _IS_FUNCTION)
+    if not code.co_name.startswith(_INLINE):
+        if is_function or not in_function:
+            yield code, not is_function
+        in_function |= is_function
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from _walk(constant, in_function)
+
+
+def _is_an_import(frame: FrameType) -> bool:
+    """Whether a module's code runs for the import system or pytest, and not as a script."""
+    for _ in range(3):
+        if frame.f_back is None:
+            break
+        frame = frame.f_back
+        if frame.f_code.co_name == "_load_unlocked" or frame.f_globals.get("__name__") == "_pytest.pathlib":
+            return True
+    return False
+
+
+class Codes:
+    def __init__(self, scopes: Scopes, fillers: dict[str, dict[str, str]]) -> None:
+        self.scopes = scopes
+        self.fills = Fills(scopes)
+        self.roles: dict[int, str] = {}  # for code whose end matters too
+        self.modules: dict[str, str] = {}  # name -> path, of those imported
+        self.packages: set[str] = set()  # their top-level names
+        self.started: list[str] = []  # their names again, in order
+        self.arm: Callable[[CodeType, str | None], None] = lambda code, role: None
+        self._fillers = fillers
+        self._alive: dict[int, CodeType] = {}  # so that no identity is used twice
+
+    def add(self, module: CodeType, path: str) -> None:
+        if identity(module) in self._alive:
+            return
+        fillers = self._fillers.get(path, {})
+        for code, is_body in _walk(module, in_function=False):
+            key = identity(code)
+            self._alive[key] = code
+            is_named = not code.co_name.startswith("<")
+            self.scopes.places[key] = "function" if is_named else "lambda", path, code.co_firstlineno
+            role = fillers.get(str(code.co_firstlineno)) if is_named else None
+            if is_body:
+                role = MODULE if code is module else CLASS
+            elif role == FILLS_OWN and not code.co_argcount:
+                role = FILLS_SHARED
+            if role:
+                self.roles[key] = role
+            self.arm(code, role)
+
+    def hit(self, key: int) -> None:
+        scopes = self.scopes
+        if key not in scopes.hits and key in scopes.places:
+            scopes.hits[key] = 1
+            if scopes.log.is_child:
+                scopes.number_of(key)
+
+    def _start_module(self, path: str, frame: FrameType) -> None:
+        scopes = self.scopes
+        name = frame.f_globals.get("__name__")
+        if not isinstance(name, str) or not _is_an_import(frame):
+            scopes.add("runs", path)
+            return
+        self.modules[name] = path
+        self.packages.add(name.partition(".")[0])
+        self.started.append(name)
+        scopes.log.write("module", path, name)
+        if scopes.test is None and not scopes.log.is_child:
+            scopes.log.write("resident", path)
+        scopes.add("imports", path)
+
+    def start(self, key: int, frame: FrameType) -> bool:
+        """For code with a role. Return whether its further calls need to be seen."""
+        role, scopes = self.roles[key], self.scopes
+        if role in (MODULE, CLASS):
+            path = scopes.places[key][1]
+            if role == MODULE:
+                self._start_module(path, frame)
+            scopes.enter_body(path, frame)
+            return True
+        scopes.follow_line()
+        self.hit(key)
+        if scopes.log.is_child:
+            return False
+        if role == FILLS_SHARED:
+            return self.fills.enter_shared(key, frame)
+        self.fills.enter_own(key, frame, self._alive[key].co_varnames[0])
+        return True
+
+    def end(self, key: int, frame: FrameType) -> None:
+        if self.roles[key] in (MODULE, CLASS):
+            self.scopes.leave_body(frame)
+        else:
+            self.scopes.leave(frame)
+
+    def hit_running_threads(self) -> None:
+        """A thread that is in the middle of a function may serve the test that starts now."""
+        for top in sys._current_frames().values():
+            frame: FrameType | None = top
+            while frame is not None:
+                key = identity(frame.f_code)
+                if self.roles.get(key) not in (MODULE, CLASS):
+                    self.hit(key)
+                frame = frame.f_back

@@ -1,0 +1,55 @@
+"""Describes the interpreter, and the modules that it has imported from outside the project."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from git_tia.paths import STDLIB, Paths
+from git_tia.scopes import Scopes
+
+# These belong to the way that Python was started or the project installed.
+_SCAFFOLDING = ("__editable__", "__main__", "__mp_main__", "_virtualenv", "_distutils_hack", "git_tia", "sitecustomize")
+_EXTENSIONS = (".so", ".dylib", ".pyd")
+
+
+def describe(home: str) -> dict[str, object]:
+    scripts = os.path.dirname(os.path.abspath(sys.argv[0]))
+    folders = [os.path.realpath(entry) for entry in sys.path if entry not in (home, scripts)]
+    flags = sys.flags
+    return {
+        "executable": sys.executable,
+        "prefix": sys.prefix,
+        "version": " ".join(map(str, (sys.implementation.name, sys.platform, *sys.version_info[:3]))),
+        "flags": str((flags.optimize, flags.dev_mode, flags.bytes_warning, sys.warnoptions)),
+        "path": [each for each in folders if not (each + "/").startswith(STDLIB) or "-packages" in each],
+    }
+
+
+def _file_of(module: object) -> str | None:
+    """Lazy modules load when asked for an attribute, so this asks for none."""
+    try:
+        file = object.__getattribute__(module, "__dict__").get("__file__")
+    except AttributeError:
+        return None
+    return file if type(file) is str else None
+
+
+def loaded_files() -> list[str]:
+    return [file for module in tuple(sys.modules.values()) if (file := _file_of(module))]
+
+
+def note_modules(scopes: Scopes, paths: Paths) -> None:
+    """Make the session depend on all that has been imported and is not the project's source."""
+    outside: dict[str, list[str]] = {}
+    for name, module in tuple(sys.modules.items()):
+        top, file = name.partition(".")[0], _file_of(module)
+        if file is None or top.startswith(_SCAFFOLDING):
+            continue
+        if file.startswith(STDLIB) and "-packages/" not in file:
+            outside.setdefault(top, [])
+        elif paths.in_project(file) is None and ("-packages/" in file or paths.source(file) is None):
+            outside.setdefault(top, []).append(file)
+        elif file.endswith(_EXTENSIONS):
+            scopes.session.add(scopes.log.dependency("read", paths.in_project(file) or file))
+    scopes.log.write("outside", outside)

@@ -1,0 +1,141 @@
+"""Records the files that are read, listed and probed."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from git_tia.callers import TOOL, Callers
+from git_tia.paths import Paths, absolute
+from git_tia.scopes import Scopes
+
+# Through these, a stat() tells no more than what kind of thing is there.
+_KIND_ONLY = frozenset(
+    "exists lexists isfile isdir islink ismount is_file is_dir is_symlink realpath resolve samefile"
+    " makedirs mkdir _walk walk rmtree _stat".split()
+)
+# These keep what they have read for as long as the process lives.
+_KEEPERS = ("/jinja2/", "/django/", "/mako/", "/chameleon/", "/babel/")
+_METADATA = (".dist-info/METADATA", ".egg-info/PKG-INFO")
+_lstat = os.lstat
+
+
+class _Spy:
+    """Stands in for a built-in function. Like one, it does not bind as a method."""
+
+    def __init__(self, module: object, name: str, observe: Callable[[object], None]) -> None:
+        self.__wrapped__ = getattr(module, name)
+        self.__name__ = self.__qualname__ = name
+        self.__module__ = "os"
+        self._observe = observe
+        setattr(module, name, self)
+
+    def __call__(self, /, *arguments: Any, **options: Any) -> Any:
+        __tracebackhide__ = True
+        if options.get("dir_fd") is None:
+            self._observe(arguments[0] if arguments else options.get("path"))
+        return self.__wrapped__(*arguments, **options)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
+class Files:
+    def __init__(self, scopes: Scopes, paths: Paths, callers: Callers) -> None:
+        self._scopes, self._paths, self._callers = scopes, paths, callers
+        self._spy_on_stat()
+        self._spy_on_source_lines()
+
+    def audited(self) -> dict[str, Callable[[tuple[Any, ...]], None]]:
+        return {
+            "open": self._on_open,
+            "os.listdir": self._on_listing,
+            "os.scandir": self._on_listing,
+            "os.mkdir": self._on_mkdir,
+            "os.rename": self._on_use,
+            "sqlite3.connect": self._on_database,
+            "ctypes.dlopen": self._on_use,
+        }
+
+    def _spy_on_stat(self) -> None:
+        """These raise no audit event."""
+        for name in "stat", "lstat", "access", "readlink":
+            spy = _Spy(os, name, self._on_stat)
+            for abilities in os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids:
+                if spy.__wrapped__ in abilities:
+                    abilities.add(spy)
+        accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)  # Python 3.10
+        if accessor:
+            accessor.stat = os.stat
+
+    def _spy_on_source_lines(self) -> None:
+        """Only the first reader of a file opens it."""
+        real = linecache.getlines
+
+        def getlines(filename: str, module_globals: dict[str, Any] | None = None) -> list[str]:
+            if type(filename) is str and filename.endswith(".py"):
+                self._note("read", filename, 1)
+            return real(filename, module_globals)
+
+        linecache.getlines = getlines
+
+    def _note(self, kind: str, target: object, depth: int) -> None:
+        path = absolute(target)
+        if path is None:
+            return
+        keys = self._paths.keys(path)
+        if not keys and not path.endswith(_METADATA):
+            return
+        caller = self._callers.find(depth + 1)
+        if caller.kind is TOOL:
+            return
+        scopes = self._scopes
+        if path.endswith(_METADATA) and not (keys and not keys[0].startswith("/")):
+            name = path.rsplit("/", 2)[1].partition("-")[0].removesuffix(".egg")
+            scopes.add("package", name.lower() + ".dist-info")
+            return
+        if kind == "stat":
+            kind = "read" if _KIND_ONLY.isdisjoint(caller.through) else "probe"
+        for key in keys:
+            number = scopes.add(kind, key)
+            if caller.is_importing:
+                scopes.session.add(number)
+            elif kind != "list" and any(keeper in caller.filename for keeper in _KEEPERS):
+                scopes.lasting.add(number)
+
+    def _on_stat(self, path: object) -> None:
+        self._note("stat", path, 2)
+
+    def _on_open(self, arguments: tuple[Any, ...]) -> None:
+        target, _, flags = arguments
+        if flags & (os.O_TRUNC | os.O_EXCL):
+            path = absolute(target)
+            if path:
+                self._paths.note_created(path)
+        elif not flags & (os.O_WRONLY | os.O_DIRECTORY):
+            self._note("read", target, 2)
+
+    def _on_listing(self, arguments: tuple[Any, ...]) -> None:
+        self._note("list", "." if arguments[0] is None else arguments[0], 2)
+
+    def _on_use(self, arguments: tuple[Any, ...]) -> None:
+        self._note("read", arguments[0], 2)
+
+    def _on_database(self, arguments: tuple[Any, ...]) -> None:
+        name = arguments[0]
+        if isinstance(name, str) and name.startswith("file:"):
+            name = name.removeprefix("file:").removeprefix("//").partition("?")[0]
+        if name not in ("", ":memory:"):
+            self._note("read", name, 2)
+
+    def _on_mkdir(self, arguments: tuple[Any, ...]) -> None:
+        path = absolute(arguments[0])
+        if path is None:
+            return
+        try:
+            _lstat(path)
+        except (OSError, ValueError):
+            self._paths.note_created(path)

@@ -1,0 +1,74 @@
+"""Records fixtures that outlive a test, for all the tests that use them."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import pytest
+
+from git_tia.callers import LIBRARY
+from git_tia.recorder import Recorder
+from git_tia.scopes import Scope
+
+
+class Shared:
+    """One set-up of a fixture with a wider scope than the function."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.scope: Scope = set()
+        self.users: list[str] = []
+
+
+def _in_use(item: pytest.Item) -> dict[str, Any]:
+    """This includes what getfixturevalue() has asked for, which no public attribute does."""
+    return getattr(getattr(item, "_request", None), "_fixture_defs", {})
+
+
+class Fixtures:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._scopes = recorder, recorder.scopes
+        self._all: list[Shared] = []
+        self._current: dict[object, Shared] = {}  # by definition
+        self.torn_down: list[Shared] = []
+
+    def begin_setup(self, definition: Any) -> Shared:
+        shared = Shared(self._recorder.log.dependency("scope", "", len(self._all)))
+        self._all.append(shared)
+        self._current[definition] = shared
+        # Finalizers run last to first, so this one follows the fixture's own.
+        definition.addfinalizer(functools.partial(self._scopes.leave, shared))
+        self._scopes.enter(shared, shared.scope)
+        return shared
+
+    def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
+        self._scopes.leave(shared)
+        definition.addfinalizer(functools.partial(self._begin_teardown, shared))
+        # The next user of this fixture will not ask again for what it asked for at run time.
+        for name, other in _in_use(item).items() if item else ():
+            if other in self._current and name not in getattr(item, "fixturenames", ()):
+                shared.scope.add(self._current[other].number)
+
+    def _begin_teardown(self, shared: Shared) -> None:
+        self.torn_down.append(shared)
+        self._scopes.enter(shared, shared.scope)
+
+    def note_use(self, item: pytest.Item, test_id: str, scope: Scope) -> None:
+        dependency = self._recorder.log.dependency
+        definitions = _in_use(item)
+        scope.update(dependency("fixture", name) for name in {*definitions, *getattr(item, "fixturenames", ())})
+        # A fixture whose set-up failed or skipped is not in use, and yet decides the outcome.
+        declared = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        for definition in {*definitions.values(), *(each for group in declared.values() for each in group)}:
+            shared = self._current.get(definition)
+            if shared:
+                scope.add(shared.number)
+                shared.users.append(test_id)
+            code = getattr(getattr(definition, "func", None), "__code__", None)
+            if code and self._recorder.callers.kind_of(code.co_filename) is LIBRARY:
+                scope.add(dependency("library", ""))
+
+    def write(self) -> None:
+        for shared in self._all:
+            self._recorder.log.write("scope", shared.number, list(shared.scope))

@@ -1,0 +1,52 @@
+"""Starts recording in the process that runs pytest, or in an xdist worker."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable
+
+import pytest
+
+from git_tia import environment
+from git_tia.log import Log
+from git_tia.recorder import Recorder
+from git_tia.selection import Selection
+from git_tia.session import Session
+
+HOME = os.path.dirname(os.path.dirname(__file__))
+
+
+def _restore_import_path() -> None:
+    """Take the recorder out of PYTHONPATH. It stays in sys.path, where xdist's workers get it."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if HOME not in entries:
+        return
+    entries.remove(HOME)
+    if entries:
+        os.environ["PYTHONPATH"] = os.pathsep.join(entries)
+    else:
+        del os.environ["PYTHONPATH"]
+
+
+def start() -> Callable[[pytest.PytestPluginManager], None]:
+    """Return the hook that hands the recorder's plugins to pytest."""
+    if sys.version_info < (3, 10):  # noqa: UP036
+        raise pytest.UsageError("git tia needs Python 3.10 or later")
+    with open(os.environ["GIT_TIA_JOB"], encoding="utf-8") as file:
+        job = json.load(file)
+    log = Log(os.path.join(job["logs"], f"pytest-{os.getpid()}"))
+    _restore_import_path()
+    log.write("python", environment.describe(HOME))
+    log.flush()
+    if job["probe"]:
+        os._exit(0)
+    recorder = Recorder(job["root"], log, job["fillers"])
+
+    def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+        session = Session(recorder)
+        pluginmanager.register(session, "git-tia-session")
+        pluginmanager.register(Selection(job, session, log), "git-tia-selection")
+
+    return pytest_addhooks

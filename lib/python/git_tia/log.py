@@ -1,0 +1,56 @@
+"""What one process has seen, as lines of JSON that lib/runner/log.c reads."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+# Tests replace these, with mocks or fake file systems.
+_open, _write, _close = os.open, os.write, os.close
+_BUFFERED_LINES = 2000
+
+
+class Log:
+    def __init__(self, path: str, *, is_child: bool = False) -> None:
+        self.restart(path, is_child=is_child)
+
+    def restart(self, path: str, *, is_child: bool) -> None:
+        """A child may be killed at any time, so its lines go out at once."""
+        self.path = path
+        self.is_child = is_child
+        self._lines: list[str] = []
+        self._numbers: dict[tuple[str, str, int], int] = {}
+        self._lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
+
+    def write(self, *record: object) -> None:
+        self._lines.append(_encode(record) + "\n")
+        if self.is_child or len(self._lines) > _BUFFERED_LINES:
+            self.flush()
+
+    def flush(self) -> None:
+        """The file is not kept open, since the tested code may count or close descriptors."""
+        with self._lock:
+            count = len(self._lines)
+            data = "".join(self._lines[:count]).encode("utf-8", "replace")
+            try:
+                file = _open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+                try:
+                    while data:
+                        data = data[_write(file, data) :]
+                finally:
+                    _close(file)
+            except OSError:
+                return  # Without its last line, a log vouches for nothing.
+            del self._lines[:count]
+
+    def dependency(self, kind: str, key: str, line: int = 0) -> int:
+        """Return the number that stands for a dependency in later lines."""
+        identity = kind, key, line
+        number = self._numbers.get(identity)
+        if number is None:
+            with self._lock:
+                number = self._numbers.setdefault(identity, len(self._numbers))
+                self.write("dependency", number, kind, key, line)
+        return number

@@ -1,0 +1,85 @@
+"""Tells the project's files from everything else."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+STDLIB = os.path.dirname(os.__file__) + "/"
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/run/", "/usr/", "/etc/", "/lib/", "/lib64/", "/bin/", "/sbin/")
+_INSTALLED = ("/site-packages/", "/dist-packages/")
+_BOOKKEEPING = ("/.git/", "/__pycache__/", "/.pytest_cache/", "/.hypothesis/", "/.coverage")
+_getcwd, _realpath, _normpath = os.getcwd, os.path.realpath, os.path.normpath
+
+
+def absolute(path: object) -> str | None:
+    """Return None for a descriptor, or for anything else that is no path."""
+    try:
+        text = path if type(path) is str else os.fsdecode(path)  # type: ignore[arg-type]
+        return text if text.startswith("/") else f"{_getcwd()}/{text}"
+    except (TypeError, ValueError, OSError):
+        return None
+
+
+class Paths:
+    def __init__(self, root: str, own: str) -> None:
+        self._root = root.rstrip("/") + "/"
+        prefixes = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(__file__)), own}
+        self._foreign = tuple(p + "/" for p in prefixes if not self._root.startswith(p + "/"))
+        self._created: set[str] = set()
+        self._keys: dict[str, tuple[str, ...]] = {}
+        self._sources: dict[str, str | None] = {}
+
+    def in_project(self, path: str) -> str | None:
+        """Return a normalised absolute path relative to the root, if it is the project's."""
+        folder = path + "/"
+        if not folder.startswith(self._root) or folder.startswith(self._foreign):
+            return None
+        below = folder[len(self._root) - 1 :]
+        if any(part in below for part in _INSTALLED + _BOOKKEEPING):
+            return None
+        return below[1:-1]
+
+    def source(self, filename: str) -> str | None:
+        """Return the project's path for the file of a module or a code object."""
+        try:
+            return self._sources[filename]
+        except KeyError:
+            path = absolute(filename) if filename.endswith(".py") else None
+            found = None
+            if path and not path.startswith(STDLIB):
+                found = self.in_project(_realpath(path))
+            if filename.startswith(("/", "<")):
+                self._sources[filename] = found
+            return found
+
+    def note_created(self, path: str) -> None:
+        """What the tests themselves have written is no input."""
+        self._created.add(_normpath(path))
+
+    def _is_created(self, path: str) -> bool:
+        while path and path not in self._created:
+            path = path[: path.rfind("/")]
+        return bool(path)
+
+    def _key(self, path: str) -> str | None:
+        inside = self.in_project(path)
+        folder = path.rstrip("/") + "/"
+        if inside is not None or folder.startswith(self._root):
+            return inside
+        if self._root.startswith(folder) or folder.startswith(_SYSTEM + self._foreign):
+            return None
+        return None if any(part in folder for part in _INSTALLED + _BOOKKEEPING) else path
+
+    def keys(self, path: str) -> tuple[str, ...]:
+        """Return what an access depends on: the path, and where its links lead."""
+        found = self._keys.get(path)
+        if found is None:
+            plain = _normpath(path)
+            if self._is_created(plain) or "\0" in plain:
+                return ()
+            first = self._key(plain)
+            second = first if first is None else self._key(_realpath(path))
+            found = tuple({key for key in (first, second) if key is not None})
+            self._keys[path] = found
+        return found

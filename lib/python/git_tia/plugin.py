@@ -1,0 +1,16 @@
+"""What `pytest -p git_tia.plugin` loads. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# The installed copy is read-only, so its bytecode is kept with the repository's state.
+_settings = sys.pycache_prefix, sys.dont_write_bytecode
+sys.pycache_prefix, sys.dont_write_bytecode = os.environ["GIT_TIA_BYTECODE"], False
+try:
+    from git_tia import launch
+finally:
+    sys.pycache_prefix, sys.dont_write_bytecode = _settings
+
+pytest_addhooks = launch.start()

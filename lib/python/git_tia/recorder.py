@@ -1,0 +1,93 @@
+"""Puts all the observers in place in this process."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from types import CodeType
+from typing import Any
+
+from git_tia import environment, variables
+from git_tia.callers import Callers
+from git_tia.children import Children
+from git_tia.codes import Codes
+from git_tia.files import Files
+from git_tia.imports import Imports
+from git_tia.log import Log
+from git_tia.paths import Paths
+from git_tia.scopes import Scopes
+
+_IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
+# What these generate names only the fields of the class that it is for.
+_GENERATORS = ("dataclasses", "collections", "attr._make", "annotationlib")
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    for name in code.co_names:
+        yield from name.split(".")
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from _names_in(constant)
+        elif type(constant) is str and constant.isidentifier():
+            yield constant
+
+
+class Recorder:
+    def __init__(self, root: str, log: Log, fillers: dict[str, dict[str, str]]) -> None:
+        self.log = log
+        self.paths = Paths(root, os.path.dirname(log.path))
+        self.callers = Callers(self.paths)
+        self.scopes = Scopes(log)
+        self.codes = Codes(self.scopes, fillers)
+        self._note_early_modules()
+        Imports(self.codes, self.paths, self.callers)
+        variables.watch(self.scopes, self.callers)
+        self.children = Children(root, self.scopes, self.paths, self.callers)
+        handlers: dict[str, Callable[[tuple[Any, ...]], None]] = {
+            "exec": self._on_exec,
+            **Files(self.scopes, self.paths, self.callers).audited(),
+            **self.children.audited(),
+        }
+        if sys.version_info >= (3, 12):
+            from git_tia.monitoring import Monitoring
+
+            self.is_watching = Monitoring(self.codes).is_watching
+        else:
+            from git_tia.tracing import Tracing
+
+            tracing = Tracing(self.codes, self.paths)
+            self.is_watching = tracing.is_watching
+            handlers["sys.settrace"] = tracing.before_settrace
+            handlers["sys.setprofile"] = tracing.before_setprofile
+
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                handlers[event](arguments)
+
+        sys.addaudithook(audit)
+
+    def _note_early_modules(self) -> None:
+        """What was imported before the recorder counts as a whole, for everyone."""
+        for file in environment.loaded_files():
+            path = None if "-packages/" in file else self.paths.source(file)
+            if path:
+                self.scopes.session.add(self.log.dependency("read", path))
+
+    def _on_exec(self, arguments: tuple[Any, ...]) -> None:
+        code = arguments[0]
+        if type(code) is not CodeType:
+            return
+        filename = code.co_filename
+        caller = sys._getframe(1).f_back
+        executor = caller.f_globals.get("__name__") if caller else None
+        if caller and executor == "_pytest.assertion.rewrite":
+            # pytest's cached bytecode keeps its old file name when a checkout is moved or copied.
+            filename = caller.f_locals["module"].__spec__.origin
+        path = self.paths.source(filename)
+        if path is not None and os.path.isfile(filename):
+            self.codes.add(code, path)
+        elif executor not in _IMPORTERS + _GENERATORS:
+            # Code from a string, a doctest or a template has no outline to show the names that it uses.
+            for name in set(_names_in(code)):
+                self.scopes.add("mention", name)

@@ -1,0 +1,71 @@
+"""The pytest plugin that leaves out the files and tests that git tia has vouched for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from git_tia.log import Log
+from git_tia.session import Session
+
+
+class Selection:
+    """It is told what to skip, never what to run, so a test that is new to the map always runs."""
+
+    def __init__(self, job: dict[str, Any], session: Session, log: Log) -> None:
+        self._job, self._session, self._log = job, session, log
+        self._pruned: set[str] = set(job["prune"])
+        self._skipped: set[str] = set(job["skip"])
+
+    def _compiles(self, path: str) -> bool:
+        try:
+            with open(os.path.join(self._job["root"], path), "rb") as file:
+                compile(file.read(), path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, OSError, RecursionError, MemoryError):
+            return False
+        return True
+
+    def _lift_coverage_threshold(self, config: pytest.Config) -> None:
+        coverage: Any = config.pluginmanager.getplugin("_cov")
+        if coverage and coverage.options.cov_fail_under:
+            coverage.options.cov_fail_under = 0
+            self._log.write("lifted")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        for path in self._job["compile"]:
+            if not self._compiles(path):
+                self._log.write("uncompilable", path)
+                self._pruned.clear()
+                self._skipped.clear()
+        if self._pruned or self._skipped:
+            self._lift_coverage_threshold(session.config)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        # Under pytest 7, leaving out an __init__.py would leave out its package.
+        if not self._pruned or collection_path.name == "__init__.py":
+            return None
+        return self._session.path_of(collection_path) in self._pruned or None
+
+    def _is_skipped(self, item: pytest.Item) -> bool:
+        return self._session.ids.get(item) in self._skipped or self._session.path_of(item.path) in self._pruned
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
+        yield
+        ids, wanted = self._session.ids, set(items)
+        for item, test_id in ids.items():
+            if item not in wanted:
+                self._log.write("test", test_id, "deselected", 0, self._session.own_code(item))
+        skipped = [item for item in items if self._is_skipped(item)]
+        if skipped:
+            items[:] = [item for item in items if not self._is_skipped(item)]
+            config.hook.pytest_deselected(items=skipped)
+        self._log.write("skipped", [ids[item] for item in skipped if item in ids])
+        self._log.write("due", [ids[item] for item in items if item in ids])
+        self._log.flush()

@@ -1,0 +1,170 @@
+"""The pytest plugin that records each test, each file's collection and the session."""
+
+from __future__ import annotations
+
+import _thread
+import inspect
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from git_tia import environment
+from git_tia.codes import identity
+from git_tia.fixtures import Fixtures
+from git_tia.recorder import Recorder
+from git_tia.scopes import Scope
+
+_TESTS_BETWEEN_SWEEPS = 100
+_TECHNICAL_MARKERS = ("parametrize", "usefixtures", "filterwarnings")
+
+
+class Run:
+    """The test that is running."""
+
+    def __init__(self, item: pytest.Item, test_id: str) -> None:
+        self.item, self.id = item, test_id
+        self.scope: Scope = set()
+        self.seconds = 0.0
+        self.has_failed = self.has_verdict = self.has_ended = False
+
+
+class Session:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._scopes, self._log = recorder, recorder.scopes, recorder.log
+        self._fixtures = Fixtures(recorder)
+        self._collections: dict[str, Scope] = {}
+        self._paths: dict[Path, str | None] = {}
+        self._run: Run | None = None
+        self._finished = 0
+        self.ids: dict[pytest.Item, str] = {}
+
+    def path_of(self, file: Path) -> str | None:
+        if file not in self._paths:
+            self._paths[file] = self._recorder.paths.in_project(os.path.realpath(file))
+        return self._paths[file]
+
+    def own_code(self, item: pytest.Item) -> list[int]:
+        """A test that is skipped depends on its function too, though it never runs it."""
+        try:
+            code = inspect.unwrap(item.function).__code__  # type: ignore[attr-defined]
+        except (AttributeError, ValueError):
+            return []
+        return [self._scopes.number_of(identity(code))] if identity(code) in self._scopes.places else []
+
+    def pytest_plugin_registered(self, plugin: object) -> None:
+        file = getattr(plugin, "__file__", None) if inspect.ismodule(plugin) else None
+        path = self._recorder.paths.source(file) if file else None
+        if path:
+            self._log.write("plugin", path)
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config = session.config
+        patterns = list(config.getini("python_files"))
+        if hasattr(config.option, "doctestmodules"):
+            patterns += ["*.py"] if config.option.doctestmodules else []
+            patterns += config.option.doctestglob or ["test*.txt"]
+        root = self.path_of(config.rootpath)
+        if root is not None:
+            patterns += [f"/{os.path.normpath(os.path.join(root, each))}/" for each in config.getini("testpaths") if each != "."]
+        self._log.write("configuration", root, config.inipath and self.path_of(config.inipath), patterns)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
+        file = collector.getparent(pytest.File)
+        path = self.path_of(file.path) if file and not isinstance(file, pytest.Package) else None
+        scope = self._scopes.session if path is None else self._collections.setdefault(path, set())
+        previous = self._scopes.switch_base(scope)
+        outcome: Any = yield
+        self._scopes.switch_base(previous)
+        if outcome.excinfo or outcome.get_result().failed:
+            self._log.write("uncollectable", path)
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        path = self.path_of(item.path)
+        if not path:
+            self._scopes.session.add(self._log.dependency("opaque", "a test outside the repository"))
+            return
+        _, separator, names = item.nodeid.partition("::")
+        self.ids[item] = path + separator + names
+        self._collections.setdefault(path, set())
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        recorder = self._recorder
+        run = self._run = Run(item, self.ids.get(item, ""))
+        self._scopes.switch_test(run.scope)
+        recorder.is_watching()
+        run.scope.update(recorder.children.still_running(), self.own_code(item))
+        if _thread._count():
+            recorder.codes.hit_running_threads()
+        outcome: Any = yield
+        if not recorder.is_watching():
+            self._scopes.add("opaque", "code under another tracer")
+        recorder.codes.fills.end_test()
+        self._scopes.switch_test(None)
+        self._run = None
+        self._finish(run, was_interrupted=outcome.excinfo is not None)
+
+    def _finish(self, run: Run, *, was_interrupted: bool) -> None:
+        self._fixtures.torn_down.clear()
+        self._finished += 1
+        if self._finished % _TESTS_BETWEEN_SWEEPS == 0:
+            self._recorder.codes.fills.forget_dead()
+        has_passed = run.has_verdict and run.has_ended and not was_interrupted
+        if not run.id or not (run.has_failed or has_passed):
+            return
+        run.scope.update(self._scopes.lasting)
+        for marker in run.item.iter_markers():
+            if marker.name not in _TECHNICAL_MARKERS:
+                run.scope.add(self._log.dependency("marker", marker.name))
+        status = "failed" if run.has_failed else "passed"
+        self._log.write("test", run.id, status, int(run.seconds * 1e6), list(run.scope))
+        if run.has_failed:
+            self._log.flush()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        run = self._run
+        if run is None:
+            return
+        run.seconds += report.duration
+        run.has_failed |= report.failed
+        if report.when == "teardown":
+            run.has_ended = True
+            # Whichever test came last takes the blame, and may pass without that fixture.
+            for shared in self._fixtures.torn_down if report.failed else ():
+                self._log.write("doubted", shared.users)
+        elif report.when == "call" or not report.passed:
+            run.has_verdict = True
+            self._fixtures.note_use(run.item, run.id, run.scope)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        shared = None if fixturedef.scope == "function" else self._fixtures.begin_setup(fixturedef)
+        yield
+        if shared:
+            self._fixtures.end_setup(fixturedef, shared, self._run and self._run.item)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_unconfigure(self) -> None:
+        scopes, codes, log = self._scopes, self._recorder.codes, self._log
+        if log.is_child:
+            return
+        codes.fills.end_test()
+        scopes.flush()
+        environment.note_modules(scopes, self._recorder.paths)
+        for name, path in tuple(codes.modules.items()):
+            if name in sys.modules:
+                log.write("resident", path)
+        self._fixtures.write()
+        for (path, line), scope in tuple(scopes.statements.items()):
+            log.write("statement", path, line, list(scope))
+        for code, scope in tuple(codes.fills.shared.items()):
+            log.write("fills", scopes.number_of(code), list(scope))
+        for path, scope in self._collections.items():
+            log.write("collection", path, list(scope))
+        log.write("session", list(scopes.session))
+        log.flush()
