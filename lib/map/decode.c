@@ -61,7 +61,8 @@ static void unpack_units(Reader *reader, const TiaFile *file)
 		unit.fills = unpack_optional_set(reader);
 		g_array_append_val(reader->map->units, unit);
 		/* Python refuses more than 100 levels of indentation. */
-		guint8 depth = unit.shape.parent == TIA_NO_UNIT ? 0 : depths->data[unit.shape.parent] + 1;
+		guint8 depth =
+			unit.shape.parent == TIA_NO_UNIT ? 0 : depths->data[unit.shape.parent] + 1;
 		require(reader, depth < G_MAXUINT8);
 		g_byte_array_append(depths, &depth, 1);
 	}

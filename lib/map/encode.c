@@ -96,8 +96,8 @@ GBytes *tia_map_encode(const TiaMap *map)
 {
 	TiaPacker packer;
 	tia_packer_init(&packer);
-	const guint64 header[] = {map->files->len, map->facts->len, tia_map_count_sets(map),
-				  map->tests->len, map->session,    map->awaits_discovery,
+	const guint64 header[] = {map->files->len,   map->facts->len, tia_map_count_sets(map),
+				  map->tests->len,   map->session,    map->awaits_discovery,
 				  map->full_run_time};
 	tia_pack_record(&packer, G_N_ELEMENTS(header));
 	for (gsize i = 0; i < G_N_ELEMENTS(header); i++)

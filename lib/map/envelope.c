@@ -50,7 +50,8 @@ GBytes *tia_envelope_open(GBytes *sealed, char **tree, GError **error)
 	guint64 version = g_ascii_strtoull(fields[FIELD_VERSION], NULL, 10);
 	if (version > TIA_MAP_VERSION) {
 		g_set_error(error, TIA_ERROR, TIA_ERROR_NEWER,
-			    "has format %" G_GUINT64_FORMAT ", from a newer version of git tia", version);
+			    "has format %" G_GUINT64_FORMAT ", from a newer version of git tia",
+			    version);
 		return NULL;
 	}
 	if (!version || g_strv_length(fields) != N_FIELDS)

@@ -55,8 +55,8 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 		return g_strdup("pytest's options changed");
 	case TIA_FACT_PACKAGE:
 	case TIA_FACT_SITE:
-		return g_strdup_printf("the installed %s %s",
-				       key, verb(fact, now, "is new", "is gone"));
+		return g_strdup_printf("the installed %s %s", key,
+				       verb(fact, now, "is new", "is gone"));
 	case TIA_FACT_PYTHON:
 		return g_strdup_printf("Python's %s changed", key);
 	default:
@@ -67,8 +67,9 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 gboolean tia_variable_is_secret(const char *name)
 {
 	g_autofree char *upper = g_ascii_strup(name, -1);
-	for (const char *const *hint = TIA_STRV("AUTH", "CREDENTIAL", "DSN", "KEY", "PASS", "PRIVATE",
-						"PWD", "SECRET", "TOKEN", "_URI", "_URL");
+	for (const char *const *hint =
+		     TIA_STRV("AUTH", "CREDENTIAL", "DSN", "KEY", "PASS", "PRIVATE", "PWD",
+			      "SECRET", "TOKEN", "_URI", "_URL");
 	     *hint; hint++)
 		if (strstr(upper, *hint))
 			return TRUE;

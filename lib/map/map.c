@@ -138,7 +138,8 @@ static TiaSetId intern(TiaMap *map, const TiaDep *deps, guint count)
 
 static int compare_deps(gconstpointer a, gconstpointer b)
 {
-	return (*(const TiaDep *)a > *(const TiaDep *)b) - (*(const TiaDep *)a < *(const TiaDep *)b);
+	return (*(const TiaDep *)a > *(const TiaDep *)b) -
+	       (*(const TiaDep *)a < *(const TiaDep *)b);
 }
 
 static void sort_without_repeats(GArray *array)

@@ -34,13 +34,13 @@ static inline guint tia_dep_index(TiaDep dep)
 }
 
 typedef enum {
-	TIA_FILE_LISTED = 1 << 0,      /* git knows it, or would add it */
-	TIA_FILE_LOADED = 1 << 1,      /* it ran as Python, and has units */
-	TIA_FILE_RESIDENT = 1 << 2,    /* it stayed imported, where every later test could feel it */
-	TIA_FILE_RAISED = 1 << 3,      /* importing it ended in an exception */
-	TIA_FILE_TESTS = 1 << 4,       /* pytest looks for tests in it */
-	TIA_FILE_PLUGIN = 1 << 5,      /* a conftest or another plugin */
-	TIA_FILE_UNCOMPILED = 1 << 6,  /* no interpreter has seen it since it changed */
+	TIA_FILE_LISTED = 1 << 0,     /* git knows it, or would add it */
+	TIA_FILE_LOADED = 1 << 1,     /* it ran as Python, and has units */
+	TIA_FILE_RESIDENT = 1 << 2,   /* it stayed imported, where every later test could feel it */
+	TIA_FILE_RAISED = 1 << 3,     /* importing it ended in an exception */
+	TIA_FILE_TESTS = 1 << 4,      /* pytest looks for tests in it */
+	TIA_FILE_PLUGIN = 1 << 5,     /* a conftest or another plugin */
+	TIA_FILE_UNCOMPILED = 1 << 6, /* no interpreter has seen it since it changed */
 	TIA_FILE_UNCOLLECTED = 1 << 7, /* pytest has to collect it again */
 } TiaFileFlags;
 
@@ -83,13 +83,13 @@ typedef struct {
 
 /* What every test depends on, as of one state of the project's files. */
 typedef struct {
-	GArray *files; /* TiaFile, sorted by path */
-	GArray *units; /* TiaMapUnit, file by file */
-	GArray *facts; /* TiaFact */
-	GArray *tests; /* TiaTest */
-	TiaSetId session; /* what all tests depend on; empty until a run has ended well */
-	GPtrArray *test_patterns; /* paths that pytest would collect; see tia_path_matches() */
-	GPtrArray *imported;	  /* top-level modules from outside the project, sorted */
+	GArray *files;		   /* TiaFile, sorted by path */
+	GArray *units;		   /* TiaMapUnit, file by file */
+	GArray *facts;		   /* TiaFact */
+	GArray *tests;		   /* TiaTest */
+	TiaSetId session;	   /* what all tests depend on; empty until a run has ended well */
+	GPtrArray *test_patterns;  /* paths that pytest would collect; see tia_path_matches() */
+	GPtrArray *imported;	   /* top-level modules from outside the project, sorted */
 	gboolean awaits_discovery; /* files have come since pytest last looked for tests */
 	gint64 full_run_time;	   /* when all tests last ran, in Unix seconds; 0 if never */
 	char *tree;		   /* id of the tree that a note was written for, or NULL */

@@ -19,7 +19,8 @@ static gboolean has_same_units(const TiaMap *a, const TiaFile *in_a, const TiaMa
 static gboolean next_pair(const TiaMap *const maps[2], guint at[2], const TiaFile *pair[2])
 {
 	for (int side = 0; side < 2; side++)
-		pair[side] = at[side] < maps[side]->files->len ? tia_map_file(maps[side], at[side]) : NULL;
+		pair[side] = at[side] < maps[side]->files->len ? tia_map_file(maps[side], at[side])
+							       : NULL;
 	int order = pair[0] && pair[1] ? strcmp(pair[0]->path, pair[1]->path) : 0;
 	if (order)
 		pair[order < 0] = NULL;
@@ -34,7 +35,8 @@ static gboolean files_agree(const TiaMap *a, const TiaMap *b)
 	guint at[2] = {0, 0};
 	while (next_pair((const TiaMap *const[]){a, b}, at, pair)) {
 		if (pair[0] && pair[1]) {
-			if (pair[0]->digest != pair[1]->digest || !has_same_units(a, pair[0], b, pair[1]))
+			if (pair[0]->digest != pair[1]->digest ||
+			    !has_same_units(a, pair[0], b, pair[1]))
 				return FALSE;
 		} else if ((pair[0] ? pair[0] : pair[1])->flags & TIA_FILE_LISTED) {
 			return FALSE;
@@ -97,7 +99,8 @@ static void merge_files(TiaTransfer *const sides[2], TiaMergeRule rule)
 	const TiaFile *pair[2];
 	guint at[2] = {0, 0};
 	while (next_pair((const TiaMap *const[]){sides[0]->from, sides[1]->from}, at, pair)) {
-		int lead = !pair[0] || (pair[1] && pair[1]->flags & ~pair[0]->flags & TIA_FILE_LOADED);
+		int lead =
+			!pair[0] || (pair[1] && pair[1]->flags & ~pair[0]->flags & TIA_FILE_LOADED);
 		TiaFile *file = tia_transfer_file(sides[lead], pair[lead]);
 		const TiaFile *other = pair[!lead];
 		if (!other)
@@ -163,7 +166,8 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 		const TiaTest *test = tia_map_test(first, i);
 		const TiaFile *file = tia_map_file(first, test->file);
 		if (g_hash_table_contains(unpaired, test->id) &&
-		    (rule == TIA_MERGE_RUN || is_collected(file) || !has_collected(second, file->path)))
+		    (rule == TIA_MERGE_RUN || is_collected(file) ||
+		     !has_collected(second, file->path)))
 			tia_transfer_test(sides[0], test);
 	}
 }

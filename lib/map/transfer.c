@@ -52,7 +52,8 @@ TiaSetId tia_transfer_set(TiaTransfer *transfer, TiaSetId set)
 		} else if (tia_dep_kind(deps[i]) == TIA_DEP_FACT) {
 			const TiaFact *fact = &transfer->facts[index];
 			if (fact->key)
-				dep = tia_map_add_fact(transfer->to, fact->kind, fact->key, fact->value);
+				dep = tia_map_add_fact(transfer->to, fact->kind, fact->key,
+						       fact->value);
 		} else if (transfer->units[index] != TIA_NO_UNIT) {
 			dep = tia_dep(TIA_DEP_UNIT, transfer->units[index]);
 		}
@@ -72,9 +73,11 @@ void tia_transfer_contexts(TiaTransfer *transfer)
 	const TiaMap *from = transfer->from;
 	for (guint i = 0; i < from->files->len; i++) {
 		const TiaFile *file = tia_map_file(from, i);
-		guint index = file->collection ? tia_map_find_file(transfer->to, file->path) : TIA_NO_FILE;
+		guint index = file->collection ? tia_map_find_file(transfer->to, file->path)
+					       : TIA_NO_FILE;
 		if (index != TIA_NO_FILE)
-			add_to(transfer, &tia_map_file(transfer->to, index)->collection, file->collection);
+			add_to(transfer, &tia_map_file(transfer->to, index)->collection,
+			       file->collection);
 	}
 	for (guint i = 0; i < from->units->len; i++) {
 		if (transfer->units[i] == TIA_NO_UNIT)
@@ -128,7 +131,8 @@ static void conceal(TiaFact *fact)
 		return;
 	/* Another machine cannot check such a file, so there it counts as changed. */
 	if (fact->kind == TIA_FACT_READ && fact->value != TIA_DIGEST_ABSENT)
-		*fact = (TiaFact){TIA_FACT_READ, "(a file outside the repository)", TIA_DIGEST_UNKNOWN};
+		*fact = (TiaFact){TIA_FACT_READ, "(a file outside the repository)",
+				  TIA_DIGEST_UNKNOWN};
 	else
 		fact->key = NULL;
 }

@@ -127,9 +127,9 @@ static void note_store(Walk *walk, const TiaNode *target, gboolean guarded)
 	gboolean was_read = g_hash_table_contains(function->reads, place) ||
 			    (*place == '.' && g_hash_table_contains(function->reads, ".*"));
 	gboolean is_own;
-	gboolean rebinds_global =
-		target->type == N_identifier && !tia_scope_find(walk->scope, place, &is_own) &&
-		g_hash_table_contains(walk->scope->names, place);
+	gboolean rebinds_global = target->type == N_identifier &&
+				  !tia_scope_find(walk->scope, place, &is_own) &&
+				  g_hash_table_contains(walk->scope->names, place);
 	if (rebinds_global || (was_read && (guarded || walk->may_have_returned)))
 		function->flags |= filling(place);
 	g_hash_table_add(function->stores, place);
@@ -151,10 +151,10 @@ static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 	} else if (receiver && tia_node_says_any(name, TIA_STRV("setdefault", "get_or_set"))) {
 		note_read(walk, receiver);
 		note_store(walk, receiver, TRUE);
-	} else if (receiver &&
-		   (tia_node_says_any(name, TIA_STRV("add", "append", "extend", "insert", "update")) ||
-		    (tia_node_says_any(name, TIA_STRV("set", "put", "store")) &&
-		     tia_node_operand(arguments, 1)))) {
+	} else if (receiver && (tia_node_says_any(name, TIA_STRV("add", "append", "extend",
+								 "insert", "update")) ||
+				(tia_node_says_any(name, TIA_STRV("set", "put", "store")) &&
+				 tia_node_operand(arguments, 1)))) {
 		note_store(walk, receiver, guarded);
 	} else {
 		walk_node(walk, receiver ? receiver : function, guarded);
@@ -171,8 +171,9 @@ static void walk_assignment(Walk *walk, const TiaNode *node, gboolean guarded)
 		return;
 	walk_node(walk, value, guarded);
 	/* As in `self.x = self.x or make()`. */
-	note_store(walk, target, guarded || value->type == N_boolean_operator ||
-					 value->type == N_conditional_expression);
+	note_store(walk, target,
+		   guarded || value->type == N_boolean_operator ||
+			   value->type == N_conditional_expression);
 }
 
 static void walk_node(Walk *walk, const TiaNode *node, gboolean guarded)
@@ -212,7 +213,8 @@ static gboolean has_caching_decorator(const TiaNode *definition)
 	if (tia_node_is(definition->parent, N_decorated_definition))
 		TIA_EACH_CHILD (decorator, definition->parent)
 			if (decorator->type == N_decorator &&
-			    tia_words_name_a_cache(tia_node_last_name(tia_node_operand(decorator, 0))))
+			    tia_words_name_a_cache(
+				    tia_node_last_name(tia_node_operand(decorator, 0))))
 				return TRUE;
 	return FALSE;
 }
@@ -229,7 +231,8 @@ void tia_caching_add(TiaCaching *caching, guint unit, const TiaNode *definition,
 	g_autofree char *name = tia_node_name(tia_node_field(definition, F_name));
 	GPtrArray *namesakes = g_hash_table_lookup(caching->by_name, name);
 	if (!namesakes)
-		g_hash_table_insert(caching->by_name, g_strdup(name), namesakes = g_ptr_array_new());
+		g_hash_table_insert(caching->by_name, g_strdup(name),
+				    namesakes = g_ptr_array_new());
 	g_ptr_array_add(namesakes, function);
 
 	Walk walk = {function, scope, FALSE};

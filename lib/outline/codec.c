@@ -28,8 +28,9 @@ GBytes *tia_outline_encode(const TiaOutline *outline)
 	tia_pack_number(&packer, outline->n_units);
 	for (guint i = 0; i < outline->n_units; i++) {
 		const TiaUnit *unit = &outline->units[i];
-		tia_pack_record(&packer, TIA_SHAPE_VALUES + LINE_VALUES + 2 * USAGE_VALUES +
-						 REF_VALUES * (unit->head.n_refs + unit->body.n_refs));
+		tia_pack_record(&packer,
+				TIA_SHAPE_VALUES + LINE_VALUES + 2 * USAGE_VALUES +
+					REF_VALUES * (unit->head.n_refs + unit->body.n_refs));
 		tia_pack_shape(&packer, &unit->shape, i);
 		tia_pack_number(&packer, unit->first_line);
 		tia_pack_number(&packer, unit->body_line);

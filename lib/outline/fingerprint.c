@@ -98,7 +98,8 @@ static gboolean is_redundant_token(const TiaNode *token)
 static gboolean yields(const TiaNode *node)
 {
 	TIA_EACH_CHILD (child, node)
-		if (child->type == N_yield || (child->type != N_function_definition && yields(child)))
+		if (child->type == N_yield ||
+		    (child->type != N_function_definition && yields(child)))
 			return TRUE;
 	return FALSE;
 }
@@ -175,8 +176,8 @@ static void spell(Spelling *spelling, const TiaNode *node, TiaPrint part)
 		return;
 	if (part == TIA_PRINT_HEAD && is_annotation(node)) {
 		/* Its place among the rest tells which parameter it is on. */
-		g_string_append_printf(spelling->parts[TIA_PRINT_META], "%zu:",
-				       spelling->parts[TIA_PRINT_HEAD]->len);
+		g_string_append_printf(spelling->parts[TIA_PRINT_META],
+				       "%zu:", spelling->parts[TIA_PRINT_HEAD]->len);
 		part = TIA_PRINT_META;
 	}
 	if (node->type == N_decorator && node->parent == spelling->root)
@@ -211,7 +212,8 @@ static void spell_place(GString *out, const TiaNode *node)
 		if (node->parent->type == N_block)
 			continue;
 		guint branch = 0;
-		for (const TiaNode *before = node->parent->child; before != node; before = before->next)
+		for (const TiaNode *before = node->parent->child; before != node;
+		     before = before->next)
 			branch++;
 		g_string_append_printf(out, "@%u", branch);
 	}
@@ -228,6 +230,7 @@ void tia_fingerprint(const TiaNode *node, TiaShape *shape)
 	for (int part = 0; part < TIA_N_PRINTS; part++) {
 		g_autoptr(GString) text = spelling.parts[part];
 		gboolean in_parent = shape->kind == TIA_UNIT_INNER && part != TIA_PRINT_BODY;
-		shape->prints[part] = text->len && !in_parent ? tia_digest_bytes(text->str, text->len) : 0;
+		shape->prints[part] =
+			text->len && !in_parent ? tia_digest_bytes(text->str, text->len) : 0;
 	}
 }

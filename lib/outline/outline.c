@@ -85,7 +85,8 @@ static TiaUnit definition_at(Builder *builder, const TiaNode *node, const TiaNod
 			continue;
 		const TiaNode *decorator = tia_node_operand(child, 0);
 		unit.shape.flags |= fixture_flags(decorator);
-		if (tia_node_says_any(decorator, TIA_STRV("overload", "t.overload", "typing.overload")))
+		if (tia_node_says_any(decorator,
+				      TIA_STRV("overload", "t.overload", "typing.overload")))
 			unit.shape.flags |= TIA_UNIT_OVERLOAD;
 	}
 	return unit;
@@ -183,7 +184,8 @@ static gboolean is_main_guard(const TiaNode *statement)
 {
 	g_autofree char *condition = tia_node_name(tia_node_field(statement, F_condition));
 	return statement->type == N_if_statement && tia_node_count_operands(statement) == 2 &&
-	       g_strv_contains(TIA_STRV("__name__=='__main__'", "__name__==\"__main__\""), condition);
+	       g_strv_contains(TIA_STRV("__name__=='__main__'", "__name__==\"__main__\""),
+			       condition);
 }
 
 static char *names_bound_by(const TiaNode *statement)
@@ -350,8 +352,9 @@ guint tia_outline_owner(const TiaOutline *outline, guint unit)
 	do
 		unit = outline->units[unit].shape.parent;
 	while (unit != TIA_NO_UNIT && outline->units[unit].shape.kind == TIA_UNIT_STATEMENT);
-	return unit != TIA_NO_UNIT && outline->units[unit].shape.kind == TIA_UNIT_CLASS ? unit
-										       : TIA_NO_UNIT;
+	return unit != TIA_NO_UNIT && outline->units[unit].shape.kind == TIA_UNIT_CLASS
+		       ? unit
+		       : TIA_NO_UNIT;
 }
 
 char *tia_outline_label(const TiaOutline *outline, guint unit)

@@ -11,19 +11,19 @@
 
 /* How code uses a name. */
 typedef enum {
-	TIA_REF_VALUE = 1 << 0,	     /* as an object that can be kept or handed on */
+	TIA_REF_VALUE = 1 << 0, /* as an object that can be kept or handed on */
 	TIA_REF_CALLED = 1 << 1,
-	TIA_REF_DISCARDED = 1 << 2,  /* called for its effect alone */
-	TIA_REF_OUTERMOST = 1 << 3,  /* called as a statement's whole value, or as a decorator */
-	TIA_REF_RECALLED = 1 << 4,   /* what the call returns is called too */
-	TIA_REF_MUTATED = 1 << 5,    /* an item of it is set or deleted */
-	TIA_REF_ASSIGNED = 1 << 6,   /* its last component is set or deleted */
+	TIA_REF_DISCARDED = 1 << 2, /* called for its effect alone */
+	TIA_REF_OUTERMOST = 1 << 3, /* called as a statement's whole value, or as a decorator */
+	TIA_REF_RECALLED = 1 << 4,  /* what the call returns is called too */
+	TIA_REF_MUTATED = 1 << 5,   /* an item of it is set or deleted */
+	TIA_REF_ASSIGNED = 1 << 6,  /* its last component is set or deleted */
 	TIA_REF_IMPORT = 1 << 7,
 	TIA_REF_ANNOTATION = 1 << 8, /* in a type, where nothing but introspection sees it */
 	TIA_REF_BASE = 1 << 9,	     /* as a base class or metaclass */
 	TIA_REF_DECORATOR = 1 << 10,
-	TIA_REF_CACHED = 1 << 11,    /* handed to something that is named like a cache */
-	TIA_REF_DEFERRED = 1 << 12,  /* in a lambda, which need not run when its unit does */
+	TIA_REF_CACHED = 1 << 11,   /* handed to something that is named like a cache */
+	TIA_REF_DEFERRED = 1 << 12, /* in a lambda, which need not run when its unit does */
 } TiaRefFlags;
 
 /*
@@ -60,14 +60,14 @@ typedef enum {
 } TiaUnitKind;
 
 typedef enum {
-	TIA_UNIT_CONSTANT = 1 << 0,    /* binds an immutable literal */
-	TIA_UNIT_MAIN_ONLY = 1 << 1,   /* under `if __name__ == "__main__"` */
-	TIA_UNIT_FIXTURE = 1 << 2,     /* a pytest fixture */
-	TIA_UNIT_AUTOUSE = 1 << 3,     /* one that applies by more than the name it is bound to */
-	TIA_UNIT_MEMO = 1 << 4,	       /* its results are kept, and callers then do not run it */
+	TIA_UNIT_CONSTANT = 1 << 0,	/* binds an immutable literal */
+	TIA_UNIT_MAIN_ONLY = 1 << 1,	/* under `if __name__ == "__main__"` */
+	TIA_UNIT_FIXTURE = 1 << 2,	/* a pytest fixture */
+	TIA_UNIT_AUTOUSE = 1 << 3,	/* one that applies by more than the name it is bound to */
+	TIA_UNIT_MEMO = 1 << 4,		/* its results are kept, and callers then do not run it */
 	TIA_UNIT_FILLS_SHARED = 1 << 5, /* it keeps results in a global or a closure */
-	TIA_UNIT_FILLS_SELF = 1 << 6,  /* it keeps results in its first argument */
-	TIA_UNIT_OVERLOAD = 1 << 7,    /* a signature for type checkers, which a later one replaces */
+	TIA_UNIT_FILLS_SELF = 1 << 6,	/* it keeps results in its first argument */
+	TIA_UNIT_OVERLOAD = 1 << 7, /* a signature for type checkers, which a later one replaces */
 } TiaUnitFlags;
 
 /* The parts of a unit that can change independently. */

@@ -36,7 +36,8 @@ typedef struct {
 	gboolean failed;
 } TiaUnpacker;
 
-void tia_unpacker_init(TiaUnpacker *unpacker, const void *data, gsize length, GStringChunk *strings);
+void tia_unpacker_init(TiaUnpacker *unpacker, const void *data, gsize length,
+		       GStringChunk *strings);
 /* Returns whether all data was read, with no fault. */
 gboolean tia_unpacker_finish(TiaUnpacker *unpacker);
 /* Moves to the next array. */

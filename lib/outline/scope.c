@@ -38,24 +38,27 @@ static void bind_target(TiaScope *scope, const TiaNode *target, guint flags)
 {
 	if (!target || target->type == N_attribute || target->type == N_subscript)
 		return;
-	if (target->type == N_identifier || (target->type == N_as_pattern_target && !target->child)) {
+	if (target->type == N_identifier ||
+	    (target->type == N_as_pattern_target && !target->child)) {
 		g_autofree char *name = tia_node_name(target);
 		bind_name(scope, name, flags);
 		return;
 	}
 	TIA_EACH_CHILD (child, target)
 		if (child->field != F_type && child->field != F_value)
-			bind_target(scope, child, flags == TIA_BOUND_FRESH ? TIA_BOUND_FOREIGN : flags);
+			bind_target(scope, child,
+				    flags == TIA_BOUND_FRESH ? TIA_BOUND_FOREIGN : flags);
 }
 
 static gboolean makes_new_object(const TiaNode *value)
 {
-	static const char *const makers[] = {"bytearray", "defaultdict", "deque", "dict",
+	static const char *const makers[] = {"bytearray", "defaultdict", "deque",  "dict",
 					     "list",	  "set",	 "sorted", NULL};
 	const TiaNode *callee = tia_node_last_name(value);
 	switch (value ? value->type : N_none) {
 	case N_call:
-		return callee && (g_ascii_isupper(*callee->text) || tia_node_says_any(callee, makers));
+		return callee &&
+		       (g_ascii_isupper(*callee->text) || tia_node_says_any(callee, makers));
 	case N_binary_operator:
 	case N_dictionary:
 	case N_dictionary_comprehension:
@@ -101,7 +104,7 @@ static void bind_all(TiaScope *scope, const TiaNode *node, gboolean in_function)
 	case N_assignment:
 		bind_target(scope, tia_node_field(node, F_left),
 			    makes_new_object(tia_node_field(node, F_right)) ? TIA_BOUND_FRESH
-									   : TIA_BOUND_FOREIGN);
+									    : TIA_BOUND_FOREIGN);
 		break;
 	case N_augmented_assignment:
 		bind_target(scope, tia_node_field(node, F_left), 0);

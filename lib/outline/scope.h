@@ -38,9 +38,9 @@ const TiaBound *tia_scope_find(const TiaScope *scope, const char *name, gboolean
 
 /* One name of an import statement. */
 typedef struct {
-	char *loads;   /* the chain that it imports; see TiaRef */
-	char *target;  /* the chain that it binds: "@a" for `import a.b` */
-	char *alias;   /* the name that it binds, or "*" */
+	char *loads;  /* the chain that it imports; see TiaRef */
+	char *target; /* the chain that it binds: "@a" for `import a.b` */
+	char *alias;  /* the name that it binds, or "*" */
 } TiaImport;
 
 /* An array of TiaImport, which owns their text. */

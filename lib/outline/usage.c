@@ -68,8 +68,9 @@ static gboolean changes_object(const char *tail, guint flags)
 		return FALSE;
 	const char *method = strrchr(tail, '.') + 1;
 	return flags & TIA_REF_ASSIGNED ||
-	       (flags & TIA_REF_CALLED && (tia_word_is_mutator(method) ||
-					   (flags & TIA_REF_DISCARDED && !tia_word_is_reader(method))));
+	       (flags & TIA_REF_CALLED &&
+		(tia_word_is_mutator(method) ||
+		 (flags & TIA_REF_DISCARDED && !tia_word_is_reader(method))));
 }
 
 static void use_unknown(Walk *walk, const char *tail, guint flags, gboolean is_fresh)
@@ -134,9 +135,10 @@ static void use_chain(Walk *walk, const TiaNode *node, const char *tail, guint f
 		use_name(walk, node, attributes->str, flags);
 		return;
 	}
-	gboolean is_fresh = node->type == N_string ||
-			    (walk->constructs && is_call_of(node, TIA_STRV("super")));
-	gboolean reaches_inside = node->type == N_subscript && changes_object(attributes->str, flags);
+	gboolean is_fresh =
+		node->type == N_string || (walk->constructs && is_call_of(node, TIA_STRV("super")));
+	gboolean reaches_inside =
+		node->type == N_subscript && changes_object(attributes->str, flags);
 	use_unknown(walk, attributes->str, flags, is_fresh || reaches_inside);
 	visit(walk, node, (flags & INHERITED) | (reaches_inside ? TIA_REF_MUTATED : TIA_REF_VALUE));
 }
@@ -181,7 +183,8 @@ static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
 	}
 	if (tia_node_is(second, N_string) || (second && is_builtin))
 		if (is_call_of(call, TIA_STRV("setattr", "delattr", "object"))) {
-			use_computed(walk, first, second, inherited | TIA_REF_ASSIGNED | TIA_REF_VALUE);
+			use_computed(walk, first, second,
+				     inherited | TIA_REF_ASSIGNED | TIA_REF_VALUE);
 			return 2;
 		}
 	if (is_builtin && first && is_call_of(call, TIA_STRV("vars", "dir"))) {
@@ -192,13 +195,15 @@ static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
 			   (!walk->own && is_call_of(call, TIA_STRV("locals", "vars", "dir")))))
 		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
 	if (is_call_of(call, TIA_STRV("attrgetter", "methodcaller", "__getattribute__")))
-		add_ref(walk, tia_node_is(first, N_string) ? ".__class__" : ".*", inherited | TIA_REF_VALUE, NULL);
+		add_ref(walk, tia_node_is(first, N_string) ? ".__class__" : ".*",
+			inherited | TIA_REF_VALUE, NULL);
 	if (is_call_of(call, TIA_STRV("import_module", "__import__", "getmodule", "eval", "exec")))
 		walk->flags |= TIA_USE_FINDS_MODULES;
 	if (second && is_call_of(call, TIA_STRV("cast"))) {
-		gboolean is_typing = is_builtin || tia_node_says_any(function->child,
-								     TIA_STRV("t", "typing"));
-		visit(walk, first, inherited | TIA_REF_VALUE | (is_typing ? TIA_REF_ANNOTATION : 0));
+		gboolean is_typing =
+			is_builtin || tia_node_says_any(function->child, TIA_STRV("t", "typing"));
+		visit(walk, first,
+		      inherited | TIA_REF_VALUE | (is_typing ? TIA_REF_ANNOTATION : 0));
 		return 1;
 	}
 	return 0;
@@ -323,8 +328,9 @@ static void visit_assignment(Walk *walk, const TiaNode *node, guint flags)
 		if (child->field == F_left || child->field == F_name)
 			visit(walk, child, target);
 		else
-			visit(walk, child, inherited | TIA_REF_VALUE |
-						   (node->type == N_assignment ? TIA_REF_OUTERMOST : 0));
+			visit(walk, child,
+			      inherited | TIA_REF_VALUE |
+				      (node->type == N_assignment ? TIA_REF_OUTERMOST : 0));
 	}
 }
 
@@ -333,9 +339,9 @@ static void visit_block(Walk *walk, const TiaNode *block, guint flags)
 	if (tia_node_is_for_type_checkers(block))
 		return;
 	TIA_EACH_CHILD (child, block)
-		if (walk->own || (child->type != N_decorated_definition &&
-				  child->type != N_function_definition &&
-				  child->type != N_class_definition))
+		if (walk->own ||
+		    (child->type != N_decorated_definition &&
+		     child->type != N_function_definition && child->type != N_class_definition))
 			visit(walk, child, flags);
 }
 
@@ -364,7 +370,8 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 	switch (node->type) {
 	case N_attribute:
 		if (tia_node_says(node, "sys.modules") ||
-		    tia_node_says_any(tia_node_last_name(node), TIA_STRV("__globals__", "f_globals")))
+		    tia_node_says_any(tia_node_last_name(node),
+				      TIA_STRV("__globals__", "f_globals")))
 			walk->flags |= TIA_USE_FINDS_MODULES;
 		if (tia_node_says(tia_node_last_name(node), "__dict__"))
 			use_computed(walk, tia_node_field(node, F_object), NULL, flags);
@@ -418,7 +425,8 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 		break;
 	case N_decorator:
 		visit_children(walk, node,
-			       (flags & INHERITED) | TIA_REF_CALLED | TIA_REF_DECORATOR | TIA_REF_OUTERMOST);
+			       (flags & INHERITED) | TIA_REF_CALLED | TIA_REF_DECORATOR |
+				       TIA_REF_OUTERMOST);
 		break;
 	case N_class_definition:
 	case N_function_definition:

@@ -15,25 +15,26 @@ static gboolean has_any_prefix(const char *word, const char *const *prefixes)
 
 gboolean tia_word_is_mutator(const char *method)
 {
-	return has_any_prefix(method, TIA_STRV("add", "append", "clear", "connect", "del", "discard",
-					       "extend", "insert", "install", "pop", "push", "put",
-					       "register", "remove", "set", "subscribe", "update"));
+	return has_any_prefix(method,
+			      TIA_STRV("add", "append", "clear", "connect", "del", "discard",
+				       "extend", "insert", "install", "pop", "push", "put",
+				       "register", "remove", "set", "subscribe", "update"));
 }
 
 gboolean tia_word_is_reader(const char *method)
 {
 	return has_any_prefix(method, TIA_STRV("is", "read", "get")) ||
-	       g_strv_contains(
-		       TIA_STRV("copy", "count", "critical", "debug", "decode", "difference",
-				"encode", "endswith", "error", "exception", "exists", "find",
-				"findall", "finditer", "format", "fullmatch", "glob", "index",
-				"info", "intersection", "items", "iterdir", "join", "joinpath",
-				"keys", "lower", "lstrip", "match", "partition", "relative_to",
-				"replace", "resolve", "rglob", "rpartition", "rsplit", "rstrip",
-				"search", "split", "splitlines", "startswith", "strip", "sub",
-				"title", "union", "upper", "values", "warning", "with_name",
-				"with_suffix"),
-		       method);
+	       g_strv_contains(TIA_STRV("copy", "count", "critical", "debug", "decode",
+					"difference", "encode", "endswith", "error", "exception",
+					"exists", "find", "findall", "finditer", "format",
+					"fullmatch", "glob", "index", "info", "intersection",
+					"items", "iterdir", "join", "joinpath", "keys", "lower",
+					"lstrip", "match", "partition", "relative_to", "replace",
+					"resolve", "rglob", "rpartition", "rsplit", "rstrip",
+					"search", "split", "splitlines", "startswith", "strip",
+					"sub", "title", "union", "upper", "values", "warning",
+					"with_name", "with_suffix"),
+			       method);
 }
 
 gboolean tia_words_name_a_cache(const TiaNode *name)
@@ -41,7 +42,8 @@ gboolean tia_words_name_a_cache(const TiaNode *name)
 	if (!name)
 		return FALSE;
 	g_autofree char *lower = g_ascii_strdown(name->text, name->length);
-	for (const char *const *hint = TIA_STRV("cache", "memo", "lazy", "once", "reify", "singleton");
+	for (const char *const *hint =
+		     TIA_STRV("cache", "memo", "lazy", "once", "reify", "singleton");
 	     *hint; hint++)
 		if (strstr(lower, *hint))
 			return TRUE;

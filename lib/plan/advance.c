@@ -28,7 +28,8 @@ static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint ind
 	const TiaFileState *state = &impact->files[index];
 	if (!entry && !(old->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
 		return;
-	TiaDigest digest = entry ? entry->digest : impact->world->observe(impact->world, TIA_FACT_READ, old->path);
+	TiaDigest digest = entry ? entry->digest
+				 : impact->world->observe(impact->world, TIA_FACT_READ, old->path);
 	if (!digest)
 		return;
 	if (state->is_changed && old->flags & TIA_FILE_LOADED)
@@ -46,10 +47,11 @@ static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
 	const TiaTree *tree = impact->world->tree;
 	const TiaMap *map = impact->map;
 	for (guint old = 0, new = 0; old < map->files->len || new < tree->entries->len;) {
-		const TiaTreeEntry *entry = new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
+		const TiaTreeEntry *entry =
+			new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
 		int order = old == map->files->len ? 1
-			    : entry		   ? strcmp(tia_map_file(map, old)->path, entry->path)
-						   : -1;
+			    : entry ? strcmp(tia_map_file(map, old)->path, entry->path)
+				    : -1;
 		if (order > 0)
 			tia_map_add_file(transfer->to, entry->path, entry->digest, TIA_FILE_LISTED);
 		else
@@ -57,8 +59,9 @@ static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
 		new += order >= 0;
 	}
 	for (guint i = 0; i < impact->new_tests->len; i++)
-		tia_map_file(transfer->to, tia_map_find_file(transfer->to, impact->new_tests->pdata[i]))->flags |=
-			TIA_FILE_UNCOLLECTED;
+		tia_map_file(transfer->to,
+			     tia_map_find_file(transfer->to, impact->new_tests->pdata[i]))
+			->flags |= TIA_FILE_UNCOLLECTED;
 }
 
 /* Whoever observed something that has changed is now pending, so the observation can go. */
@@ -85,7 +88,8 @@ static void forget_changed_effects(const TiaImpact *impact, const TiaTransfer *t
 			if (old != TIA_NO_UNIT && transfer->units[old] != TIA_NO_UNIT &&
 			    tia_module_unit(module, unit)->shape.prints[TIA_PRINT_HEAD] !=
 				    tia_map_unit(impact->map, old)->shape.prints[TIA_PRINT_HEAD])
-				tia_map_unit(transfer->to, transfer->units[old])->effects = TIA_EMPTY_SET;
+				tia_map_unit(transfer->to, transfer->units[old])->effects =
+					TIA_EMPTY_SET;
 		}
 	}
 }

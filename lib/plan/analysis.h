@@ -33,15 +33,15 @@ typedef struct {
 /* The marks on evaluating a unit at import. */
 typedef struct {
 	TiaMark mark;
-	TiaMask local; /* bits that count toward a watch here, and spread no further */
+	TiaMask local;	   /* bits that count toward a watch here, and spread no further */
 	TiaMask as_member; /* the holder bits of its class, which count with their namers alone */
 } TiaDefinition;
 
 struct TiaModule {
 	TiaSource *source;
-	const TiaFile *file;	    /* NULL if the map lacks it */
-	guint flags;		    /* TiaFileFlags; for a new file, those that it is likely to get */
-	TiaPairing *pairing;	    /* NULL if the map has no units of it */
+	const TiaFile *file; /* NULL if the map lacks it */
+	guint flags;	     /* TiaFileFlags; for a new file, those that it is likely to get */
+	TiaPairing *pairing; /* NULL if the map has no units of it */
 	TiaDefinition *definitions; /* for each unit as it is now */
 	GHashTable *symbols;	    /* name -> TiaSymbol */
 	GArray *readers;	    /* TiaReader: those that reach its names by a pattern */
@@ -55,8 +55,8 @@ struct TiaModule {
 
 /* What has been found out about a file of the map. */
 typedef struct {
-	TiaModule *module;	 /* NULL until it is needed */
-	TiaMark tests;		 /* applies to each of its tests */
+	TiaModule *module;	  /* NULL until it is needed */
+	TiaMark tests;		  /* applies to each of its tests */
 	const TiaCause *reopened; /* why pytest has to collect it */
 	const TiaCause *kept_for; /* or why it has to while any test runs */
 	gboolean may_hold_new_tests;
@@ -76,10 +76,10 @@ struct TiaImpact {
 	TiaMark *units;	     /* the marks on having run a unit */
 	TiaMark *facts;
 	TiaMark *sets;
-	TiaDigest *observed; /* each fact's value now */
+	TiaDigest *observed;		/* each fact's value now */
 	const TiaCause **invalidations; /* for each test, why its evidence is void, or NULL */
-	TiaMark everyone;    /* applies to all tests */
-	gboolean has_news;   /* a mark has grown since the sets' were worked out */
+	TiaMark everyone;		/* applies to all tests */
+	gboolean has_news;		/* a mark has grown since the sets' were worked out */
 
 	GHashTable *modules;	 /* TiaSource -> TiaModule */
 	GPtrArray *module_list;	 /* the same, in the order made */
@@ -118,7 +118,8 @@ void tia_mark_run(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark
 void tia_mark_relation(TiaImpact *impact, TiaFactKind kind, const char *key, TiaMark mark);
 void tia_mark_symbol(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark);
 void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *name, TiaMark mark);
-void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark, TiaMask local);
+void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
+			 TiaMask local);
 /* Marks the names that a unit, new or old, binds in `owner`: a class, or TIA_NO_UNIT. */
 void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, const TiaShape *shape,
 			  TiaMark mark);
@@ -141,13 +142,14 @@ void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const T
 void tia_rule_effects(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark);
 void tia_rule_old_effects(TiaImpact *impact, TiaModule *module, guint old_unit, TiaMark mark);
 void tia_rule_new_imports(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
-void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit, const TiaCause *cause);
+void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
+			   const TiaCause *cause);
 /* Whether importing a file changes something outside it. */
 gboolean tia_has_foreign_effects(const TiaMap *map, const TiaFile *file);
 
 void tia_rule_pytest_name(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark);
-void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *name, guint unit_flags,
-			     const TiaCause *cause);
+void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *name,
+			     guint unit_flags, const TiaCause *cause);
 void tia_rule_pytest_collection(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark);
 void tia_reopen(TiaImpact *impact, guint file, const TiaCause *cause, gboolean may_hold_new_tests);
 

@@ -36,15 +36,16 @@ static void each_use(Search *search, TiaPlace place, gboolean in_head, TiaStepFu
 	for (guint i = 0; i < use.usage->n_refs; i++) {
 		use.ref = &use.usage->refs[i];
 		if (!(use.ref->flags & NOT_EVALUATED))
-			tia_resolve(search->program, place.source, owner, use.ref->chain, func, &use);
+			tia_resolve(search->program, place.source, owner, use.ref->chain, func,
+				    &use);
 	}
 }
 
 static void unbounded(Search *search, const char *name)
 {
 	if (!search->effects->unbounded)
-		search->effects->unbounded =
-			g_strdup(name + (g_str_has_prefix(name, "builtins.") ? strlen("builtins.") : 0));
+		search->effects->unbounded = g_strdup(
+			name + (g_str_has_prefix(name, "builtins.") ? strlen("builtins.") : 0));
 }
 
 static void add_function(Search *search, TiaPlace place)
@@ -56,7 +57,8 @@ static void add_function(Search *search, TiaPlace place)
 
 static gboolean add_touched(Search *search, const TiaSource *source, const char *name)
 {
-	return g_hash_table_add(search->effects->touched, g_strconcat(source->path, ":", name, NULL));
+	return g_hash_table_add(search->effects->touched,
+				g_strconcat(source->path, ":", name, NULL));
 }
 
 static void touch(Search *search, const TiaStep *object);
@@ -93,9 +95,10 @@ static gboolean can_change(const Search *search, const TiaStep *object)
 		return TRUE;
 	gboolean is_immutable = (unit->shape.flags & TIA_UNIT_CONSTANT) != 0;
 	for (guint i = 0; i < unit->head.n_refs; i++)
-		if (unit->head.refs[i].flags & TIA_REF_OUTERMOST && unit->head.refs[i].flags & TIA_REF_CALLED)
-			tia_resolve(search->program, object->source, TIA_NO_UNIT, unit->head.refs[i].chain,
-				    find_immutable, &is_immutable);
+		if (unit->head.refs[i].flags & TIA_REF_OUTERMOST &&
+		    unit->head.refs[i].flags & TIA_REF_CALLED)
+			tia_resolve(search->program, object->source, TIA_NO_UNIT,
+				    unit->head.refs[i].chain, find_immutable, &is_immutable);
 	return !is_immutable;
 }
 
@@ -131,8 +134,9 @@ static void use_external(const Use *use, const char *name)
 static void add_members(Search *search, const TiaStep *class, const char *const *names)
 {
 	for (; search->follow_calls && *names; names++)
-		add_function(search, (TiaPlace){class->source,
-						tia_source_member(class->source, class->unit, *names)});
+		add_function(search,
+			     (TiaPlace){class->source,
+					tia_source_member(class->source, class->unit, *names)});
 }
 
 static void inspect_base(const TiaStep *step, gpointer data)
@@ -164,8 +168,9 @@ static void call_function(const Use *use, TiaPlace function)
 	add_function(use->search, function);
 	/* In `@factory(...)`, what the factory returns runs as well. */
 	const TiaOutline *outline = function.source->outline;
-	for (guint i = function.unit + 1; use->ref->flags & TIA_REF_RECALLED && i < outline->n_units &&
-					  outline->units[i].shape.kind == TIA_UNIT_INNER;
+	for (guint i = function.unit + 1;
+	     use->ref->flags & TIA_REF_RECALLED && i < outline->n_units &&
+	     outline->units[i].shape.kind == TIA_UNIT_INNER;
 	     i++)
 		if (outline->units[i].shape.parent == function.unit)
 			add_function(use->search, (TiaPlace){function.source, i});
@@ -193,7 +198,8 @@ static void call_object(const Use *use, const TiaStep *step)
 	if (member != TIA_NO_UNIT)
 		call_function(use, (TiaPlace){step->source, member});
 	else if (!method && kind == TIA_UNIT_CLASS)
-		add_members(use->search, step, TIA_STRV("__new__", "__init__", "__post_init__", "__call__"));
+		add_members(use->search, step,
+			    TIA_STRV("__new__", "__init__", "__post_init__", "__call__"));
 	else if (!method && kind == TIA_UNIT_FUNCTION)
 		call_function(use, (TiaPlace){step->source, step->unit});
 	else if (method ? !tia_word_is_reader(method) || use->ref->flags & TIA_REF_DECORATOR
@@ -232,7 +238,8 @@ static void touch_at_hand(const TiaStep *step, gpointer data)
 	gboolean is_held = use->ref->flags & (TIA_REF_VALUE | TIA_REF_BASE) || *step->rest;
 	if (!unit || !can_change(use->search, step))
 		return;
-	if (unit->shape.kind == TIA_UNIT_STATEMENT ? is_held || use->in_head : is_held && use->in_head)
+	if (unit->shape.kind == TIA_UNIT_STATEMENT ? is_held || use->in_head
+						   : is_held && use->in_head)
 		touch(use->search, step);
 }
 

@@ -6,7 +6,8 @@ static void index_relations(TiaImpact *impact)
 	for (guint i = 0; i < impact->map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(impact->map, i);
 		if (!tia_fact_is_observation(fact))
-			g_hash_table_insert(impact->relations, g_strdup_printf("%d %s", fact->kind, fact->key),
+			g_hash_table_insert(impact->relations,
+					    g_strdup_printf("%d %s", fact->kind, fact->key),
 					    GUINT_TO_POINTER(i + 1));
 	}
 }
@@ -41,8 +42,8 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 {
 	TiaImpact *impact = impact_begin(map, world, rules);
 	if (!map->session)
-		impact->everyone =
-			tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "no run has finished yet"));
+		impact->everyone = tia_hit(
+			tia_plan_cause(impact->plan, NULL, NULL, 0, "no run has finished yet"));
 	tia_rule_files(impact);
 	tia_rule_facts(impact);
 	tia_spread(impact);
@@ -54,8 +55,8 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 	tia_rule_keep_effects(impact);
 	tia_list_collects(impact);
 	if (rules->run_all)
-		tia_plan_select_all(impact->plan,
-				    tia_plan_cause(impact->plan, NULL, NULL, 0, "%s", rules->run_all));
+		tia_plan_select_all(impact->plan, tia_plan_cause(impact->plan, NULL, NULL, 0, "%s",
+								 rules->run_all));
 	return impact;
 }
 

@@ -34,20 +34,82 @@ static gboolean has_suffix(const char *word, const char *const *suffixes)
 
 gboolean tia_lore_is_pure(const char *name)
 {
-	static const char *const pure[] = {
-		"abc", "array", "ast", "attr", "attrs", "base64", "binascii", "builtins", "calendar",
-		"codecs.lookup", "collections", "contextlib", "copy", "dataclasses", "datetime", "enum",
-		"errno", "fnmatch", "fractions", "functools", "gettext.gettext", "glob", "hashlib",
-		"hypothesis.example", "hypothesis.given", "hypothesis.strategies",
-		"importlib.import_module", "importlib.metadata", "importlib.resources",
-		"importlib.util.find_spec", "inspect", "itertools", "json", "keyword", "math",
-		"numpy.arange", "numpy.array", "numpy.dtype", "numpy.linspace", "numpy.ones",
-		"numpy.zeros", "operator", "os.cpu_count", "os.fspath", "os.listdir", "os.path",
-		"os.uname", "os.urandom", "packaging", "pathlib", "platform", "pydantic", "pytest",
-		"pytest_asyncio", "re", "shlex", "shutil.which", "string", "struct", "sys.intern",
-		"sysconfig", "textwrap", "threading.local", "time.monotonic", "time.time", "types",
-		"typing", "typing_extensions", "unicodedata", "unittest", "urllib.parse", "uuid",
-		"warnings.catch_warnings", "warnings.deprecated", "weakref", NULL};
+	static const char *const pure[] = {"abc",
+					   "array",
+					   "ast",
+					   "attr",
+					   "attrs",
+					   "base64",
+					   "binascii",
+					   "builtins",
+					   "calendar",
+					   "codecs.lookup",
+					   "collections",
+					   "contextlib",
+					   "copy",
+					   "dataclasses",
+					   "datetime",
+					   "enum",
+					   "errno",
+					   "fnmatch",
+					   "fractions",
+					   "functools",
+					   "gettext.gettext",
+					   "glob",
+					   "hashlib",
+					   "hypothesis.example",
+					   "hypothesis.given",
+					   "hypothesis.strategies",
+					   "importlib.import_module",
+					   "importlib.metadata",
+					   "importlib.resources",
+					   "importlib.util.find_spec",
+					   "inspect",
+					   "itertools",
+					   "json",
+					   "keyword",
+					   "math",
+					   "numpy.arange",
+					   "numpy.array",
+					   "numpy.dtype",
+					   "numpy.linspace",
+					   "numpy.ones",
+					   "numpy.zeros",
+					   "operator",
+					   "os.cpu_count",
+					   "os.fspath",
+					   "os.listdir",
+					   "os.path",
+					   "os.uname",
+					   "os.urandom",
+					   "packaging",
+					   "pathlib",
+					   "platform",
+					   "pydantic",
+					   "pytest",
+					   "pytest_asyncio",
+					   "re",
+					   "shlex",
+					   "shutil.which",
+					   "string",
+					   "struct",
+					   "sys.intern",
+					   "sysconfig",
+					   "textwrap",
+					   "threading.local",
+					   "time.monotonic",
+					   "time.time",
+					   "types",
+					   "typing",
+					   "typing_extensions",
+					   "unicodedata",
+					   "unittest",
+					   "urllib.parse",
+					   "uuid",
+					   "warnings.catch_warnings",
+					   "warnings.deprecated",
+					   "weakref",
+					   NULL};
 	const char *last = tia_chain_last(name);
 	if (g_strv_contains(TIA_STRV("builtins.exec", "builtins.input", "builtins.print",
 				     "pytest.register_assert_rewrite"),
@@ -59,30 +121,32 @@ gboolean tia_lore_is_pure(const char *name)
 
 gboolean tia_lore_only_reports(const char *name)
 {
-	return tia_name_is_under(name, TIA_STRV("builtins.print", "sys.audit", "sys.exit", "sys.stderr",
-						"sys.stdout", "time.sleep", "traceback",
-						"warnings.warn"));
+	return tia_name_is_under(name, TIA_STRV("builtins.print", "sys.audit", "sys.exit",
+						"sys.stderr", "sys.stdout", "time.sleep",
+						"traceback", "warnings.warn"));
 }
 
 gboolean tia_lore_returns_shared(const char *name)
 {
 	return g_str_has_prefix(tia_chain_last(name), "get") &&
-	       !tia_name_is_under(name, TIA_STRV("builtins", "gettext", "inspect", "os", "sys", "typing"));
+	       !tia_name_is_under(
+		       name, TIA_STRV("builtins", "gettext", "inspect", "os", "sys", "typing"));
 }
 
 gboolean tia_lore_makes_immutable(const char *name)
 {
-	return tia_name_is_under(
-		name, TIA_STRV("builtins.frozenset", "builtins.object", "builtins.tuple",
-			       "collections.namedtuple", "datetime", "os.path", "pathlib", "pytest", "re",
-			       "struct", "typing", "typing_extensions"));
+	return tia_name_is_under(name, TIA_STRV("builtins.frozenset", "builtins.object",
+						"builtins.tuple", "collections.namedtuple",
+						"datetime", "os.path", "pathlib", "pytest", "re",
+						"struct", "typing", "typing_extensions"));
 }
 
 gboolean tia_lore_base_registers(const char *name)
 {
-	return tia_name_is_under(name, TIA_STRV("celery", "django.apps", "django.contrib.auth.models",
-						"django.db", "luigi", "mongoengine", "peewee", "pony",
-						"sqlalchemy", "sqlmodel", "tortoise"));
+	return tia_name_is_under(name,
+				 TIA_STRV("celery", "django.apps", "django.contrib.auth.models",
+					  "django.db", "luigi", "mongoengine", "peewee", "pony",
+					  "sqlalchemy", "sqlmodel", "tortoise"));
 }
 
 gboolean tia_lore_leaves_members_alone(const char *name)
@@ -96,13 +160,14 @@ gboolean tia_lore_leaves_members_alone(const char *name)
 gboolean tia_lore_is_protocol(const char *member)
 {
 	static const char *const protocols[] = {
-		"args", "buffer", "close", "closed", "encoding", "errors", "fileno", "filter", "flush",
-		"get", "handle", "isatty", "items", "keys", "level", "mode", "name", "pytestmark", "read",
-		"read1", "readable", "readinto", "readline", "readlines", "seek", "seekable", "send",
-		"tell", "throw", "truncate", "values", "writable", "write", "writelines",
+		"args", "buffer", "close", "closed", "encoding", "errors", "fileno", "filter",
+		"flush", "get", "handle", "isatty", "items", "keys", "level", "mode", "name",
+		"pytestmark", "read", "read1", "readable", "readinto", "readline", "readlines",
+		"seek", "seekable", "send", "tell", "throw", "truncate", "values", "writable",
+		"write", "writelines",
 		/* Importers, pickles and locks. */
-		"acquire", "create_module", "exec_module", "find_spec", "release", "_asdict", "_fields",
-		NULL};
+		"acquire", "create_module", "exec_module", "find_spec", "release", "_asdict",
+		"_fields", NULL};
 	return (g_str_has_prefix(member, "__") && g_str_has_suffix(member, "__")) ||
 	       g_strv_contains(protocols, member) ||
 	       has_prefix(member, TIA_STRV("pytest_", "setUp", "setup", "tearDown", "teardown"));
@@ -112,16 +177,17 @@ gboolean tia_lore_ignores_metadata(const char *name)
 {
 	return g_str_equal(tia_chain_last(name), "cached_property") ||
 	       (!strstr(name, "singledispatch") &&
-		tia_name_is_under(name, TIA_STRV("abc", "builtins", "contextlib", "enum", "functools",
-						 "pytest", "typing", "typing_extensions", "unittest")));
+		tia_name_is_under(name,
+				  TIA_STRV("abc", "builtins", "contextlib", "enum", "functools",
+					   "pytest", "typing", "typing_extensions", "unittest")));
 }
 
 gboolean tia_lore_reads_metadata(const char *word)
 {
-	return g_strv_contains(TIA_STRV("__annotate__", "__annotations__", "__doc__", "get_annotations",
-					"get_overloads", "get_type_hints", "getdoc", "getfullargspec",
-					"render_doc", "signature", "singledispatch",
-					"singledispatchmethod", "testmod"),
+	return g_strv_contains(TIA_STRV("__annotate__", "__annotations__", "__doc__",
+					"get_annotations", "get_overloads", "get_type_hints",
+					"getdoc", "getfullargspec", "render_doc", "signature",
+					"singledispatch", "singledispatchmethod", "testmod"),
 			       word);
 }
 
@@ -136,9 +202,9 @@ gboolean tia_lore_lists_members(const char *word)
 gboolean tia_lore_governs_tests(const char *global)
 {
 	return has_prefix(global, TIA_STRV("pytest", "__test__", "load_tests")) ||
-	       g_strv_contains(TIA_STRV("*", "setup", "setUpModule", "setup_function", "setup_module",
-					"teardown", "tearDownModule", "teardown_function",
-					"teardown_module"),
+	       g_strv_contains(TIA_STRV("*", "setup", "setUpModule", "setup_function",
+					"setup_module", "teardown", "tearDownModule",
+					"teardown_function", "teardown_module"),
 			       global);
 }
 
@@ -150,8 +216,8 @@ gboolean tia_lore_governs_session(const char *global)
 
 gboolean tia_lore_is_compiled_source(const char *path)
 {
-	return has_suffix(path, TIA_STRV(".c", ".cc", ".cpp", ".cu", ".cxx", ".f", ".f90", ".h", ".hpp",
-					 ".pxd", ".pxi", ".pyx", ".rs"));
+	return has_suffix(path, TIA_STRV(".c", ".cc", ".cpp", ".cu", ".cxx", ".f", ".f90", ".h",
+					 ".hpp", ".pxd", ".pxi", ".pyx", ".rs"));
 }
 
 gboolean tia_lore_is_extension(const char *path)

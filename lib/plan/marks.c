@@ -3,14 +3,17 @@
 #define ANYTHING G_MAXUINT64
 #define MAX_PAIRS ((64 - TIA_FIRST_WATCH_BIT) / 2)
 
-enum { GLOBALS_WATCH };
+enum {
+	GLOBALS_WATCH
+};
 
 TiaWatches *tia_watches_new(TiaPlan *plan)
 {
 	static const char reads_it[] = "something that could read its docstring or annotations ran";
 	static const TiaWatch standing[] = {
 		[GLOBALS_WATCH] = {.needs = {TIA_NAMES_CHANGED_GLOBAL, TIA_FINDS_MODULES, ANYTHING},
-				   .meaning = "code found a module at run time, and used that name"},
+				   .meaning =
+					   "code found a module at run time, and used that name"},
 		{.needs = {TIA_HOLDS_FUNCTION, TIA_READS_METADATA | TIA_USES_LIBRARY, ANYTHING},
 		 .meaning = reads_it},
 		{.needs = {TIA_HOLDS_CLASS, TIA_READS_METADATA, ANYTHING}, .meaning = reads_it},
@@ -63,7 +66,8 @@ TiaMark tia_watches_settle(TiaWatches *watches, TiaMark mark)
 			continue;
 		const TiaCause *cause = watch->cause ? watch->cause : mark.cause;
 		if (!watch->met || watch->met->from != cause)
-			watch->met = tia_plan_cause(watches->plan, cause, NULL, 0, "%s", watch->meaning);
+			watch->met =
+				tia_plan_cause(watches->plan, cause, NULL, 0, "%s", watch->meaning);
 		return (TiaMark){mark.mask | TIA_HIT, watch->met};
 	}
 	return mark;

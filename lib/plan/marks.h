@@ -31,7 +31,8 @@ enum {
 	TIA_FIRST_WATCH_BIT = 10,
 };
 
-#define TIA_HOLDS_METADATA ((TiaMask)(TIA_HOLDS_FUNCTION | TIA_HOLDS_CLASS | TIA_HOLDS_METHODS_CLASS))
+#define TIA_HOLDS_METADATA                                                                         \
+	((TiaMask)(TIA_HOLDS_FUNCTION | TIA_HOLDS_CLASS | TIA_HOLDS_METHODS_CLASS))
 #define TIA_HOLDERS (G_GUINT64_CONSTANT(0x5555555555555400) | TIA_HOLDS_METADATA)
 #define TIA_NAMERS G_GUINT64_CONSTANT(0xaaaaaaaaaaaaa800)
 /* What passes from an object to all that is made from it. */

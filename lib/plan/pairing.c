@@ -61,8 +61,8 @@ static char *key_of(const TiaShape *shape, Likeness likeness)
 		return NULL;
 	const TiaDigest *prints = shape->prints;
 	return g_strdup_printf(
-		"%d %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s", shape->kind,
-		likeness == SAME_CODE ? prints[TIA_PRINT_HEAD] : 0,
+		"%d %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s",
+		shape->kind, likeness == SAME_CODE ? prints[TIA_PRINT_HEAD] : 0,
 		likeness == SAME_CODE ? prints[TIA_PRINT_BODY] : 0,
 		likeness == SAME_NAME ? 0 : prints[TIA_PRINT_DECORATORS], shape->name);
 }
@@ -70,12 +70,13 @@ static char *key_of(const TiaShape *shape, Likeness likeness)
 static void pair_alike(Pairer *pairer, const GArray *olds, const GArray *news, Likeness likeness)
 {
 	TiaPairing *pairing = pairer->pairing;
-	g_autoptr(GHashTable) waiting =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
+	g_autoptr(GHashTable) waiting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      (GDestroyNotify)g_queue_free);
 	for (guint i = 0; i < olds->len; i++) {
 		guint old = g_array_index(olds, guint, i);
-		g_autofree char *key =
-			pairing->new_of[old] == TIA_NO_UNIT ? key_of(&pairer->old[old].shape, likeness) : NULL;
+		g_autofree char *key = pairing->new_of[old] == TIA_NO_UNIT
+					       ? key_of(&pairer->old[old].shape, likeness)
+					       : NULL;
 		GQueue *queue = key ? g_hash_table_lookup(waiting, key) : NULL;
 		if (key && !queue)
 			g_hash_table_insert(waiting, g_steal_pointer(&key), queue = g_queue_new());
@@ -84,9 +85,10 @@ static void pair_alike(Pairer *pairer, const GArray *olds, const GArray *news, L
 	}
 	for (guint i = 0; i < news->len; i++) {
 		guint new = g_array_index(news, guint, i);
-		g_autofree char *key = pairing->old_of[new] == TIA_NO_UNIT
-					       ? key_of(&pairer->outline->units[new].shape, likeness)
-					       : NULL;
+		g_autofree char *key =
+			pairing->old_of[new] == TIA_NO_UNIT
+				? key_of(&pairer->outline->units[new].shape, likeness)
+				: NULL;
 		GQueue *queue = key ? g_hash_table_lookup(waiting, key) : NULL;
 		if (!queue || g_queue_is_empty(queue))
 			continue;
@@ -99,8 +101,8 @@ static GHashTable *count_names(const TiaOutline *outline, const GArray *units)
 {
 	GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (guint i = 0; i < units->len; i++) {
-		g_auto(GStrv) names =
-			g_strsplit(outline->units[g_array_index(units, guint, i)].shape.name, " ", -1);
+		g_auto(GStrv) names = g_strsplit(
+			outline->units[g_array_index(units, guint, i)].shape.name, " ", -1);
 		for (char **name = names; *name; name++) {
 			guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, *name));
 			g_hash_table_insert(counts, g_strdup(*name), GUINT_TO_POINTER(count + 1));
@@ -185,7 +187,8 @@ TiaPairing *tia_pairing_new(const TiaMapUnit *old, guint n_old, const TiaOutline
 		g_array_append_val(children_of(old_children, old[i].shape.parent), i);
 	for (guint i = 0; i < outline->n_units; i++)
 		g_array_append_val(children_of(new_children, outline->units[i].shape.parent), i);
-	Pairer pairer = {old, outline, old_children, new_children, pairing_new(n_old, outline->n_units)};
+	Pairer pairer = {old, outline, old_children, new_children,
+			 pairing_new(n_old, outline->n_units)};
 	pair_children(&pairer, TIA_NO_UNIT, TIA_NO_UNIT);
 	return pairer.pairing;
 }

@@ -5,9 +5,9 @@
 
 /* Which units of a file, as a map has it and as it is now, are versions of one another. */
 typedef struct {
-	guint *old_of;	  /* for each new unit: the old one, counted within the file, or TIA_NO_UNIT */
-	guint *new_of;	  /* the reverse */
-	gboolean *moved;  /* for each new unit: it has changed places in a way that can matter */
+	guint *old_of; /* for each new unit: the old one, counted within the file, or TIA_NO_UNIT */
+	guint *new_of; /* the reverse */
+	gboolean *moved; /* for each new unit: it has changed places in a way that can matter */
 	gboolean is_reordered; /* some unit has, in whichever way */
 } TiaPairing;
 

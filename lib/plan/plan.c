@@ -12,7 +12,8 @@ const TiaCause *tia_cause_origin(const TiaCause *cause)
 char *tia_cause_summary(const TiaCause *cause)
 {
 	cause = tia_cause_origin(cause);
-	return cause->path ? g_strconcat(cause->path, ": ", cause->text, NULL) : g_strdup(cause->text);
+	return cause->path ? g_strconcat(cause->path, ": ", cause->text, NULL)
+			   : g_strdup(cause->text);
 }
 
 TiaPlan *tia_plan_new(void)
@@ -74,8 +75,9 @@ static GHashTable *copy_causes(TiaPlan *plan, const TiaPlan *other)
 	GHashTable *copies = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < other->causes->len; i++) {
 		TiaCause *cause = other->causes->pdata[i];
-		const TiaCause *copy = tia_plan_cause(plan, g_hash_table_lookup(copies, cause->from),
-						      cause->path, cause->line, "%s", cause->text);
+		const TiaCause *copy =
+			tia_plan_cause(plan, g_hash_table_lookup(copies, cause->from), cause->path,
+				       cause->line, "%s", cause->text);
 		g_hash_table_insert(copies, cause, (gpointer)copy);
 	}
 	return copies;
@@ -100,7 +102,8 @@ void tia_plan_unite(TiaPlan *plan, const TiaPlan *other)
 	g_autoptr(GHashTable) causes = g_hash_table_new(g_str_hash, g_str_equal);
 	for (guint i = 0; i < other->choices->len; i++) {
 		const TiaChoice *choice = tia_plan_choice(other, i);
-		g_hash_table_insert(causes, (char *)choice->id, g_hash_table_lookup(copies, choice->cause));
+		g_hash_table_insert(causes, (char *)choice->id,
+				    g_hash_table_lookup(copies, choice->cause));
 	}
 	for (guint i = 0; i < plan->choices->len; i++) {
 		TiaChoice *choice = tia_plan_choice(plan, i);
@@ -130,6 +133,6 @@ TiaTotals tia_plan_totals(const TiaPlan *plan)
 
 gboolean tia_plan_has_work(const TiaPlan *plan)
 {
-	return plan->run_all || plan->collects->len || plan->compiles->len || plan->needs_discovery ||
-	       tia_plan_totals(plan).selected;
+	return plan->run_all || plan->collects->len || plan->compiles->len ||
+	       plan->needs_discovery || tia_plan_totals(plan).selected;
 }

@@ -44,16 +44,17 @@ typedef struct {
 	TiaChangeKind kind;
 } TiaChange;
 
-/* The tests that a set of changes may affect, each with its reason. It may borrow text from a map. */
+/* The tests that a set of changes may affect, each with its reason. It may borrow text from a map.
+ */
 typedef struct {
-	const TiaCause *run_all; /* why no subset is vouched for, or NULL */
-	GArray *choices;	 /* TiaChoice: every known test */
-	GArray *collects;	 /* TiaCollect */
-	GArray *changes;	 /* TiaChange: how the files differ from what the evidence saw */
-	GPtrArray *compiles;	 /* paths that the project's interpreter has yet to compile */
+	const TiaCause *run_all;  /* why no subset is vouched for, or NULL */
+	GArray *choices;	  /* TiaChoice: every known test */
+	GArray *collects;	  /* TiaCollect */
+	GArray *changes;	  /* TiaChange: how the files differ from what the evidence saw */
+	GPtrArray *compiles;	  /* paths that the project's interpreter has yet to compile */
 	gboolean needs_discovery; /* new files may hold tests */
 	GPtrArray *caveats;	  /* text for the user */
-	char *source;		  /* where the evidence is from, as in "map from 2c8cd3a"; or NULL */
+	char *source; /* where the evidence is from, as in "map from 2c8cd3a"; or NULL */
 
 	GPtrArray *causes;
 	GStringChunk *strings;

@@ -29,7 +29,8 @@ static void source_free(gpointer data)
 
 static GHashTable *table_of_arrays(void)
 {
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+				     (GDestroyNotify)g_ptr_array_unref);
 }
 
 TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world)
@@ -105,10 +106,11 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 	gboolean is_directory = !g_str_has_suffix(path, ".py");
 	if (is_directory || g_str_equal(tia_path_name(path), "__init__.py"))
 		source->package = is_directory ? g_strdup(path) : tia_path_dir(path);
-	const TiaOutline *outline = is_directory ? NULL : program->world->outline(program->world, path);
+	const TiaOutline *outline =
+		is_directory ? NULL : program->world->outline(program->world, path);
 	source->outline = outline ? outline : &nothing;
-	source->bindings =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+	source->bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						 (GDestroyNotify)g_array_unref);
 	source->members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (guint unit = 0; unit < source->outline->n_units; unit++)
 		bind_unit(source, unit);
@@ -187,7 +189,8 @@ static void learn_names(TiaProgram *program)
 	for (guint i = 0; i < map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(map, i);
 		if (fact->kind == TIA_FACT_PACKAGE && fact->value != TIA_DIGEST_ABSENT &&
-		    !g_strv_contains(TIA_STRV("pytest", "_pytest", "py", "typing_extensions"), fact->key))
+		    !g_strv_contains(TIA_STRV("pytest", "_pytest", "py", "typing_extensions"),
+				     fact->key))
 			g_hash_table_add(program->libraries, (char *)fact->key);
 	}
 }
@@ -216,7 +219,8 @@ const GPtrArray *tia_program_top_level(TiaProgram *program, const char *name)
 	const GPtrArray *stems = g_hash_table_lookup(program->known_stems, name);
 	for (guint i = 0; stems && i < stems->len; i++)
 		add_module_at(program, sources, stems->pdata[i]);
-	if (stems || g_ptr_array_find_with_equal_func(program->map->imported, name, g_str_equal, NULL))
+	if (stems ||
+	    g_ptr_array_find_with_equal_func(program->map->imported, name, g_str_equal, NULL))
 		return sources;
 	for (guint i = 0; i < program->roots->len; i++) {
 		g_autofree char *stem = tia_path_join(program->roots->pdata[i], name);

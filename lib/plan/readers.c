@@ -68,11 +68,13 @@ static void note_module(Site *site, const TiaStep *step)
 static void note_step(const TiaStep *step, gpointer data)
 {
 	Site *site = data;
-	gboolean is_kept = (site->ref->flags & (TIA_REF_VALUE | TIA_REF_BASE | TIA_REF_IMPORT)) != 0;
+	gboolean is_kept =
+		(site->ref->flags & (TIA_REF_VALUE | TIA_REF_BASE | TIA_REF_IMPORT)) != 0;
 	site->reader.is_held = is_kept || *step->rest;
 	site->reader.is_loose = FALSE;
 	if (step->kind == TIA_STEP_NAME)
-		add_reader(tia_module_symbol(tia_module_of(site->impact, step->source), step->name)->readers,
+		add_reader(tia_module_symbol(tia_module_of(site->impact, step->source), step->name)
+				   ->readers,
 			   site, NULL);
 	if (step->kind == TIA_STEP_MODULE)
 		note_module(site, step);
@@ -81,7 +83,8 @@ static void note_step(const TiaStep *step, gpointer data)
 	/* A module's __getattr__ may hand out, and keep, the global of any other. */
 	if (step->kind == TIA_STEP_UNKNOWN && step->source)
 		add_reader(site->impact->unreadable, site, *step->rest);
-	if (step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE || step->kind == TIA_STEP_EXTERNAL)
+	if (step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE ||
+	    step->kind == TIA_STEP_EXTERNAL)
 		return;
 	site->reader.is_loose = step->kind == TIA_STEP_UNKNOWN;
 	for (char **name = step->rest; *name; name++) {
@@ -95,16 +98,19 @@ static TiaMask index_usage(TiaImpact *impact, TiaModule *module, guint unit, gbo
 	const TiaUnit *whole = tia_module_unit(module, unit);
 	const TiaUsage *usage = in_head ? &whole->head : &whole->body;
 	guint owner = in_head ? tia_outline_owner(module->source->outline, unit) : TIA_NO_UNIT;
-	Site site = {.impact = impact, .reader = {.module = module, .unit = unit, .in_head = in_head}};
+	Site site = {.impact = impact,
+		     .reader = {.module = module, .unit = unit, .in_head = in_head}};
 	for (guint i = 0; i < usage->n_refs; i++) {
 		site.ref = &usage->refs[i];
 		site.reader.flags = site.ref->flags;
-		tia_resolve(impact->program, module->source, owner, site.ref->chain, note_step, &site);
+		tia_resolve(impact->program, module->source, owner, site.ref->chain, note_step,
+			    &site);
 	}
 	if (usage->flags & TIA_USE_FINDS_MODULES && !impact->rules->trust_dynamic)
 		site.habits |= TIA_FINDS_MODULES;
 	if (usage->flags & TIA_USE_UNREADABLE)
-		site.habits |= TIA_USES_LIBRARY | TIA_READS_METADATA | TIA_LISTS_MEMBERS | TIA_FINDS_MODULES;
+		site.habits |= TIA_USES_LIBRARY | TIA_READS_METADATA | TIA_LISTS_MEMBERS |
+			       TIA_FINDS_MODULES;
 	if (site.habits & TIA_FINDS_MODULES && site.habits & TIA_LISTS_MEMBERS) {
 		site.reader = (TiaReader){module, unit, TIA_REF_VALUE, in_head, TRUE, FALSE, NULL};
 		add_reader(impact->unreadable, &site, "*");
@@ -121,7 +127,8 @@ static void index_module(TiaImpact *impact, TiaModule *module)
 		    !tia_class_is_plain(impact, (TiaPlace){module->source, unit}))
 			module->definitions[unit].local |= TIA_USES_LIBRARY;
 		tia_mark_run(impact, module, unit, (TiaMark){head | body, NULL});
-		tia_mark_definition(impact, module, unit, (TiaMark){head & TIA_USES_LIBRARY, NULL}, head);
+		tia_mark_definition(impact, module, unit, (TiaMark){head & TIA_USES_LIBRARY, NULL},
+				    head);
 	}
 }
 
@@ -136,7 +143,8 @@ static void mark_habits_of_facts(TiaImpact *impact)
 		if (tia_lore_reads_metadata(fact->key) || g_str_equal(fact->key, "help"))
 			impact->facts[i].mask |= TIA_READS_METADATA;
 		if (tia_lore_lists_members(fact->key) ||
-		    g_strv_contains((const char *const[]){"__dict__", "dir", "getattr", "help", "vars", NULL},
+		    g_strv_contains((const char *const[]){"__dict__", "dir", "getattr", "help",
+							  "vars", NULL},
 				    fact->key))
 			impact->facts[i].mask |= TIA_LISTS_MEMBERS;
 	}
@@ -146,8 +154,8 @@ void tia_readers_index(TiaImpact *impact)
 {
 	if (impact->attributes)
 		return;
-	impact->attributes =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+	impact->attributes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						   (GDestroyNotify)g_array_unref);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 	for (guint i = 0; i < impact->map->files->len; i++)
 		if (tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)

@@ -75,7 +75,8 @@ static gboolean follow_global(Resolver *resolver, TiaSource *source, char **part
 		if (binding->import)
 			follow_import(resolver, source, binding->import, parts + 1);
 		else
-			resolver->func(&(TiaStep){TIA_STEP_OBJECT, source, *parts, binding->unit, parts + 1},
+			resolver->func(&(TiaStep){TIA_STEP_OBJECT, source, *parts, binding->unit,
+						  parts + 1},
 				       resolver->data);
 	}
 	const GArray *stars = bindings ? NULL : tia_source_bindings(source, "*");
@@ -172,8 +173,8 @@ void tia_resolve(TiaProgram *program, TiaSource *source, guint class_unit, const
 void tia_resolve_in_head(TiaProgram *program, TiaPlace place, const char *chain, TiaStepFunc func,
 			 gpointer data)
 {
-	tia_resolve(program, place.source, tia_outline_owner(place.source->outline, place.unit), chain,
-		    func, data);
+	tia_resolve(program, place.source, tia_outline_owner(place.source->outline, place.unit),
+		    chain, func, data);
 }
 
 const TiaUnit *tia_step_unit(const TiaStep *step)

@@ -4,11 +4,11 @@
 #include "plan/program.h"
 
 typedef enum {
-	TIA_STEP_NAME,	   /* it reads `name` in `source`, on its way or at its end */
-	TIA_STEP_SOURCE,   /* it passes through the module `source` */
+	TIA_STEP_NAME,	 /* it reads `name` in `source`, on its way or at its end */
+	TIA_STEP_SOURCE, /* it passes through the module `source` */
 	/* The rest are ends, with the attributes that remain in `rest`. */
-	TIA_STEP_OBJECT,   /* `name` in `source`, bound by `unit`, or by none */
-	TIA_STEP_MODULE,   /* the names of `source` that match the pattern `name`; NULL for itself */
+	TIA_STEP_OBJECT, /* `name` in `source`, bound by `unit`, or by none */
+	TIA_STEP_MODULE, /* the names of `source` that match the pattern `name`; NULL for itself */
 	TIA_STEP_EXTERNAL, /* the whole dotted `name`, outside the project: "builtins.len" */
 	TIA_STEP_UNKNOWN,  /* an object that is only known at run time */
 } TiaStepKind;

@@ -49,10 +49,12 @@ static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, gboolean libr
 {
 	TiaMask *bits = g_hash_table_lookup(impact->class_bits, class);
 	if (!bits)
-		g_hash_table_insert(impact->class_bits, (gpointer) class, bits = g_new0(TiaMask, 2));
+		g_hash_table_insert(impact->class_bits, (gpointer) class,
+				    bits = g_new0(TiaMask, 2));
 	if (!bits[libraries_see_it])
 		bits[libraries_see_it] = tia_watches_add_pair(
-			impact->watches, TIA_LISTS_MEMBERS | (libraries_see_it ? TIA_USES_LIBRARY : 0), cause,
+			impact->watches,
+			TIA_LISTS_MEMBERS | (libraries_see_it ? TIA_USES_LIBRARY : 0), cause,
 			"its class was in use, with code that could look that member up");
 	return bits[libraries_see_it];
 }
@@ -61,7 +63,8 @@ static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
 {
 	TiaMask *known = g_hash_table_lookup(impact->member_bits, name);
 	if (!known)
-		g_hash_table_insert(impact->member_bits, g_strdup(name), known = g_new0(TiaMask, 1));
+		g_hash_table_insert(impact->member_bits, g_strdup(name),
+				    known = g_new0(TiaMask, 1));
 	if (*known & namer)
 		return;
 	*known |= namer;
@@ -88,7 +91,8 @@ void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, con
 	}
 	/* A library that called the method ran it, and test methods are pytest's alone. */
 	gboolean libraries_see_it = !is_signature_only && !g_str_has_prefix(name, "test");
-	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), libraries_see_it, cause);
+	TiaMask holder =
+		holder_bit(impact, tia_module_unit(module, class_unit), libraries_see_it, cause);
 	mark_namers(impact, name, holder << 1);
 	tia_mark_definition(impact, module, class_unit, (TiaMark){holder, NULL}, 0);
 }
@@ -110,5 +114,6 @@ void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaM
 	}
 	const GArray *readers = g_hash_table_lookup(impact->attributes, "__subclasses__");
 	for (guint i = 0; readers && i < readers->len; i++)
-		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), "its subclasses", mark);
+		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), "its subclasses",
+				mark);
 }

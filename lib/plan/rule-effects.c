@@ -28,7 +28,8 @@ static void apply_touch(const Origin *origin, const char *touched)
 		return;
 	TiaImpact *impact = origin->impact;
 	g_autofree char *path = g_strndup(touched, colon - touched);
-	if (!tia_tree_find(impact->world->tree, path) && tia_map_find_file(impact->map, path) == TIA_NO_FILE)
+	if (!tia_tree_find(impact->world->tree, path) &&
+	    tia_map_find_file(impact->map, path) == TIA_NO_FILE)
 		return;
 	TiaMark mark = origin->mark;
 	if (mark.mask & TIA_HIT)
@@ -70,17 +71,19 @@ static GArray *functions_of(TiaImpact *impact, guint old_unit)
 {
 	GArray *ran = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
 	const TiaMap *map = impact->map;
-	g_autoptr(GArray) context =
-		tia_map_expand(map, old_unit == TIA_NO_UNIT ? 0 : tia_map_unit(map, old_unit)->context);
+	g_autoptr(GArray) context = tia_map_expand(
+		map, old_unit == TIA_NO_UNIT ? 0 : tia_map_unit(map, old_unit)->context);
 	for (guint i = 0; i < context->len; i++) {
 		TiaDep dep = g_array_index(context, TiaDep, i);
 		if (tia_dep_kind(dep) != TIA_DEP_UNIT)
 			continue;
-		const TiaFile *file = tia_map_file(map, tia_map_unit(map, tia_dep_index(dep))->file);
+		const TiaFile *file =
+			tia_map_file(map, tia_map_unit(map, tia_dep_index(dep))->file);
 		TiaModule *module = tia_module_at(impact, file->path);
 		if (!module->pairing)
 			continue;
-		TiaPlace place = {module->source, module->pairing->new_of[tia_dep_index(dep) - file->first_unit]};
+		TiaPlace place = {module->source,
+				  module->pairing->new_of[tia_dep_index(dep) - file->first_unit]};
 		g_array_append_val(ran, place);
 	}
 	return ran;
@@ -90,8 +93,8 @@ static void apply_foreseen(const Origin *origin, TiaModule *module, guint unit)
 {
 	TiaImpact *impact = origin->impact;
 	g_autoptr(GArray) ran = functions_of(impact, tia_module_old_unit(module, unit));
-	g_autoptr(TiaEffects) effects = tia_effects_find(impact->program, impact->rules,
-							 (TiaPlace){module->source, unit}, ran, TRUE);
+	g_autoptr(TiaEffects) effects = tia_effects_find(
+		impact->program, impact->rules, (TiaPlace){module->source, unit}, ran, TRUE);
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, effects->touched);
 	for (gpointer touched; g_hash_table_iter_next(&each, &touched, NULL);)
@@ -102,7 +105,8 @@ static void apply_foreseen(const Origin *origin, TiaModule *module, guint unit)
 
 static Origin origin_of(TiaImpact *impact, const TiaModule *module, TiaMark mark)
 {
-	return (Origin){impact, module->source->path, (module->flags & TIA_FILE_RESIDENT) != 0, FALSE, mark};
+	return (Origin){impact, module->source->path, (module->flags & TIA_FILE_RESIDENT) != 0,
+			FALSE, mark};
 }
 
 void tia_rule_old_effects(TiaImpact *impact, TiaModule *module, guint old_unit, TiaMark mark)
@@ -125,13 +129,14 @@ void tia_rule_effects(TiaImpact *impact, TiaModule *module, guint unit, TiaMark 
 		apply_foreseen(&origin, module, unit);
 }
 
-static void each_import(TiaImpact *impact, TiaModule *module, guint unit, TiaStepFunc func, gpointer data)
+static void each_import(TiaImpact *impact, TiaModule *module, guint unit, TiaStepFunc func,
+			gpointer data)
 {
 	const TiaUnit *whole = tia_module_unit(module, unit);
 	for (guint i = 0; !(whole->shape.flags & TIA_UNIT_MAIN_ONLY) && i < whole->head.n_refs; i++)
 		if (whole->head.refs[i].flags & TIA_REF_IMPORT)
-			tia_resolve(impact->program, module->source, TIA_NO_UNIT, whole->head.refs[i].chain,
-				    func, data);
+			tia_resolve(impact->program, module->source, TIA_NO_UNIT,
+				    whole->head.refs[i].chain, func, data);
 }
 
 /* A module that was not imported throughout now has its effects on everyone. */
@@ -171,8 +176,12 @@ static void queue_imports(const TiaMap *map, guint old_unit, GHashTable *known, 
 	g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, old_unit)->context);
 	for (guint i = 0; i < context->len; i++) {
 		TiaDep dep = g_array_index(context, TiaDep, i);
-		const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT ? tia_map_fact(map, tia_dep_index(dep)) : NULL;
-		guint file = fact && fact->kind == TIA_FACT_IMPORTS ? tia_map_find_file(map, fact->key) : TIA_NO_FILE;
+		const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
+					      ? tia_map_fact(map, tia_dep_index(dep))
+					      : NULL;
+		guint file = fact && fact->kind == TIA_FACT_IMPORTS
+				     ? tia_map_find_file(map, fact->key)
+				     : TIA_NO_FILE;
 		if (file != TIA_NO_FILE && g_hash_table_add(known, (char *)fact->key))
 			g_array_append_val(queue, file);
 	}
@@ -186,7 +195,8 @@ static void collect_imports(TiaImpact *impact, TiaModule *module, GHashTable *pa
 }
 
 /* A module that nothing else imports takes its effects with it. */
-void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit, const TiaCause *cause)
+void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
+			   const TiaCause *cause)
 {
 	const TiaMap *map = impact->map;
 	if (!tia_map_unit(map, old_unit)->context)
@@ -198,10 +208,12 @@ void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
 	queue_imports(map, old_unit, known, lost);
 	for (guint i = 0; i < lost->len; i++) {
 		const TiaFile *file = tia_map_file(map, g_array_index(lost, guint, i));
-		Origin origin = {impact, file->path, (file->flags & TIA_FILE_RESIDENT) != 0, TRUE, tia_hit(cause)};
+		Origin origin = {impact, file->path, (file->flags & TIA_FILE_RESIDENT) != 0, TRUE,
+				 tia_hit(cause)};
 		if (tia_is_still_imported(impact, g_array_index(lost, guint, i)))
 			continue;
-		for (guint unit = file->first_unit; unit < file->first_unit + file->n_units; unit++) {
+		for (guint unit = file->first_unit; unit < file->first_unit + file->n_units;
+		     unit++) {
 			apply_stored(&origin, unit);
 			queue_imports(map, unit, known, lost);
 		}

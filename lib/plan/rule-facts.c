@@ -24,13 +24,16 @@ static void check(TiaImpact *impact, guint index)
 		impact->observed[index] = fact->value;
 		return;
 	}
-	TiaDigest now = impact->observed[index] = impact->world->observe(impact->world, fact->kind, fact->key);
-	if (tia_fact_holds(fact, now) || (!is_environment && tia_path_matches_any(rules->ignore, fact->key)))
+	TiaDigest now = impact->observed[index] =
+		impact->world->observe(impact->world, fact->kind, fact->key);
+	if (tia_fact_holds(fact, now) ||
+	    (!is_environment && tia_path_matches_any(rules->ignore, fact->key)))
 		return;
 	g_autofree char *change = tia_fact_describe_change(fact, now);
 	if (is_environment && rules->warn_environment) {
-		g_ptr_array_add(impact->plan->caveats,
-				g_strdup_printf("%s, which tia.environment=warn lets pass", change));
+		g_ptr_array_add(
+			impact->plan->caveats,
+			g_strdup_printf("%s, which tia.environment=warn lets pass", change));
 		return;
 	}
 	impact->facts[index] = tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "%s", change));
@@ -46,8 +49,9 @@ void tia_rule_facts(TiaImpact *impact)
 			check(impact, i);
 		if (fact->kind != TIA_FACT_OPAQUE || !change)
 			continue;
-		impact->facts[i] = tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0,
-							  "files changed, and %s cannot be followed", fact->key));
+		impact->facts[i] = tia_hit(
+			tia_plan_cause(impact->plan, NULL, NULL, 0,
+				       "files changed, and %s cannot be followed", fact->key));
 		impact->has_news = TRUE;
 	}
 }

@@ -17,9 +17,10 @@ static void compare_file(TiaImpact *impact, guint index, const TiaTreeEntry *ent
 {
 	const TiaFile *file = tia_map_file(impact->map, index);
 	gboolean is_evidence = (file->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)) != 0;
-	TiaDigest now = entry	      ? entry->digest
-			: is_evidence ? impact->world->observe(impact->world, TIA_FACT_READ, file->path)
-				      : TIA_DIGEST_ABSENT;
+	TiaDigest now = entry ? entry->digest
+			: is_evidence
+				? impact->world->observe(impact->world, TIA_FACT_READ, file->path)
+				: TIA_DIGEST_ABSENT;
 	if (now == file->digest && now != TIA_DIGEST_UNKNOWN)
 		return;
 	impact->files[index].is_changed = TRUE;
@@ -31,10 +32,11 @@ static void find_changes(TiaImpact *impact)
 	const TiaTree *tree = impact->world->tree;
 	const TiaMap *map = impact->map;
 	for (guint old = 0, new = 0; old < map->files->len || new < tree->entries->len;) {
-		const TiaTreeEntry *entry = new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
+		const TiaTreeEntry *entry =
+			new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
 		int order = old == map->files->len ? 1
-			    : entry		   ? strcmp(tia_map_file(map, old)->path, entry->path)
-						   : -1;
+			    : entry ? strcmp(tia_map_file(map, old)->path, entry->path)
+				    : -1;
 		if (order > 0)
 			add_change(impact, entry->path, TIA_CHANGE_ADDED);
 		else
@@ -48,7 +50,8 @@ static const TiaCause *cause_of(TiaImpact *impact, const TiaChange *change, cons
 	static const char *const verbs[] = {[TIA_CHANGE_ADDED] = "added",
 					    [TIA_CHANGE_MODIFIED] = "changed",
 					    [TIA_CHANGE_REMOVED] = "removed"};
-	return tia_plan_cause(impact->plan, NULL, change->path, 0, "%s%s", verbs[change->kind], remark);
+	return tia_plan_cause(impact->plan, NULL, change->path, 0, "%s%s", verbs[change->kind],
+			      remark);
 }
 
 static void select_everything(TiaImpact *impact, const TiaChange *change, const char *remark)
@@ -87,7 +90,8 @@ static gboolean may_shadow(TiaImpact *impact, const char *path)
 	gboolean is_package = g_str_equal(tia_path_name(path), "__init__.py");
 	g_autofree char *stem =
 		is_package ? tia_path_dir(path)
-			   : g_strndup(path, tia_path_name(path) - path + strcspn(tia_path_name(path), "."));
+			   : g_strndup(path, tia_path_name(path) - path +
+						     strcspn(tia_path_name(path), "."));
 	if (has_loaded(impact->map, stem, ".py") || has_loaded_below(impact->map, stem))
 		return TRUE;
 	g_autofree char *dir = tia_path_dir(stem);
@@ -98,7 +102,8 @@ static gboolean may_shadow(TiaImpact *impact, const char *path)
 		return FALSE;
 	for (guint i = 0; i < roots->len; i++) {
 		g_autofree char *rival = tia_path_join(roots->pdata[i], name);
-		if (has_loaded(impact->map, rival, ".py") || has_loaded(impact->map, rival, "/__init__.py"))
+		if (has_loaded(impact->map, rival, ".py") ||
+		    has_loaded(impact->map, rival, "/__init__.py"))
 			return TRUE;
 	}
 	return g_str_equal(name, "sitecustomize") ||
@@ -129,7 +134,8 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 		select_everything(impact, change, ", and may take the place of an imported module");
 	gboolean is_conftest = g_str_equal(tia_path_name(path), "conftest.py");
 	g_autofree char *dir = tia_path_dir(path);
-	gboolean is_test = is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
+	gboolean is_test =
+		is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
 	if (is_test && !is_conftest)
 		g_ptr_array_add(impact->new_tests, (char *)path);
 	if (!is_python || !(is_test || (is_conftest && (is_searched(impact->map, path, FALSE) ||
@@ -172,7 +178,8 @@ static void judge(TiaImpact *impact, const TiaChange *change)
 	if (tia_path_matches_any(impact->rules->ignore, change->path))
 		return;
 	if (tia_lore_is_compiled_source(change->path) && uses_extension(impact->map))
-		select_everything(impact, change, ", and may be compiled into an imported extension");
+		select_everything(impact, change,
+				  ", and may be compiled into an imported extension");
 	if (change->kind == TIA_CHANGE_ADDED)
 		judge_added(impact, change);
 	else
@@ -190,7 +197,8 @@ static void resume_chores(TiaImpact *impact)
 			g_ptr_array_add(plan->compiles, (char *)tia_plan_keep(plan, file->path));
 		if (file->flags & TIA_FILE_UNCOLLECTED)
 			tia_reopen(impact, i,
-				   tia_plan_cause(plan, NULL, file->path, 0, "not collected since a change"),
+				   tia_plan_cause(plan, NULL, file->path, 0,
+						  "not collected since a change"),
 				   TRUE);
 	}
 }
@@ -201,7 +209,8 @@ void tia_rule_files(TiaImpact *impact)
 	const GArray *changes = impact->plan->changes;
 	g_autoptr(GPtrArray) sources = g_ptr_array_new();
 	for (guint i = 0; i < impact->map->files->len; i++)
-		if (impact->files[i].is_changed && tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
+		if (impact->files[i].is_changed &&
+		    tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
 			g_ptr_array_add(sources, (char *)tia_map_file(impact->map, i)->path);
 	impact->world->expect(impact->world, sources);
 	for (guint i = 0; i < changes->len; i++)

@@ -13,20 +13,24 @@ static const GArray *importers_of(TiaImpact *impact, guint file)
 	const TiaMap *map = impact->map;
 	if (impact->importers)
 		return g_hash_table_lookup(impact->importers, tia_map_file(map, file)->path);
-	impact->importers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+	impact->importers =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
 	for (guint unit = 0; unit < map->units->len; unit++) {
 		if (!tia_map_unit(map, unit)->context)
 			continue;
 		g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, unit)->context);
 		for (guint i = 0; i < context->len; i++) {
 			TiaDep dep = g_array_index(context, TiaDep, i);
-			const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT ? tia_map_fact(map, tia_dep_index(dep)) : NULL;
+			const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
+						      ? tia_map_fact(map, tia_dep_index(dep))
+						      : NULL;
 			if (!fact || fact->kind != TIA_FACT_IMPORTS)
 				continue;
 			GArray *units = g_hash_table_lookup(impact->importers, fact->key);
 			if (!units)
-				g_hash_table_insert(impact->importers, (char *)fact->key,
-						    units = g_array_new(FALSE, FALSE, sizeof(guint)));
+				g_hash_table_insert(
+					impact->importers, (char *)fact->key,
+					units = g_array_new(FALSE, FALSE, sizeof(guint)));
 			g_array_append_val(units, unit);
 		}
 	}
@@ -48,7 +52,8 @@ static gboolean is_unchanged(TiaImpact *impact, guint old)
 static gboolean exists(TiaImpact *impact, guint file)
 {
 	return !impact->files[file].is_changed ||
-	       impact->world->observe(impact->world, TIA_FACT_READ, tia_map_file(impact->map, file)->path);
+	       impact->world->observe(impact->world, TIA_FACT_READ,
+				      tia_map_file(impact->map, file)->path);
 }
 
 /* Keeps the better of two test files: one that is collected anyway, else the smaller. */
@@ -57,9 +62,10 @@ static void consider(TiaImpact *impact, guint file, guint *best)
 	const TiaFile *candidate = tia_map_file(impact->map, file);
 	if (!(candidate->flags & TIA_FILE_TESTS) || !exists(impact, file))
 		return;
-	if (*best == TIA_NO_FILE || (!impact->files[*best].is_collected &&
-				     (impact->files[file].is_collected ||
-				      candidate->n_units < tia_map_file(impact->map, *best)->n_units)))
+	if (*best == TIA_NO_FILE ||
+	    (!impact->files[*best].is_collected &&
+	     (impact->files[file].is_collected ||
+	      candidate->n_units < tia_map_file(impact->map, *best)->n_units)))
 		*best = file;
 }
 
@@ -81,18 +87,24 @@ static guint find_test_file(TiaImpact *impact, guint file, gboolean must_fail)
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(guint));
 	g_array_append_val(queue, file);
-	for (guint next = 0; next < queue->len && (best == TIA_NO_FILE || !impact->files[best].is_collected); next++) {
+	for (guint next = 0;
+	     next < queue->len && (best == TIA_NO_FILE || !impact->files[best].is_collected);
+	     next++) {
 		file = g_array_index(queue, guint, next);
 		if (next && tia_map_file(map, file)->flags & TIA_FILE_RAISED && must_fail)
 			continue;
 		consider(impact, file, &best);
 		if (tia_map_file(map, file)->flags & TIA_FILE_PLUGIN)
 			consider_scope(impact, tia_map_file(map, file)->path, &best);
-		const GArray *units = best == file && impact->files[best].is_collected ? NULL : importers_of(impact, file);
+		const GArray *units = best == file && impact->files[best].is_collected
+					      ? NULL
+					      : importers_of(impact, file);
 		for (guint i = 0; units && i < units->len; i++) {
 			const TiaMapUnit *unit = tia_map_unit(map, g_array_index(units, guint, i));
-			gboolean is_plain = unit->shape.kind == TIA_UNIT_IMPORT && unit->shape.parent == TIA_NO_UNIT;
-			if ((is_plain || !must_fail) && is_unchanged(impact, g_array_index(units, guint, i)) &&
+			gboolean is_plain = unit->shape.kind == TIA_UNIT_IMPORT &&
+					    unit->shape.parent == TIA_NO_UNIT;
+			if ((is_plain || !must_fail) &&
+			    is_unchanged(impact, g_array_index(units, guint, i)) &&
 			    g_hash_table_add(seen, GUINT_TO_POINTER(unit->file)))
 				g_array_append_val(queue, unit->file);
 		}
@@ -122,11 +134,13 @@ static void check_import(TiaImpact *impact, TiaModule *module)
 		witness = find_test_file(impact, index, TRUE);
 	else if (module->flags & TIA_FILE_PLUGIN)
 		consider_scope(impact, path, &witness);
-	const TiaCause *cause = tia_plan_cause(impact->plan, module->fragile, path, 0, "importing it may now fail");
+	const TiaCause *cause =
+		tia_plan_cause(impact->plan, module->fragile, path, 0, "importing it may now fail");
 	if (witness != TIA_NO_FILE)
 		keep(impact, witness, cause);
 	else
-		tia_mark_relation(impact, TIA_FACT_IMPORTS, path, (TiaMark){TIA_HIT | TIA_GONE, cause});
+		tia_mark_relation(impact, TIA_FACT_IMPORTS, path,
+				  (TiaMark){TIA_HIT | TIA_GONE, cause});
 }
 
 gboolean tia_rule_import_checks(TiaImpact *impact)
@@ -154,7 +168,8 @@ void tia_rule_keep_effects(TiaImpact *impact)
 		guint witness = find_test_file(impact, i, FALSE);
 		if (witness != TIA_NO_FILE && !impact->files[witness].is_collected)
 			impact->files[witness].kept_for =
-				tia_plan_cause(impact->plan, NULL, file->path, 0, "importing it affects other tests");
+				tia_plan_cause(impact->plan, NULL, file->path, 0,
+					       "importing it affects other tests");
 		if (witness != TIA_NO_FILE)
 			impact->files[witness].is_collected = TRUE;
 	}

@@ -33,14 +33,16 @@ static gboolean has_reading_decorator(TiaImpact *impact, TiaModule *module, guin
 {
 	const TiaUsage *head = &tia_module_unit(module, unit)->head;
 	guint old = tia_module_old_unit(module, unit);
-	Decoration decoration = {impact, old != TIA_NO_UNIT && tia_map_unit(impact->map, old)->context,
+	Decoration decoration = {impact,
+				 old != TIA_NO_UNIT && tia_map_unit(impact->map, old)->context,
 				 FALSE, FALSE};
 	for (guint i = 0; i < head->n_refs; i++) {
 		const TiaRef *ref = &head->refs[i];
 		decoration.is_base = (ref->flags & TIA_REF_BASE) != 0;
-		if (ref->flags & (TIA_REF_DECORATOR | TIA_REF_BASE) && !is_property_part(ref->chain))
-			tia_resolve_in_head(impact->program, (TiaPlace){module->source, unit}, ref->chain,
-					    inspect_decorator, &decoration);
+		if (ref->flags & (TIA_REF_DECORATOR | TIA_REF_BASE) &&
+		    !is_property_part(ref->chain))
+			tia_resolve_in_head(impact->program, (TiaPlace){module->source, unit},
+					    ref->chain, inspect_decorator, &decoration);
 	}
 	return decoration.may_read;
 }
@@ -64,8 +66,10 @@ static void mark_method(TiaImpact *impact, TiaModule *module, guint unit, guint 
 	tia_mark_relation(impact, TIA_FACT_MENTION, name, (TiaMark){TIA_HOLDS_CLASS, cause});
 	/* inspect.signature() of a class is that of its constructor. */
 	TiaMask of_class = g_str_has_prefix(name, "__") ? TIA_HOLDS_CLASS : TIA_HOLDS_METHODS_CLASS;
-	tia_mark_definition(impact, module, owner,
-			    (TiaMark){has_reading_decorator(impact, module, owner) ? TIA_HIT : of_class, cause}, 0);
+	tia_mark_definition(
+		impact, module, owner,
+		(TiaMark){has_reading_decorator(impact, module, owner) ? TIA_HIT : of_class, cause},
+		0);
 }
 
 void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause)
@@ -79,7 +83,8 @@ void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const T
 	if (shape->kind == TIA_UNIT_STATEMENT) {
 		/* The annotations of a class that is not plain may declare its fields. */
 		TiaMark mark = {TIA_HOLDS_CLASS, cause};
-		if (owner != TIA_NO_UNIT && !tia_class_is_plain(impact, (TiaPlace){module->source, owner}))
+		if (owner != TIA_NO_UNIT &&
+		    !tia_class_is_plain(impact, (TiaPlace){module->source, owner}))
 			mark.mask = TIA_HIT;
 		if (owner != TIA_NO_UNIT)
 			tia_mark_definition(impact, module, owner, mark, 0);
@@ -89,8 +94,9 @@ void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const T
 	}
 	g_hash_table_insert(module->documented, tia_outline_label(outline, unit), (gpointer)cause);
 	TiaMask held = shape->kind == TIA_UNIT_CLASS ? TIA_HOLDS_CLASS : TIA_HOLDS_FUNCTION;
-	tia_mark_definition(impact, module, unit,
-			    (TiaMark){has_reading_decorator(impact, module, unit) ? TIA_HIT : held, cause}, 0);
+	tia_mark_definition(
+		impact, module, unit,
+		(TiaMark){has_reading_decorator(impact, module, unit) ? TIA_HIT : held, cause}, 0);
 	if (owner != TIA_NO_UNIT && shape->kind == TIA_UNIT_FUNCTION)
 		mark_method(impact, module, unit, owner, cause);
 }

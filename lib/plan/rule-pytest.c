@@ -35,8 +35,8 @@ static void mark_scope(TiaImpact *impact, const TiaModule *module, TiaMark mark)
 			tia_mark_add(&impact->files[i].tests, mark);
 }
 
-void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *name, guint unit_flags,
-			     const TiaCause *cause)
+void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *name,
+			     guint unit_flags, const TiaCause *cause)
 {
 	if (!(module->flags & (TIA_FILE_TESTS | TIA_FILE_PLUGIN)))
 		return;
@@ -48,11 +48,12 @@ void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *n
 	if (!g_hash_table_contains(impact->relations, identity))
 		return;
 	if (!module->fixture_scope) {
-		module->fixture_scope = tia_watches_add_pair(impact->watches, 0, cause,
-							     "the test requests a fixture of that name");
+		module->fixture_scope = tia_watches_add_pair(
+			impact->watches, 0, cause, "the test requests a fixture of that name");
 		mark_scope(impact, module, (TiaMark){module->fixture_scope, NULL});
 	}
-	tia_mark_relation(impact, TIA_FACT_FIXTURE, name, (TiaMark){module->fixture_scope << 1, NULL});
+	tia_mark_relation(impact, TIA_FACT_FIXTURE, name,
+			  (TiaMark){module->fixture_scope << 1, NULL});
 }
 
 typedef struct {
@@ -78,29 +79,34 @@ void tia_rule_pytest_name(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark)
 {
 	TiaModule *module = symbol->module;
 	gboolean is_package = module->source->package && module->file;
-	if (!(mark.mask & TIA_HIT) || !(module->flags & (TIA_FILE_TESTS | TIA_FILE_PLUGIN) || is_package))
+	if (!(mark.mask & TIA_HIT) ||
+	    !(module->flags & (TIA_FILE_TESTS | TIA_FILE_PLUGIN) || is_package))
 		return;
 	if (module->flags & TIA_FILE_PLUGIN ? tia_lore_governs_session(symbol->name)
 					    : g_str_equal(symbol->name, "pytest_plugins"))
 		tia_mark_add(&impact->everyone,
-			     tia_hit(tia_plan_cause(impact->plan, mark.cause, module->source->path, 0,
-						    "pytest applies %s to the whole session", symbol->name)));
+			     tia_hit(tia_plan_cause(impact->plan, mark.cause, module->source->path,
+						    0, "pytest applies %s to the whole session",
+						    symbol->name)));
 	/* pytest also runs the setup_module of a package around the tests in it. */
-	for (guint i = 0; tia_lore_governs_tests(symbol->name) && !g_str_equal(symbol->name, "pytest") &&
-			  i < impact->map->files->len;
+	for (guint i = 0; tia_lore_governs_tests(symbol->name) &&
+			  !g_str_equal(symbol->name, "pytest") && i < impact->map->files->len;
 	     i++) {
 		const TiaFile *file = tia_map_file(impact->map, i);
 		if (file->flags & TIA_FILE_TESTS &&
-		    (file == module->file || (is_package && tia_path_below(module->source->package, file->path)))) {
+		    (file == module->file ||
+		     (is_package && tia_path_below(module->source->package, file->path)))) {
 			tia_mark_add(&impact->files[i].tests, mark);
 			tia_reopen(impact, i, mark.cause, TRUE);
 		}
 	}
-	if (module->flags & TIA_FILE_TESTS && g_ascii_strncasecmp(symbol->name, "test", strlen("test")) == 0)
+	if (module->flags & TIA_FILE_TESTS &&
+	    g_ascii_strncasecmp(symbol->name, "test", strlen("test")) == 0)
 		tia_reopen(impact, index_of(impact, module), mark.cause, TRUE);
 
 	Meaning meaning = {impact, symbol, 0};
-	tia_resolve(impact->program, module->source, TIA_NO_UNIT, symbol->name, find_fixture, &meaning);
+	tia_resolve(impact->program, module->source, TIA_NO_UNIT, symbol->name, find_fixture,
+		    &meaning);
 	if (meaning.flags & TIA_UNIT_FIXTURE)
 		tia_rule_pytest_fixture(impact, module, symbol->name, meaning.flags, mark.cause);
 }
@@ -126,7 +132,8 @@ void tia_rule_pytest_collection(TiaImpact *impact, TiaModule *module, guint unit
 		tia_reopen(impact, index_of(impact, module), mark.cause, TRUE);
 	TiaMask holders = mark.mask & TIA_HOLDERS & ~TIA_HOLDS_METADATA;
 	if (holders && (shape->kind == TIA_UNIT_CLASS || changes_a_test_method(impact, holders))) {
-		TiaMark met = tia_watches_settle(impact->watches, (TiaMark){holders | holders << 1, NULL});
+		TiaMark met = tia_watches_settle(impact->watches,
+						 (TiaMark){holders | holders << 1, NULL});
 		tia_reopen(impact, index_of(impact, module), met.cause->from, TRUE);
 	}
 }

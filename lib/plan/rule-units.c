@@ -44,18 +44,21 @@ static void mark_new(TiaImpact *impact, TiaModule *module, guint unit, const Tia
 	tia_mark_definition(impact, module, unit, tia_hit(cause), 0);
 	tia_rule_new_imports(impact, module, unit, cause);
 	if (shape->kind == TIA_UNIT_OPAQUE || g_str_equal(shape->name, "__doc__"))
-		g_hash_table_insert(module->documented, g_strdup(*shape->name ? "" : "*"), (gpointer)cause);
+		g_hash_table_insert(module->documented, g_strdup(*shape->name ? "" : "*"),
+				    (gpointer)cause);
 }
 
 /* The class that held an old unit: FALSE if that is gone, else its number now or TIA_NO_UNIT. */
-static gboolean find_owner(const TiaImpact *impact, const TiaModule *module, guint old, guint *owner)
+static gboolean find_owner(const TiaImpact *impact, const TiaModule *module, guint old,
+			   guint *owner)
 {
 	const TiaMapUnit *units = tia_map_unit(impact->map, module->file->first_unit);
 	do
 		old = units[old].shape.parent;
 	while (old != TIA_NO_UNIT && units[old].shape.kind == TIA_UNIT_STATEMENT);
 	*owner = old == TIA_NO_UNIT ? old : module->pairing->new_of[old];
-	return old == TIA_NO_UNIT || (*owner != TIA_NO_UNIT && units[old].shape.kind == TIA_UNIT_CLASS);
+	return old == TIA_NO_UNIT ||
+	       (*owner != TIA_NO_UNIT && units[old].shape.kind == TIA_UNIT_CLASS);
 }
 
 /* A compound statement binds its names on some paths only. */
@@ -77,7 +80,8 @@ static void mark_old(TiaImpact *impact, TiaModule *module, guint old, const TiaC
 	impact->has_news = TRUE;
 	tia_mark_relation(impact, TIA_FACT_RUNS, module->source->path, tia_hit(cause));
 	guint owner;
-	if (shape->kind == TIA_UNIT_INNER || shape->flags & (TIA_UNIT_MAIN_ONLY | TIA_UNIT_OVERLOAD))
+	if (shape->kind == TIA_UNIT_INNER ||
+	    shape->flags & (TIA_UNIT_MAIN_ONLY | TIA_UNIT_OVERLOAD))
 		return;
 	tia_readers_index(impact);
 	tia_rule_old_effects(impact, module, index, tia_hit(cause));
@@ -115,7 +119,8 @@ static gboolean evaluates_nothing(const TiaUnit *unit)
 static void compare(TiaImpact *impact, TiaModule *module, guint unit, guint old)
 {
 	const TiaUnit *now = tia_module_unit(module, unit);
-	const TiaDigest *was = tia_map_unit(impact->map, module->file->first_unit + old)->shape.prints;
+	const TiaDigest *was =
+		tia_map_unit(impact->map, module->file->first_unit + old)->shape.prints;
 	gboolean differs[TIA_N_PRINTS];
 	for (int part = 0; part < TIA_N_PRINTS; part++)
 		differs[part] = was[part] != now->shape.prints[part];
@@ -123,9 +128,11 @@ static void compare(TiaImpact *impact, TiaModule *module, guint unit, guint old)
 	guint owner = tia_outline_owner(module->source->outline, unit);
 
 	if (differs[TIA_PRINT_BODY])
-		tia_mark_run(impact, module, unit, tia_hit(changed(impact, module, unit, "changed")));
-	if (differs[TIA_PRINT_HEAD] && !differs[TIA_PRINT_DECORATORS] && !moved && owner != TIA_NO_UNIT &&
-	    now->shape.kind == TIA_UNIT_FUNCTION && evaluates_nothing(now)) {
+		tia_mark_run(impact, module, unit,
+			     tia_hit(changed(impact, module, unit, "changed")));
+	if (differs[TIA_PRINT_HEAD] && !differs[TIA_PRINT_DECORATORS] && !moved &&
+	    owner != TIA_NO_UNIT && now->shape.kind == TIA_UNIT_FUNCTION &&
+	    evaluates_nothing(now)) {
 		mark_signature(impact, module, unit, owner);
 	} else if (differs[TIA_PRINT_HEAD] || differs[TIA_PRINT_DECORATORS] || moved) {
 		const TiaCause *cause = changed(impact, module, unit, moved ? "moved" : "changed");
@@ -133,7 +140,8 @@ static void compare(TiaImpact *impact, TiaModule *module, guint unit, guint old)
 		mark_old(impact, module, old, cause);
 	}
 	if (differs[TIA_PRINT_META]) {
-		const TiaCause *cause = changed(impact, module, unit, "changed its docstring or annotations");
+		const TiaCause *cause =
+			changed(impact, module, unit, "changed its docstring or annotations");
 		if (now->shape.kind != TIA_UNIT_INNER)
 			make_fragile(module, &now->shape, cause);
 		tia_rule_metadata(impact, module, unit, cause);
@@ -145,7 +153,8 @@ static const TiaCause *removed(TiaImpact *impact, const TiaModule *module, guint
 	const TiaMapUnit *units = tia_map_unit(impact->map, module->file->first_unit);
 	g_autoptr(GString) label = g_string_new(units[old].shape.name);
 	g_string_replace(label, " ", ", ", 0);
-	for (guint outer = units[old].shape.parent; outer != TIA_NO_UNIT; outer = units[outer].shape.parent)
+	for (guint outer = units[old].shape.parent; outer != TIA_NO_UNIT;
+	     outer = units[outer].shape.parent)
 		if (units[outer].shape.kind != TIA_UNIT_STATEMENT)
 			g_string_prepend(g_string_prepend_c(label, '.'), units[outer].shape.name);
 	return tia_plan_cause(impact->plan, NULL, module->source->path, 0, "%s removed",
@@ -157,8 +166,9 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 	const TiaPairing *pairing = module->pairing;
 	const TiaOutline *outline = module->source->outline;
 	const TiaCause *whole = NULL;
-	if (is_wholly_changed || (outline->n_units && outline->units[0].shape.kind == TIA_UNIT_OPAQUE &&
-				  tia_module_old_unit(module, 0) == TIA_NO_UNIT))
+	if (is_wholly_changed ||
+	    (outline->n_units && outline->units[0].shape.kind == TIA_UNIT_OPAQUE &&
+	     tia_module_old_unit(module, 0) == TIA_NO_UNIT))
 		whole = tia_plan_cause(impact->plan, NULL, module->source->path, 0, "changed%s",
 				       is_wholly_changed ? "" : ", and cannot be outlined");
 	if (whole)
@@ -169,11 +179,13 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 		if (old != TIA_NO_UNIT && !whole)
 			compare(impact, module, unit, old);
 		else
-			mark_new(impact, module, unit, whole ? whole : changed(impact, module, unit, "added"));
+			mark_new(impact, module, unit,
+				 whole ? whole : changed(impact, module, unit, "added"));
 	}
 	for (guint old = 0; pairing && old < module->file->n_units; old++)
 		if (whole || pairing->new_of[old] == TIA_NO_UNIT)
 			mark_old(impact, module, old, whole ? whole : removed(impact, module, old));
 	if (pairing && pairing->is_reordered && !module->fragile)
-		module->fragile = tia_plan_cause(impact->plan, NULL, module->source->path, 0, "reordered");
+		module->fragile =
+			tia_plan_cause(impact->plan, NULL, module->source->path, 0, "reordered");
 }

@@ -21,7 +21,8 @@ static gboolean load_declared(TiaRules *rules, const TiaConfig *config, GError *
 			TiaDeclared declared = {values_of(config, *name, "path"),
 						values_of(config, *name, "test")};
 			if (!*declared.paths != !*declared.tests)
-				return tia_fail(error, "tia.%s needs both a path and a test", *name);
+				return tia_fail(error, "tia.%s needs both a path and a test",
+						*name);
 			if (g_str_equal(*variable, "path"))
 				g_array_append_val(rules->declared, declared);
 		}

@@ -7,7 +7,8 @@
 void tia_mark_run(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
 {
 	guint old = tia_module_old_unit(module, unit);
-	if (old != TIA_NO_UNIT && tia_mark_add(&impact->units[old], tia_mark_only(mark, ~(TiaMask)TIA_GONE)))
+	if (old != TIA_NO_UNIT &&
+	    tia_mark_add(&impact->units[old], tia_mark_only(mark, ~(TiaMask)TIA_GONE)))
 		impact->has_news = TRUE;
 }
 
@@ -33,8 +34,8 @@ static const TiaCause *link_use(TiaImpact *impact, const TiaReader *reader, cons
 {
 	if (tia_module_unit(reader->module, reader->unit)->shape.kind == TIA_UNIT_IMPORT)
 		return tia_module_cause(impact, reader->module, reader->unit, from, "is imported");
-	g_autofree char *text =
-		g_strdup_printf(reader->pattern ? "can reach %s by a computed name" : "uses %s", name);
+	g_autofree char *text = g_strdup_printf(
+		reader->pattern ? "can reach %s by a computed name" : "uses %s", name);
 	return tia_module_cause(impact, reader->module, reader->unit, from, text);
 }
 
@@ -52,7 +53,8 @@ void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *nam
 			tia_rule_metadata(impact, module, reader->unit, mark.cause);
 		else if (mark.mask & TIA_HIT)
 			tia_mark_run(impact, module, reader->unit,
-				     (TiaMark){mark.mask & TIA_GONE ? TIA_HIT : TIA_HOLDS_FUNCTION, mark.cause});
+				     (TiaMark){mark.mask & TIA_GONE ? TIA_HIT : TIA_HOLDS_FUNCTION,
+					       mark.cause});
 		return;
 	}
 	tia_mark_run(impact, module, reader->unit, mark);
@@ -63,7 +65,8 @@ void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *nam
 void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, const TiaShape *shape,
 			  TiaMark mark)
 {
-	g_auto(GStrv) names = g_strsplit(shape->kind == TIA_UNIT_OPAQUE ? "*" : shape->name, " ", -1);
+	g_auto(GStrv) names =
+		g_strsplit(shape->kind == TIA_UNIT_OPAQUE ? "*" : shape->name, " ", -1);
 	for (char **name = names; *name; name++) {
 		if (owner == TIA_NO_UNIT)
 			tia_mark_symbol(impact, module, *name, mark);
@@ -81,14 +84,16 @@ void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, con
 static void mark_nested(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
 {
 	const TiaOutline *outline = module->source->outline;
-	for (guint i = unit + 1; i < outline->n_units && outline->units[i].shape.parent != TIA_NO_UNIT &&
-				 outline->units[i].shape.parent >= unit;
+	for (guint i = unit + 1;
+	     i < outline->n_units && outline->units[i].shape.parent != TIA_NO_UNIT &&
+	     outline->units[i].shape.parent >= unit;
 	     i++)
 		if (outline->units[i].shape.parent == unit)
 			tia_mark_definition(impact, module, i, mark, 0);
 }
 
-void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark, TiaMask local)
+void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
+			 TiaMask local)
 {
 	tia_readers_index(impact);
 	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
@@ -97,7 +102,8 @@ void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMa
 	TiaMask fresh = tia_mark_add(&definition->mark, mark);
 	TiaMask all = definition->mark.mask | definition->local;
 	all |= definition->as_member & (all & TIA_NAMERS) >> 1;
-	TiaMark settled = tia_watches_settle(impact->watches, (TiaMark){all, definition->mark.cause});
+	TiaMark settled =
+		tia_watches_settle(impact->watches, (TiaMark){all, definition->mark.cause});
 	fresh |= tia_mark_add(&definition->mark, tia_mark_only(settled, TIA_HIT));
 	if (!fresh || shape->kind == TIA_UNIT_INNER)
 		return;
@@ -113,7 +119,8 @@ void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMa
 	tia_mark_run(impact, module, unit, tia_mark_only(mark, ~(TiaMask)TIA_HOLDS_FUNCTION));
 	if (shape->kind != TIA_UNIT_IMPORT)
 		mark.mask &= ~(TiaMask)TIA_GONE;
-	tia_mark_bound_names(impact, module, tia_outline_owner(module->source->outline, unit), shape, mark);
+	tia_mark_bound_names(impact, module, tia_outline_owner(module->source->outline, unit),
+			     shape, mark);
 	if (!(fresh & TIA_TAINTS))
 		return;
 	if (shape->kind == TIA_UNIT_STATEMENT && fresh & TIA_HIT)
@@ -128,7 +135,8 @@ static void mark_matching(TiaImpact *impact, const GArray *readers, const char *
 {
 	for (guint i = 0; i < readers->len; i++) {
 		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
-		if (!reader->pattern || strchr(name, '*') || g_pattern_match_simple(reader->pattern, name))
+		if (!reader->pattern || strchr(name, '*') ||
+		    g_pattern_match_simple(reader->pattern, name))
 			tia_mark_reader(impact, reader, name, mark);
 	}
 }
@@ -150,7 +158,8 @@ static void mark_loose_readers(TiaImpact *impact, const char *name, const TiaCau
 		if (!reader->is_loose)
 			continue;
 		tia_watches_add_globals(impact->watches, cause);
-		tia_mark_run(impact, reader->module, reader->unit, (TiaMark){TIA_NAMES_CHANGED_GLOBAL, NULL});
+		tia_mark_run(impact, reader->module, reader->unit,
+			     (TiaMark){TIA_NAMES_CHANGED_GLOBAL, NULL});
 		if (reader->in_head)
 			tia_mark_definition(impact, reader->module, reader->unit, (TiaMark){0},
 					    TIA_NAMES_CHANGED_GLOBAL);
@@ -199,7 +208,8 @@ static void mark_sets(TiaImpact *impact)
 		guint count;
 		const TiaDep *deps = tia_map_set(impact->map, set, &count);
 		for (guint i = 0; i < count; i++)
-			tia_mark_add(&impact->sets[set], marks[tia_dep_kind(deps[i])][tia_dep_index(deps[i])]);
+			tia_mark_add(&impact->sets[set],
+				     marks[tia_dep_kind(deps[i])][tia_dep_index(deps[i])]);
 	}
 }
 
@@ -208,7 +218,8 @@ static guint current_unit(TiaImpact *impact, guint old, TiaModule **module)
 {
 	const TiaFile *file = tia_map_file(impact->map, tia_map_unit(impact->map, old)->file);
 	*module = tia_module_at(impact, file->path);
-	return (*module)->pairing ? (*module)->pairing->new_of[old - file->first_unit] : TIA_NO_UNIT;
+	return (*module)->pairing ? (*module)->pairing->new_of[old - file->first_unit]
+				  : TIA_NO_UNIT;
 }
 
 static void spread_context(TiaImpact *impact, guint old, TiaMark context)
@@ -219,7 +230,8 @@ static void spread_context(TiaImpact *impact, guint old, TiaMark context)
 		return;
 	TiaMark mark = tia_mark_only(context, TIA_TAINTS | TIA_GONE);
 	if (mark.mask & ~module->definitions[unit].mark.mask & TIA_HIT)
-		mark.cause = tia_module_cause(impact, module, unit, mark.cause, "depends on that at import");
+		mark.cause = tia_module_cause(impact, module, unit, mark.cause,
+					      "depends on that at import");
 	tia_mark_definition(impact, module, unit, mark, context.mask & ~mark.mask);
 }
 
@@ -238,7 +250,8 @@ static void spread_fills(TiaImpact *impact, guint old)
 		return;
 	kept.mask &= TIA_TAINTS;
 	if (kept.mask & ~impact->units[old].mask & TIA_HIT)
-		kept.cause = tia_module_cause(impact, module, unit, kept.cause, "keeps a result of that");
+		kept.cause = tia_module_cause(impact, module, unit, kept.cause,
+					      "keeps a result of that");
 	tia_mark_run(impact, module, unit, kept);
 	if (!(recorded->shape.flags & TIA_UNIT_MEMO))
 		return;

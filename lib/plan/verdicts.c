@@ -31,7 +31,8 @@ static gboolean *find_always_marked(const TiaImpact *impact)
 			if (tia_dep_kind(deps[i]) == TIA_DEP_SET) {
 				is_marked[set] |= is_marked[index];
 			} else if (tia_map_fact(map, index)->kind == TIA_FACT_MARKER) {
-				g_autofree char *name = g_strconcat(MARKER_PREFIX, tia_map_fact(map, index)->key, NULL);
+				g_autofree char *name = g_strconcat(
+					MARKER_PREFIX, tia_map_fact(map, index)->key, NULL);
 				is_marked[set] |= g_strv_contains(impact->rules->always, name);
 			}
 		}
@@ -47,7 +48,8 @@ static const TiaCause **find_declared(TiaImpact *impact)
 	for (guint i = 0; i < declared->len; i++)
 		for (guint j = 0; j < changes->len && !causes[i]; j++) {
 			const char *path = g_array_index(changes, TiaChange, j).path;
-			if (tia_path_matches_any(g_array_index(declared, TiaDeclared, i).paths, path))
+			if (tia_path_matches_any(g_array_index(declared, TiaDeclared, i).paths,
+						 path))
 				causes[i] = tia_plan_cause(impact->plan, NULL, path, 0,
 							   "changed, and is a declared dependency");
 		}
@@ -78,15 +80,19 @@ static TiaMark mark_of_names(const TiaImpact *impact, const TiaTest *test)
 	g_autofree char *bare = g_strndup(start + 2, strcspn(start + 2, "["));
 	g_auto(GStrv) names = g_strsplit(bare, "::", -1);
 	for (char **name = names; *name; name++) {
-		const TiaSymbol *symbol = name == names ? g_hash_table_lookup(module->symbols, *name) : NULL;
-		const TiaMask *namers = name > names ? g_hash_table_lookup(impact->member_bits, *name) : NULL;
+		const TiaSymbol *symbol =
+			name == names ? g_hash_table_lookup(module->symbols, *name) : NULL;
+		const TiaMask *namers =
+			name > names ? g_hash_table_lookup(impact->member_bits, *name) : NULL;
 		if (symbol)
-			tia_mark_add(&mark, tia_mark_only(symbol->mark, ~(TiaMask)TIA_HOLDS_FUNCTION));
+			tia_mark_add(&mark,
+				     tia_mark_only(symbol->mark, ~(TiaMask)TIA_HOLDS_FUNCTION));
 		mark.mask |= namers ? *namers : 0;
 	}
 	const TiaCause *cause = *names ? changed_docstring(module, *names) : NULL;
 	gboolean is_doctest = *names && !names[1] &&
-			      (strchr(*names, '.') || (module->file && g_str_equal(*names, module->file->module)));
+			      (strchr(*names, '.') ||
+			       (module->file && g_str_equal(*names, module->file->module)));
 	if (cause && is_doctest)
 		tia_mark_add(&mark, tia_hit(cause));
 	return mark;
@@ -105,7 +111,8 @@ static const TiaCause *invalidation(const Judge *judge, const TiaTest *test)
 		return mark.cause;
 	for (guint i = 0; i < impact->rules->declared->len; i++)
 		if (judge->declared[i] &&
-		    tia_rules_match_test(g_array_index(impact->rules->declared, TiaDeclared, i).tests, test->id))
+		    tia_rules_match_test(
+			    g_array_index(impact->rules->declared, TiaDeclared, i).tests, test->id))
 			return judge->declared[i];
 	return NULL;
 }
@@ -136,7 +143,8 @@ static const TiaCause *standing_reason(const Judge *judge, const TiaTest *test)
 static gboolean is_gone(TiaImpact *impact, guint file)
 {
 	return impact->files[file].is_changed &&
-	       !impact->world->observe(impact->world, TIA_FACT_READ, tia_map_file(impact->map, file)->path);
+	       !impact->world->observe(impact->world, TIA_FACT_READ,
+				       tia_map_file(impact->map, file)->path);
 }
 
 static void judge_files(TiaImpact *impact)
@@ -144,7 +152,8 @@ static void judge_files(TiaImpact *impact)
 	for (guint i = 0; i < impact->map->files->len; i++) {
 		const TiaFile *file = tia_map_file(impact->map, i);
 		TiaFileState *state = &impact->files[i];
-		TiaMark collection = tia_watches_settle(impact->watches, impact->sets[file->collection]);
+		TiaMark collection =
+			tia_watches_settle(impact->watches, impact->sets[file->collection]);
 		tia_mark_add(&state->tests, tia_mark_only(collection, TIA_TAINTS));
 		if (!(file->flags & TIA_FILE_TESTS))
 			continue;
@@ -163,7 +172,8 @@ static gboolean is_deleted(const TiaImpact *impact, const TiaTest *test)
 		return FALSE;
 	g_autofree char *name = g_strndup(start + 2, strcspn(start + 2, ":["));
 	const TiaSymbol *symbol = g_hash_table_lookup(module->symbols, name);
-	return symbol && symbol->mark.mask & TIA_GONE && !tia_source_bindings(module->source, name) &&
+	return symbol && symbol->mark.mask & TIA_GONE &&
+	       !tia_source_bindings(module->source, name) &&
 	       !g_hash_table_contains(module->symbols, "*");
 }
 
@@ -191,7 +201,8 @@ void tia_judge_tests(TiaImpact *impact)
 		TiaChoice choice = {
 			.id = test->id,
 			.path = tia_map_file(impact->map, test->file)->path,
-			.cause = impact->invalidations[i] ? impact->invalidations[i] : standing_reason(&judge, test),
+			.cause = impact->invalidations[i] ? impact->invalidations[i]
+							  : standing_reason(&judge, test),
 			.micros = test->micros,
 			.has_failed = test->status == TIA_TEST_FAILED,
 			.is_excluded = test->status == TIA_TEST_EXCLUDED,

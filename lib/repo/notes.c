@@ -131,8 +131,9 @@ static gboolean write_commit(git_repository *objects, const git_oid *tree,
 	for (; *parents; parents++)
 		g_string_append_printf(text, "parent %s\n", *parents);
 	for (const char *const *role = TIA_STRV("author", "committer"); *role; role++)
-		g_string_append_printf(text, "%s git tia <git-tia@localhost> %" G_GINT64_FORMAT
-				       " +0000\n", *role, g_get_real_time() / G_USEC_PER_SEC);
+		g_string_append_printf(
+			text, "%s git tia <git-tia@localhost> %" G_GINT64_FORMAT " +0000\n", *role,
+			g_get_real_time() / G_USEC_PER_SEC);
 	g_string_append_printf(text, "\n%s\n", message);
 
 	git_odb *odb = NULL;

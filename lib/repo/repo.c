@@ -18,12 +18,11 @@ static void pin_location_variables(const TiaRepo *repo)
 
 TiaRepo *tia_repo_open(GError **error)
 {
-	g_autofree char *answer =
-		tia_git_text(".",
-			     TIA_STRV("rev-parse", "--path-format=absolute", "--show-toplevel",
-				      "--git-dir", "--git-common-dir", "--show-object-format",
-				      "--show-prefix"),
-			     error);
+	g_autofree char *answer = tia_git_text(
+		".",
+		TIA_STRV("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir",
+			 "--git-common-dir", "--show-object-format", "--show-prefix"),
+		error);
 	if (!answer)
 		return NULL;
 	g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
@@ -57,7 +56,8 @@ void tia_repo_free(TiaRepo *repo)
 char *tia_repo_lookup(const TiaRepo *repo, const char *name)
 {
 	return tia_git_text(repo->root,
-			    TIA_STRV("rev-parse", "-q", "--verify", "--end-of-options", name), NULL);
+			    TIA_STRV("rev-parse", "-q", "--verify", "--end-of-options", name),
+			    NULL);
 }
 
 char *tia_repo_commit(const TiaRepo *repo, const char *revision, GError **error)

@@ -34,5 +34,4 @@ gboolean tia_repo_range(const TiaRepo *repo, const char *range, char **from, cha
 /* A path as the user typed it, made relative to the root. NULL if it lies outside. */
 char *tia_repo_relative(const TiaRepo *repo, const char *typed);
 
-
 #endif

@@ -144,10 +144,11 @@ static gboolean lists_submodule(const char *record)
 
 TiaTree *tia_tree_of_work_tree(const TiaRepo *repo, GError **error)
 {
-	g_autoptr(GString) listing = tia_git(repo->root,
-					     TIA_STRV("ls-files", "-z", "-v", "--stage", "--modified",
-						      "--others", "--exclude-standard"),
-					     NULL, error);
+	g_autoptr(GString) listing =
+		tia_git(repo->root,
+			TIA_STRV("ls-files", "-z", "-v", "--stage", "--modified", "--others",
+				 "--exclude-standard"),
+			NULL, error);
 	if (!listing)
 		return NULL;
 	g_autoptr(TiaTree) tree = tree_new();

@@ -12,10 +12,17 @@ PROJECT, LIBRARY, STANDARD, TOOL = "project", "library", "standard", "tool"
 
 _OWN = os.path.dirname(__file__) + "/"
 _TOOLS = tuple(
-    f"/{name}/" for name in ("_pytest", "pluggy", "xdist", "execnet", "coverage", "pytest_cov", "iniconfig")
+    f"/{name}/"
+    for name in ("_pytest", "pluggy", "xdist", "execnet", "coverage", "pytest_cov", "iniconfig")
 )
 # These parts of pytest act for the test that calls them.
-_ON_BEHALF = ("/monkeypatch.py", "/pytester.py", "/_py/path.py", "/outcomes.py", "/py/_path/local.py")
+_ON_BEHALF = (
+    "/monkeypatch.py",
+    "/pytester.py",
+    "/_py/path.py",
+    "/outcomes.py",
+    "/py/_path/local.py",
+)
 # The standard library's own housekeeping: importing, and quoting source lines in reports.
 _HOUSEKEEPING = frozenset(
     "get_code _fill_cache _write_atomic children mtime checkcache getframeinfo _formatwarnmsg_impl"

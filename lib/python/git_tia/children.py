@@ -52,7 +52,9 @@ class Children:
 
     def _new_log(self) -> str:
         self._count += 1
-        return os.path.join(os.path.dirname(self._scopes.log.path), f"child-{_getpid()}-{self._count}")
+        return os.path.join(
+            os.path.dirname(self._scopes.log.path), f"child-{_getpid()}-{self._count}"
+        )
 
     def _announce(self, log: str, command: str) -> int:
         """If no log of that name turns up, the child was not followed."""
@@ -67,7 +69,9 @@ class Children:
 
     def _is_python(self, program: str) -> bool:
         line = _first_line(program) or b""
-        return os.path.basename(program).startswith("python") or (line.startswith(b"#!") and b"python" in line)
+        return os.path.basename(program).startswith("python") or (
+            line.startswith(b"#!") and b"python" in line
+        )
 
     def _with_recorder(self, environment: Mapping[bytes, bytes], log: str) -> dict[bytes, bytes]:
         previous = environment.get(b"PYTHONPATH")
@@ -88,7 +92,9 @@ class Children:
         __tracebackhide__ = True
         caller = self._callers.find(2)
         # multiprocessing's resource tracker runs none of the project's code.
-        if caller.kind is TOOL or ("ensure_running" in caller.through and "resource_tracker" in str(arguments)):
+        if caller.kind is TOOL or (
+            "ensure_running" in caller.through and "resource_tracker" in str(arguments)
+        ):
             return start(None)
         log = self._new_log()
         is_python = self._is_python(program)
@@ -105,14 +111,26 @@ class Children:
             given = arguments[_ENVIRONMENT_ARGUMENT]
             directory = os.fsdecode(arguments[_DIRECTORY_ARGUMENT] or "")
             candidates = [os.path.join(directory, os.fsdecode(each)) for each in arguments[1]]
-            program = next((each for each in candidates if _first_line(each) is not None), candidates[0])
+            program = next(
+                (each for each in candidates if _first_line(each) is not None), candidates[0]
+            )
 
             def start(environment: Mapping[bytes, bytes] | None) -> int:
-                entries = given if environment is None else [b"=".join(item) for item in environment.items()]
-                pid: int = real(*arguments[:_ENVIRONMENT_ARGUMENT], entries, *arguments[_ENVIRONMENT_ARGUMENT + 1 :])
+                entries = (
+                    given
+                    if environment is None
+                    else [b"=".join(item) for item in environment.items()]
+                )
+                pid: int = real(
+                    *arguments[:_ENVIRONMENT_ARGUMENT],
+                    entries,
+                    *arguments[_ENVIRONMENT_ARGUMENT + 1 :],
+                )
                 return pid
 
-            inherited = os.environb if given is None else dict(entry.split(b"=", 1) for entry in given)
+            inherited = (
+                os.environb if given is None else dict(entry.split(b"=", 1) for entry in given)
+            )
             return self._spawn(program, arguments[0], inherited, start)
 
         _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
@@ -129,7 +147,9 @@ class Children:
                 os.fsdecode(path),
                 argv,
                 {os.fsencode(key): os.fsencode(value) for key, value in given},
-                lambda environment: real(path, argv, env if environment is None else environment, **options),
+                lambda environment: real(
+                    path, argv, env if environment is None else environment, **options
+                ),
             )
 
         setattr(os, name, posix_spawn)

@@ -37,7 +37,10 @@ def _is_an_import(frame: FrameType) -> bool:
         if frame.f_back is None:
             break
         frame = frame.f_back
-        if frame.f_code.co_name == "_load_unlocked" or frame.f_globals.get("__name__") == "_pytest.pathlib":
+        if (
+            frame.f_code.co_name == "_load_unlocked"
+            or frame.f_globals.get("__name__") == "_pytest.pathlib"
+        ):
             return True
     return False
 
@@ -62,7 +65,11 @@ class Codes:
             key = identity(code)
             self._alive[key] = code
             is_named = not code.co_name.startswith("<")
-            self.scopes.places[key] = "function" if is_named else "lambda", path, code.co_firstlineno
+            self.scopes.places[key] = (
+                "function" if is_named else "lambda",
+                path,
+                code.co_firstlineno,
+            )
             role = fillers.get(str(code.co_firstlineno)) if is_named else None
             if is_body:
                 role = MODULE if code is module else CLASS

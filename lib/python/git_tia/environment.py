@@ -9,7 +9,15 @@ from git_tia.paths import STDLIB, Paths
 from git_tia.scopes import Scopes
 
 # These belong to the way that Python was started or the project installed.
-_SCAFFOLDING = ("__editable__", "__main__", "__mp_main__", "_virtualenv", "_distutils_hack", "git_tia", "sitecustomize")
+_SCAFFOLDING = (
+    "__editable__",
+    "__main__",
+    "__mp_main__",
+    "_virtualenv",
+    "_distutils_hack",
+    "git_tia",
+    "sitecustomize",
+)
 _EXTENSIONS = (".so", ".dylib", ".pyd")
 
 
@@ -20,9 +28,13 @@ def describe(home: str) -> dict[str, object]:
     return {
         "executable": sys.executable,
         "prefix": sys.prefix,
-        "version": " ".join(map(str, (sys.implementation.name, sys.platform, *sys.version_info[:3]))),
+        "version": " ".join(
+            map(str, (sys.implementation.name, sys.platform, *sys.version_info[:3]))
+        ),
         "flags": str((flags.optimize, flags.dev_mode, flags.bytes_warning, sys.warnoptions)),
-        "path": [each for each in folders if not (each + "/").startswith(STDLIB) or "-packages" in each],
+        "path": [
+            each for each in folders if not (each + "/").startswith(STDLIB) or "-packages" in each
+        ],
     }
 
 
@@ -48,7 +60,9 @@ def note_modules(scopes: Scopes, paths: Paths) -> None:
             continue
         if file.startswith(STDLIB) and "-packages/" not in file:
             outside.setdefault(top, [])
-        elif paths.in_project(file) is None and ("-packages/" in file or paths.source(file) is None):
+        elif paths.in_project(file) is None and (
+            "-packages/" in file or paths.source(file) is None
+        ):
             outside.setdefault(top, []).append(file)
         elif file.endswith(_EXTENSIONS):
             scopes.session.add(scopes.log.dependency("read", paths.in_project(file) or file))

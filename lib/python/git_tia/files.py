@@ -64,7 +64,12 @@ class Files:
         """These raise no audit event."""
         for name in "stat", "lstat", "access", "readlink":
             spy = _Spy(os, name, self._on_stat)
-            for abilities in os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids:
+            for abilities in (
+                os.supports_dir_fd,
+                os.supports_fd,
+                os.supports_follow_symlinks,
+                os.supports_effective_ids,
+            ):
                 if spy.__wrapped__ in abilities:
                     abilities.add(spy)
         accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)  # Python 3.10

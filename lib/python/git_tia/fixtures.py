@@ -57,10 +57,16 @@ class Fixtures:
     def note_use(self, item: pytest.Item, test_id: str, scope: Scope) -> None:
         dependency = self._recorder.log.dependency
         definitions = _in_use(item)
-        scope.update(dependency("fixture", name) for name in {*definitions, *getattr(item, "fixturenames", ())})
+        scope.update(
+            dependency("fixture", name)
+            for name in {*definitions, *getattr(item, "fixturenames", ())}
+        )
         # A fixture whose set-up failed or skipped is not in use, and yet decides the outcome.
         declared = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-        for definition in {*definitions.values(), *(each for group in declared.values() for each in group)}:
+        for definition in {
+            *definitions.values(),
+            *(each for group in declared.values() for each in group),
+        }:
             shared = self._current.get(definition)
             if shared:
                 scope.add(shared.number)

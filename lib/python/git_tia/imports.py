@@ -39,7 +39,9 @@ class Imports:
         real_import, real_import_module = builtins.__import__, bootstrap._gcd_import
         packages, started = self._codes.packages, self._codes.started
 
-        def __import__(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> ModuleType:
+        def __import__(
+            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        ) -> ModuleType:
             __tracebackhide__ = True
             mark = len(started)
             try:
@@ -72,7 +74,9 @@ class Imports:
         builtins.__import__ = _disguise(__import__)
         bootstrap._gcd_import = _disguise(_gcd_import)
 
-    def _note(self, name: str, fromlist: Sequence[str], mark: int, importer: dict[str, Any] | None) -> None:
+    def _note(
+        self, name: str, fromlist: Sequence[str], mark: int, importer: dict[str, Any] | None
+    ) -> None:
         """`importer` is the globals of an import statement, whose use of the module is in its source."""
         modules, scopes = self._codes.modules, self._scopes
         parts = name.split(".")
@@ -115,7 +119,9 @@ class Imports:
 
         module.create = create
 
-    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> None:
         """As the last finder, this hears of each import that no other could satisfy."""
         scopes = self._scopes
         for entry in sys.path if path is None else path:

@@ -39,7 +39,9 @@ class Monitoring:
         events = _monitoring.events
         wanted = events.PY_START | events.PY_RESUME
         if role:
-            wanted |= events.PY_RETURN | (events.LINE if role in (MODULE, CLASS) else events.PY_YIELD)
+            wanted |= events.PY_RETURN | (
+                events.LINE if role in (MODULE, CLASS) else events.PY_YIELD
+            )
         _monitoring.set_local_events(self._special if role else self._plain, code, wanted)
 
     def _rearm(self) -> None:
@@ -103,4 +105,6 @@ class Monitoring:
         _monitoring.set_events(self._special, events.PY_UNWIND | events.PY_THROW)
 
     def is_watching(self) -> bool:
-        return bool(_monitoring.get_tool(self._plain) == _monitoring.get_tool(self._special) == "git tia")
+        return bool(
+            _monitoring.get_tool(self._plain) == _monitoring.get_tool(self._special) == "git tia"
+        )

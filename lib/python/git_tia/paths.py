@@ -6,7 +6,18 @@ import os
 import sys
 
 STDLIB = os.path.dirname(os.__file__) + "/"
-_SYSTEM = ("/proc/", "/sys/", "/dev/", "/run/", "/usr/", "/etc/", "/lib/", "/lib64/", "/bin/", "/sbin/")
+_SYSTEM = (
+    "/proc/",
+    "/sys/",
+    "/dev/",
+    "/run/",
+    "/usr/",
+    "/etc/",
+    "/lib/",
+    "/lib64/",
+    "/bin/",
+    "/sbin/",
+)
 _INSTALLED = ("/site-packages/", "/dist-packages/")
 _BOOKKEEPING = ("/.git/", "/__pycache__/", "/.pytest_cache/", "/.hypothesis/", "/.coverage")
 _getcwd, _realpath, _normpath = os.getcwd, os.path.realpath, os.path.normpath

@@ -53,10 +53,15 @@ class Selection:
         return self._session.path_of(collection_path) in self._pruned or None
 
     def _is_skipped(self, item: pytest.Item) -> bool:
-        return self._session.ids.get(item) in self._skipped or self._session.path_of(item.path) in self._pruned
+        return (
+            self._session.ids.get(item) in self._skipped
+            or self._session.path_of(item.path) in self._pruned
+        )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> Iterator[None]:
         yield
         ids, wanted = self._session.ids, set(items)
         for item, test_id in ids.items():

@@ -53,7 +53,11 @@ class Session:
             code = inspect.unwrap(item.function).__code__  # type: ignore[attr-defined]
         except (AttributeError, ValueError):
             return []
-        return [self._scopes.number_of(identity(code))] if identity(code) in self._scopes.places else []
+        return (
+            [self._scopes.number_of(identity(code))]
+            if identity(code) in self._scopes.places
+            else []
+        )
 
     def pytest_plugin_registered(self, plugin: object) -> None:
         file = getattr(plugin, "__file__", None) if inspect.ismodule(plugin) else None
@@ -69,8 +73,14 @@ class Session:
             patterns += config.option.doctestglob or ["test*.txt"]
         root = self.path_of(config.rootpath)
         if root is not None:
-            patterns += [f"/{os.path.normpath(os.path.join(root, each))}/" for each in config.getini("testpaths") if each != "."]
-        self._log.write("configuration", root, config.inipath and self.path_of(config.inipath), patterns)
+            patterns += [
+                f"/{os.path.normpath(os.path.join(root, each))}/"
+                for each in config.getini("testpaths")
+                if each != "."
+            ]
+        self._log.write(
+            "configuration", root, config.inipath and self.path_of(config.inipath), patterns
+        )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
@@ -86,7 +96,9 @@ class Session:
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         path = self.path_of(item.path)
         if not path:
-            self._scopes.session.add(self._log.dependency("opaque", "a test outside the repository"))
+            self._scopes.session.add(
+                self._log.dependency("opaque", "a test outside the repository")
+            )
             return
         _, separator, names = item.nodeid.partition("::")
         self.ids[item] = path + separator + names

@@ -43,7 +43,9 @@ class Tracing:
             if file in foreign:
                 return None
             if file not in own:
-                is_foreign = type(file) is str and file.endswith(".py") and paths.source(file) is None
+                is_foreign = (
+                    type(file) is str and file.endswith(".py") and paths.source(file) is None
+                )
                 (foreign if is_foreign else own).add(file)
             key = identity(frame.f_code)
             if key not in roles:
@@ -93,7 +95,11 @@ class Tracing:
             threading.setprofile(self._profile)
 
     def before_setprofile(self, _arguments: tuple[object, ...]) -> None:
-        if self._is_installing or sys.gettrace() is self._trace or sys.getprofile() is not self._profile:
+        if (
+            self._is_installing
+            or sys.gettrace() is self._trace
+            or sys.getprofile() is not self._profile
+        ):
             return
         if sys.gettrace() is None:
             self._take_trace()

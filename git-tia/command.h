@@ -1,0 +1,44 @@
+#ifndef GIT_TIA_COMMAND_H
+#define GIT_TIA_COMMAND_H
+
+#include "project/project.h"
+
+enum {
+	TIA_EXIT_OK = 0,
+	TIA_EXIT_GATE = 1,
+	TIA_EXIT_FATAL = 128,
+	TIA_EXIT_USAGE = 129,
+};
+
+/* A subcommand. Each is defined as cmd_NAME, and named in `commands` of a Makefile.am. */
+typedef struct {
+	const char *summary;
+	/* argv[0] is its name. With `error` set, main() reports that and chooses the exit status.
+	 */
+	int (*run)(char **argv, GError **error);
+} Command;
+
+/* What a subcommand accepts. */
+typedef struct {
+	const char *usage;	     /* follows "git tia " */
+	const GOptionEntry *options; /* may be NULL; text is best taken as G_OPTION_ARG_FILENAME */
+	guint min_operands;
+	guint max_operands;
+	gboolean passes_arguments; /* what follows "--" is for another program */
+} Syntax;
+
+typedef struct {
+	GStrv operands;
+	const char *const *passed; /* after "--"; borrowed from argv, and never NULL */
+} Arguments;
+
+void arguments_clear(Arguments *arguments);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)
+
+/* Sets the options' variables. For -h and --help it prints the usage and exits. */
+gboolean parse_arguments(const Syntax *syntax, char **argv, Arguments *arguments, GError **error);
+
+/* Sets a TIA_ERROR_USAGE and returns TIA_EXIT_USAGE. */
+int usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

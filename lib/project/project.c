@@ -1,0 +1,115 @@
+#include "project/project.h"
+
+#include "repo/error.h"
+#include "repo/git.h"
+#include "repo/path.h"
+
+#include <string.h>
+
+static gboolean load_profile(TiaProject *project, GError **error)
+{
+	project->profile = tia_config_get(project->repo->config, "tia.profile", "default");
+	project->notes_ref = g_strconcat("refs/notes/tia/", project->profile, NULL);
+	return (g_regex_match_simple("^\\w[\\w+-]*(\\.[\\w+-]+)*\\z", project->profile, 0, 0) &&
+		!g_str_has_suffix(project->profile, ".lock")) ||
+	       tia_fail(error,
+			"bad value '%s' for tia.profile\nhint: use letters, digits, '.', '-' and "
+			"'_'",
+			project->profile);
+}
+
+static gboolean load_command(TiaProject *project, GError **error)
+{
+	const TiaRepo *repo = project->repo;
+	if (!g_shell_parse_argv(tia_config_get(repo->config, "tia.command", "pytest"), NULL,
+				&project->command, error)) {
+		g_prefix_error(error, "bad value for tia.command: ");
+		return FALSE;
+	}
+	const char *directory = tia_config_get(repo->config, "tia.directory", ".");
+	g_autofree char *absolute = g_canonicalize_filename(directory, repo->root);
+	project->directory = g_strdup(tia_path_below(repo->root, absolute));
+	return project->directory ||
+	       tia_fail(error, "tia.directory '%s' is outside the repository", directory);
+}
+
+TiaProject *tia_project_new(TiaRepo *repo, GError **error)
+{
+	g_autoptr(TiaProject) project = g_new0(TiaProject, 1);
+	project->repo = repo;
+	project->rules = tia_rules_load(repo->config, error);
+	if (!project->rules || !load_profile(project, error) || !load_command(project, error))
+		return NULL;
+	project->state = tia_state_open(repo);
+	return g_steal_pointer(&project);
+}
+
+TiaProject *tia_project_open(GError **error)
+{
+	TiaRepo *repo = tia_repo_open(error);
+	return repo ? tia_project_new(repo, error) : NULL;
+}
+
+void tia_project_free(TiaProject *project)
+{
+	g_clear_pointer(&project->state, tia_state_free);
+	g_clear_pointer(&project->rules, tia_rules_free);
+	tia_repo_free(project->repo);
+	g_free(project->notes_ref);
+	g_strfreev(project->command);
+	g_free(project->directory);
+	g_free(project->origin);
+	g_free(project);
+}
+
+const char *tia_data_dir(void)
+{
+	const char *chosen = g_getenv("GIT_TIA_DATADIR");
+	return chosen ? chosen : TIA_DATADIR;
+}
+
+/* With these, a test that runs git in a directory of its own would act on the user's repository. */
+static const char *const set_by_git[] = {
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES",
+	"GIT_AUTHOR_DATE",
+	"GIT_AUTHOR_EMAIL",
+	"GIT_AUTHOR_NAME",
+	"GIT_COMMON_DIR",
+	"GIT_CONFIG",
+	"GIT_CONFIG_COUNT",
+	"GIT_CONFIG_PARAMETERS",
+	"GIT_DIR",
+	"GIT_EDITOR",
+	"GIT_EXEC_PATH",
+	"GIT_GRAFT_FILE",
+	"GIT_IMPLICIT_WORK_TREE",
+	"GIT_INDEX_FILE",
+	"GIT_INTERNAL_SUPER_PREFIX",
+	"GIT_NO_REPLACE_OBJECTS",
+	"GIT_OBJECT_DIRECTORY",
+	"GIT_PREFIX",
+	"GIT_REFLOG_ACTION",
+	"GIT_REPLACE_REF_BASE",
+	"GIT_SHALLOW_FILE",
+	"GIT_WORK_TREE",
+	NULL,
+};
+
+GStrv tia_test_environment(void)
+{
+	GStrv environment = g_get_environ();
+	/* Outside a commit's hook, an author's name is the user's own setting. */
+	gboolean is_committing = g_getenv("GIT_INDEX_FILE") != NULL;
+	for (const char *const *name = set_by_git; *name; name++)
+		if (is_committing || !g_str_has_prefix(*name, "GIT_AUTHOR_"))
+			environment = g_environ_unsetenv(environment, *name);
+
+	/* Each level of git puts its own directory before the others. */
+	const char *path = g_getenv("PATH");
+	if (!path || !g_getenv("GIT_EXEC_PATH"))
+		return environment;
+	g_autofree char *own = g_strconcat(g_getenv("GIT_EXEC_PATH"), ":", NULL);
+	while (g_str_has_prefix(path, own))
+		path += strlen(own);
+	return g_environ_setenv(environment, "PATH", path, TRUE);
+}

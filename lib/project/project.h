@@ -1,0 +1,33 @@
+#ifndef TIA_PROJECT_PROJECT_H
+#define TIA_PROJECT_PROJECT_H
+
+#include "plan/rules.h"
+#include "state/state.h"
+
+/* A repository with its settings: what every command starts from. */
+typedef struct {
+	TiaRepo *repo;
+	TiaState *state;
+	TiaRules *rules;
+	const char *profile;
+	char *notes_ref; /* of that profile */
+	GStrv command;	 /* tia.command, split into words */
+	char *directory; /* where it runs, relative to the root: tia.directory, or "" */
+	char *origin;	 /* for a temporary checkout, the root of the user's own; else NULL */
+} TiaProject;
+
+/* The project of the current directory. */
+TiaProject *tia_project_open(GError **error);
+/* Takes `repo`, even when it fails. */
+TiaProject *tia_project_new(TiaRepo *repo, GError **error);
+void tia_project_free(TiaProject *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaProject, tia_project_free)
+
+/* The directory that holds the Python package git_tia. */
+const char *tia_data_dir(void);
+
+/* The variables that tests get: this process's own, less what git has added for it or for a hook.
+ */
+GStrv tia_test_environment(void);
+
+#endif

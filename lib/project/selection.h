@@ -1,0 +1,32 @@
+#ifndef TIA_PROJECT_SELECTION_H
+#define TIA_PROJECT_SELECTION_H
+
+#include "plan/impact.h"
+#include "project/evidence.h"
+#include "world/live.h"
+
+/* A question. With nothing set, it is "what lacks a valid pass in this work tree?". */
+typedef struct {
+	const char *since;	  /* what the change from there to the work tree can affect */
+	const char *range;	  /* likewise for a commit, A..B or A...B */
+	gboolean staged;	  /* likewise from HEAD to the index */
+	const char *map_revision; /* go by this commit's note */
+	const char *const *pytest_arguments; /* may be NULL */
+	const char *const *variables;	     /* that C code reads; may be NULL */
+} TiaQuery;
+
+/* The answer, with all that it rests on. */
+typedef struct {
+	char *head;	       /* the commit at the newer end, or below the work tree */
+	TiaLive *live;	       /* the newer end */
+	TiaEvidence *evidence; /* never NULL */
+	TiaImpact *impact;     /* of `live` on the map; NULL if there is no map */
+	TiaPlan *plan;	       /* without a map, it says why everything runs */
+} TiaSelection;
+
+/* Borrows both arguments, which must outlive it. */
+TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GError **error);
+void tia_selection_free(TiaSelection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSelection, tia_selection_free)
+
+#endif

@@ -1,0 +1,27 @@
+#ifndef TIA_STATE_HISTORY_H
+#define TIA_STATE_HISTORY_H
+
+#include "state/state.h"
+
+/* One selective run or audit on this machine. */
+typedef struct {
+	gint64 time; /* Unix seconds */
+	char head[65];
+	gboolean is_audit;
+	guint selected;
+	guint known;
+	double selected_seconds;
+	double known_seconds;
+	guint escaped; /* failures that an audit found outside the selection */
+} TiaPastRun;
+
+void tia_history_add(TiaState *state, const char *profile, const TiaPastRun *run);
+/* An array of TiaPastRun, oldest first. */
+GArray *tia_history_list(TiaState *state, const char *profile);
+
+/* `ids` are tests that have just failed. */
+void tia_history_add_failures(TiaState *state, const char *profile, const GPtrArray *ids);
+/* Id of a test that failed lately -> its rank, from 1 for the latest. */
+GHashTable *tia_history_failures(TiaState *state, const char *profile);
+
+#endif

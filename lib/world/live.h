@@ -1,0 +1,37 @@
+#ifndef TIA_WORLD_LIVE_H
+#define TIA_WORLD_LIVE_H
+
+#include "plan/world.h"
+#include "project/project.h"
+#include "world/interpreter.h"
+
+/* The real world: one tree of the project, on this machine. It looks at each thing once. */
+typedef struct {
+	TiaWorld world; /* what planning sees of it */
+	TiaProject *project;
+	TiaTree *tree;
+	const char *const *pytest_arguments;
+	GStrv environment;	     /* as tests get it */
+	TiaInterpreter *interpreter; /* NULL until it is needed */
+	GError *error;		     /* why the interpreter is unknown, if it is */
+	GHashTable *observed;	     /* "KIND key" -> TiaDigest */
+	GHashTable *outlines;	     /* path -> TiaOutline, or NULL for no file */
+} TiaLive;
+
+/* Takes `tree`, and borrows the rest. `pytest_arguments` may be NULL. */
+TiaLive *tia_live_new(TiaProject *project, TiaTree *tree, const char *const *pytest_arguments);
+void tia_live_free(TiaLive *live);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaLive, tia_live_free)
+
+TiaDigest tia_live_observe(TiaLive *live, TiaFactKind kind, const char *key);
+
+/* A file's content: from the tree, or from disk if git ignores it. NULL if there is no such file.
+ */
+GBytes *tia_live_read(TiaLive *live, const char *path);
+
+/* Outlines these files, from the cache or on all cores. */
+void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths);
+/* Borrowed. NULL if there is no such file. */
+const TiaOutline *tia_live_outline(TiaLive *live, const char *path);
+
+#endif

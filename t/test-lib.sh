@@ -1,0 +1,70 @@
+# shellcheck shell=sh
+# What every test script starts with: sharness, the built program on PATH, and a clean environment.
+
+TIA_SOURCE_DIR=$(cd .. && pwd)
+: "${TIA_BUILD_DIR:=$TIA_SOURCE_DIR/_build}"
+: "${SHARNESS_TEST_SRCDIR:=/usr/share/sharness}"
+PATH=$TIA_BUILD_DIR/git-tia:$PATH
+GIT_TIA_DATADIR=$TIA_SOURCE_DIR/lib/python
+GIT_CONFIG_NOSYSTEM=1
+GIT_AUTHOR_NAME=Tester GIT_AUTHOR_EMAIL=tester@example.com
+GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.com
+# Python takes a source for unchanged if its size and its second of modification are.
+PYTHONDONTWRITEBYTECODE=1
+export PATH GIT_TIA_DATADIR GIT_CONFIG_NOSYSTEM PYTHONDONTWRITEBYTECODE SHARNESS_TEST_SRCDIR
+export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
+unset GITHUB_STEP_SUMMARY PYTEST_ADDOPTS PYTHONPATH XDG_CONFIG_HOME
+
+# Outside the source tree, neither git nor pytest finds this project's files above a test's.
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/git-tia-test.XXXXXX")
+# shellcheck disable=SC2034 # sharness reads it
+root=$scratch
+# shellcheck source=/dev/null
+. "$SHARNESS_TEST_SRCDIR/sharness.sh"
+cleanup "rm -rf '$scratch'"
+git config --global init.defaultBranch main
+
+# write FILE: stores standard input, making the directories on the way.
+write() {
+	mkdir -p "$(dirname "$1")" && cat >"$1"
+}
+
+# swap FILE OLD NEW: replaces text, and fails if the file lacks it.
+swap() {
+	python3 -c '
+import pathlib, sys
+file, old, new = pathlib.Path(sys.argv[1]), *map(str.encode, sys.argv[2:])
+assert old in file.read_bytes(), f"{file} lacks {old!r}"
+file.write_bytes(file.read_bytes().replace(old, new))' "$@"
+}
+
+commit_all() {
+	git add -A && git commit -q -m "${1:-change}"
+}
+
+# new_repo NAME: makes an empty repository and enters it. Keep output in ../out, outside it.
+new_repo() {
+	cd "$SHARNESS_TRASH_DIRECTORY" && git init -q "$1" && cd "$1" &&
+		printf '%s\n' __pycache__ .pytest_cache '.coverage*' >.gitignore
+}
+
+# new_project NAME: a repository with one commit, in which test_add and test_mul test calc.py.
+new_project() {
+	new_repo "$1" &&
+		printf 'def add(a, b):\n    return a + b\n\n\ndef mul(a, b):\n    return a * b\n' >calc.py &&
+		write test_calc.py <<-'EOF' &&
+			import calc
+
+
+			def test_add(): assert calc.add(2, 3) == 5
+			def test_mul(): assert calc.mul(2, 3) == 6
+		EOF
+		commit_all first
+}
+
+# lines_are FILE [LINE...]: the file holds exactly these lines.
+lines_are() {
+	actual_file=$1
+	shift
+	for line; do printf '%s\n' "$line"; done | diff -u - "$actual_file"
+}
