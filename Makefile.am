@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -I$(srcdir)/lib -Igit-tia -DTIA_DATADIR='"$(pkgdatadir)"' \
 	$(DEPS_CFLAGS) $(MSGPACK_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra
+ARFLAGS = cr
 LDADD = libtia.a $(grammar_objects) $(DEPS_LIBS) $(MSGPACK_LIBS) $(GRAMMAR_LIBS)
 
 bin_PROGRAMS = git-tia/git-tia

@@ -22,10 +22,9 @@ int usage_error(GError **error, const char *format, ...)
 	return TIA_EXIT_USAGE;
 }
 
-static void print_usage(const Syntax *syntax)
+static void print_options(const GOptionEntry *option)
 {
-	printf("usage: git tia %s\n%s", syntax->usage, syntax->options ? "\n" : "");
-	for (const GOptionEntry *option = syntax->options; option && option->long_name; option++) {
+	for (; option && option->long_name; option++) {
 		g_autoptr(GString) names = g_string_new("    ");
 		if (option->short_name)
 			g_string_append_printf(names, "-%c, ", option->short_name);
@@ -34,6 +33,14 @@ static void print_usage(const Syntax *syntax)
 			g_string_append_printf(names, " %s", option->arg_description);
 		printf("%-*s  %s\n", HELP_COLUMN, names->str, option->description);
 	}
+}
+
+static void print_usage(const Syntax *syntax)
+{
+	printf("usage: git tia %s\n%s", syntax->usage,
+	       syntax->options || syntax->shared_options ? "\n" : "");
+	print_options(syntax->options);
+	print_options(syntax->shared_options);
 }
 
 static gboolean reject(const Syntax *syntax, const char *complaint, GError **error)
@@ -63,6 +70,8 @@ gboolean parse_arguments(const Syntax *syntax, char **argv, Arguments *arguments
 	g_option_context_add_main_entries(context, common, NULL);
 	if (syntax->options)
 		g_option_context_add_main_entries(context, syntax->options, NULL);
+	if (syntax->shared_options)
+		g_option_context_add_main_entries(context, syntax->shared_options, NULL);
 	g_autoptr(GError) problem = NULL;
 	if (!g_option_context_parse_strv(context, &words, &problem))
 		return reject(syntax, problem->message, error);

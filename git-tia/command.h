@@ -24,7 +24,8 @@ typedef struct {
 	const GOptionEntry *options; /* may be NULL; text is best taken as G_OPTION_ARG_FILENAME */
 	guint min_operands;
 	guint max_operands;
-	gboolean passes_arguments; /* what follows "--" is for another program */
+	gboolean passes_arguments;	    /* what follows "--" is for another program */
+	const GOptionEntry *shared_options; /* those that other subcommands have too; may be NULL */
 } Syntax;
 
 typedef struct {

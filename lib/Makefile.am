@@ -1,8 +1,16 @@
 # Recording and selection.
 
-commands +=
+commands += record run select explain status audit
 
-git_tia_git_tia_SOURCES +=
+git_tia_git_tia_SOURCES += \
+	git-tia/audit.c \
+	git-tia/explain.c \
+	git-tia/query.c \
+	git-tia/query.h \
+	git-tia/record.c \
+	git-tia/run.c \
+	git-tia/select.c \
+	git-tia/status.c
 
 libtia_a_SOURCES += \
 	lib/repo/config.c \
@@ -13,6 +21,7 @@ libtia_a_SOURCES += \
 	lib/repo/error.h \
 	lib/repo/git.c \
 	lib/repo/git.h \
+	lib/repo/json.h \
 	lib/repo/notes.c \
 	lib/repo/notes.h \
 	lib/repo/objects.c \
@@ -69,6 +78,8 @@ libtia_a_SOURCES += \
 	lib/plan/pairing.h \
 	lib/plan/plan.c \
 	lib/plan/plan.h \
+	lib/plan/priority.c \
+	lib/plan/priority.h \
 	lib/plan/program.c \
 	lib/plan/program.h \
 	lib/plan/readers.c \
@@ -89,14 +100,57 @@ libtia_a_SOURCES += \
 	lib/plan/world.h \
 	lib/state/history.c \
 	lib/state/history.h \
+	lib/state/maps.c \
+	lib/state/maps.h \
 	lib/state/state.c \
 	lib/state/state.h \
+	lib/world/files.c \
+	lib/world/interpreter.c \
 	lib/world/interpreter.h \
+	lib/world/live.c \
 	lib/world/live.h \
+	lib/world/observers.h \
+	lib/world/options.c \
+	lib/world/options.h \
+	lib/world/outlines.c \
+	lib/world/packages.c \
+	lib/world/packages.h \
+	lib/world/pytest-config.c \
+	lib/world/variables.c \
+	lib/project/evidence.c \
 	lib/project/evidence.h \
+	lib/project/launch.c \
+	lib/project/launch.h \
 	lib/project/project.c \
 	lib/project/project.h \
+	lib/project/selection.c \
 	lib/project/selection.h \
+	lib/project/store.c \
+	lib/project/store.h \
+	lib/runner/conclude.c \
+	lib/runner/conclude.h \
+	lib/runner/fillers.c \
+	lib/runner/fillers.h \
+	lib/runner/job.c \
+	lib/runner/job.h \
+	lib/runner/log.c \
+	lib/runner/log.h \
+	lib/runner/read-dependencies.c \
+	lib/runner/read-files.c \
+	lib/runner/read-session.c \
+	lib/runner/reader.h \
+	lib/runner/recording.c \
+	lib/runner/recording.h \
+	lib/runner/run.c \
+	lib/runner/run.h \
+	lib/runner/stability.c \
+	lib/runner/stability.h \
+	lib/report/explain.c \
+	lib/report/explain.h \
+	lib/report/listing.c \
+	lib/report/listing.h \
+	lib/report/summary.c \
+	lib/report/summary.h \
 	lib/report/text.c \
 	lib/report/text.h
 

@@ -92,6 +92,7 @@ typedef struct {
 	GPtrArray *imported;	   /* top-level modules from outside the project, sorted */
 	gboolean awaits_discovery; /* files have come since pytest last looked for tests */
 	gint64 full_run_time;	   /* when all tests last ran, in Unix seconds; 0 if never */
+	gboolean is_whole;	   /* it has just come from one run of all tests; never stored */
 	char *tree;		   /* id of the tree that a note was written for, or NULL */
 
 	GArray *set_starts; /* guint: where each set starts in set_deps, then where the last ends */

@@ -71,7 +71,8 @@ static void carry_facts(const TiaImpact *impact, TiaTransfer *transfer)
 		TiaFact *fact = &transfer->facts[i];
 		if (!tia_fact_is_observation(fact) || tia_fact_holds(fact, impact->observed[i]))
 			continue;
-		if (impact->facts[i].mask & TIA_HIT)
+		/* A variable that the user has named is known from nowhere else. */
+		if (impact->facts[i].mask & TIA_HIT && fact->kind != TIA_FACT_VARIABLE)
 			fact->key = NULL;
 		else
 			fact->value = impact->observed[i];

@@ -2,16 +2,16 @@
 #define TIA_PROJECT_EVIDENCE_H
 
 #include "map/map.h"
-#include "project/project.h"
-#include "repo/tree.h"
+#include "world/live.h"
 
 /* A map, and where it was found. */
 typedef struct {
-	TiaMap *map;	   /* NULL if there is none to go by */
-	char *problem;	   /* why a note could not be used, or NULL */
-	char *commit;	   /* that has the note, or that was HEAD when the local map was stored */
-	gboolean is_local; /* it comes from SQLite */
-	gsize size;	   /* in bytes, as stored */
+	TiaMap *map;	     /* NULL if there is none to go by */
+	char *problem;	     /* why a note could not be used, or NULL */
+	char *commit;	     /* that has the note, or that was HEAD when the local map was stored */
+	gboolean is_local;   /* it comes from SQLite */
+	gboolean is_too_new; /* the problem is that a later release wrote it */
+	gsize size;	     /* in bytes, as stored */
 } TiaEvidence;
 
 void tia_evidence_free(TiaEvidence *evidence);
@@ -20,10 +20,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaEvidence, tia_evidence_free)
 /* "map from 2c8cd3a" or "local map on 2c8cd3a". */
 char *tia_evidence_label(const TiaEvidence *evidence);
 
-/* The map, local or from a note, whose files differ least from `tree`, which is at or on `commit`.
+/*
+ * The map, local or from a note, whose files differ least from those of `live`, which is at or on
+ * `commit`. One from the same environment comes before any other.
  */
-TiaEvidence *tia_evidence_best(TiaProject *project, const char *commit, const TiaTree *tree,
-			       GError **error);
+TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error);
 /* The note nearest to `commit`. Without one, the result has no map. */
 TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, GError **error);
 /* Fails unless the commit that `revision` names has a readable note. */
@@ -31,11 +32,5 @@ TiaEvidence *tia_evidence_of_revision(TiaProject *project, const char *revision,
 /* Reads the note `blob` of `commit`. One that is damaged or too new gives a problem and no map. */
 TiaEvidence *tia_evidence_read_note(TiaProject *project, const char *commit, const char *blob,
 				    GError **error);
-
-/* Keeps a map among the recent local ones. */
-void tia_evidence_keep(TiaProject *project, const TiaMap *map, const char *head);
-/* Makes a map the note of `commit`, whose files it must describe. It adds to a note that agrees. */
-gboolean tia_evidence_attach(TiaProject *project, const TiaMap *map, const char *commit,
-			     GError **error);
 
 #endif

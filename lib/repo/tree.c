@@ -6,13 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum {
-	MODE_FILE = 0100644,
-	MODE_EXECUTABLE = 0100755,
-	MODE_LINK = 0120000,
-	MODE_SUBMODULE = 0160000,
-};
-
 static TiaTree *tree_new(void)
 {
 	TiaTree *tree = g_new0(TiaTree, 1);
@@ -28,18 +21,23 @@ void tia_tree_free(TiaTree *tree)
 	g_free(tree);
 }
 
+TiaDigest tia_tree_digest(const char *blob, guint mode)
+{
+	TiaDigest digest = 0;
+	for (int i = 0; i < 2 * TIA_DIGEST_BYTES; i++)
+		digest = digest << 4 | (guint)g_ascii_xdigit_value(blob[i]);
+	return mode == TIA_MODE_FILE ? digest : tia_digest_mix(digest, mode);
+}
+
 /* `blob` ends at its first character that is no hex digit. */
 static void add_entry(TiaTree *tree, const char *path, const char *blob, guint mode)
 {
 	gsize id_length = strspn(blob, "0123456789abcdef");
-	TiaDigest digest = 0;
-	for (gsize i = 0; i < MIN(id_length, (gsize)2 * TIA_DIGEST_BYTES); i++)
-		digest = digest << 4 | (guint)g_ascii_xdigit_value(blob[i]);
 	TiaTreeEntry entry = {
 		.path = g_string_chunk_insert(tree->strings, path),
 		.blob = g_string_chunk_insert_len(tree->strings, blob, (gssize)id_length),
 		.mode = mode,
-		.digest = mode == MODE_FILE ? digest : tia_digest_mix(digest, mode),
+		.digest = tia_tree_digest(blob, mode),
 	};
 	g_array_append_val(tree->entries, entry);
 }
@@ -94,7 +92,7 @@ static void add_link(TiaTree *tree, const char *path, const char *absolute)
 	g_string_printf(object, "blob %zu%c%s", strlen(target), '\0', target);
 	g_autofree char *id =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA1, object->str, (gssize)object->len);
-	add_entry(tree, path, id, MODE_LINK);
+	add_entry(tree, path, id, TIA_MODE_LINK);
 }
 
 /* git hashes the files, so that line-end and other filters give the ids that a commit would. */
@@ -114,7 +112,8 @@ static gboolean add_from_disk(TiaTree *tree, const TiaRepo *repo, GHashTable *pa
 		if (!S_ISREG(info.st_mode))
 			continue;
 		TiaTreeEntry file = {.path = path,
-				     .mode = info.st_mode & S_IXUSR ? MODE_EXECUTABLE : MODE_FILE};
+				     .mode = info.st_mode & S_IXUSR ? TIA_MODE_EXECUTABLE
+								    : TIA_MODE_FILE};
 		g_array_append_val(files, file);
 		append_quoted_line(request, path);
 	}
@@ -224,10 +223,10 @@ gboolean tia_tree_equal(const TiaTree *a, const TiaTree *b)
 
 gboolean tia_tree_entry_is_link(const TiaTreeEntry *entry)
 {
-	return entry->mode == MODE_LINK;
+	return entry->mode == TIA_MODE_LINK;
 }
 
 gboolean tia_tree_entry_is_submodule(const TiaTreeEntry *entry)
 {
-	return entry->mode == MODE_SUBMODULE;
+	return entry->mode == TIA_MODE_SUBMODULE;
 }

@@ -4,12 +4,21 @@
 #include "repo/digest.h"
 #include "repo/repo.h"
 
+enum {
+	TIA_MODE_FILE = 0100644,
+	TIA_MODE_EXECUTABLE = 0100755,
+	TIA_MODE_LINK = 0120000,
+	TIA_MODE_SUBMODULE = 0160000,
+};
+
 typedef struct {
 	const char *path; /* relative to the root */
 	const char *blob; /* its id, in hex; a submodule's commit */
 	guint mode;	  /* as git has it */
 	TiaDigest digest; /* of blob and mode */
 } TiaTreeEntry;
+
+TiaDigest tia_tree_digest(const char *blob, guint mode);
 
 /* The files of a commit, of the index or of the work tree. Ignored files are never listed. */
 typedef struct {

@@ -3,6 +3,18 @@
 #define RUNS_KEPT "10000"
 #define FAILURE_SECONDS_KEPT ((gint64)30 * 24 * 60 * 60)
 
+TiaPastRun tia_history_entry(const TiaPlan *plan, const char *head)
+{
+	TiaTotals totals = tia_plan_totals(plan);
+	TiaPastRun run = {.time = g_get_real_time() / G_USEC_PER_SEC,
+			  .selected = totals.selected,
+			  .known = totals.known,
+			  .selected_seconds = totals.selected_seconds,
+			  .known_seconds = totals.known_seconds};
+	g_strlcpy(run.head, head, sizeof run.head);
+	return run;
+}
+
 void tia_history_add(TiaState *state, const char *profile, const TiaPastRun *run)
 {
 	tia_state_run(state, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "titiiiiii",

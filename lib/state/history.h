@@ -1,6 +1,7 @@
 #ifndef TIA_STATE_HISTORY_H
 #define TIA_STATE_HISTORY_H
 
+#include "plan/plan.h"
 #include "state/state.h"
 
 /* One selective run or audit on this machine. */
@@ -15,6 +16,8 @@ typedef struct {
 	guint escaped; /* failures that an audit found outside the selection */
 } TiaPastRun;
 
+/* For a run of this plan that ends now. */
+TiaPastRun tia_history_entry(const TiaPlan *plan, const char *head);
 void tia_history_add(TiaState *state, const char *profile, const TiaPastRun *run);
 /* An array of TiaPastRun, oldest first. */
 GArray *tia_history_list(TiaState *state, const char *profile);

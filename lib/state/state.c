@@ -17,9 +17,10 @@ struct TiaState {
 static const char schema[] =
 	"PRAGMA synchronous = OFF;"
 	"CREATE TABLE IF NOT EXISTS outlines (blob TEXT PRIMARY KEY, version INTEGER, data BLOB);"
-	"CREATE TABLE IF NOT EXISTS probes (command TEXT PRIMARY KEY, stamp INTEGER, answer TEXT);"
+	"CREATE TABLE IF NOT EXISTS probes (command TEXT PRIMARY KEY, stamp INTEGER, answer TEXT,"
+	" packages TEXT);"
 	"CREATE TABLE IF NOT EXISTS maps (id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT,"
-	" head TEXT, time INTEGER, manifest BLOB, data BLOB);"
+	" head TEXT, notes TEXT, environment INTEGER, manifest BLOB, data BLOB);"
 	"CREATE TABLE IF NOT EXISTS runs (profile TEXT, time INTEGER, head TEXT, is_audit INTEGER,"
 	" selected INTEGER, known INTEGER, selected_micros INTEGER, known_micros INTEGER,"
 	" escaped INTEGER);"

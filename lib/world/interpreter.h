@@ -8,12 +8,11 @@
 
 /* The Python that tia.command runs. */
 typedef struct {
-	json_t *answer;		/* the recorder's description, which holds the text below */
-	const char *executable; /* absolute */
-	const char *version;
-	const char *flags;
-	GPtrArray *path;    /* sys.path without the standard library, as absolute paths */
-	GHashTable *owners; /* see packages.c; NULL until it is needed */
+	json_t *answer;	  /* the recorder's description */
+	json_t *packages; /* what its import path offers; see packages.h */
+	GPtrArray *
+		path; /* the directories of that path that hold libraries, borrowed from `answer` */
+	char *own_path; /* those of the project, relative to the root and joined by ":" */
 } TiaInterpreter;
 
 /* Starts the command only if something that decides the answer has changed since it last ran. */
@@ -22,5 +21,9 @@ TiaInterpreter *tia_interpreter_probe(TiaProject *project, GError **error);
 TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer);
 void tia_interpreter_free(TiaInterpreter *interpreter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaInterpreter, tia_interpreter_free)
+
+/* The value of a fact of kind PYTHON, PACKAGE or SITE. */
+TiaDigest tia_interpreter_observe(const TiaInterpreter *interpreter, TiaFactKind kind,
+				  const char *key);
 
 #endif

@@ -10,18 +10,35 @@ typedef struct {
 	TiaWorld world; /* what planning sees of it */
 	TiaProject *project;
 	TiaTree *tree;
+	TiaTree *work_tree; /* where `tree` is not that, and only once it is needed */
 	const char *const *pytest_arguments;
 	GStrv environment;	     /* as tests get it */
 	TiaInterpreter *interpreter; /* NULL until it is needed */
 	GError *error;		     /* why the interpreter is unknown, if it is */
 	GHashTable *observed;	     /* "KIND key" -> TiaDigest */
 	GHashTable *outlines;	     /* path -> TiaOutline, or NULL for no file */
+	gint64 start_time;	     /* in microseconds, from before the tree was listed */
 } TiaLive;
 
 /* Takes `tree`, and borrows the rest. `pytest_arguments` may be NULL. */
 TiaLive *tia_live_new(TiaProject *project, TiaTree *tree, const char *const *pytest_arguments);
 void tia_live_free(TiaLive *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaLive, tia_live_free)
+
+/* The work tree as it is now. */
+TiaLive *tia_live_of_work_tree(TiaProject *project, const char *const *pytest_arguments,
+			       GError **error);
+/* A NULL commit gives the empty tree. */
+TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
+			    const char *const *pytest_arguments, GError **error);
+
+/* Borrowed. NULL if tia.command does not answer; `error` then says why. */
+const TiaInterpreter *tia_live_interpreter(TiaLive *live);
+/* Replaces the interpreter, which it takes, and forgets what was observed. */
+void tia_live_set_interpreter(TiaLive *live, TiaInterpreter *interpreter);
+
+/* For a path that is relative to the root or absolute already. */
+char *tia_live_absolute(const TiaLive *live, const char *path);
 
 TiaDigest tia_live_observe(TiaLive *live, TiaFactKind kind, const char *key);
 

@@ -12,6 +12,9 @@ from git_tia.callers import LIBRARY, PROJECT, TOOL, Callers
 from git_tia.codes import Codes
 from git_tia.paths import Paths, absolute
 
+if sys.version_info < (3, 11):
+    import ctypes
+
 _SUBINTERPRETERS = ("_interpreters", "_xxsubinterpreters")
 
 
@@ -19,6 +22,18 @@ def _disguise(function: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
     """A warning's stack level skips the frames whose file is named like the import system's."""
     function.__code__ = function.__code__.replace(co_filename="<git_tia importlib._bootstrap>")
     return function
+
+
+def _drop_own_frame(error: BaseException) -> None:
+    """Programs tell a missing module from a broken one by the length of the traceback."""
+    if error.__traceback__:
+        error.__traceback__ = error.__traceback__.tb_next
+    if sys.version_info < (3, 11):
+        # There, a bare `raise` takes the traceback from the thread and not from the exception.
+        state = [ctypes.py_object(each) for each in (type(error), error, error.__traceback__)]
+        for each in state:
+            ctypes.pythonapi.Py_IncRef(each)
+        ctypes.pythonapi.PyErr_SetExcInfo(*state)
 
 
 def _resolve(name: str, package: object, level: int) -> str:
@@ -48,6 +63,7 @@ class Imports:
                 module = real_import(name, globals, locals, fromlist, level)
             except BaseException as error:
                 self._note_failure(error, mark)
+                _drop_own_frame(error)
                 raise
             whole = _resolve(name, globals.get("__package__"), level) if level else name
             if whole.partition(".")[0] in packages:
@@ -65,6 +81,7 @@ class Imports:
                 module: ModuleType = real_import_module(name, package, level)
             except BaseException as error:
                 self._note_failure(error, mark)
+                _drop_own_frame(error)
                 raise
             whole = _resolve(name, package, level)
             if whole.partition(".")[0] in packages:

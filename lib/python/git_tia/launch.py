@@ -38,9 +38,12 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
         job = json.load(file)
     log = Log(os.path.join(job["logs"], f"pytest-{os.getpid()}"))
     _restore_import_path()
-    log.write("python", environment.describe(HOME))
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        log.write("worker")
+    else:
+        log.write("python", environment.describe(HOME))
     log.flush()
-    if job["probe"]:
+    if job.get("probe"):
         os._exit(0)
     recorder = Recorder(job["root"], log, job["fillers"])
 

@@ -20,7 +20,26 @@ _SYSTEM = (
 )
 _INSTALLED = ("/site-packages/", "/dist-packages/")
 _BOOKKEEPING = ("/.git/", "/__pycache__/", "/.pytest_cache/", "/.hypothesis/", "/.coverage")
-_getcwd, _realpath, _normpath = os.getcwd, os.path.realpath, os.path.normpath
+_MAX_LINKS = 40
+_getcwd, _readlink, _normpath = os.getcwd, os.readlink, os.path.normpath
+
+
+def resolve(path: str, links_left: int = _MAX_LINKS) -> str:
+    """os.path.realpath() would call functions that the recorder watches and that tests mock."""
+    real = ""
+    for name in path.split("/"):
+        if name == "..":
+            real = real.rpartition("/")[0]
+        elif name not in ("", "."):
+            try:
+                target = _readlink(f"{real}/{name}") if links_left else None
+            except (OSError, ValueError):
+                target = None
+            if target is None:
+                real = f"{real}/{name}"
+            else:
+                real = resolve(target if target[0] == "/" else f"{real}/{target}", links_left - 1)
+    return real
 
 
 def absolute(path: object) -> str | None:
@@ -59,7 +78,7 @@ class Paths:
             path = absolute(filename) if filename.endswith(".py") else None
             found = None
             if path and not path.startswith(STDLIB):
-                found = self.in_project(_realpath(path))
+                found = self.in_project(resolve(path))
             if filename.startswith(("/", "<")):
                 self._sources[filename] = found
             return found
@@ -90,7 +109,7 @@ class Paths:
             if self._is_created(plain) or "\0" in plain:
                 return ()
             first = self._key(plain)
-            second = first if first is None else self._key(_realpath(path))
+            second = first if first is None else self._key(resolve(path))
             found = tuple({key for key in (first, second) if key is not None})
             self._keys[path] = found
         return found

@@ -21,6 +21,7 @@ from git_tia.scopes import Scopes
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 # What these generate names only the fields of the class that it is for.
 _GENERATORS = ("dataclasses", "collections", "attr._make", "annotationlib")
+_access = os.access
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -85,7 +86,7 @@ class Recorder:
             # pytest's cached bytecode keeps its old file name when a checkout is moved or copied.
             filename = caller.f_locals["module"].__spec__.origin
         path = self.paths.source(filename)
-        if path is not None and os.path.isfile(filename):
+        if path is not None and _access(filename, os.F_OK):
             self.codes.add(code, path)
         elif executor not in _IMPORTERS + _GENERATORS:
             # Code from a string, a doctest or a template has no outline to show the names that it uses.

@@ -58,6 +58,13 @@ class Selection:
             or self._session.path_of(item.path) in self._pruned
         )
 
+    def _put_in_order(self, items: list[pytest.Item]) -> None:
+        ranks = {test_id: rank for rank, test_id in enumerate(self._job["order"])}
+        if ranks:
+            items.sort(key=lambda item: ranks.get(self._session.ids.get(item, ""), -1))
+        if self._job["reverse"]:
+            items.reverse()
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
@@ -71,6 +78,14 @@ class Selection:
         if skipped:
             items[:] = [item for item in items if not self._is_skipped(item)]
             config.hook.pytest_deselected(items=skipped)
+        self._put_in_order(items)
         self._log.write("skipped", [ids[item] for item in skipped if item in ids])
         self._log.write("due", [ids[item] for item in items if item in ids])
         self._log.flush()
+
+    @pytest.hookimpl(hookwrapper=True, specname="pytest_collection")
+    def pytest_collection_to_its_end(self, session: pytest.Session) -> Iterator[None]:
+        outcome: Any = yield
+        # The controller of xdist collects nothing itself.
+        if not outcome.excinfo and not session.config.pluginmanager.has_plugin("dsession"):
+            self._log.write("collected")

@@ -15,6 +15,7 @@ import pytest
 from git_tia import environment
 from git_tia.codes import identity
 from git_tia.fixtures import Fixtures
+from git_tia.paths import resolve
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
 
@@ -44,7 +45,7 @@ class Session:
 
     def path_of(self, file: Path) -> str | None:
         if file not in self._paths:
-            self._paths[file] = self._recorder.paths.in_project(os.path.realpath(file))
+            self._paths[file] = self._recorder.paths.in_project(resolve(str(file)))
         return self._paths[file]
 
     def own_code(self, item: pytest.Item) -> list[int]:

@@ -1,0 +1,65 @@
+#include "query.h"
+
+#include "repo/error.h"
+#include "report/explain.h"
+
+#include <string.h>
+
+static const Syntax syntax = {
+	.usage = "explain [<options>] (<test> | <file>) [-- <pytest argument>...]",
+	.shared_options = query_options,
+	.min_operands = 1,
+	.max_operands = 1,
+	.passes_arguments = TRUE,
+};
+
+/* With its path counted from the root, as the map has it. */
+static char *from_root(const TiaRepo *repo, const char *typed)
+{
+	const char *names = strstr(typed, "::");
+	g_autofree char *file = names ? g_strndup(typed, names - typed) : g_strdup(typed);
+	g_autofree char *path = tia_repo_relative(repo, file);
+	return g_strconcat(path ? path : file, names, NULL);
+}
+
+/* A test's own name will do, without its file. */
+static gboolean explain_by_name(const TiaSelection *selection, const char *name)
+{
+	g_autofree char *tail = g_strconcat("::", name, NULL);
+	gboolean is_known = FALSE;
+	for (guint i = 0; i < selection->plan->choices->len; i++) {
+		const char *id = tia_plan_choice(selection->plan, i)->id;
+		g_autofree char *bare = g_strndup(id, strcspn(id, "["));
+		if (g_str_has_suffix(id, tail) || g_str_has_suffix(bare, tail))
+			is_known |= tia_report_explain(stdout, selection->plan,
+						       selection->evidence->map, id);
+	}
+	return is_known;
+}
+
+static int run(char **argv, GError **error)
+{
+	g_auto(Arguments) arguments = {0};
+	if (!parse_arguments(&syntax, argv, &arguments, error))
+		return TIA_EXIT_USAGE;
+	g_autoptr(TiaProject) project = tia_project_open(error);
+	g_autoptr(TiaSelection) selection =
+		project ? query_answer(project, &arguments, error) : NULL;
+	if (!selection)
+		return TIA_EXIT_FATAL;
+
+	const char *typed = arguments.operands[0];
+	g_autofree char *subject = from_root(project->repo, typed);
+	const TiaMap *map = selection->evidence->map;
+	if (explain_by_name(selection, typed) ||
+	    tia_report_explain(stdout, selection->plan, map, subject) ||
+	    tia_report_explain(stdout, selection->plan, map, typed))
+		return TIA_EXIT_OK;
+	tia_fail(error,
+		 "'%s' is neither a known test nor a file of the project\nhint: 'git tia select "
+		 "--all' lists the tests",
+		 typed);
+	return TIA_EXIT_FATAL;
+}
+
+const Command cmd_explain = {"say why a test is selected, or safe to skip", run};

@@ -1,0 +1,19 @@
+#ifndef GIT_TIA_QUERY_H
+#define GIT_TIA_QUERY_H
+
+#include "command.h"
+#include "project/selection.h"
+
+/* The options with which run, select and explain put their question. Each process has one. */
+extern const GOptionEntry query_options[];
+
+/* The question as those options have it. Borrowed. */
+TiaQuery *query_get(void);
+
+/* Answers it, and passes any caveats on to the user. */
+TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GError **error);
+
+/* Whether --prioritize has put the answer's tests in order. */
+gboolean query_is_prioritized(void);
+
+#endif

@@ -1,0 +1,100 @@
+#include "query.h"
+
+#include "repo/error.h"
+#include "repo/git.h"
+#include "report/listing.h"
+#include "report/summary.h"
+#include "report/text.h"
+
+#define EVERYTHING ":all"
+
+static char *format;
+static gboolean staged;
+static gboolean ends_in_nul;
+static gboolean with_rest;
+
+static const Syntax syntax = {
+	.usage = "select [<options>] [<commit> | <a>..<b> | <a>...<b>] [-- <pytest argument>...]",
+	.options =
+		(const GOptionEntry[]){
+			{"staged", 0, 0, G_OPTION_ARG_NONE, &staged,
+			 "what the staged change can affect", NULL},
+			{"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "text, list, args or json",
+			 "<format>"},
+			{"null", 'z', 0, G_OPTION_ARG_NONE, &ends_in_nul, "end each item with NUL",
+			 NULL},
+			{"all", 0, 0, G_OPTION_ARG_NONE, &with_rest,
+			 "list the skipped tests too, after the selected", NULL},
+			G_OPTION_ENTRY_NULL,
+		},
+	.shared_options = query_options,
+	.max_operands = 1,
+	.passes_arguments = TRUE,
+};
+
+static void print_item(const char *item)
+{
+	if (ends_in_nul)
+		printf("%s%c", item, '\0');
+	else
+		tia_print_line(stdout, "%s", item);
+}
+
+static void print_items(const TiaPlan *plan, const TiaRepo *repo)
+{
+	gboolean as_arguments = g_str_equal(format, "args");
+	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
+	if (reason)
+		tia_notice("no subset is vouched for: %s", reason);
+	if (reason && (as_arguments || !plan->choices->len)) {
+		print_item(EVERYTHING);
+		return;
+	}
+	g_autoptr(GPtrArray) items =
+		as_arguments ? tia_report_arguments(plan, repo->prefix, query_is_prioritized(),
+						    with_rest)
+			     : tia_report_list(plan, with_rest);
+	for (guint i = 0; i < items->len; i++)
+		print_item(items->pdata[i]);
+}
+
+static void print_plan(const TiaPlan *plan, const TiaRepo *repo)
+{
+	if (g_str_equal(format, "text")) {
+		tia_report_summary(stdout, plan, "selected ", TRUE);
+	} else if (g_str_equal(format, "json")) {
+		g_autoptr(json_t) answer = tia_report_json(plan, with_rest);
+		json_dumpf(answer, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+		putchar('\n');
+	} else {
+		print_items(plan, repo);
+	}
+}
+
+static int run(char **argv, GError **error)
+{
+	g_auto(Arguments) arguments = {0};
+	if (!parse_arguments(&syntax, argv, &arguments, error))
+		return TIA_EXIT_USAGE;
+	TiaQuery *query = query_get();
+	query->range = arguments.operands[0];
+	query->staged = staged;
+	if (!format)
+		format = g_strdup(ends_in_nul || with_rest || query_is_prioritized() ? "list"
+										     : "text");
+	if (!g_strv_contains(TIA_STRV("text", "list", "args", "json"), format))
+		return usage_error(error, "unknown format '%s'\nhint: use text, list, args or json",
+				   format);
+	if (query->range && (staged || query->since))
+		return usage_error(error, "a revision cannot go with --staged or --since");
+
+	g_autoptr(TiaProject) project = tia_project_open(error);
+	g_autoptr(TiaSelection) selection =
+		project ? query_answer(project, &arguments, error) : NULL;
+	if (!selection)
+		return TIA_EXIT_FATAL;
+	print_plan(selection->plan, project->repo);
+	return TIA_EXIT_OK;
+}
+
+const Command cmd_select = {"print the tests that a change can affect", run};

@@ -1,0 +1,138 @@
+#include "command.h"
+
+#include "project/selection.h"
+#include "repo/git.h"
+#include "repo/notes.h"
+#include "report/summary.h"
+#include "report/text.h"
+#include "state/history.h"
+
+static gboolean lists_all;
+
+static const Syntax syntax = {
+	.usage = "status [--all]",
+	.options =
+		(const GOptionEntry[]){
+			{"all", 'a', 0, G_OPTION_ARG_NONE, &lists_all, "list the recorded maps",
+			 NULL},
+			G_OPTION_ENTRY_NULL,
+		},
+};
+
+static char *describe_map(const TiaEvidence *evidence)
+{
+	const TiaMap *map = evidence->map;
+	if (!map)
+		return g_strdup(evidence->problem ? evidence->problem
+						  : "none; 'git tia record' makes one");
+	guint counts[TIA_N_TEST_STATUSES] = {0};
+	for (guint i = 0; i < map->tests->len; i++)
+		counts[tia_map_test(map, i)->status]++;
+	g_autofree char *size = g_format_size(evidence->size);
+	g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(map->full_run_time);
+	g_autofree char *date = map->full_run_time && time
+					? g_date_time_format(time, "last full run %F %R")
+					: g_strdup("no full run");
+	return g_strdup_printf("%u passed, %u failed, %u pending; %s; %s", counts[TIA_TEST_PASSED],
+			       counts[TIA_TEST_FAILED], counts[TIA_TEST_PENDING], size, date);
+}
+
+static gboolean print_note(TiaProject *project, const TiaNotes *notes, const char *commit,
+			   const char *subject, GError **error)
+{
+	g_autoptr(TiaEvidence) evidence = tia_evidence_read_note(
+		project, commit, g_hash_table_lookup(notes->blobs, commit), error);
+	g_autofree char *description = evidence ? describe_map(evidence) : NULL;
+	if (description)
+		tia_print_line(stdout, "%.7s  %s  (%s)", commit, description, subject);
+	return evidence != NULL;
+}
+
+static gboolean print_all(TiaProject *project, GError **error)
+{
+	g_autoptr(TiaNotes) notes = tia_notes_read(project->repo, project->notes_ref, error);
+	if (!notes)
+		return FALSE;
+	g_autofree char **commits = (char **)g_hash_table_get_keys_as_array(notes->blobs, NULL);
+	if (!*commits) {
+		printf("no map is recorded for the profile '%s'\n", project->profile);
+		return TRUE;
+	}
+	g_autofree char *joined = g_strjoinv("\n", commits);
+	g_autoptr(GString) wanted = g_string_append_c(g_string_new(joined), '\n');
+	g_autoptr(GString) log = tia_git(project->repo->root,
+					 TIA_STRV("rev-list", "--no-walk", "--ignore-missing",
+						  "--pretty=oneline", "--stdin"),
+					 wanted, error);
+	if (!log)
+		return FALSE;
+	g_auto(GStrv) lines = g_strsplit(log->str, "\n", -1);
+	for (char **line = lines; *line && **line; line++) {
+		g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
+		if (!print_note(project, notes, fields[0], fields[1] ? fields[1] : "", error))
+			return FALSE;
+	}
+	for (char **commit = commits; *commit; commit++)
+		if (!strstr(log->str, *commit) &&
+		    !print_note(project, notes, *commit, "not in this clone", error))
+			return FALSE;
+	return TRUE;
+}
+
+static void print_history(TiaProject *project)
+{
+	g_autoptr(GArray) runs = tia_history_list(project->state, project->profile);
+	double saved_seconds[2] = {0};
+	guint escaped = 0;
+	guint counts[2] = {0};
+	double shares[2] = {0};
+	for (guint i = 0; i < runs->len; i++) {
+		const TiaPastRun *past = &g_array_index(runs, TiaPastRun, i);
+		int kind = past->is_audit != 0;
+		counts[kind]++;
+		shares[kind] += past->known ? 100.0 * past->selected / past->known : 0;
+		saved_seconds[kind] += past->known_seconds - past->selected_seconds;
+		escaped += past->escaped;
+	}
+	g_autofree char *saved = tia_format_seconds(saved_seconds[0]);
+	if (counts[0])
+		printf("runs:     %u, selecting %.0f%% of the tests on average; %s saved\n",
+		       counts[0], shares[0] / counts[0], saved);
+	if (counts[1])
+		printf("audits:   %u, selecting %.0f%% of the tests on average; %u failure%s "
+		       "escaped\n",
+		       counts[1], shares[1] / counts[1], escaped, tia_plural(escaped));
+}
+
+static gboolean print_status(TiaProject *project, GError **error)
+{
+	const TiaQuery query = {0};
+	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
+	if (!selection)
+		return FALSE;
+	const TiaEvidence *evidence = selection->evidence;
+	g_autofree char *label = evidence->map ? tia_evidence_label(evidence) : NULL;
+	g_autofree char *description = describe_map(evidence);
+	printf("profile:  %s\n", project->profile);
+	tia_print_line(stdout, "map:      %s%s%s", label ? label : "", label ? ": " : "",
+		       description);
+	print_history(project);
+	for (guint i = 0; i < selection->plan->caveats->len; i++)
+		tia_print_line(stdout, "caveat:   %s",
+			       (const char *)selection->plan->caveats->pdata[i]);
+	g_clear_pointer(&selection->plan->source, g_free);
+	tia_report_summary(stdout, selection->plan, "pending:  ", FALSE);
+	return TRUE;
+}
+
+static int run(char **argv, GError **error)
+{
+	g_auto(Arguments) arguments = {0};
+	if (!parse_arguments(&syntax, argv, &arguments, error))
+		return TIA_EXIT_USAGE;
+	g_autoptr(TiaProject) project = tia_project_open(error);
+	return project && (lists_all ? print_all : print_status)(project, error) ? TIA_EXIT_OK
+										 : TIA_EXIT_FATAL;
+}
+
+const Command cmd_status = {"show which map applies, and what is pending", run};

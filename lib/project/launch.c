@@ -1,0 +1,164 @@
+#include "project/launch.h"
+
+#include "repo/error.h"
+#include "repo/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SIGNALLED 128
+
+static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
+static volatile sig_atomic_t running_child;
+static volatile sig_atomic_t caught_signal;
+
+/* The terminal signals the command itself, and a second Ctrl-C would cut its clean-up short. */
+static void pass_on(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+{
+	caught_signal = number;
+	if (running_child && info->si_code == SI_USER)
+		kill(running_child, number);
+}
+
+static void wait_for(TiaLaunch *launch, GPid child)
+{
+	struct sigaction before[G_N_ELEMENTS(stop_signals)];
+	const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
+	running_child = child;
+	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
+		sigaction(stop_signals[i], &action, &before[i]);
+	int status = 0;
+	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+		continue;
+	running_child = 0;
+	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
+		sigaction(stop_signals[i], &before[i], NULL);
+	launch->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
+	launch->was_interrupted = caught_signal || !WIFEXITED(status);
+}
+
+static GStrv environment_for(const TiaProject *project, const char *job_file)
+{
+	GStrv environment = tia_test_environment();
+	const char *before = g_environ_getenv(environment, "PYTHONPATH");
+	g_autofree char *path = g_strconcat(before ? before : "", before && *before ? ":" : "",
+					    tia_data_dir(), NULL);
+	g_autofree char *bytecode =
+		g_build_filename(tia_state_dir(project->state), "bytecode", NULL);
+	environment = g_environ_unsetenv(environment, "PYTEST_XDIST_WORKER");
+	environment = g_environ_setenv(environment, "PYTHONPATH", path, TRUE);
+	environment = g_environ_setenv(environment, "GIT_TIA_BYTECODE", bytecode, TRUE);
+	return g_environ_setenv(environment, "GIT_TIA_JOB", job_file, TRUE);
+}
+
+static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const char *job_file,
+		      const char *const *arguments, int output, GError **error)
+{
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	g_strv_builder_addv(words, (const char **)project->command);
+	g_strv_builder_add_many(words, "-p", "git_tia.plugin", NULL);
+	g_strv_builder_addv(words, (const char **)arguments);
+	g_auto(GStrv) argv = g_strv_builder_end(words);
+	g_auto(GStrv) environment = environment_for(project, job_file);
+	g_autofree char *dir = g_build_filename(project->repo->root, project->directory, NULL);
+	GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP |
+			    (output < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+	GPid child;
+	g_autoptr(GError) problem = NULL;
+	(void)fflush(NULL);
+	if (!g_spawn_async_with_fds(dir, argv, environment, flags, NULL, NULL, &child, -1, output,
+				    output, &problem))
+		return tia_fail(error,
+				"cannot run '%s': %s\nhint: install pytest, or set tia.command to "
+				"the command that runs it",
+				argv[0],
+				problem->code == G_SPAWN_ERROR_NOENT ? "no such command"
+								     : problem->message);
+	wait_for(launch, child);
+	return TRUE;
+}
+
+static json_t *first_record(const char *dir, const char *name)
+{
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+	return json_load_file(path, JSON_DISABLE_EOF_CHECK, NULL);
+}
+
+/* A worker's import path has what xdist added, so only its controller speaks for the command. */
+static json_t *find_python(const char *dir)
+{
+	g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		g_autoptr(json_t) record =
+			g_str_has_prefix(name, "pytest-") ? first_record(dir, name) : NULL;
+		if (g_str_equal(tia_json_text(json_array_get(record, 0)), "python"))
+			return json_incref(json_array_get(record, 1));
+	}
+	return NULL;
+}
+
+static void explain_silence(const TiaLaunch *launch, const TiaProject *project,
+			    const char *output_file, GError **error)
+{
+	g_autofree char *output = NULL;
+	g_file_get_contents(output_file, &output, NULL, NULL);
+	g_autofree char *command = g_strjoinv(" ", project->command);
+	if (launch->was_interrupted)
+		tia_fail(error, "'%s' was interrupted before any test ran", command);
+	else
+		tia_fail(error,
+			 "'%s' ended with status %d without starting pytest and its recorder\n%s"
+			 "hint: tia.command has to run pytest, and hand on its arguments and "
+			 "environment",
+			 command, launch->status, output ? output : "");
+}
+
+static gboolean write_job(const TiaLaunch *launch, const TiaProject *project, json_t *job,
+			  const char *file, GError **error)
+{
+	g_autofree char *plugin = g_build_filename(tia_data_dir(), "git_tia", "plugin.py", NULL);
+	if (!g_file_test(plugin, G_FILE_TEST_EXISTS))
+		return tia_fail(error,
+				"the recorder is missing from '%s'\nhint: run 'make install', or "
+				"set GIT_TIA_DATADIR to lib/python of the sources",
+				tia_data_dir());
+	json_object_set_new(job, "root", tia_json_string(project->repo->root));
+	json_object_set_new(job, "logs", tia_json_string(launch->dir));
+	return json_dump_file(job, file, JSON_COMPACT) == 0 ||
+	       tia_fail(error, "cannot write '%s': %s", file, g_strerror(errno));
+}
+
+TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const *arguments,
+		      gboolean is_quiet, GError **error)
+{
+	g_autoptr(TiaLaunch) launch = g_new0(TiaLaunch, 1);
+	launch->dir = g_dir_make_tmp("git-tia-XXXXXX", error);
+	if (!launch->dir)
+		return NULL;
+	g_autofree char *job_file = g_build_filename(launch->dir, "job", NULL);
+	g_autofree char *output_file = g_build_filename(launch->dir, "output", NULL);
+	if (!write_job(launch, project, job, job_file, error))
+		return NULL;
+	int output = is_quiet ? open(output_file, O_WRONLY | O_CREAT, 0600) : -1;
+	gboolean has_run = spawn(launch, project, job_file, arguments, output, error);
+	if (output >= 0)
+		close(output);
+	if (has_run && !(launch->python = find_python(launch->dir)))
+		explain_silence(launch, project, output_file, error);
+	return launch->python ? g_steal_pointer(&launch) : NULL;
+}
+
+void tia_launch_free(TiaLaunch *launch)
+{
+	if (launch->dir)
+		tia_path_remove_tree(launch->dir);
+	json_decref(launch->python);
+	g_free(launch->dir);
+	g_free(launch);
+}

@@ -1,0 +1,24 @@
+#ifndef TIA_PROJECT_LAUNCH_H
+#define TIA_PROJECT_LAUNCH_H
+
+#include "project/project.h"
+#include "repo/json.h"
+
+/* One finished run of tia.command under the recorder. */
+typedef struct {
+	char *dir;		  /* holds the logs, and goes when this is freed */
+	int status;		  /* the command's; 128 + the signal if one ended it */
+	gboolean was_interrupted; /* a signal asked this process to stop */
+	json_t *python;		  /* the recorder's description of the interpreter */
+} TiaLaunch;
+
+/*
+ * Runs the command with `arguments`, and gives `job` to the recorder. A quiet run has neither input
+ * nor output. Fails if the recorder never started.
+ */
+TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const *arguments,
+		      gboolean is_quiet, GError **error);
+void tia_launch_free(TiaLaunch *launch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaLaunch, tia_launch_free)
+
+#endif

@@ -1,0 +1,141 @@
+#include "project/selection.h"
+
+#include "repo/error.h"
+
+#include <string.h>
+
+static gboolean asks_about_a_change(const TiaQuery *query)
+{
+	return query->since || query->range || query->staged;
+}
+
+/* Sets the newer end, and *older to the commit at the other if the question has one. */
+static gboolean find_ends(TiaSelection *selection, TiaProject *project, const TiaQuery *query,
+			  char **older, GError **error)
+{
+	const TiaRepo *repo = project->repo;
+	if (query->range) {
+		return tia_repo_range(repo, query->range, older, &selection->head, error) &&
+		       (selection->live = tia_live_of_commit(project, selection->head,
+							     query->pytest_arguments, error));
+	}
+	selection->head = tia_repo_commit(repo, "HEAD", error);
+	if (!selection->head ||
+	    (query->since && !(*older = tia_repo_commit(repo, query->since, error))))
+		return FALSE;
+	if (!query->staged)
+		return (selection->live = tia_live_of_work_tree(project, query->pytest_arguments,
+								error)) != NULL;
+	TiaTree *index = tia_tree_of_index(repo, error);
+	selection->live = index ? tia_live_new(project, index, query->pytest_arguments) : NULL;
+	*older = *older ? *older : g_strdup(selection->head);
+	return index != NULL;
+}
+
+static TiaEvidence *find_evidence(const TiaSelection *selection, const TiaQuery *query,
+				  const char *older, GError **error)
+{
+	TiaProject *project = selection->live->project;
+	if (query->map_revision)
+		return tia_evidence_of_revision(project, query->map_revision, error);
+	if (!asks_about_a_change(query))
+		return tia_evidence_best(selection->live, selection->head, error);
+	g_autoptr(TiaEvidence) note =
+		tia_evidence_nearest_note(project, older ? older : selection->head, error);
+	return !note || note->map ? g_steal_pointer(&note)
+				  : tia_evidence_best(selection->live, selection->head, error);
+}
+
+static const char *first_unobserved(const TiaMap *map, const char *const *variables)
+{
+	g_autoptr(GArray) session =
+		variables && *variables ? tia_map_expand(map, map->session) : NULL;
+	for (; session && *variables; variables++) {
+		gboolean is_observed = FALSE;
+		for (guint i = 0; i < session->len; i++) {
+			TiaDep dep = g_array_index(session, TiaDep, i);
+			const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
+						      ? tia_map_fact(map, tia_dep_index(dep))
+						      : NULL;
+			is_observed |= fact && fact->kind == TIA_FACT_VARIABLE &&
+				       g_str_equal(fact->key, *variables);
+		}
+		if (!is_observed)
+			return *variables;
+	}
+	return NULL;
+}
+
+static void require_variables(TiaSelection *selection, const char *const *variables)
+{
+	const char *name = first_unobserved(selection->evidence->map, variables);
+	if (name)
+		tia_plan_select_all(selection->plan,
+				    tia_plan_cause(selection->plan, NULL, NULL, 0,
+						   "the map was recorded without watching %s",
+						   name));
+}
+
+static gboolean add_older_end(TiaSelection *selection, const char *older, GError **error)
+{
+	TiaProject *project = selection->live->project;
+	g_autoptr(TiaLive) live =
+		tia_live_of_commit(project, older, selection->live->pytest_arguments, error);
+	if (!live)
+		return FALSE;
+	TiaRules rules = *project->rules;
+	rules.keep_environment = TRUE;
+	g_autoptr(TiaImpact) impact =
+		tia_impact_new(selection->evidence->map, &live->world, &rules);
+	tia_plan_unite(selection->plan, tia_impact_plan(impact));
+	return TRUE;
+}
+
+static gboolean plan_from_map(TiaSelection *selection, const TiaQuery *query, const char *older,
+			      GError **error)
+{
+	TiaLive *live = selection->live;
+	const TiaEvidence *evidence = selection->evidence;
+	const TiaRules *rules = live->project->rules;
+	selection->impact = tia_impact_new(evidence->map, &live->world, rules);
+	selection->plan = tia_impact_plan(selection->impact);
+	selection->plan->source = tia_evidence_label(evidence);
+	if (evidence->problem)
+		g_ptr_array_add(selection->plan->caveats, g_strdup(evidence->problem));
+	if (live->error && !rules->warn_environment) {
+		g_propagate_error(error, g_error_copy(live->error));
+		return FALSE;
+	}
+	require_variables(selection, query->variables);
+	require_variables(selection, tia_config_get_all(live->project->repo->config, "tia.envvar"));
+	return !asks_about_a_change(query) || add_older_end(selection, older, error);
+}
+
+TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GError **error)
+{
+	g_autoptr(TiaSelection) selection = g_new0(TiaSelection, 1);
+	g_autofree char *older = NULL;
+	if (!find_ends(selection, project, query, &older, error) ||
+	    !(selection->evidence = find_evidence(selection, query, older, error)))
+		return NULL;
+	if (selection->evidence->map)
+		return plan_from_map(selection, query, older, error) ? g_steal_pointer(&selection)
+								     : NULL;
+	const char *problem = selection->evidence->problem;
+	TiaPlan *plan = selection->plan = tia_plan_new();
+	tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0, "%s",
+						 problem ? problem : "there is no map yet"));
+	return g_steal_pointer(&selection);
+}
+
+void tia_selection_free(TiaSelection *selection)
+{
+	if (selection->impact)
+		tia_impact_free(selection->impact);
+	else
+		g_clear_pointer(&selection->plan, tia_plan_free);
+	g_clear_pointer(&selection->evidence, tia_evidence_free);
+	g_clear_pointer(&selection->live, tia_live_free);
+	g_free(selection->head);
+	g_free(selection);
+}

@@ -1,0 +1,101 @@
+#include "project/store.h"
+
+#include "map/codec.h"
+#include "map/merge.h"
+#include "map/transfer.h"
+#include "plan/impact.h"
+#include "repo/error.h"
+#include "repo/git.h"
+#include "repo/notes.h"
+#include "state/maps.h"
+
+/* Another process may move the ref between reading and writing. */
+#define ATTEMPTS 8
+
+static gboolean write_note(TiaProject *project, TiaNotes *notes, const TiaMap *map,
+			   const char *commit, GError **error)
+{
+	g_autofree char *before = g_strdup(g_hash_table_lookup(notes->blobs, commit));
+	g_autoptr(TiaEvidence) old =
+		before ? tia_evidence_read_note(project, commit, before, NULL) : NULL;
+	if (old && old->is_too_new)
+		return tia_fail(error, "%s", old->problem);
+	gboolean adds = old && old->map && !map->is_whole && tia_map_agree(map, old->map);
+	g_autoptr(TiaMap) merged = adds ? tia_map_merge(map, old->map, TIA_MERGE_NEWER) : NULL;
+	g_autoptr(TiaMap) shared = tia_map_for_sharing(merged ? merged : map);
+	g_autofree char *tree = g_strconcat(commit, "^{tree}", NULL);
+	shared->tree = tia_repo_lookup(project->repo, tree);
+	g_autoptr(GBytes) content = tia_map_encode(shared);
+	const char *blob = tia_notes_set(project->repo, notes, commit, content, error);
+	if (!blob || g_strcmp0(blob, before) == 0)
+		return blob != NULL;
+	g_autofree char *message = g_strconcat("Map of ", commit, NULL);
+	return tia_notes_commit(project->repo, notes, TIA_STRV(notes->tip), message, error);
+}
+
+gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error)
+{
+	for (int attempt = 1;; attempt++) {
+		g_autoptr(TiaNotes) notes =
+			tia_notes_read(project->repo, project->notes_ref, error);
+		if (!notes)
+			return FALSE;
+		g_autoptr(GError) problem = NULL;
+		if (write_note(project, notes, map, commit, &problem))
+			return TRUE;
+		g_autofree char *tip = tia_repo_lookup(project->repo, project->notes_ref);
+		if (attempt == ATTEMPTS || g_strcmp0(tip, notes->tip) == 0) {
+			g_propagate_error(error, g_steal_pointer(&problem));
+			return FALSE;
+		}
+	}
+}
+
+void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)
+{
+	g_autofree char *tip = tia_repo_lookup(project->repo, project->notes_ref);
+	tia_maps_keep(project->state, project->profile, map, head, tip);
+}
+
+static gboolean holds_all_of(const TiaTree *tree, const TiaTree *part)
+{
+	for (guint i = 0; i < part->entries->len; i++) {
+		const TiaTreeEntry *wanted = tia_tree_at(part, i);
+		const TiaTreeEntry *entry = tia_tree_find(tree, wanted->path);
+		/* A submodule, or what a sparse checkout leaves out, is not listed in a work tree.
+		 */
+		if (entry && entry->digest != wanted->digest)
+			return FALSE;
+	}
+	return TRUE;
+}
+
+static gboolean attach(TiaLive *live, const TiaMap *map, const char *head, GError **error)
+{
+	TiaProject *project = live->project;
+	g_autoptr(TiaLive) committed =
+		tia_live_of_commit(project, head, live->pytest_arguments, error);
+	if (!committed || !holds_all_of(live->tree, committed->tree))
+		return FALSE;
+	if (tia_tree_equal(live->tree, committed->tree))
+		return tia_store_note(project, map, head, error);
+
+	/* What rests on an untracked file does not hold for the commit. */
+	TiaRules rules = *project->rules;
+	rules.keep_environment = TRUE;
+	g_autoptr(TiaImpact) impact = tia_impact_new(map, &committed->world, &rules);
+	g_autoptr(TiaMap) advanced = tia_impact_advance(impact);
+	return tia_store_note(project, advanced, head, error);
+}
+
+gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head)
+{
+	if (live->project->repo->sha256)
+		return FALSE;
+	g_autoptr(GError) error = NULL;
+	gboolean is_noted = !live->tree->has_edits && attach(live, map, head, &error);
+	if (error)
+		tia_notice("the map is kept locally, but not as a note: %s", error->message);
+	tia_store_locally(live->project, map, head);
+	return is_noted;
+}

@@ -1,0 +1,72 @@
+#include "runner/fillers.h"
+
+#include "plan/resolve.h"
+
+static void add_cached(GHashTable *names, const TiaUsage *usage)
+{
+	for (guint i = 0; i < usage->n_refs; i++)
+		if (usage->refs[i].flags & TIA_REF_CACHED)
+			g_hash_table_add(names, (char *)tia_chain_last(usage->refs[i].chain));
+}
+
+/* The names that any outlined source hands to a cache. */
+static GHashTable *cached_names(const TiaLive *live)
+{
+	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, live->outlines);
+	for (const TiaOutline *outline; g_hash_table_iter_next(&each, NULL, (gpointer *)&outline);)
+		for (guint i = 0; outline && i < outline->n_units; i++) {
+			add_cached(names, &outline->units[i].head);
+			add_cached(names, &outline->units[i].body);
+		}
+	return names;
+}
+
+static guint flags_of(const TiaShape *shape, GHashTable *cached)
+{
+	gboolean is_wrapped =
+		shape->kind == TIA_UNIT_FUNCTION && g_hash_table_contains(cached, shape->name);
+	return shape->flags | (is_wrapped ? TIA_UNIT_MEMO : 0);
+}
+
+static json_t *fillers_of(const TiaOutline *outline, GHashTable *cached)
+{
+	json_t *lines = NULL;
+	for (guint i = 0; outline && i < outline->n_units; i++) {
+		guint flags = flags_of(&outline->units[i].shape, cached);
+		if (!(flags & (TIA_UNIT_MEMO | TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)))
+			continue;
+		g_autofree char *line = g_strdup_printf("%u", outline->units[i].first_line);
+		lines = lines ? lines : json_object();
+		json_object_set_new(lines, line,
+				    json_string(flags & (TIA_UNIT_MEMO | TIA_UNIT_FILLS_SHARED)
+							? "shared"
+							: "own"));
+	}
+	return lines;
+}
+
+json_t *tia_fillers_find(TiaLive *live)
+{
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	for (guint i = 0; i < live->tree->entries->len; i++)
+		if (g_str_has_suffix(tia_tree_at(live->tree, i)->path, ".py"))
+			g_ptr_array_add(paths, (char *)tia_tree_at(live->tree, i)->path);
+	tia_live_load_outlines(live, paths);
+	g_autoptr(GHashTable) cached = cached_names(live);
+	json_t *fillers = json_object();
+	for (guint i = 0; i < paths->len; i++) {
+		json_t *lines = fillers_of(tia_live_outline(live, paths->pdata[i]), cached);
+		if (lines)
+			json_object_set_new(fillers, paths->pdata[i], lines);
+	}
+	return fillers;
+}
+
+void tia_fillers_flag(TiaLive *live, TiaMap *map)
+{
+	g_autoptr(GHashTable) cached = cached_names(live);
+	for (guint i = 0; i < map->units->len; i++)
+		tia_map_unit(map, i)->shape.flags = flags_of(&tia_map_unit(map, i)->shape, cached);
+}

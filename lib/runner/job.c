@@ -1,0 +1,72 @@
+#include "runner/job.h"
+
+#include "runner/fillers.h"
+
+static json_t *array_of(const GPtrArray *strings)
+{
+	json_t *array = json_array();
+	for (guint i = 0; strings && i < strings->len; i++)
+		json_array_append_new(array, tia_json_string(strings->pdata[i]));
+	return array;
+}
+
+/* A file that was collected and held no test, as many do under --doctest-modules, is known too. */
+static void prune_known_files(TiaJob *job, const TiaSelection *selection)
+{
+	const TiaMap *map = selection->impact ? selection->evidence->map : NULL;
+	for (guint i = 0; map && i < map->files->len; i++)
+		if (tia_map_file(map, i)->flags & TIA_FILE_TESTS)
+			g_hash_table_add(job->pruned, (char *)tia_map_file(map, i)->path);
+	for (guint i = 0; i < selection->plan->choices->len; i++)
+		g_hash_table_add(job->pruned, (char *)tia_plan_choice(selection->plan, i)->path);
+}
+
+static void leave_out(TiaJob *job, const TiaSelection *selection, const TiaOptions *options,
+		      json_t *prune, json_t *skip)
+{
+	const TiaPlan *plan = selection->plan;
+	prune_known_files(job, selection);
+	for (guint i = 0; i < plan->collects->len; i++)
+		g_hash_table_remove(job->pruned, tia_plan_collect(plan, i)->path);
+	for (guint i = 0; i < plan->choices->len; i++) {
+		const TiaChoice *choice = tia_plan_choice(plan, i);
+		if (choice->cause ||
+		    (choice->is_excluded && (options->filters || options->narrows)))
+			g_hash_table_remove(job->pruned, choice->path);
+	}
+	for (guint i = 0; i < plan->choices->len; i++) {
+		const TiaChoice *choice = tia_plan_choice(plan, i);
+		if (!choice->cause && !choice->is_excluded &&
+		    !g_hash_table_contains(job->pruned, choice->path))
+			json_array_append_new(skip, tia_json_string(choice->id));
+	}
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, job->pruned);
+	for (gpointer path; g_hash_table_iter_next(&each, &path, NULL);)
+		json_array_append_new(prune, tia_json_string(path));
+}
+
+TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
+		    const TiaOptions *options)
+{
+	TiaJob *job = g_new0(TiaJob, 1);
+	job->pruned = g_hash_table_new(g_str_hash, g_str_equal);
+	job->leaves_out_nothing = run->everything || selection->plan->run_all;
+	json_t *prune = json_array();
+	json_t *skip = json_array();
+	if (!job->leaves_out_nothing)
+		leave_out(job, selection, options, prune, skip);
+	job->orders =
+		json_pack("{so so so so so sb}", "fillers", tia_fillers_find(selection->live),
+			  "prune", prune, "skip", skip, "compile",
+			  array_of(job->leaves_out_nothing ? NULL : selection->plan->compiles),
+			  "order", array_of(run->order), "reverse", run->reverse);
+	return job;
+}
+
+void tia_job_free(TiaJob *job)
+{
+	json_decref(job->orders);
+	g_hash_table_unref(job->pruned);
+	g_free(job);
+}

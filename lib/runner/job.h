@@ -1,0 +1,20 @@
+#ifndef TIA_RUNNER_JOB_H
+#define TIA_RUNNER_JOB_H
+
+#include "repo/json.h"
+#include "runner/run.h"
+#include "world/options.h"
+
+/* The recorder's orders. They name what to leave out, so that whatever is new runs. */
+typedef struct {
+	json_t *orders;
+	GHashTable *pruned; /* paths of the test files that pytest is not to collect */
+	gboolean leaves_out_nothing;
+} TiaJob;
+
+TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
+		    const TiaOptions *options);
+void tia_job_free(TiaJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaJob, tia_job_free)
+
+#endif

@@ -1,0 +1,41 @@
+#ifndef TIA_RUNNER_READER_H
+#define TIA_RUNNER_READER_H
+
+/* What the files that turn logs into a map share. Nothing outside lib/runner includes this. */
+
+#include "runner/log.h"
+#include "runner/recording.h"
+
+typedef struct {
+	TiaLive *live;
+	const TiaOptions *options;
+	TiaRecording *recording;
+	TiaMap *map;
+	GHashTable *logs;     /* name -> TiaLog */
+	const TiaLog *log;    /* the one being read */
+	GHashTable *resolved; /* TiaSighting -> TiaDep */
+	GHashTable *tests;    /* id -> 1 + its index */
+	GArray *session;      /* TiaDep */
+} TiaReading;
+
+/* read-files.c: gives the map the files of the tree and those that ran, with their units. */
+void tia_read_files(TiaReading *reading);
+/* The path of a test's file. */
+char *tia_path_of_test(const char *id);
+/* Whether a file was touched during the run, so that no one knows what the tests saw. */
+gboolean tia_was_disturbed(const TiaLive *live, const char *path, TiaDigest digest);
+
+/* read-dependencies.c */
+/* The set that a list of numbers in the current log stands for. */
+TiaSetId tia_read_set(TiaReading *reading, const json_t *numbers);
+/* A fact with the value that it has now. */
+TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key);
+/* The indices in the map of the units that are evaluated at a line, at import. */
+GArray *tia_units_of_statement(TiaReading *reading, const char *path, guint line);
+/* Likewise for the function, or the units that may hold the lambda, that a sighting names. */
+GArray *tia_units_of_code(TiaReading *reading, const TiaSighting *sighting);
+
+/* read-session.c */
+void tia_read_session(TiaReading *reading, const char *const *variables);
+
+#endif

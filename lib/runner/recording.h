@@ -1,0 +1,26 @@
+#ifndef TIA_RUNNER_RECORDING_H
+#define TIA_RUNNER_RECORDING_H
+
+#include "map/map.h"
+#include "world/live.h"
+#include "world/options.h"
+
+/* What the recorder saw in one run. */
+typedef struct {
+	/* Tests that the run left alone are pending in it, with no reason. */
+	TiaMap *map;
+	gboolean is_complete;	/* pytest reached its end, so that passes count */
+	gboolean has_collected; /* and collection reached its */
+	gboolean has_collection_error;
+	gboolean lifted_threshold; /* of coverage, since only some tests ran */
+	GPtrArray *uncompilable;   /* paths */
+	guint unfinished;	   /* tests that were due and have no result */
+} TiaRecording;
+
+/* Reads the logs in `dir`. All tests come to depend on `variables`. */
+TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOptions *options,
+				 const char *const *variables);
+void tia_recording_free(TiaRecording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRecording, tia_recording_free)
+
+#endif

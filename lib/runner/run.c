@@ -1,0 +1,154 @@
+#include "runner/run.h"
+
+#include "project/launch.h"
+#include "project/store.h"
+#include "repo/error.h"
+#include "repo/path.h"
+#include "runner/conclude.h"
+#include "state/history.h"
+
+enum {
+	PYTEST_INTERRUPTED = 2,
+	PYTEST_NO_TESTS = 5,
+};
+
+static gboolean knows_test_below(const TiaPlan *plan, const char *path)
+{
+	for (guint i = 0; i < plan->choices->len; i++)
+		if (tia_path_below(path, tia_plan_choice(plan, i)->path))
+			return TRUE;
+	return FALSE;
+}
+
+static gboolean is_needed(const TiaPlan *plan, const TiaOptions *options)
+{
+	/* The user's arguments can reach tests that the project's own settings leave out. */
+	for (guint i = 0; options->has_markers && i < plan->choices->len; i++)
+		if (tia_plan_choice(plan, i)->is_excluded)
+			return TRUE;
+	for (guint i = 0; i < options->paths->len; i++)
+		if (!knows_test_below(plan, options->paths->pdata[i]))
+			return TRUE;
+	return tia_plan_has_work(plan);
+}
+
+gboolean tia_run_is_needed(const TiaSelection *selection)
+{
+	g_autoptr(TiaOptions) options =
+		tia_options_new(selection->live->project, selection->live->pytest_arguments);
+	return is_needed(selection->plan, options);
+}
+
+/* A variable that was named once stays watched, until a recording starts afresh. */
+static GStrv watched_variables(const TiaSelection *selection, const TiaRunOptions *options)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+	g_strv_builder_addv(names, (const char **)tia_config_get_all(
+					   selection->live->project->repo->config, "tia.envvar"));
+	if (options->variables)
+		g_strv_builder_addv(names, (const char **)options->variables);
+	const TiaMap *map = options->afresh ? NULL : selection->evidence->map;
+	g_autoptr(GArray) session = map ? tia_map_expand(map, map->session) : NULL;
+	for (guint i = 0; session && i < session->len; i++) {
+		TiaDep dep = g_array_index(session, TiaDep, i);
+		if (tia_dep_kind(dep) == TIA_DEP_FACT &&
+		    tia_map_fact(map, tia_dep_index(dep))->kind == TIA_FACT_VARIABLE)
+			g_strv_builder_add(names, tia_map_fact(map, tia_dep_index(dep))->key);
+	}
+	return g_strv_builder_end(names);
+}
+
+static void tally(TiaRun *run, const TiaMap *recorded)
+{
+	for (guint i = 0; i < recorded->tests->len; i++) {
+		const TiaTest *test = tia_map_test(recorded, i);
+		run->ran += test->status >= TIA_TEST_PASSED;
+		if (test->status == TIA_TEST_FAILED)
+			g_ptr_array_add(run->failed, g_strdup(test->id));
+	}
+}
+
+static gboolean check_all_ran(const TiaRun *run, const TiaRecording *recording,
+			      const TiaOptions *options, GError **error)
+{
+	if (run->status || options->may_stop)
+		return TRUE;
+	if (!recording->is_complete)
+		return tia_fail(error,
+				"pytest ended early with status 0, so no test counts as passed\n"
+				"hint: a test may have called os._exit(), or the disk may be full");
+	return !recording->unfinished ||
+	       tia_fail(error, "pytest did not run %u of the selected tests",
+			recording->unfinished);
+}
+
+static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
+			   const TiaRunOptions *run_options, const TiaOptions *options,
+			   GError **error)
+{
+	TiaLive *live = selection->live;
+	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
+	g_autoptr(TiaLaunch) launch =
+		tia_launch(live->project, job->orders,
+			   (const char *const *)options->arguments->pdata, FALSE, error);
+	if (!launch)
+		return FALSE;
+	tia_live_set_interpreter(live, tia_interpreter_learn(live->project, launch->python));
+	if (!live->interpreter)
+		return tia_fail(error, "the recorder's description of Python is malformed");
+
+	g_auto(GStrv) variables = watched_variables(selection, run_options);
+	g_autoptr(TiaRecording) recording =
+		tia_recording_read(live, launch->dir, options, (const char *const *)variables);
+	for (guint i = 0; i < recording->uncompilable->len; i++)
+		tia_notice("%s does not compile, so no test was left out",
+			   (char *)recording->uncompilable->pdata[i]);
+	if (recording->lifted_threshold)
+		tia_notice("the coverage threshold was lifted, since it means nothing for a part "
+			   "of the suite");
+	run->status =
+		launch->status == PYTEST_NO_TESTS && !job->leaves_out_nothing ? 0 : launch->status;
+	run->was_interrupted = launch->was_interrupted || !recording->is_complete ||
+			       (launch->status == PYTEST_INTERRUPTED &&
+				!recording->has_collection_error && !options->may_stop);
+	tally(run, recording->map);
+	if (!check_all_ran(run, recording, options, error))
+		return FALSE;
+	if (recording->is_complete || run->failed->len)
+		run->map = tia_conclude(selection, job, options, recording, run->status);
+	return TRUE;
+}
+
+TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options, GError **error)
+{
+	g_autoptr(TiaOptions) options =
+		tia_options_new(selection->live->project, selection->live->pytest_arguments);
+	g_autoptr(TiaRun) run = g_new0(TiaRun, 1);
+	run->failed = g_ptr_array_new_with_free_func(g_free);
+	if (run_options->everything || is_needed(selection->plan, options))
+		return run_pytest(run, selection, run_options, options, error)
+			       ? g_steal_pointer(&run)
+			       : NULL;
+	const TiaEvidence *evidence = selection->evidence;
+	if (selection->impact && (selection->plan->changes->len || !evidence->is_local ||
+				  !g_str_equal(evidence->commit, selection->head)))
+		run->map = tia_impact_advance(selection->impact);
+	return g_steal_pointer(&run);
+}
+
+void tia_run_free(TiaRun *run)
+{
+	g_clear_pointer(&run->map, tia_map_free);
+	g_ptr_array_unref(run->failed);
+	g_free(run);
+}
+
+gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection)
+{
+	TiaProject *project = selection->live->project;
+	tia_history_add_failures(project->state, project->profile, run->failed);
+	if (run->map && run->was_interrupted)
+		tia_store_locally(project, run->map, selection->head);
+	return run->map && !run->was_interrupted &&
+	       tia_store(selection->live, run->map, selection->head);
+}

@@ -1,0 +1,36 @@
+#ifndef TIA_RUNNER_RUN_H
+#define TIA_RUNNER_RUN_H
+
+#include "project/selection.h"
+
+typedef struct {
+	gboolean everything;	/* whatever the plan says */
+	gboolean afresh;	/* variables that earlier runs were told to watch no longer are */
+	gboolean reverse;	/* the last test first */
+	const GPtrArray *order; /* ids in the order to run them, after any others; may be NULL */
+	const char *const *variables; /* that C code reads; may be NULL */
+} TiaRunOptions;
+
+typedef struct {
+	int status;		  /* pytest's, but 0 where a selection came to no test */
+	gboolean was_interrupted; /* or pytest died before its end */
+	TiaMap *map;		  /* all that is known now; NULL if nothing is new */
+	GPtrArray *failed;	  /* ids of the tests that failed in this run */
+	guint ran;		  /* how many tests have a result from it */
+} TiaRun;
+
+/*
+ * Runs what a selection of the work tree needs, under the recorder. If it needs nothing, Python is
+ * not started. Stores no map.
+ */
+TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *options, GError **error);
+void tia_run_free(TiaRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRun, tia_run_free)
+
+/* Whether tia_run() would start pytest for a selection. */
+gboolean tia_run_is_needed(const TiaSelection *selection);
+
+/* Stores what a run has learned. Returns whether that became the note of the selection's commit. */
+gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection);
+
+#endif

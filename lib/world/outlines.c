@@ -1,0 +1,125 @@
+/* Outlines of the tree's sources: from SQLite by blob id, or else parsed on all cores. */
+
+#include "world/live.h"
+
+#include "outline/codec.h"
+
+#include <string.h>
+
+/* So many sources are held in memory at a time. */
+#define BATCH 512
+
+typedef struct {
+	const char *path;
+	const char *blob; /* NULL if the outline is not to be cached */
+	gboolean is_from_disk;
+	GBytes *source;
+	TiaOutline *outline;
+	GBytes *encoded;
+} Job;
+
+static gboolean hashes_to(const char *blob, const char *data, gsize length)
+{
+	g_autoptr(GChecksum) id = g_checksum_new(G_CHECKSUM_SHA1);
+	g_autofree char *header = g_strdup_printf("blob %zu", length);
+	g_checksum_update(id, (const guchar *)header, (gssize)strlen(header) + 1);
+	g_checksum_update(id, (const guchar *)data, (gssize)length);
+	return g_str_equal(g_checksum_get_string(id), blob);
+}
+
+/* The file may have been edited since git listed it. */
+static gboolean is_blob(const char *blob, const char *data, gsize length)
+{
+	if (hashes_to(blob, data, length))
+		return TRUE;
+	g_autoptr(GString) unix_text = g_string_new_len(data, (gssize)length);
+	return g_string_replace(unix_text, "\r\n", "\n", 0) &&
+	       hashes_to(blob, unix_text->str, unix_text->len);
+}
+
+static void parse(gpointer data, gpointer unused G_GNUC_UNUSED)
+{
+	Job *job = data;
+	gsize length = g_bytes_get_size(job->source);
+	const char *source = length ? g_bytes_get_data(job->source, NULL) : "";
+	job->outline = tia_outline_parse(source, length);
+	if (job->blob && (!job->is_from_disk || is_blob(job->blob, source, length)))
+		job->encoded = tia_outline_encode(job->outline);
+	g_bytes_unref(job->source);
+}
+
+static void parse_all(TiaLive *live, GArray *jobs)
+{
+	if (!jobs->len)
+		return;
+	GThreadPool *pool =
+		jobs->len > 1
+			? g_thread_pool_new(parse, NULL, (int)g_get_num_processors(), FALSE, NULL)
+			: NULL;
+	for (guint i = 0; i < jobs->len; i++)
+		if (pool)
+			g_thread_pool_push(pool, &g_array_index(jobs, Job, i), NULL);
+		else
+			parse(&g_array_index(jobs, Job, i), NULL);
+	if (pool)
+		g_thread_pool_free(pool, FALSE, TRUE);
+
+	TiaState *state = live->project->state;
+	tia_state_run(state, "BEGIN IMMEDIATE", "");
+	for (guint i = 0; i < jobs->len; i++) {
+		const Job *job = &g_array_index(jobs, Job, i);
+		g_hash_table_insert(live->outlines, g_strdup(job->path), job->outline);
+		g_autoptr(GBytes) encoded = job->encoded;
+		if (encoded)
+			tia_state_run(state, "REPLACE INTO outlines VALUES (?, ?, ?)", "tib",
+				      job->blob, (gint64)TIA_OUTLINE_VERSION, encoded);
+	}
+	tia_state_run(state, "COMMIT", "");
+	g_array_set_size(jobs, 0);
+}
+
+static TiaOutline *cached(TiaState *state, sqlite3_stmt *query, const char *blob)
+{
+	sqlite3_bind_text(query, 2, blob, -1, SQLITE_STATIC);
+	TiaOutline *outline = NULL;
+	if (tia_state_next(state, query)) {
+		const void *data = sqlite3_column_blob(query, 0);
+		outline = tia_outline_decode(data, sqlite3_column_bytes(query, 0));
+	}
+	sqlite3_reset(query);
+	return outline;
+}
+
+void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
+{
+	TiaState *state = live->project->state;
+	g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+	g_autoptr(sqlite3_stmt) query =
+		tia_state_query(state, "SELECT data FROM outlines WHERE version = ? AND blob = ?",
+				"i", (gint64)TIA_OUTLINE_VERSION);
+	for (guint i = 0; i < paths->len; i++) {
+		const char *path = paths->pdata[i];
+		if (g_hash_table_contains(live->outlines, path))
+			continue;
+		const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
+		const char *blob = entry && !tia_tree_entry_is_link(entry) ? entry->blob : NULL;
+		TiaOutline *outline = blob && query ? cached(state, query, blob) : NULL;
+		g_hash_table_insert(live->outlines, g_strdup(path), outline);
+		Job job = {.path = path, .blob = blob, .is_from_disk = live->tree->is_work_tree};
+		if (!outline && (job.source = tia_live_read(live, path)))
+			g_array_append_val(jobs, job);
+		if (jobs->len == BATCH)
+			parse_all(live, jobs);
+	}
+	parse_all(live, jobs);
+}
+
+const TiaOutline *tia_live_outline(TiaLive *live, const char *path)
+{
+	if (!g_hash_table_contains(live->outlines, path)) {
+		g_autoptr(GPtrArray) paths = g_ptr_array_new();
+		g_ptr_array_add(paths, (char *)path);
+		tia_live_load_outlines(live, paths);
+	}
+	return g_hash_table_lookup(live->outlines, path);
+}

@@ -1,0 +1,22 @@
+#ifndef TIA_WORLD_PACKAGES_H
+#define TIA_WORLD_PACKAGES_H
+
+#include "repo/digest.h"
+#include "repo/json.h"
+
+/* What the directories of an import path offer. The survey is JSON so that it can be cached. */
+json_t *tia_packages_survey(const GPtrArray *dirs, const char *root);
+/* Changes whenever the survey would. It costs one stat() for each distribution. */
+TiaDigest tia_packages_stamp(const GPtrArray *dirs);
+TiaDigest tia_stat_stamp(const char *path);
+
+/* For a top-level import name, or "NAME.dist-info" for a distribution's metadata. */
+TiaDigest tia_packages_digest(const json_t *survey, const char *name);
+/* Of the distributions that bring plugins for pytest. */
+TiaDigest tia_packages_plugins(const json_t *survey);
+/* No distribution vouches for its files, so each has to be looked at. */
+gboolean tia_packages_is_loose(const json_t *survey, const char *name);
+/* It was copied from the project's own sources when it was installed. */
+gboolean tia_packages_is_copy(const json_t *survey, const char *name);
+
+#endif

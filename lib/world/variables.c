@@ -1,0 +1,48 @@
+#include "world/observers.h"
+
+#include "repo/git.h"
+
+#include <string.h>
+
+/* These differ from one run or shell to the next, or pytest sets them itself. */
+static gboolean is_volatile(const char *name)
+{
+	for (const char *const *prefix = TIA_STRV("COV_CORE_", "GIT_TIA_", "PYTEST_XDIST_");
+	     *prefix; prefix++)
+		if (g_str_has_prefix(name, *prefix))
+			return TRUE;
+	return g_strv_contains(
+		TIA_STRV("OLDPWD", "PWD", "PYTEST_CURRENT_TEST", "PYTEST_VERSION", "SHLVL", "_"),
+		name);
+}
+
+/* A path into the project means the same in every checkout. */
+static TiaDigest digest_of_value(const TiaLive *live, const char *value)
+{
+	g_autoptr(GString) portable = g_string_new(value);
+	const TiaProject *project = live->project;
+	g_string_replace(portable, project->origin ? project->origin : project->repo->root, "\n",
+			 0);
+	return tia_digest_string(portable->str);
+}
+
+static TiaDigest digest_of_all(const TiaLive *live, gboolean with_values)
+{
+	TiaDigest sum = 0;
+	for (char **entry = live->environment; *entry; entry++) {
+		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
+		if (!is_volatile(name))
+			sum += with_values && !tia_variable_is_secret(name)
+				       ? digest_of_value(live, *entry)
+				       : tia_digest_string(name);
+	}
+	return tia_digest_mix(sum, with_values);
+}
+
+TiaDigest tia_observe_variable(const TiaLive *live, const char *name)
+{
+	if (g_str_equal(name, TIA_ALL_VARIABLES) || g_str_equal(name, TIA_VARIABLE_NAMES))
+		return digest_of_all(live, g_str_equal(name, TIA_ALL_VARIABLES));
+	const char *value = is_volatile(name) ? NULL : g_environ_getenv(live->environment, name);
+	return value ? digest_of_value(live, value) : TIA_DIGEST_ABSENT;
+}
