@@ -15,7 +15,7 @@ git_tia_git_tia_SOURCES = git-tia/main.c git-tia/command.c git-tia/command.h
 dist_recorder_DATA =
 dist_man_MANS =
 EXTRA_DIST =
-CLEANFILES = git-tia/commands.def
+CLEANFILES = git-tia/commands.def git-tia/git-tia.python
 
 include lib/Makefile.am
 include lib/coverage/Makefile.am
@@ -27,6 +27,10 @@ include t/Makefile.am
 BUILT_SOURCES = git-tia/commands.def
 git-tia/commands.def: Makefile
 	$(AM_V_GEN)$(MKDIR_P) git-tia && printf 'TIA_COMMAND(%s)\n' $(commands) >$@
+
+all-local: git-tia/git-tia.python
+git-tia/git-tia.python:
+	$(AM_V_GEN)$(MKDIR_P) git-tia && rm -f $@ && ln -s '$(abs_srcdir)/lib/python' $@
 
 if BUILD_GRAMMAR
 grammar_objects = grammar-parser.o grammar-scanner.o

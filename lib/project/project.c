@@ -64,8 +64,14 @@ void tia_project_free(TiaProject *project)
 
 const char *tia_data_dir(void)
 {
-	const char *chosen = g_getenv("GIT_TIA_DATADIR");
-	return chosen ? chosen : TIA_DATADIR;
+	static const char *dir;
+	if (!dir && !(dir = g_getenv("GIT_TIA_DATADIR"))) {
+		/* In a build tree, a link beside the program leads to the sources. */
+		g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+		g_autofree char *link = program ? g_strconcat(program, ".python", NULL) : NULL;
+		dir = link ? g_file_read_link(link, NULL) : NULL;
+	}
+	return dir ? dir : TIA_DATADIR;
 }
 
 /* With these, a test that runs git in a directory of its own would act on the user's repository. */
