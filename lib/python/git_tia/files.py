@@ -143,4 +143,4 @@ class Files:
         try:
             _lstat(path)
         except (OSError, ValueError):
-            self._paths.note_created(path)
+            self._paths.note_created(path, is_directory=True)

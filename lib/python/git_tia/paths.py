@@ -83,12 +83,14 @@ class Paths:
                 self._sources[filename] = found
             return found
 
-    def note_created(self, path: str) -> None:
+    def note_created(self, path: str, *, is_directory: bool = False) -> None:
         """What the tests themselves have written is no input."""
-        self._created.add(_normpath(path))
+        self._created.add(_normpath(path) + ("/" if is_directory else ""))
 
     def _is_created(self, path: str) -> bool:
-        while path and path not in self._created:
+        if path in self._created:
+            return True
+        while path and path + "/" not in self._created:
             path = path[: path.rfind("/")]
         return bool(path)
 
