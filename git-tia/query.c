@@ -4,10 +4,26 @@
 #include "repo/error.h"
 #include "state/history.h"
 
-static TiaQuery query;
+static TiaQuery query = {.inferring = TIA_INFER_FOR_CHANGES};
+static gboolean is_static;
+static char *level;
+static GStrv source_roots;
 static gboolean all_changes;
 static gboolean trust_dynamic;
 static gboolean prioritize;
+
+#define LEVEL_OPTION                                                                               \
+	{                                                                                          \
+		"level", 0, 0, G_OPTION_ARG_FILENAME, &level, "infer by path, package or module",  \
+			"<level>"                                                                  \
+	}
+#define SOURCE_ROOT_OPTION                                                                         \
+	{                                                                                          \
+		"source-root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &source_roots,                   \
+			"infer with modules imported from here", "<dir>"                           \
+	}
+
+const GOptionEntry inference_options[] = {LEVEL_OPTION, SOURCE_ROOT_OPTION, G_OPTION_ENTRY_NULL};
 
 const GOptionEntry query_options[] = {
 	{"since", 0, 0, G_OPTION_ARG_FILENAME, &query.since,
@@ -22,6 +38,10 @@ const GOptionEntry query_options[] = {
 	 "all tests depend on this variable", "<name>"},
 	{"prioritize", 0, 0, G_OPTION_ARG_NONE, &prioritize, "put the likeliest to fail first",
 	 NULL},
+	{"static", 0, 0, G_OPTION_ARG_NONE, &is_static,
+	 "infer the plan from the code, even if there is a map", NULL},
+	LEVEL_OPTION,
+	SOURCE_ROOT_OPTION,
 	G_OPTION_ENTRY_NULL,
 };
 
@@ -35,11 +55,49 @@ gboolean query_is_prioritized(void)
 	return prioritize;
 }
 
+static gboolean read_level(const char *name, TiaLevel *chosen, GError **error)
+{
+	static const char *const names[] = {[TIA_LEVEL_MODULE] = "module",
+					    [TIA_LEVEL_PACKAGE] = "package",
+					    [TIA_LEVEL_PATH] = "path"};
+	for (*chosen = 0; *chosen < G_N_ELEMENTS(names); ++*chosen)
+		if (g_str_equal(name, names[*chosen]))
+			return TRUE;
+	usage_error(error, "unknown level '%s'\nhint: use path, package or module", name);
+	return FALSE;
+}
+
+gboolean query_read_inference(const TiaRepo *repo, TiaInferOptions *options, GError **error)
+{
+	for (char **root = source_roots; root && *root; root++) {
+		char *relative = g_file_test(*root, G_FILE_TEST_IS_DIR)
+					 ? tia_repo_relative(repo, *root)
+					 : NULL;
+		if (!relative)
+			return tia_fail(error,
+					"the source root '%s' is not a directory of the repository",
+					*root);
+		g_free(*root);
+		*root = relative;
+	}
+	options->source_roots = (const char *const *)source_roots;
+	return read_level(level ? level : tia_config_get(repo->config, "tia.level", "module"),
+			  &options->level, error);
+}
+
 TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GError **error)
 {
 	project->rules->all_changes = all_changes;
 	project->rules->trust_dynamic = trust_dynamic;
 	query.pytest_arguments = arguments->passed;
+	if (is_static || level)
+		query.inferring = TIA_INFER_ALWAYS;
+	if (query.inferring == TIA_INFER_ALWAYS && query.map_revision) {
+		usage_error(error, "--map cannot go with a plan from the code");
+		return NULL;
+	}
+	if (!query_read_inference(project->repo, &query.inference, error))
+		return NULL;
 	TiaSelection *selection = tia_selection_new(project, &query, error);
 	if (!selection)
 		return NULL;

@@ -7,6 +7,10 @@
 /* The options with which run, select and explain put their question. Each process has one. */
 extern const GOptionEntry query_options[];
 
+/* Those of them that shape an inferred plan, and what they say. */
+extern const GOptionEntry inference_options[];
+gboolean query_read_inference(const TiaRepo *repo, TiaInferOptions *options, GError **error);
+
 /* The question as those options have it. Borrowed. */
 TiaQuery *query_get(void);
 

@@ -1,5 +1,6 @@
 #include "query.h"
 
+#include "graph/asv.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "report/listing.h"
@@ -9,6 +10,7 @@
 #define EVERYTHING ":all"
 
 static char *format;
+static char *discover;
 static gboolean staged;
 static gboolean ends_in_nul;
 static gboolean with_rest;
@@ -21,6 +23,8 @@ static const Syntax syntax = {
 			 "what the staged change can affect", NULL},
 			{"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "text, list, args or json",
 			 "<format>"},
+			{"discover", 0, 0, G_OPTION_ARG_FILENAME, &discover,
+			 "pytest for tests, or asv for benchmarks", "<tool>"},
 			{"null", 'z', 0, G_OPTION_ARG_NONE, &ends_in_nul, "end each item with NUL",
 			 NULL},
 			{"all", 0, 0, G_OPTION_ARG_NONE, &with_rest,
@@ -46,6 +50,13 @@ static void print_items(const TiaPlan *plan, const TiaRepo *repo)
 	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
 	if (reason)
 		tia_notice("no subset is vouched for: %s", reason);
+	else if (plan->is_inferred)
+		tia_notice("this selection is %s", plan->source);
+	if (as_arguments && query_get()->inference.subject == TIA_SUBJECT_BENCHMARKS) {
+		g_autofree char *pattern = tia_asv_pattern(plan);
+		print_item(pattern);
+		return;
+	}
 	if (reason && (as_arguments || !plan->choices->len)) {
 		print_item(EVERYTHING);
 		return;
@@ -87,6 +98,13 @@ static int run(char **argv, GError **error)
 				   format);
 	if (query->range && (staged || query->since))
 		return usage_error(error, "a revision cannot go with --staged or --since");
+
+	if (discover && !g_strv_contains(TIA_STRV("pytest", "asv"), discover))
+		return usage_error(error, "cannot discover with '%s'\nhint: use pytest or asv",
+				   discover);
+	gboolean wants_benchmarks = g_strcmp0(discover, "asv") == 0;
+	query->inferring = wants_benchmarks ? TIA_INFER_ALWAYS : TIA_INFER_FOR_EDITS;
+	query->inference.subject = wants_benchmarks ? TIA_SUBJECT_BENCHMARKS : TIA_SUBJECT_SUITE;
 
 	g_autoptr(TiaProject) project = tia_project_open(error);
 	g_autoptr(TiaSelection) selection =

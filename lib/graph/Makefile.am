@@ -1,10 +1,26 @@
 # Plans from the code alone, and pipelines.
 
+commands += ci
+
+git_tia_git_tia_SOURCES += git-tia/ci.c
+
 libtia_a_SOURCES += \
+	lib/graph/asv.c \
+	lib/graph/asv.h \
+	lib/graph/attribution.c \
+	lib/graph/attribution.h \
+	lib/graph/base.c \
+	lib/graph/base.h \
 	lib/graph/cache.c \
 	lib/graph/cache.h \
+	lib/graph/failing.c \
+	lib/graph/failing.h \
 	lib/graph/graph.c \
 	lib/graph/graph.h \
+	lib/graph/infer.c \
+	lib/graph/infer.h \
+	lib/graph/jobs.c \
+	lib/graph/jobs.h \
 	lib/graph/kinds.c \
 	lib/graph/kinds.h \
 	lib/graph/links.c \
@@ -20,6 +36,12 @@ libtia_a_SOURCES += \
 	lib/graph/tokens.c \
 	lib/graph/tokens.h \
 	lib/graph/workspace.c \
-	lib/graph/workspace.h
+	lib/graph/workspace.h \
+	lib/report/pipeline.c \
+	lib/report/pipeline.h \
+	lib/report/workflow.c \
+	lib/report/workflow.h \
+	lib/report/yaml.c \
+	lib/report/yaml.h
 
 dist_pkgdata_DATA = lib/python/read_settings.py

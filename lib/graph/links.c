@@ -130,7 +130,8 @@ static void find_above(Linker *linker, const TiaGraphFile *user, const char *nam
 
 static void find_configured_plugins(Linker *linker, const TiaGraphFile *user, const char *dir)
 {
-	g_auto(GStrv) names = tia_suite_option(tia_suites_at(linker->graph->suites, dir), "-p");
+	g_auto(GStrv) names =
+		tia_option_values(tia_suites_at(linker->graph->suites, dir)->options, "-p");
 	for (char **name = names; *name; name++)
 		tia_modules_resolve(linker->modules, user, *name, FALSE, linker->found);
 }
@@ -183,8 +184,7 @@ static void read_entry_points(Linker *linker, TiaPackage *package, json_t *table
 	const TiaGraphFile manifest = {.path = path, .package = package};
 	const char *name;
 	json_t *value;
-	json_object_foreach(table, name, value)
-	{
+	json_object_foreach (table, name, value) {
 		const char *target = json_is_string(value) ? json_string_value(value) : "";
 		g_autofree char *module = g_strndup(target, strcspn(target, ": "));
 		g_autoptr(GPtrArray) files = g_ptr_array_new();
@@ -207,7 +207,7 @@ static void read_manifest(Linker *linker, TiaPackage *package)
 		json_t *groups = tia_json_at(package->manifest, *key);
 		const char *name;
 		json_t *group;
-		json_object_foreach(groups, name, group)
+		json_object_foreach (groups, name, group)
 			read_entry_points(linker, package, group, FALSE);
 	}
 }

@@ -49,8 +49,7 @@ static void parse_all(TiaLive *live, TiaCache *cache, json_t *texts, json_t *set
 			   "hint: name it with 'git config tia.python PROGRAM'");
 	const char *path;
 	json_t *text;
-	json_object_foreach(texts, path, text)
-	{
+	json_object_foreach (texts, path, text) {
 		json_t *content = json_object_get(parsed, path);
 		if (!content) {
 			json_object_set_new(settings, path,

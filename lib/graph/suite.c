@@ -81,13 +81,14 @@ static TiaSuite *suite_new(const TiaLive *live, const char *dir, json_t *section
 			words_or(json_object_get(section, "python_files"), "test_*.py *_test.py"),
 		.skipped_dirs = words_or(json_object_get(section, "norecursedirs"),
 					 "*.egg .* _darcs build CVS dist node_modules venv {arch}"),
+		.addopts = tia_json_words(json_object_get(section, "addopts")),
 		.options = options_of(live, section),
 		.test_paths = paths_of(json_object_get(section, "testpaths"), dir),
 		.import_roots = paths_of(json_object_get(section, "pythonpath"), dir),
 	};
 	suite->doctest_modules =
 		g_strv_contains((const char *const *)suite->options, "--doctest-modules");
-	g_auto(GStrv) globs = tia_suite_option(suite, "--doctest-glob");
+	g_auto(GStrv) globs = tia_option_values(suite->options, "--doctest-glob");
 	suite->doctest_globs = *globs ? g_steal_pointer(&globs) : words_or(NULL, "test*.txt");
 	return suite;
 }
@@ -98,6 +99,7 @@ static void suite_free(gpointer data)
 	g_free(suite->dir);
 	g_strfreev(suite->python_files);
 	g_strfreev(suite->skipped_dirs);
+	g_strfreev(suite->addopts);
 	g_strfreev(suite->options);
 	g_strfreev(suite->doctest_globs);
 	g_ptr_array_unref(suite->test_paths);
@@ -195,11 +197,11 @@ gboolean tia_suite_visits(const TiaSuite *suite, const char *dir, const char *pa
 	return FALSE;
 }
 
-GStrv tia_suite_option(const TiaSuite *suite, const char *name)
+GStrv tia_option_values(char *const *words, const char *name)
 {
 	g_autoptr(GStrvBuilder) values = g_strv_builder_new();
 	gboolean is_short = name[1] != '-';
-	for (char **word = suite->options; *word; word++) {
+	for (char *const *word = words; *word; word++) {
 		const char *rest = g_str_has_prefix(*word, name) ? *word + strlen(name) : NULL;
 		if (rest && !*rest && word[1])
 			g_strv_builder_add(values, word[1]);

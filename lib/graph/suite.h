@@ -5,10 +5,11 @@
 
 /* What one pytest configuration collects. */
 typedef struct {
-	char *dir;		  /* that holds the configuration */
-	gboolean is_configured;	  /* otherwise these are pytest's defaults */
-	GStrv python_files;	  /* patterns */
-	GStrv skipped_dirs;	  /* norecursedirs */
+	char *dir;		/* that holds the configuration */
+	gboolean is_configured; /* otherwise these are pytest's defaults */
+	GStrv python_files;	/* patterns */
+	GStrv skipped_dirs;	/* norecursedirs */
+	GStrv addopts;
 	GStrv options;		  /* addopts, then the command line */
 	GStrv doctest_globs;	  /* patterns */
 	GPtrArray *test_paths;	  /* patterns, from the repository's root; empty for all */
@@ -33,7 +34,7 @@ gboolean tia_suite_takes_as_module(const TiaSuite *suite, const char *path);
 /* Whether pytest comes upon a file when it starts in `dir` with no paths as arguments. */
 gboolean tia_suite_visits(const TiaSuite *suite, const char *dir, const char *path);
 
-/* Each value of an option like "-p" or "--cov-fail-under". */
-GStrv tia_suite_option(const TiaSuite *suite, const char *name);
+/* Each value that `words` give to an option like "-p" or "--cov-fail-under". */
+GStrv tia_option_values(char *const *words, const char *name);
 
 #endif

@@ -133,7 +133,8 @@ static void add_requirements(Requirements *found, json_t *value)
 			add_requirements(found, json_array_get(value, i));
 	const char *group;
 	json_t *list;
-	json_object_foreach(value, group, list) add_requirements(found, list);
+	json_object_foreach (value, group, list)
+		add_requirements(found, list);
 }
 
 static void add_path(Requirements *found, json_t *source)
@@ -148,8 +149,7 @@ static void add_sources(Requirements *found, json_t *table, gboolean names_are_r
 {
 	const char *name;
 	json_t *source;
-	json_object_foreach(table, name, source)
-	{
+	json_object_foreach (table, name, source) {
 		if (names_are_required)
 			g_ptr_array_add(found->names, normal_name(name));
 		add_path(found, source);
@@ -174,7 +174,7 @@ static void read_requirements(Requirements *found, json_t *manifest, json_t *set
 	const char *name;
 	json_t *group;
 	json_t *groups = tia_json_at(manifest, "tool/poetry/group");
-	json_object_foreach(groups, name, group)
+	json_object_foreach (groups, name, group)
 		add_sources(found, json_object_get(group, "dependencies"), TRUE);
 }
 

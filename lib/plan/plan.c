@@ -19,6 +19,7 @@ char *tia_cause_summary(const TiaCause *cause)
 TiaPlan *tia_plan_new(void)
 {
 	TiaPlan *plan = g_new0(TiaPlan, 1);
+	plan->noun = "test";
 	plan->choices = g_array_new(FALSE, FALSE, sizeof(TiaChoice));
 	plan->collects = g_array_new(FALSE, FALSE, sizeof(TiaCollect));
 	plan->changes = g_array_new(FALSE, FALSE, sizeof(TiaChange));

@@ -54,6 +54,8 @@ typedef struct {
 	GPtrArray *compiles;	  /* paths that the project's interpreter has yet to compile */
 	gboolean needs_discovery; /* new files may hold tests */
 	GPtrArray *caveats;	  /* text for the user */
+	gboolean is_inferred;	  /* it comes from the code alone */
+	const char *noun;	  /* what a choice is: "test", "test file" or "benchmark" */
 	char *source; /* where the evidence is from, as in "map from 2c8cd3a"; or NULL */
 
 	GPtrArray *causes;

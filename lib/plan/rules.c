@@ -38,10 +38,11 @@ TiaRules *tia_rules_load(const TiaConfig *config, GError **error)
 	rules->ignore = tia_config_get_all(config, "tia.ignore");
 	rules->pure = tia_config_get_all(config, "tia.pure");
 	rules->declared = g_array_new(FALSE, FALSE, sizeof(TiaDeclared));
-	const char *environment =
-		tia_config_get_choice(config, "tia.environment", TIA_STRV("strict", "warn"), error);
+	const char *environment = tia_config_get_choice(
+		config, "tia.environment", TIA_STRV("strict", "warn", "static"), error);
 	if (!environment || !load_declared(rules, config, error))
 		return NULL;
+	rules->infer_environment = g_str_equal(environment, "static");
 	rules->warn_environment = g_str_equal(environment, "warn");
 	return g_steal_pointer(&rules);
 }

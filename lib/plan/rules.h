@@ -17,6 +17,7 @@ typedef struct {
 	const char *const *pure;    /* dotted names whose calls change nothing */
 	GArray *declared;	    /* TiaDeclared */
 	gboolean warn_environment;  /* a different environment selects nothing */
+	gboolean infer_environment; /* one that would select everything gets a plan from the code */
 	gboolean keep_environment;  /* it is not looked at, and stays in the map as recorded */
 	gboolean all_changes;	    /* cosmetic edits count */
 	gboolean trust_dynamic;	    /* computed names reach nothing */

@@ -1,5 +1,6 @@
 #include "project/selection.h"
 
+#include "graph/failing.h"
 #include "repo/error.h"
 
 #include <string.h>
@@ -38,6 +39,8 @@ static TiaEvidence *find_evidence(const TiaSelection *selection, const TiaQuery 
 	TiaProject *project = selection->live->project;
 	if (query->map_revision)
 		return tia_evidence_of_revision(project, query->map_revision, error);
+	if (query->inferring == TIA_INFER_ALWAYS)
+		return tia_evidence_nearest_note(project, selection->head, error);
 	if (!asks_about_a_change(query))
 		return tia_evidence_best(selection->live, selection->head, error);
 	g_autoptr(TiaEvidence) note =
@@ -111,6 +114,110 @@ static gboolean plan_from_map(TiaSelection *selection, const TiaQuery *query, co
 	return !asks_about_a_change(query) || add_older_end(selection, older, error);
 }
 
+/* The files as a map has them. Its commit may be absent, or may lack the edits that it saw. */
+static TiaTree *tree_of_map(const TiaRepo *repo, const TiaMap *map, GError **error)
+{
+	TiaTree *tree = tia_tree_of_commit(repo, NULL, error);
+	for (guint i = 0; tree && i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		TiaTreeEntry entry = {.path = file->path, .digest = file->digest};
+		if (file->flags & TIA_FILE_LISTED)
+			g_array_append_val(tree->entries, entry);
+	}
+	return tree;
+}
+
+/* With no revision, it plans for the change since the map that it replaces, else since HEAD. */
+static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, const char *older,
+			       GError **error)
+{
+	TiaProject *project = selection->live->project;
+	const TiaMap *map = selection->evidence->map;
+	gboolean is_since_map = selection->impact && !asks_about_a_change(query);
+	g_clear_pointer(&selection->impact, tia_impact_free);
+	selection->plan = NULL;
+	g_autoptr(TiaTree) before =
+		is_since_map
+			? tree_of_map(project->repo, map, error)
+			: tia_tree_of_commit(project->repo,
+					     asks_about_a_change(query) ? older : selection->head,
+					     error);
+	g_autoptr(GPtrArray) failing = tia_failing_files(project, map);
+	for (guint i = 0; is_since_map && i < map->tests->len; i++)
+		if (tia_map_test(map, i)->status == TIA_TEST_PENDING)
+			g_ptr_array_add(
+				failing,
+				g_strdup(tia_map_file(map, tia_map_test(map, i)->file)->path));
+	selection->inference = before ? tia_inference_new(selection->live, before,
+							  &query->inference, failing, error)
+				      : NULL;
+	selection->plan = selection->inference ? selection->inference->plan : NULL;
+	return selection->plan != NULL;
+}
+
+/* How the environment differs from the map's, if that leaves no test to skip; else NULL. */
+static char *environment_difference(const TiaSelection *selection)
+{
+	const TiaMap *map = selection->evidence->map;
+	const TiaRules *rules = selection->live->project->rules;
+	TiaTotals totals = tia_plan_totals(selection->plan);
+	if (rules->warn_environment || rules->keep_environment || totals.selected < totals.known)
+		return NULL;
+	g_autoptr(GArray) session = tia_map_expand(map, map->session);
+	for (guint i = 0; i < session->len; i++) {
+		TiaDep dep = g_array_index(session, TiaDep, i);
+		const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
+					      ? tia_map_fact(map, tia_dep_index(dep))
+					      : NULL;
+		if (!fact || !tia_fact_is_observation(fact) || !tia_fact_is_environment(fact))
+			continue;
+		TiaDigest now = tia_live_observe(selection->live, fact->kind, fact->key);
+		if (!tia_fact_holds(fact, now))
+			return tia_fact_describe_change(fact, now);
+	}
+	return NULL;
+}
+
+static gboolean plan_with_map(TiaSelection *selection, const TiaQuery *query, const char *older,
+			      GError **error)
+{
+	if (!plan_from_map(selection, query, older, error))
+		return FALSE;
+	g_autofree char *difference = query->inferring ? environment_difference(selection) : NULL;
+	gboolean infers = difference && selection->live->project->rules->infer_environment;
+	if (infers && !plan_from_code(selection, query, older, error))
+		return FALSE;
+	if (difference)
+		g_ptr_array_add(selection->plan->caveats,
+				g_strdup_printf(infers ? "the map is from another environment "
+							 "(%s), so the plan is inferred"
+						       : "the map is from another environment "
+							 "(%s)\nhint: with tia.environment=static, "
+							 "the plan is inferred from the code",
+						difference));
+	return TRUE;
+}
+
+static gboolean plan_without_map(TiaSelection *selection, const TiaQuery *query, const char *older,
+				 GError **error)
+{
+	const char *problem = selection->evidence->problem;
+	gboolean is_about_change = asks_about_a_change(query);
+	if (!problem &&
+	    query->inferring >= (is_about_change ? TIA_INFER_FOR_CHANGES : TIA_INFER_FOR_EDITS)) {
+		if (!plan_from_code(selection, query, older, error))
+			return FALSE;
+		if (is_about_change || selection->plan->changes->len)
+			return TRUE;
+		/* Nothing says that the tests of a clean work tree have ever passed. */
+		g_clear_pointer(&selection->inference, tia_inference_free);
+	}
+	TiaPlan *plan = selection->plan = tia_plan_new();
+	tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0, "%s",
+						 problem ? problem : "there is no map yet"));
+	return TRUE;
+}
+
 TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GError **error)
 {
 	g_autoptr(TiaSelection) selection = g_new0(TiaSelection, 1);
@@ -118,20 +225,20 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 	if (!find_ends(selection, project, query, &older, error) ||
 	    !(selection->evidence = find_evidence(selection, query, older, error)))
 		return NULL;
-	if (selection->evidence->map)
-		return plan_from_map(selection, query, older, error) ? g_steal_pointer(&selection)
-								     : NULL;
-	const char *problem = selection->evidence->problem;
-	TiaPlan *plan = selection->plan = tia_plan_new();
-	tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0, "%s",
-						 problem ? problem : "there is no map yet"));
-	return g_steal_pointer(&selection);
+	gboolean is_planned = query->inferring == TIA_INFER_ALWAYS
+				      ? plan_from_code(selection, query, older, error)
+			      : selection->evidence->map
+				      ? plan_with_map(selection, query, older, error)
+				      : plan_without_map(selection, query, older, error);
+	return is_planned ? g_steal_pointer(&selection) : NULL;
 }
 
 void tia_selection_free(TiaSelection *selection)
 {
 	if (selection->impact)
 		tia_impact_free(selection->impact);
+	else if (selection->inference)
+		tia_inference_free(selection->inference);
 	else
 		g_clear_pointer(&selection->plan, tia_plan_free);
 	g_clear_pointer(&selection->evidence, tia_evidence_free);

@@ -1,9 +1,18 @@
 #ifndef TIA_PROJECT_SELECTION_H
 #define TIA_PROJECT_SELECTION_H
 
+#include "graph/infer.h"
 #include "plan/impact.h"
 #include "project/evidence.h"
 #include "world/live.h"
+
+/* When the plan is inferred from the code. */
+typedef enum {
+	TIA_INFER_NEVER,
+	TIA_INFER_FOR_CHANGES, /* for a question about a change, if there is no map */
+	TIA_INFER_FOR_EDITS,   /* without a map, also for the edits in the work tree */
+	TIA_INFER_ALWAYS,
+} TiaInferring;
 
 /* A question. With nothing set, it is "what lacks a valid pass in this work tree?". */
 typedef struct {
@@ -13,15 +22,18 @@ typedef struct {
 	const char *map_revision; /* go by this commit's note */
 	const char *const *pytest_arguments; /* may be NULL */
 	const char *const *variables;	     /* that C code reads; may be NULL */
+	TiaInferring inferring;
+	TiaInferOptions inference;
 } TiaQuery;
 
 /* The answer, with all that it rests on. */
 typedef struct {
-	char *head;	       /* the commit at the newer end, or below the work tree */
-	TiaLive *live;	       /* the newer end */
-	TiaEvidence *evidence; /* never NULL */
-	TiaImpact *impact;     /* of `live` on the map; NULL if there is no map */
-	TiaPlan *plan;	       /* without a map, it says why everything runs */
+	char *head;		 /* the commit at the newer end, or below the work tree */
+	TiaLive *live;		 /* the newer end */
+	TiaEvidence *evidence;	 /* never NULL */
+	TiaImpact *impact;	 /* of `live` on the map; NULL if the plan is not measured */
+	TiaInference *inference; /* NULL if the plan is not inferred */
+	TiaPlan *plan;		 /* with neither, it says why everything runs */
 } TiaSelection;
 
 /* Borrows both arguments, which must outlive it. */

@@ -1,0 +1,18 @@
+#ifndef TIA_REPORT_PIPELINE_H
+#define TIA_REPORT_PIPELINE_H
+
+#include <glib.h>
+#include <stdio.h>
+
+/* The hidden job that all others extend, and the file that holds it unless tia.ciTemplate is set.
+ */
+#define TIA_GITLAB_TEMPLATE_JOB ".tia-job"
+#define TIA_GITLAB_TEMPLATE_FILE ".gitlab/tia.yml"
+
+/* A child pipeline of `jobs`, which holds TiaJob. With no `template_file` it stands alone. */
+void tia_report_gitlab(FILE *out, const GPtrArray *jobs, const char *template_file);
+
+/* A matrix on one line. Fails if GitHub would refuse that many jobs. */
+gboolean tia_report_github(FILE *out, const GPtrArray *jobs, GError **error);
+
+#endif
