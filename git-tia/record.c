@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "project/visit.h"
 #include "repo/error.h"
 #include "report/text.h"
 #include "runner/run.h"
@@ -7,6 +8,7 @@
 
 #define UNSTABLE_SHOWN 10
 
+static char *revision;
 static char **variables;
 static gboolean reverse_check;
 
@@ -14,6 +16,8 @@ static const Syntax syntax = {
 	.usage = "record [<options>] [-- <pytest argument>...]",
 	.options =
 		(const GOptionEntry[]){
+			{"rev", 0, 0, G_OPTION_ARG_FILENAME, &revision,
+			 "record this commit, in a temporary checkout", "<rev>"},
 			{"env-var", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &variables,
 			 "all tests depend on this variable", "<name>"},
 			{"reverse-check", 0, 0, G_OPTION_ARG_NONE, &reverse_check,
@@ -73,7 +77,13 @@ static int run(char **argv, GError **error)
 	if (!parse_arguments(&syntax, argv, &arguments, error))
 		return TIA_EXIT_USAGE;
 	g_autoptr(TiaProject) project = tia_project_open(error);
-	return project ? record(project, arguments.passed, error) : TIA_EXIT_FATAL;
+	if (!project)
+		return TIA_EXIT_FATAL;
+	if (!revision)
+		return record(project, arguments.passed, error);
+	g_autofree char *commit = tia_repo_commit(project->repo, revision, error);
+	g_autoptr(TiaVisit) visit = commit ? tia_visit_new(project, commit, error) : NULL;
+	return visit ? record(visit->project, arguments.passed, error) : TIA_EXIT_FATAL;
 }
 
 const Command cmd_record = {"run the whole suite, and store what each test depends on", run};

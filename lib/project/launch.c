@@ -1,5 +1,6 @@
 #include "project/launch.h"
 
+#include "project/visit.h"
 #include "repo/error.h"
 #include "repo/path.h"
 
@@ -66,6 +67,9 @@ static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const char *
 	g_strv_builder_addv(words, (const char **)arguments);
 	g_auto(GStrv) argv = g_strv_builder_end(words);
 	g_auto(GStrv) environment = environment_for(project, job_file);
+	if (project->origin)
+		environment = tia_visit_redirect(environment, project->origin, project->repo->root,
+						 launch->dir);
 	g_autofree char *dir = g_build_filename(project->repo->root, project->directory, NULL);
 	GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP |
 			    (output < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
@@ -149,6 +153,8 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 	gboolean has_run = spawn(launch, project, job_file, arguments, output, error);
 	if (output >= 0)
 		close(output);
+	if (has_run && project->origin && !tia_visit_check_imports(launch->dir, error))
+		return NULL;
 	if (has_run && !(launch->python = find_python(launch->dir)))
 		explain_silence(launch, project, output_file, error);
 	return launch->python ? g_steal_pointer(&launch) : NULL;
