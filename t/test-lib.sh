@@ -68,3 +68,23 @@ lines_are() {
 	shift
 	for line; do printf '%s\n' "$line"; done | diff -u - "$actual_file"
 }
+
+# selects [ID...]: exactly these are selected now.
+selects() {
+	git tia select --format list >"$SHARNESS_TRASH_DIRECTORY/selected" &&
+		lines_are "$SHARNESS_TRASH_DIRECTORY/selected" "$@"
+}
+
+# edit_add, break_add: change the add() of new_project, harmlessly or not.
+edit_add() {
+	swap calc.py 'a + b' 'b + a'
+}
+
+break_add() {
+	swap calc.py 'a + b' 'a - b'
+}
+
+# recorded_project NAME: new_project, with its map.
+recorded_project() {
+	new_project "$1" && git tia record -- -q
+}

@@ -1,0 +1,97 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034 # sharness reads these later
+
+test_description='recording beside other tools'
+
+. ./test-lib.sh
+
+test_expect_success 'a map recorded under xdist serves a plain run, and the reverse' '
+	new_project parallel &&
+	git tia record -- -n 2 &&
+	selects &&
+	edit_add &&
+	selects test_calc.py::test_add &&
+	git tia run -- -n 2 >../out &&
+	grep "1 passed" ../out &&
+	selects
+'
+
+test_expect_success 'a test that kills its worker stays selected' '
+	git checkout -q . &&
+	swap calc.py "a + b" "__import__(\"os\")._exit(1)" &&
+	test_expect_code 1 git tia run -- -n 1 &&
+	selects test_calc.py::test_add
+'
+
+test_expect_success 'branch coverage is what plain pytest reports' '
+	new_project covered &&
+	printf "def sign(x):\n    if x < 0:\n        return -1\n    return 1\n" >>calc.py &&
+	echo "def test_sign(): assert calc.sign(1) == 1" >>test_calc.py &&
+	commit_all &&
+	pytest --cov=calc --cov-branch | grep "^calc.py" >../plain &&
+	git tia record -- --cov=calc --cov-branch | grep "^calc.py" >../recorded &&
+	test_cmp ../plain ../recorded &&
+	edit_add &&
+	selects test_calc.py::test_add
+'
+
+test_expect_success 'a coverage threshold is lifted for a subset, with a notice' '
+	git tia run -- --cov=calc --cov-fail-under=80 2>../err &&
+	grep "threshold was lifted" ../err &&
+	test_expect_code 1 git tia record -- --cov=calc --cov-fail-under=99
+'
+
+test_expect_success 'tests cannot tell that they are recorded' '
+	new_repo hidden &&
+	write test_hidden.py <<-\EOF &&
+		import os, sys, warnings
+		from unittest import mock
+
+		def test_failed_import_has_no_more_frames():
+		    try:
+		        import no_such_module
+		    except ImportError as error:
+		        assert error.__traceback__.tb_next is None
+
+		def test_mocks_count_only_their_own_calls():
+		    with mock.patch("os.lstat") as lstat, mock.patch("os.getcwd") as getcwd:
+		        open(".gitignore").close()
+		    assert not lstat.called and not getcwd.called
+
+		def test_import_path_is_the_users():
+		    assert "PYTHONPATH" not in os.environ
+	EOF
+	commit_all &&
+	pytest &&
+	git tia record
+'
+
+test_expect_success 'an unfollowed child runs on any change, and a harmless one does not' '
+	new_project children &&
+	write test_child.py <<-\EOF &&
+		import subprocess
+		def test_uname(): subprocess.run(["uname", "-s"], check=True)
+		def test_version(): subprocess.run(["git", "--version"], check=True)
+		def test_cat(): subprocess.run(["cat", "calc.py"], check=True)
+	EOF
+	commit_all &&
+	git tia record &&
+	selects &&
+	edit_add &&
+	selects test_calc.py::test_add test_child.py::test_cat
+'
+
+test_expect_success 'a note holds no hash of a secret, only that it was set' '
+	new_repo secret &&
+	printf "import os\ndef test_token(): assert os.environ[\"API_TOKEN\"]\n" >test_token.py &&
+	commit_all &&
+	API_TOKEN=one git tia record &&
+	API_TOKEN=two git tia select --format list >../out &&
+	lines_are ../out test_token.py::test_token &&
+	rm -r .git/tia &&
+	API_TOKEN=two git tia select --format list >../out &&
+	test_must_be_empty ../out &&
+	selects test_token.py::test_token
+'
+
+test_done
