@@ -2,6 +2,7 @@
 
 #include "repo/error.h"
 #include "report/explain.h"
+#include "report/text.h"
 
 #include <string.h>
 
@@ -37,11 +38,23 @@ static gboolean explain_by_name(const TiaSelection *selection, const char *name)
 	return is_known;
 }
 
+/* An inferred plan knows files, and not the tests in them. */
+static gboolean explain_inferred(const TiaInference *inference, const char *subject)
+{
+	g_auto(GStrv) parts = g_strsplit(subject, "::", 2);
+	if (!*parts || !tia_graph_find(inference->graph, *parts))
+		return FALSE;
+	if (!tia_report_explain(stdout, inference->plan, NULL, *parts))
+		tia_print_line(stdout, "%s has not changed", *parts);
+	return TRUE;
+}
+
 static int run(char **argv, GError **error)
 {
 	g_auto(Arguments) arguments = {0};
 	if (!parse_arguments(&syntax, argv, &arguments, error))
 		return TIA_EXIT_USAGE;
+	query_get()->inferring = TIA_INFER_FOR_EDITS;
 	g_autoptr(TiaProject) project = tia_project_open(error);
 	g_autoptr(TiaSelection) selection =
 		project ? query_answer(project, &arguments, error) : NULL;
@@ -51,9 +64,11 @@ static int run(char **argv, GError **error)
 	const char *typed = arguments.operands[0];
 	g_autofree char *subject = from_root(project->repo, typed);
 	const TiaMap *map = selection->evidence->map;
-	if (explain_by_name(selection, typed) ||
-	    tia_report_explain(stdout, selection->plan, map, subject) ||
-	    tia_report_explain(stdout, selection->plan, map, typed))
+	if (selection->inference
+		    ? explain_inferred(selection->inference, subject)
+		    : explain_by_name(selection, typed) ||
+			      tia_report_explain(stdout, selection->plan, map, subject) ||
+			      tia_report_explain(stdout, selection->plan, map, typed))
 		return TIA_EXIT_OK;
 	tia_fail(error,
 		 "'%s' is neither a known test nor a file of the project\nhint: 'git tia select "

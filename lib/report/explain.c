@@ -47,13 +47,18 @@ static void print_evidence(FILE *out, const TiaMap *map, const TiaTest *test)
 	}
 }
 
-static void explain_test(FILE *out, const TiaChoice *choice, const TiaMap *map)
+static void explain_test(FILE *out, const TiaPlan *plan, const TiaChoice *choice, const TiaMap *map)
 {
 	if (choice->is_excluded) {
 		tia_print_line(out, "%s is deselected by the project's own settings", choice->id);
 		return;
 	}
-	tia_print_line(out, "%s is %s", choice->id, choice->cause ? "selected" : "safe to skip");
+	if (plan->is_inferred)
+		tia_print_line(out, "%s is %s, as %s", choice->id,
+			       choice->cause ? "selected" : "reached by no change", plan->source);
+	else
+		tia_print_line(out, "%s is %s", choice->id,
+			       choice->cause ? "selected" : "safe to skip");
 	if (choice->cause) {
 		print_chain(out, choice->cause);
 		return;
@@ -79,7 +84,7 @@ static gboolean explain_tests(FILE *out, const TiaPlan *plan, const TiaMap *map,
 		if (names_test(subject, tia_plan_choice(plan, i)->id))
 			g_ptr_array_add(named, tia_plan_choice(plan, i));
 	for (guint i = 0; i < named->len; i++)
-		explain_test(out, named->pdata[i], named->len == 1 ? map : NULL);
+		explain_test(out, plan, named->pdata[i], named->len == 1 ? map : NULL);
 	gboolean is_known = named->len > 0;
 	for (guint i = 0; i < plan->collects->len; i++) {
 		const TiaCollect *collect = tia_plan_collect(plan, i);
@@ -143,7 +148,8 @@ static guint print_selected_for(FILE *out, const TiaPlan *plan, const char *path
 	for (guint i = 0; i < groups->len; i++) {
 		const GPtrArray *group = groups->pdata[i];
 		const TiaChoice *const *choices = (const TiaChoice *const *)group->pdata;
-		tia_print_line(out, "%u test%s selected by", group->len, tia_plural(group->len));
+		tia_print_line(out, "%u %s%s selected by", group->len, plan->noun,
+			       tia_plural(group->len));
 		print_chain(out, choices[0]->cause);
 		for (guint j = 0; j < MIN(group->len, TESTS_SHOWN); j++)
 			tia_print_line(out, "      %s", choices[j]->id);
@@ -168,6 +174,8 @@ static gboolean explain_file(FILE *out, const TiaPlan *plan, const TiaMap *map, 
 		tia_print_line(out, "%s %s; %u test%s ran or read it", path,
 			       is_changed ? "has changed" : "is as the map has it", users,
 			       tia_plural(users));
+	if (plan->is_inferred)
+		tia_print_line(out, "%s has changed; its effect is %s", path, plan->source);
 	if (!print_selected_for(out, plan, path) && is_changed)
 		tia_print_line(out, "no test is selected on its account alone");
 	return TRUE;

@@ -66,15 +66,18 @@ static void print_headline(FILE *out, const TiaPlan *plan, const char *lead)
 	if (plan->run_all && !totals.known)
 		g_string_append(line, "all tests");
 	else if (plan->run_all)
-		g_string_append_printf(line, "all %u test%s (about %s)", totals.known,
-				       tia_plural(totals.known), whole);
-	else
-		g_string_append_printf(line, "%u of %u test%s", totals.selected, totals.known,
+		g_string_append_printf(line, "all %u %s%s", totals.known, plan->noun,
 				       tia_plural(totals.known));
-	if (!plan->run_all && totals.selected)
+	else
+		g_string_append_printf(line, "%u of %u %s%s", totals.selected, totals.known,
+				       plan->noun, tia_plural(totals.known));
+	if (!plan->is_inferred && plan->run_all && totals.known)
+		g_string_append_printf(line, " (about %s)", whole);
+	if (!plan->is_inferred && !plan->run_all && totals.selected)
 		g_string_append_printf(line, " (about %s of %s)", part, whole);
 	if (plan->source)
-		g_string_append_printf(line, ", %s", plan->source);
+		g_string_append_printf(line, ", %s%s", plan->is_inferred ? "" : "measured, ",
+				       plan->source);
 	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
 	if (reason)
 		g_string_append_printf(line, ": %s", reason);

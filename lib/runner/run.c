@@ -1,5 +1,6 @@
 #include "runner/run.h"
 
+#include "graph/failing.h"
 #include "project/launch.h"
 #include "project/store.h"
 #include "repo/error.h"
@@ -114,7 +115,10 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 	tally(run, recording->map);
 	if (!check_all_ran(run, recording, options, error))
 		return FALSE;
-	if (recording->is_complete || run->failed->len)
+	tia_failing_update(live->project, recording->map);
+	/* A map that lacked the files which an inferred plan left out would vouch for them. */
+	gboolean makes_map = !selection->plan->is_inferred || job->leaves_out_nothing;
+	if (makes_map && (recording->is_complete || run->failed->len))
 		run->map = tia_conclude(selection, job, options, recording, run->status);
 	return TRUE;
 }
