@@ -1,0 +1,164 @@
+#include "coverage/ingest.h"
+
+#include "coverage/source.h"
+#include "coverage/store.h"
+#include "repo/error.h"
+#include "repo/git.h"
+#include "repo/path.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The clock that stamps files lags behind the real one by up to a tick. */
+#define FILE_CLOCK_LAG_MICROS 20000
+
+static const char *const usual_paths[] = {
+	".coverage",
+	"coverage.xml",
+	"coverage.json",
+	"coverage.lcov",
+	"coverage.info",
+	"coverage.out",
+	"cover.out",
+	"lcov.info",
+	"cobertura.xml",
+	"clover.xml",
+	"jacoco.xml",
+	"coverage/lcov.info",
+	"coverage/cobertura-coverage.xml",
+	"coverage/coverage.xml",
+	"coverage/clover.xml",
+	"build/logs/clover.xml",
+	"build/reports/jacoco/test/jacocoTestReport.xml",
+	"target/site/jacoco/jacoco.xml",
+	NULL,
+};
+
+static void add_matching(GStrvBuilder *found, const char *directory, const char *pattern)
+{
+	g_autoptr(GString) literal = g_string_new(directory);
+	for (const char *const *special = TIA_STRV("\\\\", "\\*", "\\?", "\\["); *special;
+	     special++)
+		g_string_replace(literal, *special + 1, *special, 0);
+	g_autofree char *absolute = g_canonicalize_filename(pattern, literal->str);
+	glob_t matches = {0};
+	glob(absolute, 0, NULL, &matches);
+	for (gsize i = 0; i < matches.gl_pathc; i++)
+		if (g_file_test(matches.gl_pathv[i], G_FILE_TEST_IS_REGULAR))
+			g_strv_builder_add(found, matches.gl_pathv[i]);
+	globfree(&matches);
+}
+
+GStrv tia_reports_find(const TiaProject *project)
+{
+	const TiaRepo *repo = project->repo;
+	const char *const *chosen = tia_config_get_all(repo->config, "tia.coverage.report");
+	g_autofree char *home = g_build_filename(repo->root, project->directory, NULL);
+	g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+	for (const char *const *pattern = *chosen ? chosen : usual_paths; *pattern; pattern++) {
+		add_matching(found, repo->root, *pattern);
+		if (!*chosen && *project->directory)
+			add_matching(found, home, *pattern);
+	}
+	return g_strv_builder_end(found);
+}
+
+gboolean tia_reports_include(const TiaCoverage *coverage, const char *path)
+{
+	return g_strv_contains(usual_paths, path) ||
+	       g_strv_contains(usual_paths, tia_path_name(path)) ||
+	       g_ptr_array_find_with_equal_func(coverage->reports, path, g_str_equal, NULL);
+}
+
+gint64 tia_reports_time(const char *const *paths)
+{
+	gint64 newest = 0;
+	for (struct stat info; *paths; paths++)
+		if (stat(*paths, &info) == 0)
+			newest = MAX(newest, info.st_mtim.tv_sec * G_USEC_PER_SEC +
+						     info.st_mtim.tv_nsec / 1000);
+	return newest;
+}
+
+/* A file of code that is edited in `a`, and not in the same way in `b`; or NULL. */
+static const char *edited_otherwise(const TiaCoverage *a, const TiaCoverage *b)
+{
+	TIA_EACH_NODE (node, a->edits) {
+		const char *path = g_tree_node_key(node);
+		if (g_strcmp0(g_tree_node_value(node), g_tree_lookup(b->edits, path)) != 0 &&
+		    (tia_source_is_code(path) || tia_coverage_find(a, path) ||
+		     tia_coverage_find(b, path)))
+			return path;
+	}
+	return NULL;
+}
+
+static void merge_stored(TiaProject *project, TiaCoverage *coverage)
+{
+	g_autoptr(TiaCoverage) stored = tia_coverage_of_commit(project, coverage->commit);
+	if (!stored)
+		return;
+	const char *edited = edited_otherwise(stored, coverage);
+	if (edited || (edited = edited_otherwise(coverage, stored)))
+		tia_notice("replacing the coverage of %.7s, since '%s' has changed",
+			   coverage->commit, edited);
+	else
+		tia_coverage_absorb(coverage, stored);
+}
+
+TiaCoverage *tia_coverage_ingest(TiaProject *project, const TiaIngest *ingest, GError **error)
+{
+	TiaRepo *repo = project->repo;
+	g_auto(GStrv) found = *ingest->paths ? NULL : tia_reports_find(project);
+	if (found && !*found) {
+		tia_fail(error,
+			 "no coverage report found\n"
+			 "hint: name one, or list the paths to look at in tia.coverage.report");
+		return NULL;
+	}
+	g_autofree char *commit =
+		tia_repo_commit(repo, ingest->revision ? ingest->revision : "HEAD", error);
+	if (!commit)
+		return NULL;
+	g_autoptr(TiaTree) tree = ingest->revision ? tia_tree_of_commit(repo, commit, error)
+						   : tia_tree_of_work_tree(repo, error);
+	const char *const *paths = found ? (const char *const *)found : ingest->paths;
+	g_autoptr(TiaCoverage) coverage =
+		tree ? tia_reports_load(project, paths, ingest->format, commit, tree, error) : NULL;
+	if (!coverage)
+		return NULL;
+	if (!ingest->replaces)
+		merge_stored(project, coverage);
+	return tia_coverage_store(project, coverage, error) ? g_steal_pointer(&coverage) : NULL;
+}
+
+static gboolean add_fresh_reports(TiaProject *project, gint64 started, GError **error)
+{
+	gboolean is_wanted;
+	if (!tia_config_get_bool(project->repo->config, "tia.coverage.autoadd", &is_wanted, error))
+		return FALSE;
+	if (!is_wanted)
+		return TRUE;
+	g_auto(GStrv) found = tia_reports_find(project);
+	g_autoptr(GPtrArray) fresh = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	for (char **path = found; *path; path++)
+		if (tia_reports_time(TIA_STRV(*path)) >= started - FILE_CLOCK_LAG_MICROS)
+			g_ptr_array_add(fresh, *path);
+	if (!fresh->len)
+		return tia_fail(error, "this run wrote no report\nhint: add --cov to tia.command");
+	const TiaIngest ingest = {.paths = (const char *const *)fresh->pdata, .replaces = TRUE};
+	g_autoptr(TiaCoverage) coverage = tia_coverage_ingest(project, &ingest, error);
+	if (!coverage)
+		return FALSE;
+	g_autofree char *percent = tia_ratio_format(tia_coverage_totals(coverage).lines);
+	tia_notice("stored the coverage of %.7s: %s of lines", coverage->commit, percent);
+	return TRUE;
+}
+
+void tia_coverage_after_full_run(TiaProject *project, gint64 started)
+{
+	g_autoptr(GError) problem = NULL;
+	if (!add_fresh_reports(project, started, &problem))
+		tia_notice("no coverage stored: %s", problem->message);
+}
