@@ -116,6 +116,7 @@ libtia_a_SOURCES += \
 	lib/world/packages.c \
 	lib/world/packages.h \
 	lib/world/pytest-config.c \
+	lib/world/spelling.c \
 	lib/world/variables.c \
 	lib/project/evidence.c \
 	lib/project/evidence.h \
@@ -164,6 +165,7 @@ dist_recorder_DATA += \
 	lib/python/git_tia/files.py \
 	lib/python/git_tia/fills.py \
 	lib/python/git_tia/fixtures.py \
+	lib/python/git_tia/growth.py \
 	lib/python/git_tia/imports.py \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/log.py \

@@ -59,7 +59,7 @@ typedef struct {
 	guint file;
 	TiaSetId context; /* what ran while it was evaluated at import */
 	TiaSetId effects; /* what that changed, besides the names that it binds */
-	TiaSetId fills;	  /* what ran while this function filled a cache */
+	TiaSetId fills; /* what ran while this function filled a cache, or this global was filled */
 } TiaMapUnit;
 
 /* Ordered so that, between two results for the same content, the higher one counts. */
@@ -119,6 +119,12 @@ static inline TiaMapUnit *tia_map_unit(const TiaMap *map, guint index)
 static inline TiaFact *tia_map_fact(const TiaMap *map, guint index)
 {
 	return &g_array_index(map->facts, TiaFact, index);
+}
+
+/* NULL if the dependency is of another kind. */
+static inline const TiaFact *tia_map_fact_of(const TiaMap *map, TiaDep dep)
+{
+	return tia_dep_kind(dep) == TIA_DEP_FACT ? tia_map_fact(map, tia_dep_index(dep)) : NULL;
 }
 
 static inline TiaTest *tia_map_test(const TiaMap *map, guint index)

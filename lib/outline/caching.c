@@ -154,7 +154,7 @@ static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 	} else if (receiver && (tia_node_says_any(name, TIA_STRV("add", "append", "extend",
 								 "insert", "update")) ||
 				(tia_node_says_any(name, TIA_STRV("set", "put", "store")) &&
-				 tia_node_operand(arguments, 1)))) {
+				 tia_node_operand(arguments, 0)))) {
 		note_store(walk, receiver, guarded);
 	} else {
 		walk_node(walk, receiver ? receiver : function, guarded);

@@ -24,6 +24,7 @@ typedef enum {
 	TIA_REF_DECORATOR = 1 << 10,
 	TIA_REF_CACHED = 1 << 11,   /* handed to something that is named like a cache */
 	TIA_REF_DEFERRED = 1 << 12, /* in a lambda, which need not run when its unit does */
+	TIA_REF_QUOTED = 1 << 13,   /* in a string */
 } TiaRefFlags;
 
 /*

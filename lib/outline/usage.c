@@ -260,7 +260,8 @@ typedef struct {
 static void add_word(const char *word, gpointer data)
 {
 	const WordUse *use = data;
-	add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word, use->flags);
+	add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word,
+		   use->flags | TIA_REF_QUOTED);
 }
 
 /* A string may name an attribute, for getattr() or a template, or a type. */

@@ -88,8 +88,11 @@ struct TiaImpact {
 	GHashTable *attributes;	 /* name -> GArray of TiaReader; NULL until readers are indexed */
 	GArray *computed;	 /* TiaReader: attributes with a pattern for a name */
 	GArray *unreadable;	 /* TiaReader: code that may use any global at all */
-	GHashTable *class_bits;	 /* TiaUnit of a class -> its two holder bits; see rule-classes.c */
+	GHashTable *class_bits;	 /* TiaUnit of a class -> its holder bits; see rule-classes.c */
 	GHashTable *member_bits; /* name of a changed member -> its namer bits */
+	GHashTable *declared;	 /* names that a library may have been told to look up */
+	GHashTable *libraries;	 /* top-level names of those that the project's code uses */
+	TiaOutsiders outsiders;	 /* empty until it is needed */
 	GPtrArray *new_tests;	 /* paths of new files that look like tests */
 	GHashTable *importers;	 /* see rule-imports.c */
 };
@@ -135,6 +138,7 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, const char *name,
 		     gboolean is_signature_only, const TiaCause *cause);
 void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaMark mark);
+void tia_rule_subclasses(TiaImpact *impact, TiaMark mark);
 gboolean tia_class_is_plain(TiaImpact *impact, TiaPlace class);
 
 void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
@@ -144,6 +148,9 @@ void tia_rule_old_effects(TiaImpact *impact, TiaModule *module, guint old_unit, 
 void tia_rule_new_imports(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
 void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
 			   const TiaCause *cause);
+void tia_rule_import_order(TiaImpact *impact, TiaModule *module, const TiaCause *cause);
+/* For a new module in a directory that is listed, perhaps in order to import all of it. */
+void tia_rule_scanned_module(TiaImpact *impact, const char *path, const TiaCause *cause);
 /* Whether importing a file changes something outside it. */
 gboolean tia_has_foreign_effects(const TiaMap *map, const TiaFile *file);
 

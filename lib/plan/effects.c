@@ -14,6 +14,7 @@ typedef struct {
 	const TiaRules *rules;
 	TiaEffects *effects;
 	gboolean follow_calls;
+	gboolean counts_subclasses;
 	gboolean mutates;  /* some code changes an object that it did not name */
 	GArray *functions; /* TiaPlace: those that run, in the order found */
 	GHashTable *seen;  /* their TiaUnit, and that of each base looked at */
@@ -62,6 +63,7 @@ static gboolean add_touched(Search *search, const TiaSource *source, const char 
 }
 
 static void touch(Search *search, const TiaStep *object);
+static gboolean can_change(const Search *search, const TiaStep *object);
 
 /* An object that a statement took from elsewhere is changed there as well. */
 static void touch_origin(const TiaStep *step, gpointer data)
@@ -74,7 +76,10 @@ static void touch_origin(const TiaStep *step, gpointer data)
 	    (is_called ? tia_lore_returns_shared(step->name)
 		       : is_alias && !g_str_has_prefix(step->name, "builtins.")))
 		unbounded(use->search, step->name);
-	if (unit && is_alias && unit->shape.kind != TIA_UNIT_FUNCTION)
+	/* It may be a part of any object that the statement holds or calls a method of. */
+	if (unit && (unit->shape.kind == TIA_UNIT_STATEMENT
+			     ? can_change(use->search, step)
+			     : is_alias && unit->shape.kind != TIA_UNIT_FUNCTION))
 		touch(use->search, step);
 	if (unit && is_called && unit->shape.kind == TIA_UNIT_FUNCTION) {
 		add_function(use->search, (TiaPlace){step->source, step->unit});
@@ -152,6 +157,8 @@ static void inspect_base(const TiaStep *step, gpointer data)
 	if (!unit || unit->shape.kind != TIA_UNIT_CLASS ||
 	    !g_hash_table_add(use->search->seen, (gpointer)unit))
 		return;
+	if (use->search->counts_subclasses)
+		g_hash_table_add(use->search->effects->touched, g_strdup(TIA_TOUCHES_SUBCLASSES));
 	add_members(use->search, step, TIA_STRV("__init_subclass__"));
 	/* A metaclass's constructor takes a class's name, bases and namespace. */
 	for (guint i = 0; i < unit->head.n_refs; i++)
@@ -260,7 +267,14 @@ TiaEffects *tia_effects_find(TiaProgram *program, const TiaRules *rules, TiaPlac
 	effects->touched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	Search search = {program, rules, effects, follow_calls, FALSE, functions, seen};
+	Search search = {program,
+			 rules,
+			 effects,
+			 follow_calls,
+			 follow_calls || tia_program_lists_subclasses(program),
+			 FALSE,
+			 functions,
+			 seen};
 	for (guint i = 0; i < ran->len; i++)
 		add_function(&search, g_array_index(ran, TiaPlace, i));
 

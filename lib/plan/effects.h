@@ -4,6 +4,9 @@
 #include "plan/program.h"
 #include "plan/rules.h"
 
+/* Stands among the touched objects for the lists that __subclasses__() gives. */
+#define TIA_TOUCHES_SUBCLASSES ":__subclasses__"
+
 /* What evaluating a unit at import changes, besides the names that it binds. */
 typedef struct {
 	GHashTable *touched; /* "path:name" of objects; the name can be a pattern */

@@ -33,6 +33,8 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	impact->unreadable = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	impact->class_bits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	impact->member_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	impact->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	impact->libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	impact->new_tests = g_ptr_array_new();
 	index_relations(impact);
 	return impact;
@@ -64,6 +66,10 @@ void tia_impact_free(TiaImpact *impact)
 {
 	g_clear_pointer(&impact->importers, g_hash_table_unref);
 	g_ptr_array_unref(impact->new_tests);
+	g_clear_pointer(&impact->outsiders.packages, g_ptr_array_unref);
+	g_clear_pointer(&impact->outsiders.files, g_ptr_array_unref);
+	g_hash_table_unref(impact->libraries);
+	g_hash_table_unref(impact->declared);
 	g_hash_table_unref(impact->member_bits);
 	g_hash_table_unref(impact->class_bits);
 	g_array_unref(impact->unreadable);

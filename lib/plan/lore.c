@@ -43,6 +43,7 @@ gboolean tia_lore_is_pure(const char *name)
 					   "binascii",
 					   "builtins",
 					   "calendar",
+					   "click",
 					   "codecs.lookup",
 					   "collections",
 					   "contextlib",
@@ -51,8 +52,10 @@ gboolean tia_lore_is_pure(const char *name)
 					   "datetime",
 					   "enum",
 					   "errno",
+					   "fastapi",
 					   "fnmatch",
 					   "fractions",
+					   "freezegun.freeze_time",
 					   "functools",
 					   "gettext.gettext",
 					   "glob",
@@ -68,7 +71,9 @@ gboolean tia_lore_is_pure(const char *name)
 					   "itertools",
 					   "json",
 					   "keyword",
+					   "marshmallow",
 					   "math",
+					   "mock",
 					   "numpy.arange",
 					   "numpy.array",
 					   "numpy.dtype",
@@ -95,10 +100,12 @@ gboolean tia_lore_is_pure(const char *name)
 					   "struct",
 					   "sys.intern",
 					   "sysconfig",
+					   "tenacity",
 					   "textwrap",
 					   "threading.local",
 					   "time.monotonic",
 					   "time.time",
+					   "typer",
 					   "types",
 					   "typing",
 					   "typing_extensions",
@@ -121,9 +128,9 @@ gboolean tia_lore_is_pure(const char *name)
 
 gboolean tia_lore_only_reports(const char *name)
 {
-	return tia_name_is_under(name, TIA_STRV("builtins.print", "sys.audit", "sys.exit",
-						"sys.stderr", "sys.stdout", "time.sleep",
-						"traceback", "warnings.warn"));
+	return tia_name_is_under(name, TIA_STRV("builtins.exec", "builtins.print", "sys.audit",
+						"sys.exit", "sys.stderr", "sys.stdout",
+						"time.sleep", "traceback", "warnings.warn"));
 }
 
 gboolean tia_lore_returns_shared(const char *name)
@@ -139,6 +146,14 @@ gboolean tia_lore_makes_immutable(const char *name)
 						"builtins.tuple", "collections.namedtuple",
 						"datetime", "os.path", "pathlib", "pytest", "re",
 						"struct", "typing", "typing_extensions"));
+}
+
+gboolean tia_lore_serves_pytest(const char *package)
+{
+	return g_strv_contains(TIA_STRV("coverage", "exceptiongroup", "execnet", "iniconfig",
+					"packaging", "pluggy", "pygments", "pytest_cov", "tomli",
+					"xdist"),
+			       package);
 }
 
 gboolean tia_lore_base_registers(const char *name)

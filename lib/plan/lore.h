@@ -10,12 +10,15 @@ gboolean tia_name_is_under(const char *name, const char *const *prefixes);
 
 /* Calling it changes nothing but the objects that it returns. */
 gboolean tia_lore_is_pure(const char *name);
-/* Inside a function, calling it only reports or waits. */
+/* Inside a function, calling it only reports, waits or fills a namespace of its own. */
 gboolean tia_lore_only_reports(const char *name);
 /* It returns an object that the whole process shares. */
 gboolean tia_lore_returns_shared(const char *name);
 /* It makes a value that no call changes. */
 gboolean tia_lore_makes_immutable(const char *name);
+
+/* A package that is imported on behalf of pytest or coverage.py. */
+gboolean tia_lore_serves_pytest(const char *package);
 
 /* Its subclasses enter a registry. */
 gboolean tia_lore_base_registers(const char *name);

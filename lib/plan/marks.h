@@ -27,14 +27,17 @@ enum {
 	TIA_HOLDS_CLASS = 1 << 8,
 	TIA_HOLDS_METHODS_CLASS = 1 << 9,
 
+	/* A class has a base, a metaclass or a decorator that may look at any of its members. */
+	TIA_IS_OPEN = 1 << 10,
+
 	/* From here up, each watch takes a holder bit and the namer bit above it. */
-	TIA_FIRST_WATCH_BIT = 10,
+	TIA_FIRST_WATCH_BIT = 12,
 };
 
 #define TIA_HOLDS_METADATA                                                                         \
 	((TiaMask)(TIA_HOLDS_FUNCTION | TIA_HOLDS_CLASS | TIA_HOLDS_METHODS_CLASS))
-#define TIA_HOLDERS (G_GUINT64_CONSTANT(0x5555555555555400) | TIA_HOLDS_METADATA)
-#define TIA_NAMERS G_GUINT64_CONSTANT(0xaaaaaaaaaaaaa800)
+#define TIA_HOLDERS (G_GUINT64_CONSTANT(0x5555555555555000) | TIA_HOLDS_METADATA)
+#define TIA_NAMERS G_GUINT64_CONSTANT(0xaaaaaaaaaaaaa000)
 /* What passes from an object to all that is made from it. */
 #define TIA_TAINTS (TIA_HIT | TIA_HOLDERS)
 

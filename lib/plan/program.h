@@ -49,6 +49,9 @@ const GPtrArray *tia_program_roots(TiaProgram *program);
 /* Whether a dotted name is from an installed library other than pytest. */
 gboolean tia_program_is_library(TiaProgram *program, const char *name);
 
+/* Whether any module that the map has seen run calls __subclasses__(). */
+gboolean tia_program_lists_subclasses(TiaProgram *program);
+
 /* NULL if the source has none. */
 const GArray *tia_source_bindings(const TiaSource *source, const char *name);
 /* The last unit of a class's body to bind a name, or TIA_NO_UNIT. */

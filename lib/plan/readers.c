@@ -30,6 +30,8 @@ static void add_attribute(Site *site, const char *name)
 			site->habits |= TIA_LISTS_MEMBERS;
 		return;
 	}
+	if (site->reader.in_head && site->ref->flags & TIA_REF_QUOTED)
+		g_hash_table_add(impact->declared, g_strdup(name));
 	if (tia_lore_reads_metadata(name))
 		site->habits |= TIA_READS_METADATA;
 	GArray *readers = g_hash_table_lookup(impact->attributes, name);
@@ -46,8 +48,10 @@ static void note_external(Site *site, const char *name)
 	const char *last = tia_chain_last(name);
 	gboolean is_help = g_str_equal(name, "builtins.help") || g_str_has_prefix(name, "pydoc.") ||
 			   g_str_has_prefix(name, "doctest.");
-	if (tia_program_is_library(site->impact->program, name))
+	if (tia_program_is_library(site->impact->program, name)) {
 		site->habits |= TIA_USES_LIBRARY;
+		g_hash_table_add(site->impact->libraries, g_strndup(name, strcspn(name, ".")));
+	}
 	if (is_help || tia_lore_reads_metadata(last))
 		site->habits |= TIA_READS_METADATA;
 	if (is_help || tia_lore_lists_members(last))
@@ -125,7 +129,13 @@ static void index_module(TiaImpact *impact, TiaModule *module)
 		TiaMask body = index_usage(impact, module, unit, FALSE);
 		if (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_CLASS &&
 		    !tia_class_is_plain(impact, (TiaPlace){module->source, unit}))
-			module->definitions[unit].local |= TIA_USES_LIBRARY;
+			module->definitions[unit].local |= TIA_USES_LIBRARY | TIA_IS_OPEN;
+		/* A schema's field is named for the member that it reads from other objects. */
+		guint owner = tia_outline_owner(module->source->outline, unit);
+		if (owner != TIA_NO_UNIT && head & TIA_USES_LIBRARY &&
+		    tia_module_unit(module, unit)->shape.kind == TIA_UNIT_STATEMENT)
+			g_hash_table_add(impact->declared,
+					 g_strdup(tia_module_unit(module, unit)->shape.name));
 		tia_mark_run(impact, module, unit, (TiaMark){head | body, NULL});
 		tia_mark_definition(impact, module, unit, (TiaMark){head & TIA_USES_LIBRARY, NULL},
 				    head);

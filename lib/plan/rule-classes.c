@@ -44,19 +44,54 @@ gboolean tia_class_is_plain(TiaImpact *impact, TiaPlace class)
 	return ancestry.is_plain;
 }
 
-static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, gboolean libraries_see_it,
+/* Who may look a member up, besides the code that spells its name or lists members. */
+typedef enum {
+	SEEN_BY_NO_ONE,
+	SEEN_BY_BASES,
+	SEEN_BY_LIBRARIES,
+	N_SIGHTS,
+} Sight;
+
+static void find_outsiders(TiaImpact *impact)
+{
+	impact->outsiders = (TiaOutsiders){g_ptr_array_new(), g_ptr_array_new()};
+	for (guint i = 0; i < impact->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(impact->map, i);
+		if (fact->kind == TIA_FACT_READ && !g_str_has_suffix(fact->key, ".py"))
+			g_ptr_array_add(impact->outsiders.files, (char *)fact->key);
+		if (fact->kind == TIA_FACT_PACKAGE && !strchr(fact->key, '.') &&
+		    tia_program_is_library(impact->program, fact->key) &&
+		    (!tia_lore_serves_pytest(fact->key) ||
+		     g_hash_table_contains(impact->libraries, fact->key)))
+			g_ptr_array_add(impact->outsiders.packages, (char *)fact->key);
+	}
+}
+
+static Sight sight_of(TiaImpact *impact, const char *name)
+{
+	if (!impact->outsiders.packages)
+		find_outsiders(impact);
+	return g_hash_table_contains(impact->declared, name) ||
+			       impact->world->may_spell(impact->world, &impact->outsiders, name)
+		       ? SEEN_BY_LIBRARIES
+		       : SEEN_BY_BASES;
+}
+
+static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, Sight sight,
 			  const TiaCause *cause)
 {
 	TiaMask *bits = g_hash_table_lookup(impact->class_bits, class);
 	if (!bits)
 		g_hash_table_insert(impact->class_bits, (gpointer) class,
-				    bits = g_new0(TiaMask, 2));
-	if (!bits[libraries_see_it])
-		bits[libraries_see_it] = tia_watches_add_pair(
+				    bits = g_new0(TiaMask, N_SIGHTS));
+	if (!bits[sight])
+		bits[sight] = tia_watches_add_pair(
 			impact->watches,
-			TIA_LISTS_MEMBERS | (libraries_see_it ? TIA_USES_LIBRARY : 0), cause,
-			"its class was in use, with code that could look that member up");
-	return bits[libraries_see_it];
+			TIA_LISTS_MEMBERS | (sight == SEEN_BY_LIBRARIES ? TIA_USES_LIBRARY
+					     : sight == SEEN_BY_BASES	? TIA_IS_OPEN
+									: 0),
+			cause, "its class was in use, with code that could look that member up");
+	return bits[sight];
 }
 
 static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
@@ -90,9 +125,9 @@ void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, con
 		return;
 	}
 	/* A library that called the method ran it, and test methods are pytest's alone. */
-	gboolean libraries_see_it = !is_signature_only && !g_str_has_prefix(name, "test");
-	TiaMask holder =
-		holder_bit(impact, tia_module_unit(module, class_unit), libraries_see_it, cause);
+	Sight sight = is_signature_only || g_str_has_prefix(name, "test") ? SEEN_BY_NO_ONE
+									  : sight_of(impact, name);
+	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), sight, cause);
 	mark_namers(impact, name, holder << 1);
 	tia_mark_definition(impact, module, class_unit, (TiaMark){holder, NULL}, 0);
 }
@@ -112,6 +147,12 @@ void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaM
 		module->definitions[i].as_member |= mark.mask & TIA_HOLDERS;
 		tia_mark_definition(impact, module, i, (TiaMark){0}, 0);
 	}
+	tia_rule_subclasses(impact, mark);
+}
+
+void tia_rule_subclasses(TiaImpact *impact, TiaMark mark)
+{
+	tia_readers_index(impact);
 	const GArray *readers = g_hash_table_lookup(impact->attributes, "__subclasses__");
 	for (guint i = 0; readers && i < readers->len; i++)
 		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), "its subclasses",

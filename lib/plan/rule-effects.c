@@ -3,6 +3,7 @@
 #include "plan/analysis.h"
 
 #include "plan/effects.h"
+#include "repo/path.h"
 
 #include <string.h>
 
@@ -27,6 +28,8 @@ static void apply_touch(const Origin *origin, const char *touched)
 	if (!colon || (origin->only_foreign && is_own(touched, origin->path)))
 		return;
 	TiaImpact *impact = origin->impact;
+	if (g_str_equal(touched, TIA_TOUCHES_SUBCLASSES))
+		tia_rule_subclasses(impact, origin->mark);
 	g_autofree char *path = g_strndup(touched, colon - touched);
 	if (!tia_tree_find(impact->world->tree, path) &&
 	    tia_map_find_file(impact->map, path) == TIA_NO_FILE)
@@ -109,6 +112,8 @@ static Origin origin_of(TiaImpact *impact, const TiaModule *module, TiaMark mark
 			FALSE, mark};
 }
 
+static void apply_computed_imports(const Origin *importer, guint old_unit);
+
 void tia_rule_old_effects(TiaImpact *impact, TiaModule *module, guint old_unit, TiaMark mark)
 {
 	Origin origin = origin_of(impact, module, mark);
@@ -127,6 +132,8 @@ void tia_rule_effects(TiaImpact *impact, TiaModule *module, guint unit, TiaMark 
 		apply_stored(&origin, old);
 	if (mark.mask & TIA_HIT && kind != TIA_UNIT_IMPORT)
 		apply_foreseen(&origin, module, unit);
+	if (mark.mask & TIA_HIT && old != TIA_NO_UNIT)
+		apply_computed_imports(&origin, old);
 }
 
 static void each_import(TiaImpact *impact, TiaModule *module, guint unit, TiaStepFunc func,
@@ -156,6 +163,56 @@ static void awaken(const TiaStep *step, gpointer data)
 			continue;
 		apply_foreseen(&origin, module, unit);
 		each_import(origin.impact, module, unit, awaken, &origin);
+	}
+}
+
+static void awaken_file(const Origin *importer, const char *path)
+{
+	TiaStep step = {.kind = TIA_STEP_SOURCE,
+			.source = tia_program_source(importer->impact->program, path)};
+	awaken(&step, (gpointer)importer);
+}
+
+void tia_rule_scanned_module(TiaImpact *impact, const char *path, const TiaCause *cause)
+{
+	tia_readers_index(impact);
+	Origin origin = {impact, path, TRUE, FALSE, tia_hit(cause)};
+	awaken_file(&origin, path);
+}
+
+static void apply_file(TiaImpact *impact, guint index, TiaMark mark)
+{
+	const TiaFile *file = tia_map_file(impact->map, index);
+	Origin origin = {impact, file->path, (file->flags & TIA_FILE_RESIDENT) != 0, TRUE, mark};
+	for (guint unit = file->first_unit; unit < file->first_unit + file->n_units; unit++)
+		apply_stored(&origin, unit);
+}
+
+/* A statement that imported modules by computed names may now pass over them, or take others. */
+static void apply_computed_imports(const Origin *importer, guint old_unit)
+{
+	TiaImpact *impact = importer->impact;
+	const TiaMap *map = impact->map;
+	g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, old_unit)->context);
+	for (guint i = 0; i < context->len; i++) {
+		const TiaFact *fact = tia_map_fact_of(map, g_array_index(context, TiaDep, i));
+		guint file = fact && fact->kind == TIA_FACT_HOLDS
+				     ? tia_map_find_file(map, fact->key)
+				     : TIA_NO_FILE;
+		if (file == TIA_NO_FILE)
+			continue;
+		apply_file(impact, file, importer->mark);
+		g_autofree char *dir = tia_path_dir(fact->key);
+		guint first;
+		for (guint end = tia_tree_below(impact->world->tree, dir, &first); first < end;
+		     first++) {
+			const char *path = tia_tree_at(impact->world->tree, first)->path;
+			const char *name = tia_path_below(dir, path);
+			g_autofree char *stem = g_strndup(name, strcspn(name, "./"));
+			if (g_str_has_suffix(path, ".py") &&
+			    g_hash_table_contains(impact->declared, stem))
+				awaken_file(importer, path);
+		}
 	}
 }
 
@@ -218,6 +275,51 @@ void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
 			queue_imports(map, unit, known, lost);
 		}
 	}
+}
+
+/* The files with effects on others that a unit's imports lead to, less those in `known`. */
+static GArray *effective_imports(const TiaMap *map, guint old_unit, GHashTable *known)
+{
+	g_autoptr(GArray) imported = g_array_new(FALSE, FALSE, sizeof(guint));
+	GArray *effective = g_array_new(FALSE, FALSE, sizeof(guint));
+	queue_imports(map, old_unit, known, imported);
+	for (guint i = 0; i < imported->len; i++) {
+		const TiaFile *file = tia_map_file(map, g_array_index(imported, guint, i));
+		for (guint unit = file->first_unit; unit < file->first_unit + file->n_units; unit++)
+			queue_imports(map, unit, known, imported);
+		if (tia_has_foreign_effects(map, file))
+			g_array_append_val(effective, g_array_index(imported, guint, i));
+	}
+	return effective;
+}
+
+/* Those files in the order of a module's units: as they were, or as they are now. */
+static GArray *order_of_effects(const TiaMap *map, const TiaModule *module, gboolean is_now)
+{
+	GArray *order = g_array_new(FALSE, FALSE, sizeof(guint));
+	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+	g_hash_table_add(known, module->source->path);
+	guint count = is_now ? module->source->outline->n_units : module->file->n_units;
+	for (guint unit = 0; unit < count; unit++) {
+		guint counterpart =
+			(is_now ? module->pairing->old_of : module->pairing->new_of)[unit];
+		if (counterpart == TIA_NO_UNIT)
+			continue;
+		g_autoptr(GArray) files = effective_imports(
+			map, module->file->first_unit + (is_now ? counterpart : unit), known);
+		g_array_append_vals(order, files->data, files->len);
+	}
+	return order;
+}
+
+void tia_rule_import_order(TiaImpact *impact, TiaModule *module, const TiaCause *cause)
+{
+	g_autoptr(GArray) was = order_of_effects(impact->map, module, FALSE);
+	g_autoptr(GArray) now = order_of_effects(impact->map, module, TRUE);
+	tia_readers_index(impact);
+	for (guint i = 0; i < MIN(was->len, now->len); i++)
+		if (g_array_index(was, guint, i) != g_array_index(now, guint, i))
+			apply_file(impact, g_array_index(was, guint, i), tia_hit(cause));
 }
 
 gboolean tia_has_foreign_effects(const TiaMap *map, const TiaFile *file)

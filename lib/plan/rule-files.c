@@ -125,6 +125,26 @@ static gboolean is_searched(const TiaMap *map, const char *path, gboolean by_nam
 	return !has_pattern;
 }
 
+/* Whether a module's directory, or that of its package, was listed while something was imported. */
+static gboolean is_scanned(const TiaMap *map, const char *path)
+{
+	g_autofree char *dir = tia_path_dir(path);
+	g_autofree char *above = tia_path_dir(dir);
+	gboolean is_package = g_str_equal(tia_path_name(path), "__init__.py");
+	for (guint i = 0; i <= map->units->len; i++) {
+		TiaSetId set = i < map->units->len ? tia_map_unit(map, i)->context : map->session;
+		g_autoptr(GArray) deps = set ? tia_map_expand(map, set) : NULL;
+		for (guint j = 0; deps && j < deps->len; j++) {
+			const TiaFact *fact = tia_map_fact_of(map, g_array_index(deps, TiaDep, j));
+			if (fact && fact->kind == TIA_FACT_LIST &&
+			    (g_str_equal(fact->key, dir) ||
+			     (is_package && g_str_equal(fact->key, above))))
+				return TRUE;
+		}
+	}
+	return FALSE;
+}
+
 static void judge_added(TiaImpact *impact, const TiaChange *change)
 {
 	const char *path = change->path;
@@ -136,6 +156,8 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 	g_autofree char *dir = tia_path_dir(path);
 	gboolean is_test =
 		is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
+	if (is_python && !is_test && is_scanned(impact->map, path))
+		tia_rule_scanned_module(impact, path, cause_of(impact, change, ""));
 	if (is_test && !is_conftest)
 		g_ptr_array_add(impact->new_tests, (char *)path);
 	if (!is_python || !(is_test || (is_conftest && (is_searched(impact->map, path, FALSE) ||

@@ -185,7 +185,10 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 	for (guint old = 0; pairing && old < module->file->n_units; old++)
 		if (whole || pairing->new_of[old] == TIA_NO_UNIT)
 			mark_old(impact, module, old, whole ? whole : removed(impact, module, old));
-	if (pairing && pairing->is_reordered && !module->fragile)
-		module->fragile =
-			tia_plan_cause(impact->plan, NULL, module->source->path, 0, "reordered");
+	if (!pairing || !pairing->is_reordered)
+		return;
+	const TiaCause *reordered =
+		tia_plan_cause(impact->plan, NULL, module->source->path, 0, "reordered");
+	module->fragile = module->fragile ? module->fragile : reordered;
+	tia_rule_import_order(impact, module, reordered);
 }

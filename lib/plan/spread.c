@@ -235,6 +235,15 @@ static void spread_context(TiaImpact *impact, guint old, TiaMark context)
 	tia_mark_definition(impact, module, unit, mark, context.mask & ~mark.mask);
 }
 
+static void mark_unbound_names(TiaImpact *impact, TiaModule *module, TiaMark mark)
+{
+	tia_readers_index(impact);
+	g_autofree gpointer *names = g_hash_table_get_keys_as_array(module->symbols, NULL);
+	for (gpointer *name = names; *name; name++)
+		if (!tia_source_bindings(module->source, *name) && !strchr(*name, '*'))
+			tia_mark_symbol(impact, module, *name, mark);
+}
+
 /* A later caller gets what a function has kept, without running the code that made it. */
 static void spread_fills(TiaImpact *impact, guint old)
 {
@@ -249,11 +258,18 @@ static void spread_fills(TiaImpact *impact, guint old)
 	if (unit == TIA_NO_UNIT)
 		return;
 	kept.mask &= TIA_TAINTS;
+	gboolean is_function =
+		recorded->shape.kind == TIA_UNIT_FUNCTION || recorded->shape.kind == TIA_UNIT_INNER;
 	if (kept.mask & ~impact->units[old].mask & TIA_HIT)
 		kept.cause = tia_module_cause(impact, module, unit, kept.cause,
-					      "keeps a result of that");
+					      is_function ? "keeps a result of that"
+							  : "was filled by a test that ran that");
 	tia_mark_run(impact, module, unit, kept);
-	if (!(recorded->shape.flags & TIA_UNIT_MEMO))
+	/* What a module's __getattr__ has kept can be any global that it does not bind. */
+	if (g_str_equal(recorded->shape.name, "__getattr__") &&
+	    recorded->shape.parent == TIA_NO_UNIT)
+		mark_unbound_names(impact, module, kept);
+	if (is_function && !(recorded->shape.flags & TIA_UNIT_MEMO))
 		return;
 	while (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_INNER) {
 		unit = tia_module_unit(module, unit)->shape.parent;

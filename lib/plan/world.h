@@ -5,6 +5,12 @@
 #include "outline/outline.h"
 #include "repo/tree.h"
 
+/* What can look into the project's objects, and has no outline. */
+typedef struct {
+	GPtrArray *packages; /* top-level names of libraries */
+	GPtrArray *files;    /* paths of the data that tests read, such as templates */
+} TiaOutsiders;
+
 /* Things as they are now: all that planning may ask about, since it does no I/O of its own. */
 typedef struct TiaWorld TiaWorld;
 struct TiaWorld {
@@ -15,6 +21,8 @@ struct TiaWorld {
 	const TiaOutline *(*outline)(TiaWorld *world, const char *path);
 	/* Announces the paths whose outlines are about to be asked for. */
 	void (*expect)(TiaWorld *world, const GPtrArray *paths);
+	/* FALSE if none of them spells a name, or its start. They must be the same in each call. */
+	gboolean (*may_spell)(TiaWorld *world, const TiaOutsiders *outsiders, const char *name);
 };
 
 #endif

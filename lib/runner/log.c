@@ -8,7 +8,8 @@
 
 static gboolean is_listing(const char *line)
 {
-	for (const char *const *start = TIA_STRV("[\"test\"", "[\"statement\"", "[\"fills\"");
+	for (const char *const *start =
+		     TIA_STRV("[\"test\"", "[\"statement\"", "[\"fills\"", "[\"grown\"");
 	     *start; start++)
 		if (g_str_has_prefix(line, *start))
 			return TRUE;

@@ -74,11 +74,30 @@ static void read_fills(TiaReading *reading, const json_t *record)
 	}
 }
 
+/* The readers of a global get what the tests that filled it ran. */
+static void read_growth(TiaReading *reading, const json_t *record)
+{
+	TiaMap *map = reading->map;
+	guint index = tia_map_find_file(map, tia_record_text(record, 1));
+	const TiaFile *file = index == TIA_NO_FILE ? NULL : tia_map_file(map, index);
+	for (guint i = 0; file && i < file->n_units; i++) {
+		TiaMapUnit *unit = tia_map_unit(map, file->first_unit + i);
+		g_auto(GStrv) names = g_strsplit(unit->shape.name, " ", -1);
+		if (unit->shape.parent != TIA_NO_UNIT ||
+		    !g_strv_contains((const char *const *)names, tia_record_text(record, 2)))
+			continue;
+		unit->fills = tia_map_join(map, unit->fills,
+					   tia_read_set(reading, json_array_get(record, 3)));
+	}
+}
+
 static void read_listing(const char *type, const json_t *record, gpointer data)
 {
 	TiaReading *reading = data;
 	if (g_str_equal(type, "test"))
 		read_test(reading, record);
+	else if (is_trusted(reading) && g_str_equal(type, "grown"))
+		read_growth(reading, record);
 	else if (is_trusted(reading))
 		(g_str_equal(type, "fills") ? read_fills : read_statement)(reading, record);
 }

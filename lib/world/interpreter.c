@@ -89,7 +89,7 @@ static char *cache_key(const TiaProject *project)
 	return g_strjoin("\n", project->repo->root, project->directory, command, NULL);
 }
 
-static TiaInterpreter *recall(TiaProject *project)
+TiaInterpreter *tia_interpreter_recall(TiaProject *project)
 {
 	g_autofree char *key = cache_key(project);
 	g_autoptr(sqlite3_stmt) row = tia_state_query(
@@ -107,7 +107,7 @@ static TiaInterpreter *recall(TiaProject *project)
 
 TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer)
 {
-	g_autoptr(TiaInterpreter) known = recall(project);
+	g_autoptr(TiaInterpreter) known = tia_interpreter_recall(project);
 	if (known && json_equal(known->answer, answer))
 		return g_steal_pointer(&known);
 	TiaInterpreter *interpreter = interpreter_new(project, answer);
@@ -129,7 +129,7 @@ TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer)
 
 TiaInterpreter *tia_interpreter_probe(TiaProject *project, GError **error)
 {
-	TiaInterpreter *interpreter = recall(project);
+	TiaInterpreter *interpreter = tia_interpreter_recall(project);
 	if (interpreter)
 		return interpreter;
 	g_autoptr(json_t) job = json_pack("{sb}", "probe", TRUE);

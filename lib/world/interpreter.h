@@ -17,6 +17,8 @@ typedef struct {
 
 /* Starts the command only if something that decides the answer has changed since it last ran. */
 TiaInterpreter *tia_interpreter_probe(TiaProject *project, GError **error);
+/* The same, but NULL where that would start the command. */
+TiaInterpreter *tia_interpreter_recall(TiaProject *project);
 /* From the description that a run has given, which is remembered. NULL if that is malformed. */
 TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer);
 void tia_interpreter_free(TiaInterpreter *interpreter);

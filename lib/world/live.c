@@ -19,6 +19,11 @@ static void expect(TiaWorld *world, const GPtrArray *paths)
 	tia_live_load_outlines((TiaLive *)world, paths);
 }
 
+static gboolean may_spell(TiaWorld *world, const TiaOutsiders *outsiders, const char *name)
+{
+	return tia_observe_spelling((TiaLive *)world, outsiders, name);
+}
+
 static void free_outline(gpointer outline)
 {
 	if (outline)
@@ -29,7 +34,7 @@ TiaLive *tia_live_new(TiaProject *project, TiaTree *tree, const char *const *pyt
 {
 	static const char *const none[] = {NULL};
 	TiaLive *live = g_new0(TiaLive, 1);
-	live->world = (TiaWorld){tree, observe, outline, expect};
+	live->world = (TiaWorld){tree, observe, outline, expect, may_spell};
 	live->project = project;
 	live->tree = tree;
 	live->pytest_arguments = pytest_arguments ? pytest_arguments : none;
@@ -61,6 +66,7 @@ TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
 
 void tia_live_free(TiaLive *live)
 {
+	g_clear_pointer(&live->corpus, tia_corpus_free);
 	g_hash_table_unref(live->outlines);
 	g_hash_table_unref(live->observed);
 	g_clear_error(&live->error);

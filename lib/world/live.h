@@ -5,6 +5,8 @@
 #include "project/project.h"
 #include "world/interpreter.h"
 
+typedef struct TiaCorpus TiaCorpus;
+
 /* The real world: one tree of the project, on this machine. It looks at each thing once. */
 typedef struct {
 	TiaWorld world; /* what planning sees of it */
@@ -17,6 +19,7 @@ typedef struct {
 	GError *error;		     /* why the interpreter is unknown, if it is */
 	GHashTable *observed;	     /* "KIND key" -> TiaDigest */
 	GHashTable *outlines;	     /* path -> TiaOutline, or NULL for no file */
+	TiaCorpus *corpus;	     /* see spelling.c; NULL until it is needed */
 	gint64 start_time;	     /* in microseconds, from before the tree was listed */
 } TiaLive;
 

@@ -16,6 +16,10 @@ TiaDigest tia_observe_disk(const char *absolute);
 /* pytest-config.c */
 TiaDigest tia_observe_config(TiaLive *live, const char *path);
 
+/* spelling.c */
+gboolean tia_observe_spelling(TiaLive *live, const TiaOutsiders *outsiders, const char *name);
+void tia_corpus_free(TiaCorpus *corpus);
+
 /* variables.c */
 TiaDigest tia_observe_variable(const TiaLive *live, const char *name);
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
+from typing import Any
 
 from git_tia.fills import Fills
 from git_tia.scopes import Scopes
@@ -53,6 +54,7 @@ class Codes:
         self.modules: dict[str, str] = {}  # name -> path, of those imported
         self.packages: set[str] = set()  # their top-level names
         self.started: list[str] = []  # their names again, in order
+        self.finished: list[tuple[str, dict[str, Any]]] = []  # paths and globals, until taken
         self.arm: Callable[[CodeType, str | None], None] = lambda code, role: None
         self._fillers = fillers
         self._alive: dict[int, CodeType] = {}  # so that no identity is used twice
@@ -121,6 +123,8 @@ class Codes:
     def end(self, key: int, frame: FrameType) -> None:
         if self.roles[key] in (MODULE, CLASS):
             self.scopes.leave_body(frame)
+            if self.roles[key] == MODULE and frame.f_globals.get("__name__") in self.modules:
+                self.finished.append((self.scopes.places[key][1], frame.f_globals))
         else:
             self.scopes.leave(frame)
 

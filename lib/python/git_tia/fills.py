@@ -56,6 +56,12 @@ class Fills:
         else:
             self._leave_open(scope)
 
+    def has_filled_for(self, path: str) -> bool:
+        """Whether this test ran a function of that file that is known to fill a shared cache."""
+        return any(
+            code in self.shared and self._scopes.places[code][1] == path for code in self._calls
+        )
+
     def end_test(self) -> None:
         for owner in tuple(self._left_open):
             self._scopes.leave(owner)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -9,7 +11,7 @@ from types import CodeType
 from typing import Any
 
 from git_tia import environment, variables
-from git_tia.callers import Callers
+from git_tia.callers import LIBRARY, Callers
 from git_tia.children import Children
 from git_tia.codes import Codes
 from git_tia.files import Files
@@ -44,6 +46,7 @@ class Recorder:
         self._note_early_modules()
         Imports(self.codes, self.paths, self.callers)
         variables.watch(self.scopes, self.callers)
+        self._watch_dir()
         self.children = Children(root, self.scopes, self.paths, self.callers)
         handlers: dict[str, Callable[[tuple[Any, ...]], None]] = {
             "exec": self._on_exec,
@@ -74,6 +77,21 @@ class Recorder:
             path = None if "-packages/" in file else self.paths.source(file)
             if path:
                 self.scopes.session.add(self.log.dependency("read", path))
+
+    def _watch_dir(self) -> None:
+        """A library that lists an object's members can reach them without spelling their names."""
+        real, modules = builtins.dir, self.codes.modules
+
+        def dir(*arguments: Any) -> list[str]:
+            if not arguments:
+                return sorted(sys._getframe(1).f_locals)
+            kind = arguments[0] if issubclass(type(arguments[0]), type) else type(arguments[0])
+            module = type.__getattribute__(kind, "__dict__").get("__module__")
+            if type(module) is str and module in modules and self.callers.find(1).kind is LIBRARY:
+                self.scopes.add("mention", "dir")
+            return real(*arguments)
+
+        builtins.dir = functools.wraps(real)(dir)
 
     def _on_exec(self, arguments: tuple[Any, ...]) -> None:
         code = arguments[0]

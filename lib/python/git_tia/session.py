@@ -15,6 +15,7 @@ import pytest
 from git_tia import environment
 from git_tia.codes import identity
 from git_tia.fixtures import Fixtures
+from git_tia.growth import Growth
 from git_tia.paths import resolve
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
@@ -38,6 +39,7 @@ class Session:
         self._recorder, self._scopes, self._log = recorder, recorder.scopes, recorder.log
         self._fixtures = Fixtures(recorder)
         self._collections: dict[str, Scope] = {}
+        self._growth = Growth(recorder.codes, self._collections)
         self._paths: dict[Path, str | None] = {}
         self._run: Run | None = None
         self._finished = 0
@@ -109,6 +111,7 @@ class Session:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
         recorder = self._recorder
         run = self._run = Run(item, self.ids.get(item, ""))
+        self._growth.begin_test()
         self._scopes.switch_test(run.scope)
         recorder.is_watching()
         run.scope.update(recorder.children.still_running(), self.own_code(item))
@@ -117,8 +120,9 @@ class Session:
         outcome: Any = yield
         if not recorder.is_watching():
             self._scopes.add("opaque", "code under another tracer")
-        recorder.codes.fills.end_test()
         self._scopes.switch_test(None)
+        self._growth.end_test(run.id.partition("::")[0], run.scope)
+        recorder.codes.fills.end_test()
         self._run = None
         self._finish(run, was_interrupted=outcome.excinfo is not None)
 
@@ -177,6 +181,8 @@ class Session:
             log.write("statement", path, line, list(scope))
         for code, scope in tuple(codes.fills.shared.items()):
             log.write("fills", scopes.number_of(code), list(scope))
+        for (path, name), scope in self._growth.grown.items():
+            log.write("grown", path, name, list(scope))
         for path, scope in self._collections.items():
             log.write("collection", path, list(scope))
         log.write("session", list(scopes.session))

@@ -1,0 +1,110 @@
+"""
+Notices the long-lived containers that a test has filled or emptied. Later tests find them so, and
+then depend on what that test ran. This catches the caches that no outline shows to be one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sized
+from types import ModuleType
+from typing import Any
+
+from git_tia.codes import Codes, identity
+from git_tia.scopes import Scope
+
+_CONTAINERS = (dict, list, set)
+_attribute = object.__getattribute__
+_class_attribute = type.__getattribute__
+
+
+class Watched:
+    """Containers, each with the global that it was found under."""
+
+    def __init__(self) -> None:
+        self.containers: list[Sized] = []
+        self.owners: list[tuple[str, str]] = []
+        self.sizes: list[int] = []
+
+    def take_changed(self) -> list[tuple[Sized, tuple[str, str]]]:
+        before, self.sizes = self.sizes, list(map(len, self.containers))
+        if before == self.sizes:
+            return []
+        rows = zip(self.containers, self.owners, before, self.sizes, strict=False)
+        return [(container, owner) for container, owner, old, new in rows if old != new]
+
+
+class Growth:
+    def __init__(self, codes: Codes, test_files: Mapping[str, object]) -> None:
+        self._codes, self._test_files = codes, test_files
+        self._seen: set[int] = set()
+        self._common = Watched()
+        self._by_test_file: dict[str, Watched] = {}  # what only that file's tests use
+        self.grown: dict[tuple[str, str], Scope] = {}
+
+    def _is_own(self, kind: type) -> bool:
+        module = _class_attribute(kind, "__dict__").get("__module__")
+        return type(module) is str and module in self._codes.modules
+
+    def _containers_in(self, value: Any, depth: int) -> Iterator[Sized]:
+        """None of this may run the project's code, as isinstance() or len() of a subclass can."""
+        kind = type(value)
+        is_class = issubclass(kind, type)
+        has_parts = depth and self._is_own(value if is_class else kind)
+        if (
+            not (has_parts or kind in _CONTAINERS or issubclass(kind, dict))
+            or identity(value) in self._seen
+        ):
+            return
+        self._seen.add(identity(value))
+        if kind in _CONTAINERS:
+            yield value
+        elif issubclass(kind, dict):
+            yield dict.keys(value)
+        if not has_parts:
+            return
+        try:
+            parts = (_class_attribute if is_class else _attribute)(value, "__dict__")
+        except AttributeError:
+            return
+        yield parts
+        for name, part in tuple(parts.items()):
+            if type(name) is str and not name.startswith(("__", "pytestmark")):
+                yield from self._containers_in(part, depth - 1)
+
+    def _watch_module(self, path: str, namespace: dict[str, Any]) -> None:
+        is_tests = path in self._test_files
+        watched = self._by_test_file.setdefault(path, Watched()) if is_tests else self._common
+        found = [(namespace, "__getattr__")] if "__getattr__" in namespace else []
+        for name, value in tuple(namespace.items()):
+            if type(name) is str and not name.startswith("__") and type(value) is not ModuleType:
+                found += [(each, name) for each in self._containers_in(value, 2)]  # type: ignore[misc]
+        for container, name in found:
+            watched.containers.append(container)
+            watched.owners.append((path, name))
+            watched.sizes.append(len(container))
+
+    def begin_test(self) -> None:
+        """Modules come in the order that their imports ended, so a name's own comes first."""
+        finished = self._codes.finished
+        if finished:
+            self._common.take_changed()
+        while finished:
+            self._watch_module(*finished.pop(0))
+
+    def end_test(self, path: str, scope: Scope) -> None:
+        changed = self._common.take_changed()
+        if path in self._by_test_file:
+            changed += self._by_test_file[path].take_changed()
+        for container, owner in changed:
+            if not _is_bookkeeping(container) and not self._codes.fills.has_filled_for(owner[0]):
+                self.grown.setdefault(owner, set()).update(scope)
+
+
+def _is_bookkeeping(container: Any) -> bool:
+    """Python itself adds such names to classes and modules, when they are copied or warn."""
+    if type(container) is not type(type.__dict__) and not (
+        type(container) is dict and "__name__" in container
+    ):
+        return False
+    newest = next(reversed(container), "")
+    return type(newest) is str and newest.startswith(("__", "_pytest", "pytest"))
