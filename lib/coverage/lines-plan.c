@@ -265,6 +265,7 @@ static void exclude_removed_tests(Planner *planner, const TiaTree *newer)
 static void add_caveats(Planner *planner)
 {
 	TiaPlan *plan = planner->plan;
+	plan->is_by_lines = TRUE;
 	plan->source = g_strdup_printf("line coverage from %.7s", planner->coverage->commit);
 	g_ptr_array_add(plan->caveats,
 			g_strdup("this rests on line coverage alone: it cannot see data files, the "

@@ -225,7 +225,7 @@ static const char *basis_of(const TiaSelection *selection)
 		return "measured";
 	if (selection->inference)
 		return "inferred";
-	return selection->plan->source ? "line-coverage" : "none";
+	return selection->plan->is_by_lines ? "line-coverage" : "none";
 }
 
 static gboolean plan_tests(Reviewer *reviewer, const TiaTopic *topic, GError **error)
@@ -237,7 +237,7 @@ static gboolean plan_tests(Reviewer *reviewer, const TiaTopic *topic, GError **e
 	} else {
 		const TiaQuery query = {.range = topic->range,
 					.since = topic->range ? NULL : review->patch->from,
-					.inferring = TIA_INFER_FOR_CHANGES};
+					.inferring = TIA_INFER_FOR_EDITS};
 		if (!(review->selection = tia_selection_new(reviewer->project, &query, error)))
 			return FALSE;
 		review->plan = review->selection->plan;

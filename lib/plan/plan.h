@@ -55,6 +55,7 @@ typedef struct {
 	gboolean needs_discovery; /* new files may hold tests */
 	GPtrArray *caveats;	  /* text for the user */
 	gboolean is_inferred;	  /* it comes from the code alone */
+	gboolean is_by_lines;	  /* it rests on the line coverage of a report alone */
 	const char *noun;	  /* what a choice is: "test", "test file" or "benchmark" */
 	char *source; /* where the evidence is from, as in "map from 2c8cd3a"; or NULL */
 

@@ -1,5 +1,6 @@
 #include "project/selection.h"
 
+#include "coverage/lines-plan.h"
 #include "graph/failing.h"
 #include "repo/error.h"
 
@@ -198,11 +199,35 @@ static gboolean plan_with_map(TiaSelection *selection, const TiaQuery *query, co
 	return TRUE;
 }
 
+/* Leaves the plan NULL unless a coverage report has given a per-test map. */
+static gboolean plan_from_lines(TiaSelection *selection, const TiaQuery *query, const char *older,
+				GError **error)
+{
+	TiaProject *project = selection->live->project;
+	gboolean is_about_change = asks_about_a_change(query);
+	g_autoptr(TiaTree) before =
+		is_about_change ? tia_tree_of_commit(project->repo, older, error) : NULL;
+	if (is_about_change && !before)
+		return FALSE;
+	TiaPlan *plan = selection->plan =
+		tia_lines_plan(project, selection->head, before, selection->live->tree);
+	if (plan && !is_about_change && !plan->changes->len)
+		tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0,
+							 "nothing has changed, but a report does "
+							 "not say which tests passed"));
+	return TRUE;
+}
+
 static gboolean plan_without_map(TiaSelection *selection, const TiaQuery *query, const char *older,
 				 GError **error)
 {
 	const char *problem = selection->evidence->problem;
 	gboolean is_about_change = asks_about_a_change(query);
+	if (!problem && query->inferring == TIA_INFER_FOR_EDITS &&
+	    !plan_from_lines(selection, query, older, error))
+		return FALSE;
+	if (selection->plan)
+		return TRUE;
 	if (!problem &&
 	    query->inferring >= (is_about_change ? TIA_INFER_FOR_CHANGES : TIA_INFER_FOR_EDITS)) {
 		if (!plan_from_code(selection, query, older, error))

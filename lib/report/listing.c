@@ -137,9 +137,10 @@ json_t *tia_report_json(const TiaPlan *plan, gboolean with_rest)
 		json_array_append_new(caveats, tia_json_string(plan->caveats->pdata[i]));
 	TiaTotals totals = tia_plan_totals(plan);
 	return json_pack("{ss? ss sb so so si si so so so so}", "basis",
-			 plan->is_inferred ? "inferred"
-			 : plan->source	   ? "measured"
-					   : NULL,
+			 plan->is_inferred   ? "inferred"
+			 : plan->is_by_lines ? "line-coverage"
+			 : plan->source	     ? "measured"
+					     : NULL,
 			 "status",
 			 plan->run_all				  ? "all"
 			 : totals.selected || plan->collects->len ? "some"

@@ -63,6 +63,7 @@ static void print_headline(FILE *out, const TiaPlan *plan, const char *lead)
 	g_autofree char *part = tia_format_seconds(totals.selected_seconds);
 	g_autofree char *whole = tia_format_seconds(totals.known_seconds);
 	g_autoptr(GString) line = g_string_new(lead);
+	gboolean has_times = !plan->is_inferred && !plan->is_by_lines;
 	if (plan->run_all && !totals.known)
 		g_string_append(line, "all tests");
 	else if (plan->run_all)
@@ -71,12 +72,13 @@ static void print_headline(FILE *out, const TiaPlan *plan, const char *lead)
 	else
 		g_string_append_printf(line, "%u of %u %s%s", totals.selected, totals.known,
 				       plan->noun, tia_plural(totals.known));
-	if (!plan->is_inferred && plan->run_all && totals.known)
+	if (has_times && plan->run_all && totals.known)
 		g_string_append_printf(line, " (about %s)", whole);
-	if (!plan->is_inferred && !plan->run_all && totals.selected)
+	if (has_times && !plan->run_all && totals.selected)
 		g_string_append_printf(line, " (about %s of %s)", part, whole);
 	if (plan->source)
-		g_string_append_printf(line, ", %s%s", plan->is_inferred ? "" : "measured, ",
+		g_string_append_printf(line, ", %s%s",
+				       plan->is_inferred || plan->is_by_lines ? "" : "measured, ",
 				       plan->source);
 	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
 	if (reason)

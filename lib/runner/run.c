@@ -1,5 +1,6 @@
 #include "runner/run.h"
 
+#include "coverage/ingest.h"
 #include "graph/failing.h"
 #include "project/launch.h"
 #include "project/store.h"
@@ -89,6 +90,7 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 {
 	TiaLive *live = selection->live;
 	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
+	gint64 started = g_get_real_time();
 	g_autoptr(TiaLaunch) launch =
 		tia_launch(live->project, job->orders,
 			   (const char *const *)options->arguments->pdata, FALSE, error);
@@ -120,6 +122,10 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 	gboolean makes_map = !selection->plan->is_inferred || job->leaves_out_nothing;
 	if (makes_map && (recording->is_complete || run->failed->len))
 		run->map = tia_conclude(selection, job, options, recording, run->status);
+	if (job->leaves_out_nothing && !run->was_interrupted && !run_options->reverse &&
+	    !options->filters && !options->has_markers && !options->narrows &&
+	    !(options->may_stop && run->failed->len))
+		tia_coverage_after_full_run(live->project, started);
 	return TRUE;
 }
 
