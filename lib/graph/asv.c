@@ -115,18 +115,23 @@ static void add_globals(Search *search, const TiaOutline *outline, const char *p
 }
 
 /* `benchmark_name = "..."` gives one a name that shows nothing of its module. */
-static void add_chosen_names(Search *search, const char *path)
+static void add_chosen_names(Search *search, const char *path, const char *prefix)
 {
 	g_autoptr(GBytes) source = tia_live_read(search->live, path);
 	g_auto(TiaLexer) lexer;
 	tia_lexer_init(&lexer, source ? g_bytes_get_data(source, NULL) : NULL,
 		       source ? g_bytes_get_size(source) : 0);
-	for (const TiaToken *token; (token = tia_lexer_next(&lexer));)
-		for (; token->kind != TIA_TOKEN_END; token++)
-			if (tia_token_is(token, "benchmark_name") && tia_token_is(token + 1, "=") &&
-			    token[2].kind == TIA_TOKEN_STRING)
-				g_hash_table_add(search->names,
-						 g_strndup(token[2].text, token[2].length));
+	for (const TiaToken *line; (line = tia_lexer_next(&lexer));) {
+		gboolean is_attribute = tia_token_is(line + 1, ".");
+		const TiaToken *token = is_attribute ? line + 2 : line;
+		if (!tia_token_is(token, "benchmark_name") || !tia_token_is(token + 1, "=") ||
+		    token[2].kind != TIA_TOKEN_STRING)
+			continue;
+		g_autofree char *replaced =
+			g_strdup_printf("%s%.*s", prefix, (int)line->length, line->text);
+		g_hash_table_remove(search->names, replaced);
+		g_hash_table_add(search->names, g_strndup(token[2].text, token[2].length));
+	}
 }
 
 static char *module_prefix(const char *relative)
@@ -151,7 +156,7 @@ GPtrArray *tia_asv_benchmarks(const TiaGraph *graph, const GPtrArray *files)
 			add_globals(&search, outline, prefix);
 		if (outline && outline->n_units && outline->units->shape.kind == TIA_UNIT_OPAQUE)
 			g_hash_table_add(names, g_strconcat(prefix, "*", NULL));
-		add_chosen_names(&search, path);
+		add_chosen_names(&search, path, prefix);
 
 		guint count;
 		g_autofree gpointer *sorted = g_hash_table_get_keys_as_array(names, &count);

@@ -72,6 +72,16 @@ static char *source_of(const TiaGraph *graph, const TiaGraphFile *file, SourceRa
 	return top;
 }
 
+static gboolean holds_package(const TiaGraph *graph, const TiaPackage *outer, const char *source)
+{
+	g_autofree char *dir = tia_path_join(outer->dir, source);
+	const GPtrArray *all = graph->workspace->packages;
+	for (guint i = 0; i < all->len; i++)
+		if (tia_path_below(dir, ((TiaPackage *)all->pdata[i])->dir))
+			return TRUE;
+	return FALSE;
+}
+
 /* The directories or modules that hold a package's own code, counted from its directory. */
 static GPtrArray *sources_of(const TiaGraph *graph, const TiaPackage *package)
 {
@@ -85,6 +95,8 @@ static GPtrArray *sources_of(const TiaGraph *graph, const TiaPackage *package)
 			continue;
 		SourceRank rank;
 		g_autofree char *source = source_of(graph, file, &rank);
+		if (rank == SOURCE_DIRECTORY && holds_package(graph, package, source))
+			continue;
 		if (rank < best)
 			g_ptr_array_set_size(sources, 0);
 		best = MIN(best, rank);

@@ -31,11 +31,25 @@ static void append_edge(GArray **edges, TiaEdge edge)
 	g_array_append_val(*edges, edge);
 }
 
+/* Otherwise one computed import in a library would make it depend on all that its tests import. */
+static gboolean is_far_fetched(const TiaGraphFile *user, const TiaGraphFile *used, TiaEdgeKind kind)
+{
+	if (kind == TIA_EDGE_STRING)
+		return used->flags & TIA_GRAPH_TEST_MODULE &&
+		       !(user->flags & TIA_GRAPH_TEST_MODULE) &&
+		       !tia_kind_is_among_tests(user->path);
+	return kind == TIA_EDGE_COMPUTED && !(user->flags & TIA_GRAPH_TEST_MODULE) &&
+	       (used->flags & TIA_GRAPH_TEST_MODULE || tia_kind_is_conftest(used->path) ||
+		(tia_kind_is_among_tests(used->path) && !tia_kind_is_among_tests(user->path) &&
+		 !tia_kind_is_conftest(user->path)));
+}
+
 static void link_found(Linker *linker, TiaGraphFile *user, TiaEdgeKind kind, guint line)
 {
 	for (guint i = 0; i < linker->found->len; i++) {
 		TiaGraphFile *used = linker->found->pdata[i];
-		if (used == user || linker->last_user[used->index] == user->index + 1)
+		if (used == user || linker->last_user[used->index] == user->index + 1 ||
+		    is_far_fetched(user, used, kind))
 			continue;
 		if (kind != TIA_EDGE_DOCTEST)
 			linker->last_user[used->index] = user->index + 1;

@@ -1,0 +1,66 @@
+#!/bin/sh
+test_description='ready workflows'
+. ./test-lib.sh
+
+command -v actionlint >/dev/null && test_set_prereq ACTIONLINT
+command -v check-jsonschema >/dev/null && test_set_prereq SCHEMA
+
+python=$(dirname "$(command -v pytest)")/python3
+
+# query FILE EXPRESSION: prints a Python expression, in which `y` is the file's YAML.
+query() {
+	"$python" -c 'import sys, yaml; y = yaml.safe_load(open(sys.argv[1])); print(eval(sys.argv[2]))' "$@"
+}
+
+# github_steps JOB: the commands of a job, after those that install.
+github_steps() {
+	query ../github.yml "'\n'.join(step['run'] for step in y['jobs']['$1']['steps'][3:])"
+}
+
+test_expect_success 'set up' '
+	new_project project && git init -q --bare ../origin.git &&
+	git remote add origin "$PWD/../origin.git" && git push -q origin main &&
+	git tia ci init github >../github.yml && git tia ci init github --monorepo >../github-mono.yml &&
+	git tia ci init gitlab >../gitlab.yml && git tia ci init gitlab --monorepo >../gitlab-mono.yml &&
+	git tia ci init gitlab --template >../gitlab-template.yml
+'
+
+test_expect_success ACTIONLINT 'the GitHub workflows pass actionlint' '
+	actionlint ../github.yml ../github-mono.yml
+'
+
+test_expect_success SCHEMA "the GitLab ones fit GitLab's schema" '
+	check-jsonschema --builtin-schema vendor.gitlab-ci ../gitlab*.yml
+'
+
+test_expect_success 'a pull request can neither write nor push' '
+	test "$(query ../github.yml "y[\"permissions\"], y[\"jobs\"][\"select\"].get(\"permissions\")")" = \
+		"({'\''contents'\'': '\''read'\''}, None)" &&
+	query ../github.yml "y[\"jobs\"][\"record\"][\"if\"]" >../out &&
+	lines_are ../out "github.event_name != '\''pull_request'\''" &&
+	query ../gitlab.yml "y[\"select\"]" >../out && github_steps select >>../out && ! grep push ../out
+'
+
+test_expect_success 'the monorepo variant triggers what its generator writes' '
+	query ../gitlab-mono.yml "y[\"plan\"][\"script\"][0]" >../script && sh -e ../script &&
+	artifact=$(query ../gitlab-mono.yml "y[\"packages\"][\"trigger\"][\"include\"][0][\"artifact\"]") &&
+	"$python" "$TIA_SOURCE_DIR/t/lib-pipeline.py" <"$artifact" >../out && rm "$artifact" &&
+	lines_are ../out lint smoke "test root"
+'
+
+test_expect_success 'the default branch and the installer come from the repository' '
+	git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/c++,\"x\"" && touch uv.lock &&
+	git tia ci init github >../other.yml && rm uv.lock && grep "uv sync" ../other.yml &&
+	query ../other.yml "y[True][\"push\"][\"branches\"][0]" >../out &&
+	lines_are ../out "c\\+\\+,\"x\""
+'
+
+test_expect_success 'wrong arguments are named' '
+	test_expect_code 129 git tia ci init 2>../err && grep "github or gitlab" ../err &&
+	test_expect_code 129 git tia ci jenkins &&
+	test_expect_code 129 git tia ci init github --template &&
+	test_expect_code 129 git tia ci github --monorepo &&
+	test_expect_code 128 git tia ci github --since absent 2>../err && grep absent ../err
+'
+
+test_done
