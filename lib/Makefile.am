@@ -36,6 +36,8 @@ libtia_a_SOURCES += \
 	lib/outline/caching.h \
 	lib/outline/codec.c \
 	lib/outline/codec.h \
+	lib/outline/finders.c \
+	lib/outline/finders.h \
 	lib/outline/fingerprint.c \
 	lib/outline/fingerprint.h \
 	lib/outline/outline.c \
@@ -92,6 +94,7 @@ libtia_a_SOURCES += \
 	lib/plan/rule-imports.c \
 	lib/plan/rule-metadata.c \
 	lib/plan/rule-pytest.c \
+	lib/plan/rule-steps.c \
 	lib/plan/rule-units.c \
 	lib/plan/rules.c \
 	lib/plan/rules.h \

@@ -4,40 +4,33 @@
 #include <glib.h>
 
 /* The node types of the grammar that the outline treats specially. */
-#define TIA_NODE_TYPES(X)                                                                                                   \
-	X(aliased_import)                                                                                                   \
-	X(argument_list) X(as_pattern) X(as_pattern_target) X(assignment) X(attribute) X(augmented_assignment) X(           \
-		await) X(binary_operator) X(block) X(boolean_operator) X(call) X(case_pattern) X(class_definition)          \
-		X(comparison_operator) X(concatenated_string) X(conditional_expression) X(decorated_definition) X(          \
-			decorator) X(default_parameter) X(delete_statement) X(dictionary) X(dictionary_comprehension)       \
-			X(dictionary_splat) X(dictionary_splat_pattern) X(dotted_name) X(elif_clause) X(                    \
-				ellipsis) X(else_clause) X(except_clause) X(expression_list) X(expression_statement)        \
-				X(false) X(float) X(for_in_clause) X(for_statement) X(function_definition) X(               \
-					future_import_statement) X(generator_expression) X(global_statement)                \
-					X(identifier) X(if_statement) X(import_from_statement) X(                           \
-						import_statement) X(integer) X(interpolation) X(keyword_argument)           \
-						X(lambda) X(list) X(list_comprehension) X(list_pattern) X(                  \
-							list_splat) X(list_splat_pattern) X(match_statement)                \
-							X(member_type) X(named_expression) X(none) X(nonlocal_statement) X( \
-								not_operator) X(parameters) X(parenthesized_expression)     \
-								X(pass_statement) X(pattern_list) X(                        \
-									return_statement) X(set) X(set_comprehension)       \
-									X(splat_pattern) X(string) X(string_content) X(     \
-										subscript) X(true) X(try_statement)         \
-										X(tuple) X(tuple_pattern) X(                \
-											type) X(type_alias_statement)       \
-											X(typed_default_parameter) X(       \
-												typed_parameter)            \
-												X(unary_operator) X(        \
-													while_statement)    \
-													X(wildcard_import)  \
-														X(yield)
+/* clang-format off */
+#define TIA_NODE_TYPES(X) \
+	X(aliased_import) X(argument_list) X(as_pattern) X(as_pattern_target) X(assignment) \
+	X(attribute) X(augmented_assignment) X(await) X(binary_operator) X(block) \
+	X(boolean_operator) X(call) X(case_pattern) X(class_definition) X(comparison_operator) \
+	X(concatenated_string) X(conditional_expression) X(decorated_definition) X(decorator) \
+	X(default_parameter) X(delete_statement) X(dictionary) X(dictionary_comprehension) \
+	X(dictionary_splat) X(dictionary_splat_pattern) X(dotted_name) X(elif_clause) X(ellipsis) \
+	X(else_clause) X(except_clause) X(expression_list) X(expression_statement) X(false) \
+	X(float) X(for_in_clause) X(for_statement) X(function_definition) \
+	X(future_import_statement) X(generator_expression) X(global_statement) X(identifier) \
+	X(if_statement) X(import_from_statement) X(import_statement) X(integer) X(interpolation) \
+	X(keyword_argument) X(keyword_pattern) \
+	X(lambda) X(list) X(list_comprehension) X(list_pattern) X(list_splat) \
+	X(list_splat_pattern) X(match_statement) X(member_type) X(named_expression) X(none) \
+	X(nonlocal_statement) X(not_operator) X(parameters) X(parenthesized_expression) \
+	X(pass_statement) X(pattern_list) X(return_statement) X(set) X(set_comprehension) \
+	X(splat_pattern) X(string) X(string_content) X(subscript) X(true) X(try_statement) \
+	X(tuple) X(tuple_pattern) X(type) X(type_alias_statement) X(typed_default_parameter) \
+	X(typed_parameter) X(unary_operator) X(while_statement) X(wildcard_import) X(yield)
 
-#define TIA_NODE_FIELDS(X)                                                                         \
-	X(alias)                                                                                   \
-	X(arguments) X(attribute) X(body) X(condition) X(consequence) X(definition) X(function)    \
-		X(left) X(module_name) X(name) X(object) X(parameters) X(return_type) X(right)     \
-			X(subscript) X(superclasses) X(type) X(type_parameters) X(value)
+#define TIA_NODE_FIELDS(X) \
+	X(alias) X(arguments) X(attribute) X(body) X(condition) X(consequence) X(definition) \
+	X(function) X(left) X(module_name) X(name) X(object) X(parameters) X(return_type) X(right) \
+	X(subscript) X(superclasses) X(type) X(type_parameters) X(value)
+
+/* clang-format on */
 
 #define TIA_AS_NODE(name) N_##name,
 #define TIA_AS_FIELD(name) F_##name,

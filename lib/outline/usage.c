@@ -1,5 +1,6 @@
 #include "outline/usage.h"
 
+#include "outline/finders.h"
 #include "outline/words.h"
 #include "repo/git.h"
 
@@ -128,6 +129,7 @@ static void use_chain(Walk *walk, const TiaNode *node, const char *tail, guint f
 	     node = tia_node_unparenthesized(tia_node_field(node, F_object))) {
 		g_autofree char *name = tia_node_name(tia_node_field(node, F_attribute));
 		g_string_prepend_c(g_string_prepend(attributes, name), '.');
+		walk->flags |= tia_finder_flags(node);
 	}
 	if (!node)
 		return;
@@ -197,8 +199,7 @@ static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
 	if (is_call_of(call, TIA_STRV("attrgetter", "methodcaller", "__getattribute__")))
 		add_ref(walk, tia_node_is(first, N_string) ? ".__class__" : ".*",
 			inherited | TIA_REF_VALUE, NULL);
-	if (is_call_of(call, TIA_STRV("import_module", "__import__", "getmodule", "eval", "exec")))
-		walk->flags |= TIA_USE_FINDS_MODULES;
+	walk->flags |= tia_finder_flags(call);
 	if (second && is_call_of(call, TIA_STRV("cast"))) {
 		gboolean is_typing =
 			is_builtin || tia_node_says_any(function->child, TIA_STRV("t", "typing"));
@@ -264,15 +265,28 @@ static void add_word(const char *word, gpointer data)
 		   use->flags | TIA_REF_QUOTED);
 }
 
+/* "pkg.mod.name" is how mock, settings and entry points name a global. */
+static void add_dotted_target(Walk *walk, const TiaNode *content, guint flags)
+{
+	g_autofree char *chain = tia_words_target(content);
+	if (!chain || flags & TIA_REF_ANNOTATION)
+		return;
+	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags | TIA_REF_QUOTED,
+		      NULL};
+	g_array_append_val(walk->refs, ref);
+}
+
 /* A string may name an attribute, for getattr() or a template, or a type. */
 static void visit_string(Walk *walk, const TiaNode *string, guint flags)
 {
 	WordUse use = {walk, (flags & INHERITED) | TIA_REF_VALUE};
 	TIA_EACH_CHILD (part, string)
-		if (part->type == N_string_content)
+		if (part->type == N_string_content) {
 			tia_words_each(part, flags & TIA_REF_ANNOTATION, add_word, &use);
-		else if (part->type == N_interpolation)
+			add_dotted_target(walk, part, use.flags);
+		} else if (part->type == N_interpolation) {
 			visit_children(walk, part, use.flags);
+		}
 }
 
 static void visit_in_own_scope(Walk *walk, const TiaNode *node, guint flags)
@@ -360,6 +374,15 @@ static void visit_dotted(Walk *walk, const TiaNode *node, guint flags)
 	use_name(walk, node->child, tail ? tail : "", flags);
 }
 
+/* `case Point(x=0)` reads the attribute x. */
+static void add_keyword(Walk *walk, const TiaNode *pattern, guint flags)
+{
+	g_autofree char *name = tia_node_name(pattern->child);
+	add_joined(walk, ".", name, flags);
+	for (const TiaNode *rest = pattern->child->next; rest; rest = rest->next)
+		visit(walk, rest, flags);
+}
+
 static void visit(Walk *walk, const TiaNode *node, guint flags)
 {
 	if (!node || tia_node_is_local_annotation(node))
@@ -370,10 +393,6 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 
 	switch (node->type) {
 	case N_attribute:
-		if (tia_node_says(node, "sys.modules") ||
-		    tia_node_says_any(tia_node_last_name(node),
-				      TIA_STRV("__globals__", "f_globals")))
-			walk->flags |= TIA_USE_FINDS_MODULES;
 		if (tia_node_says(tia_node_last_name(node), "__dict__"))
 			use_computed(walk, tia_node_field(node, F_object), NULL, flags);
 		else
@@ -396,6 +415,9 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 		break;
 	case N_keyword_argument:
 		visit(walk, tia_node_field(node, F_value), flags);
+		break;
+	case N_keyword_pattern:
+		add_keyword(walk, node, plain);
 		break;
 	case N_member_type:
 		visit(walk, node->child, plain);
@@ -491,6 +513,8 @@ TiaUsage tia_usage_of_head(const TiaNode *node, GStringChunk *strings)
 {
 	Walk walk = walk_begin(strings, NULL);
 	visit(&walk, node, TIA_REF_VALUE);
+	if (node->type == N_expression_statement)
+		walk.flags |= TIA_USE_UNCONDITIONAL;
 	return walk_end(&walk);
 }
 

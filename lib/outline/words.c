@@ -124,3 +124,21 @@ void tia_words_each(const TiaNode *content, gboolean is_type,
 		}
 	}
 }
+
+char *tia_words_target(const TiaNode *content)
+{
+	guint separators = 0;
+	for (guint i = 0; i < content->length; i++) {
+		gboolean starts_name = !i || !is_name_character(content->text[i - 1]);
+		gboolean separates = content->text[i] == '.' || content->text[i] == ':';
+		if (separates ? starts_name || i + 1 == content->length
+			      : !is_name_character(content->text[i]) ||
+					(starts_name && g_ascii_isdigit(content->text[i])))
+			return NULL;
+		separators += separates;
+	}
+	return separators
+		       ? g_strdelimit(g_strdup_printf("@%.*s", (int)content->length, content->text),
+				      ":", '.')
+		       : NULL;
+}

@@ -24,4 +24,7 @@ char *tia_words_pattern(const TiaNode *expression);
 void tia_words_each(const TiaNode *content, gboolean is_type,
 		    void (*found)(const char *word, gpointer data), gpointer data);
 
+/* The chain "@a.b.c" for a string that reads "a.b.c" or "a.b:c"; else NULL. */
+char *tia_words_target(const TiaNode *content);
+
 #endif

@@ -48,6 +48,7 @@ struct TiaModule {
 	GPtrArray *star_importers;  /* TiaModule */
 	GHashTable *documented;	    /* label -> cause, for units whose docstring may have changed */
 	const TiaCause *fragile;    /* why importing it may now fail */
+	gboolean may_close_cycle;   /* it has a new import of one of the project's modules */
 	gboolean is_checked;	    /* that has been dealt with */
 	gboolean is_awake;	    /* its effects have been applied, as those of a new import */
 	TiaMask fixture_scope;	    /* the holder bit of the tests that see its fixtures, or 0 */
@@ -165,6 +166,8 @@ gboolean tia_rule_import_checks(TiaImpact *impact);
 void tia_rule_keep_effects(TiaImpact *impact);
 /* Whether collection is sure to import a file, through imports that have not changed. */
 gboolean tia_is_still_imported(TiaImpact *impact, guint file);
+
+void tia_rule_steps(TiaImpact *impact);
 
 /* verdicts.c */
 void tia_judge_tests(TiaImpact *impact);

@@ -87,32 +87,53 @@ static void touch_origin(const TiaStep *step, gpointer data)
 	}
 }
 
-static void find_immutable(const TiaStep *step, gpointer is_immutable)
+typedef struct {
+	gboolean (*is_wanted)(const char *name);
+	gboolean is_found;
+} Maker;
+
+static void find_maker(const TiaStep *step, gpointer data)
 {
-	if (step->kind == TIA_STEP_EXTERNAL && tia_lore_makes_immutable(step->name))
-		*(gboolean *)is_immutable = TRUE;
+	Maker *maker = data;
+	maker->is_found |= step->kind == TIA_STEP_EXTERNAL && maker->is_wanted(step->name);
+}
+
+/* Whether the statement that binds an object takes it from a call of that sort. */
+static gboolean is_made_by(const Search *search, const TiaStep *object,
+			   gboolean (*is_wanted)(const char *name))
+{
+	const TiaUnit *unit = tia_step_unit(object);
+	Maker maker = {is_wanted, FALSE};
+	for (guint i = 0; unit && unit->shape.kind == TIA_UNIT_STATEMENT && i < unit->head.n_refs;
+	     i++)
+		if (unit->head.refs[i].flags & TIA_REF_OUTERMOST &&
+		    unit->head.refs[i].flags & TIA_REF_CALLED)
+			tia_resolve(search->program, object->source, TIA_NO_UNIT,
+				    unit->head.refs[i].chain, find_maker, &maker);
+	return maker.is_found;
 }
 
 static gboolean can_change(const Search *search, const TiaStep *object)
 {
 	const TiaUnit *unit = tia_step_unit(object);
-	if (!unit || unit->shape.kind != TIA_UNIT_STATEMENT)
-		return TRUE;
-	gboolean is_immutable = (unit->shape.flags & TIA_UNIT_CONSTANT) != 0;
-	for (guint i = 0; i < unit->head.n_refs; i++)
-		if (unit->head.refs[i].flags & TIA_REF_OUTERMOST &&
-		    unit->head.refs[i].flags & TIA_REF_CALLED)
-			tia_resolve(search->program, object->source, TIA_NO_UNIT,
-				    unit->head.refs[i].chain, find_immutable, &is_immutable);
-	return !is_immutable;
+	return !(unit && unit->shape.flags & TIA_UNIT_CONSTANT) &&
+	       !is_made_by(search, object, tia_lore_makes_immutable);
+}
+
+/* After `@main.group()`, main holds what was decorated, with all that is added to that. */
+static void touch_decorator(const TiaStep *step, gpointer data)
+{
+	const Use *use = data;
+	if (use->ref->flags & TIA_REF_DECORATOR && tia_step_unit(step) && *step->rest)
+		touch(use->search, step);
 }
 
 static void touch(Search *search, const TiaStep *object)
 {
 	const TiaUnit *unit = tia_step_unit(object);
-	if (add_touched(search, object->source, object->name) && unit &&
-	    unit->shape.kind == TIA_UNIT_STATEMENT)
-		each_use(search, (TiaPlace){object->source, object->unit}, TRUE, touch_origin);
+	if (add_touched(search, object->source, object->name) && unit)
+		each_use(search, (TiaPlace){object->source, object->unit}, TRUE,
+			 unit->shape.kind == TIA_UNIT_STATEMENT ? touch_origin : touch_decorator);
 }
 
 static void use_external(const Use *use, const char *name)
@@ -243,7 +264,8 @@ static void touch_at_hand(const TiaStep *step, gpointer data)
 	const Use *use = data;
 	const TiaUnit *unit = tia_step_unit(step);
 	gboolean is_held = use->ref->flags & (TIA_REF_VALUE | TIA_REF_BASE) || *step->rest;
-	if (!unit || !can_change(use->search, step))
+	if (!unit || use->ref->flags & TIA_REF_QUOTED || !can_change(use->search, step) ||
+	    is_made_by(use->search, step, tia_lore_makes_context_local))
 		return;
 	if (unit->shape.kind == TIA_UNIT_STATEMENT ? is_held || use->in_head
 						   : is_held && use->in_head)

@@ -54,6 +54,7 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 		tia_spread(impact);
 		tia_judge_tests(impact);
 	}
+	tia_rule_steps(impact);
 	tia_rule_keep_effects(impact);
 	tia_list_collects(impact);
 	if (rules->run_all)

@@ -66,7 +66,7 @@ gboolean tia_lore_is_pure(const char *name)
 					   "importlib.import_module",
 					   "importlib.metadata",
 					   "importlib.resources",
-					   "importlib.util.find_spec",
+					   "importlib.util",
 					   "inspect",
 					   "itertools",
 					   "json",
@@ -146,6 +146,11 @@ gboolean tia_lore_makes_immutable(const char *name)
 						"builtins.tuple", "collections.namedtuple",
 						"datetime", "os.path", "pathlib", "pytest", "re",
 						"struct", "typing", "typing_extensions"));
+}
+
+gboolean tia_lore_makes_context_local(const char *name)
+{
+	return tia_name_is_under(name, TIA_STRV("contextvars.ContextVar", "werkzeug.local"));
 }
 
 gboolean tia_lore_serves_pytest(const char *package)

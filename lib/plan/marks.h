@@ -29,6 +29,7 @@ enum {
 
 	/* A class has a base, a metaclass or a decorator that may look at any of its members. */
 	TIA_IS_OPEN = 1 << 10,
+	TIA_READS_DATA = 1 << 11, /* a file, which may be a template */
 
 	/* From here up, each watch takes a holder bit and the namer bit above it. */
 	TIA_FIRST_WATCH_BIT = 12,

@@ -43,7 +43,7 @@ static void add_attribute(Site *site, const char *name)
 
 static void note_external(Site *site, const char *name)
 {
-	if (site->ref->flags & (TIA_REF_IMPORT | TIA_REF_ANNOTATION))
+	if (site->ref->flags & (TIA_REF_IMPORT | TIA_REF_ANNOTATION | TIA_REF_QUOTED))
 		return;
 	const char *last = tia_chain_last(name);
 	gboolean is_help = g_str_equal(name, "builtins.help") || g_str_has_prefix(name, "pydoc.") ||
@@ -62,6 +62,10 @@ static void note_module(Site *site, const TiaStep *step)
 {
 	TiaModule *module = tia_module_of(site->impact, step->source);
 	guint flags = site->ref->flags;
+	/* A module's name in a string is mostly a logger's. The recorder sees it if it is imported.
+	 */
+	if (flags & TIA_REF_QUOTED && !step->name)
+		return;
 	if (g_strcmp0(site->ref->alias, "*") == 0)
 		g_ptr_array_add(module->star_importers, site->reader.module);
 	else if (step->name ? !site->impact->rules->trust_dynamic
@@ -115,11 +119,26 @@ static TiaMask index_usage(TiaImpact *impact, TiaModule *module, guint unit, gbo
 	if (usage->flags & TIA_USE_UNREADABLE)
 		site.habits |= TIA_USES_LIBRARY | TIA_READS_METADATA | TIA_LISTS_MEMBERS |
 			       TIA_FINDS_MODULES;
-	if (site.habits & TIA_FINDS_MODULES && site.habits & TIA_LISTS_MEMBERS) {
+	gboolean peeks = usage->flags & TIA_USE_PEEKS_AT_MODULES && !impact->rules->trust_dynamic;
+	if ((peeks || site.habits & TIA_FINDS_MODULES) && site.habits & TIA_LISTS_MEMBERS) {
 		site.reader = (TiaReader){module, unit, TIA_REF_VALUE, in_head, TRUE, FALSE, NULL};
 		add_reader(impact->unreadable, &site, "*");
 	}
 	return site.habits;
+}
+
+/* isinstance() looks up each member that a protocol declares. */
+static void index_protocol_member(TiaImpact *impact, TiaModule *module, guint unit, guint owner)
+{
+	const TiaUsage *head = &tia_module_unit(module, owner)->head;
+	for (guint i = 0; i < head->n_refs; i++) {
+		Site site = {impact,
+			     {.module = module, .unit = owner, .in_head = TRUE},
+			     &head->refs[i],
+			     0};
+		if (g_str_equal(tia_chain_last(site.ref->chain), "runtime_checkable"))
+			add_attribute(&site, tia_module_unit(module, unit)->shape.name);
+	}
 }
 
 static void index_module(TiaImpact *impact, TiaModule *module)
@@ -136,6 +155,8 @@ static void index_module(TiaImpact *impact, TiaModule *module)
 		    tia_module_unit(module, unit)->shape.kind == TIA_UNIT_STATEMENT)
 			g_hash_table_add(impact->declared,
 					 g_strdup(tia_module_unit(module, unit)->shape.name));
+		if (owner != TIA_NO_UNIT)
+			index_protocol_member(impact, module, unit, owner);
 		tia_mark_run(impact, module, unit, (TiaMark){head | body, NULL});
 		tia_mark_definition(impact, module, unit, (TiaMark){head & TIA_USES_LIBRARY, NULL},
 				    head);
@@ -148,6 +169,8 @@ static void mark_habits_of_facts(TiaImpact *impact)
 		const TiaFact *fact = tia_map_fact(impact->map, i);
 		if (fact->kind == TIA_FACT_LIBRARY)
 			impact->facts[i].mask |= TIA_USES_LIBRARY;
+		if (fact->kind == TIA_FACT_READ)
+			impact->facts[i].mask |= TIA_READS_DATA;
 		if (fact->kind != TIA_FACT_MENTION)
 			continue;
 		if (tia_lore_reads_metadata(fact->key) || g_str_equal(fact->key, "help"))

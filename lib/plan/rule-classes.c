@@ -4,6 +4,8 @@
 
 #include "plan/lore.h"
 
+#include <string.h>
+
 #define MAX_ANCESTRY 64
 
 typedef struct {
@@ -87,9 +89,10 @@ static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, Sight sight,
 	if (!bits[sight])
 		bits[sight] = tia_watches_add_pair(
 			impact->watches,
-			TIA_LISTS_MEMBERS | (sight == SEEN_BY_LIBRARIES ? TIA_USES_LIBRARY
-					     : sight == SEEN_BY_BASES	? TIA_IS_OPEN
-									: 0),
+			TIA_LISTS_MEMBERS |
+				(sight == SEEN_BY_LIBRARIES ? TIA_USES_LIBRARY | TIA_READS_DATA
+				 : sight == SEEN_BY_BASES   ? TIA_IS_OPEN
+							    : 0),
 			cause, "its class was in use, with code that could look that member up");
 	return bits[sight];
 }
@@ -125,10 +128,23 @@ void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, con
 		return;
 	}
 	/* A library that called the method ran it, and test methods are pytest's alone. */
-	Sight sight = is_signature_only || g_str_has_prefix(name, "test") ? SEEN_BY_NO_ONE
-									  : sight_of(impact, name);
+	gboolean is_private = is_signature_only || g_str_has_prefix(name, "test");
+	if (!is_private && module->definitions[class_unit].local & TIA_IS_OPEN) {
+		tia_mark_definition(impact, module, class_unit,
+				    tia_hit(tia_module_cause(
+					    impact, module, class_unit, cause,
+					    "has a base or decorator that can see any member")),
+				    0);
+		return;
+	}
+	Sight sight = is_private ? SEEN_BY_NO_ONE : sight_of(impact, name);
 	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), sight, cause);
 	mark_namers(impact, name, holder << 1);
+	const char *class_name = tia_module_unit(module, class_unit)->shape.name;
+	g_autofree char *mangled =
+		g_strconcat("_", class_name + strspn(class_name, "_"), name, NULL);
+	if (g_str_has_prefix(name, "__"))
+		mark_namers(impact, mangled, holder << 1);
 	tia_mark_definition(impact, module, class_unit, (TiaMark){holder, NULL}, 0);
 }
 

@@ -216,10 +216,16 @@ static void apply_computed_imports(const Origin *importer, guint old_unit)
 	}
 }
 
+static void note_own_import(const TiaStep *step, gpointer module)
+{
+	((TiaModule *)module)->may_close_cycle |= step->kind == TIA_STEP_SOURCE;
+}
+
 void tia_rule_new_imports(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause)
 {
 	Origin origin = origin_of(impact, module, tia_hit(cause));
 	each_import(impact, module, unit, awaken, &origin);
+	each_import(impact, module, unit, note_own_import, module);
 }
 
 static void collect_source(const TiaStep *step, gpointer paths)
@@ -251,6 +257,18 @@ static void collect_imports(TiaImpact *impact, TiaModule *module, GHashTable *pa
 			each_import(impact, module, unit, collect_source, paths);
 }
 
+/* Importing a submodule is what makes it an attribute of its package. */
+static void unbind_submodule(TiaImpact *impact, const TiaFile *file, const TiaCause *cause)
+{
+	const char *dot = strrchr(file->module, '.');
+	g_autofree char *dir = tia_path_dir(file->path);
+	g_autofree char *stem =
+		g_str_has_suffix(file->path, "/__init__.py") ? tia_path_dir(dir) : g_strdup(dir);
+	TiaSource *package = dot ? tia_program_module_at(impact->program, stem) : NULL;
+	if (package)
+		tia_mark_symbol(impact, tia_module_of(impact, package), dot + 1, tia_hit(cause));
+}
+
 /* A module that nothing else imports takes its effects with it. */
 void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
 			   const TiaCause *cause)
@@ -269,6 +287,7 @@ void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
 				 tia_hit(cause)};
 		if (tia_is_still_imported(impact, g_array_index(lost, guint, i)))
 			continue;
+		unbind_submodule(impact, file, cause);
 		for (guint unit = file->first_unit; unit < file->first_unit + file->n_units;
 		     unit++) {
 			apply_stored(&origin, unit);

@@ -145,6 +145,18 @@ static gboolean is_scanned(const TiaMap *map, const char *path)
 	return FALSE;
 }
 
+static void add_test_file(TiaImpact *impact, const TiaChange *change)
+{
+	g_ptr_array_add(impact->new_tests, (char *)change->path);
+	/* Outside packages, pytest refuses the second of two files of one name. */
+	for (guint i = 0; i < impact->map->files->len; i++) {
+		const TiaFile *file = tia_map_file(impact->map, i);
+		if (file->flags & TIA_FILE_TESTS &&
+		    g_str_equal(tia_path_name(file->path), tia_path_name(change->path)))
+			tia_reopen(impact, i, cause_of(impact, change, ""), FALSE);
+	}
+}
+
 static void judge_added(TiaImpact *impact, const TiaChange *change)
 {
 	const char *path = change->path;
@@ -159,7 +171,7 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 	if (is_python && !is_test && is_scanned(impact->map, path))
 		tia_rule_scanned_module(impact, path, cause_of(impact, change, ""));
 	if (is_test && !is_conftest)
-		g_ptr_array_add(impact->new_tests, (char *)path);
+		add_test_file(impact, change);
 	if (!is_python || !(is_test || (is_conftest && (is_searched(impact->map, path, FALSE) ||
 							has_loaded_below(impact->map, dir)))))
 		return;

@@ -7,6 +7,8 @@
 
 #include "repo/path.h"
 
+#include <string.h>
+
 /* The units whose evaluation imported a file, or NULL. */
 static const GArray *importers_of(TiaImpact *impact, guint file)
 {
@@ -123,6 +125,31 @@ static void keep(TiaImpact *impact, guint file, const TiaCause *cause)
 	impact->files[file].is_collected = TRUE;
 }
 
+/* Whether a cycle of imports fails depends on where it is entered, which the first test file
+ * decides. */
+static guint first_to_import(TiaImpact *impact, guint file)
+{
+	const TiaMap *map = impact->map;
+	g_autofree gboolean *leads_there = g_new0(gboolean, map->files->len);
+	g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(guint));
+	leads_there[file] = TRUE;
+	g_array_append_val(queue, file);
+	for (guint next = 0; next < queue->len; next++) {
+		const GArray *units = importers_of(impact, g_array_index(queue, guint, next));
+		for (guint i = 0; units && i < units->len; i++) {
+			guint importer = tia_map_unit(map, g_array_index(units, guint, i))->file;
+			if (!leads_there[importer])
+				g_array_append_val(queue, importer);
+			leads_there[importer] = TRUE;
+		}
+	}
+	for (guint i = 0; i < map->tests->len; i++)
+		if (leads_there[tia_map_test(map, i)->file] &&
+		    exists(impact, tia_map_test(map, i)->file))
+			return tia_map_test(map, i)->file;
+	return TIA_NO_FILE;
+}
+
 static void check_import(TiaImpact *impact, TiaModule *module)
 {
 	const char *path = module->source->path;
@@ -136,6 +163,11 @@ static void check_import(TiaImpact *impact, TiaModule *module)
 		consider_scope(impact, path, &witness);
 	const TiaCause *cause =
 		tia_plan_cause(impact->plan, module->fragile, path, 0, "importing it may now fail");
+	guint first = index != TIA_NO_FILE && module->may_close_cycle
+			      ? first_to_import(impact, index)
+			      : TIA_NO_FILE;
+	if (first != TIA_NO_FILE)
+		keep(impact, first, cause);
 	if (witness != TIA_NO_FILE)
 		keep(impact, witness, cause);
 	else
@@ -155,6 +187,46 @@ gboolean tia_rule_import_checks(TiaImpact *impact)
 	return impact->has_news;
 }
 
+static void keep_quietly(TiaImpact *impact, guint witness, const char *path, const char *why)
+{
+	if (witness == TIA_NO_FILE || impact->files[witness].is_collected)
+		return;
+	impact->files[witness].kept_for = tia_plan_cause(impact->plan, NULL, path, 0, "%s", why);
+	impact->files[witness].is_collected = TRUE;
+}
+
+/* pytest puts the directory of each test file on the import path, where other tests find its
+ * helpers. */
+static void keep_helper_importable(TiaImpact *impact, guint helper)
+{
+	const TiaMap *map = impact->map;
+	const char *path = tia_map_file(map, helper)->path;
+	g_autofree char *dir = tia_path_dir(path);
+	guint neighbour = TIA_NO_FILE;
+	for (int step = -1; step <= 1; step += 2)
+		for (guint i = helper + step;
+		     i < map->files->len && tia_path_below(dir, tia_map_file(map, i)->path);
+		     i += step)
+			if (tia_map_file(map, i)->flags & TIA_FILE_TESTS &&
+			    !strchr(tia_path_below(dir, tia_map_file(map, i)->path), '/'))
+				consider(impact, i, &neighbour);
+	const GArray *units = neighbour == TIA_NO_FILE || impact->files[neighbour].is_collected
+				      ? NULL
+				      : importers_of(impact, helper);
+	for (guint i = 0; units && i < units->len; i++)
+		if (impact->files[tia_map_unit(map, g_array_index(units, guint, i))->file]
+			    .is_collected)
+			keep_quietly(impact, neighbour, path,
+				     "its directory has to be on the import path");
+}
+
+static gboolean is_top_level_helper(const TiaFile *file)
+{
+	return *file->module && !strchr(file->module, '.') && strchr(file->path, '/') &&
+	       !(file->flags & (TIA_FILE_TESTS | TIA_FILE_PLUGIN)) &&
+	       !g_str_has_suffix(file->path, "/__init__.py");
+}
+
 void tia_rule_keep_effects(TiaImpact *impact)
 {
 	const TiaMap *map = impact->map;
@@ -163,14 +235,10 @@ void tia_rule_keep_effects(TiaImpact *impact)
 		runs_tests |= impact->files[i].is_collected;
 	for (guint i = 0; runs_tests && !impact->plan->run_all && i < map->files->len; i++) {
 		const TiaFile *file = tia_map_file(map, i);
-		if (!(file->flags & TIA_FILE_RESIDENT) || !tia_has_foreign_effects(map, file))
-			continue;
-		guint witness = find_test_file(impact, i, FALSE);
-		if (witness != TIA_NO_FILE && !impact->files[witness].is_collected)
-			impact->files[witness].kept_for =
-				tia_plan_cause(impact->plan, NULL, file->path, 0,
-					       "importing it affects other tests");
-		if (witness != TIA_NO_FILE)
-			impact->files[witness].is_collected = TRUE;
+		if (is_top_level_helper(file))
+			keep_helper_importable(impact, i);
+		if (file->flags & TIA_FILE_RESIDENT && tia_has_foreign_effects(map, file))
+			keep_quietly(impact, find_test_file(impact, i, FALSE), file->path,
+				     "importing it affects other tests");
 	}
 }

@@ -107,8 +107,9 @@ void tia_rule_pytest_name(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark)
 	Meaning meaning = {impact, symbol, 0};
 	tia_resolve(impact->program, module->source, TIA_NO_UNIT, symbol->name, find_fixture,
 		    &meaning);
-	if (meaning.flags & TIA_UNIT_FIXTURE)
-		tia_rule_pytest_fixture(impact, module, symbol->name, meaning.flags, mark.cause);
+	/* Any call can have made a fixture, so it is enough that a test requests the name. */
+	tia_rule_pytest_fixture(impact, module, symbol->name,
+				meaning.flags & TIA_UNIT_FIXTURE ? meaning.flags : 0, mark.cause);
 }
 
 static gboolean changes_a_test_method(const TiaImpact *impact, TiaMask holders)

@@ -67,8 +67,9 @@ static gboolean is_still_bound(const TiaModule *module, const TiaShape *was, gui
 	guint unit = module->pairing->new_of[old];
 	if (unit == TIA_NO_UNIT)
 		return FALSE;
-	const TiaShape *now = &tia_module_unit(module, unit)->shape;
-	return was->kind == TIA_UNIT_STATEMENT ? (now->flags & TIA_UNIT_CONSTANT) != 0
+	const TiaUnit *now = tia_module_unit(module, unit);
+	return was->kind == TIA_UNIT_STATEMENT ? now->head.flags & TIA_USE_UNCONDITIONAL &&
+							 g_str_equal(was->name, now->shape.name)
 					       : was->parent == TIA_NO_UNIT;
 }
 

@@ -157,6 +157,11 @@ static void mark_loose_readers(TiaImpact *impact, const char *name, const TiaCau
 		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
 		if (!reader->is_loose)
 			continue;
+		const TiaUnit *unit = tia_module_unit(reader->module, reader->unit);
+		if ((reader->in_head ? unit->head.flags : unit->body.flags) &
+			    TIA_USE_PEEKS_AT_MODULES &&
+		    !impact->rules->trust_dynamic)
+			tia_mark_reader(impact, reader, name, tia_hit(cause));
 		tia_watches_add_globals(impact->watches, cause);
 		tia_mark_run(impact, reader->module, reader->unit,
 			     (TiaMark){TIA_NAMES_CHANGED_GLOBAL, NULL});
@@ -291,7 +296,7 @@ static void spread_through_evidence(TiaImpact *impact)
 			spread_fills(impact, i);
 	}
 	TiaMark session = tia_watches_settle(impact->watches, impact->sets[impact->map->session]);
-	tia_mark_add(&impact->everyone, tia_mark_only(session, TIA_TAINTS));
+	tia_mark_add(&impact->everyone, tia_mark_only(session, TIA_TAINTS | TIA_NAMERS));
 }
 
 /* A watch whose bits are shared with a later one can come to be met by marks that are old. */

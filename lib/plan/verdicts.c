@@ -154,7 +154,8 @@ static void judge_files(TiaImpact *impact)
 		TiaFileState *state = &impact->files[i];
 		TiaMark collection =
 			tia_watches_settle(impact->watches, impact->sets[file->collection]);
-		tia_mark_add(&state->tests, tia_mark_only(collection, TIA_TAINTS));
+		/* A hook that parametrizes tests can read the members of their classes. */
+		tia_mark_add(&state->tests, tia_mark_only(collection, TIA_TAINTS | TIA_NAMERS));
 		if (!(file->flags & TIA_FILE_TESTS))
 			continue;
 		if (collection.mask & TIA_HIT)

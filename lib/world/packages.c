@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #define PLUGINS " plugins"
+#define ENTRY_POINTS "entry_points.txt"
 
 typedef struct {
 	json_t *digests; /* name -> digest */
@@ -63,6 +64,8 @@ static void survey_distribution(Survey *survey, const char *dir, const char *ent
 		tia_digest_mix(tia_digest_string(about), tia_digest_string(entry_points)));
 	g_autofree char *key = g_strconcat(name, ".dist-info", NULL);
 	add(survey, key, strlen(key), release);
+	if (*entry_points)
+		add(survey, ENTRY_POINTS, strlen(ENTRY_POINTS), tia_digest_string(entry_points));
 	if (strstr(entry_points, "[pytest11]"))
 		add(survey, PLUGINS, strlen(PLUGINS),
 		    tia_digest_mix(tia_digest_string(name), tia_digest_string(entry_points)));

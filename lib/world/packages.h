@@ -10,7 +10,8 @@ json_t *tia_packages_survey(const GPtrArray *dirs, const char *root);
 TiaDigest tia_packages_stamp(const GPtrArray *dirs);
 TiaDigest tia_stat_stamp(const char *path);
 
-/* For a top-level import name, or "NAME.dist-info" for a distribution's metadata. */
+/* For a top-level import name, "NAME.dist-info" for a distribution's metadata, or
+ * "entry_points.txt" for those of all. */
 TiaDigest tia_packages_digest(const json_t *survey, const char *name);
 /* Of the distributions that bring plugins for pytest. */
 TiaDigest tia_packages_plugins(const json_t *survey);

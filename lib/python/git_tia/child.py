@@ -7,7 +7,6 @@ import json
 import os
 import sys
 
-from git_tia import environment
 from git_tia.log import Log
 from git_tia.recorder import Recorder
 
@@ -20,4 +19,4 @@ def start(order_text: str) -> None:
     log = Log(order["log"], is_child=True)
     recorder = Recorder(order["root"], log, {})
     log.write("process", os.getpid())
-    atexit.register(environment.note_modules, recorder.scopes, recorder.paths)
+    atexit.register(recorder.note_modules)

@@ -12,6 +12,8 @@ from git_tia.scopes import Scopes
 
 MODULE, CLASS, FILLS_SHARED, FILLS_OWN = "module", "class", "shared", "own"
 
+TEMPLATE = "library", "template"  # the dependency of whoever renders one
+
 # Equal code from different files compares equal, and id() raises an audit event.
 identity = object.__hash__
 
@@ -80,6 +82,13 @@ class Codes:
             if role:
                 self.roles[key] = role
             self.arm(code, role)
+
+    def add_template(self, module: CodeType) -> None:
+        for code, is_body in _walk(module, in_function=False):
+            if not is_body:
+                self._alive[identity(code)] = code
+                self.scopes.places[identity(code)] = (*TEMPLATE, 0)
+                self.arm(code, None)
 
     def hit(self, key: int) -> None:
         scopes = self.scopes

@@ -51,11 +51,12 @@ def loaded_files() -> list[str]:
     return [file for module in tuple(sys.modules.values()) if (file := _file_of(module))]
 
 
-def note_modules(scopes: Scopes, paths: Paths) -> None:
+def note_modules(scopes: Scopes, paths: Paths, executed: dict[str, str]) -> None:
     """Make the session depend on all that has been imported and is not the project's source."""
     outside: dict[str, list[str]] = {}
-    for name, module in tuple(sys.modules.items()):
-        top, file = name.partition(".")[0], _file_of(module)
+    loaded = [(name, _file_of(module)) for name, module in tuple(sys.modules.items())]
+    for name, file in {*loaded, *executed.items()}:
+        top = name.partition(".")[0]
         if file is None or top.startswith(_SCAFFOLDING):
             continue
         if file.startswith(STDLIB) and "-packages/" not in file:

@@ -18,8 +18,8 @@ _KIND_ONLY = frozenset(
     " makedirs mkdir _walk walk rmtree _stat".split()
 )
 # These keep what they have read for as long as the process lives.
-_KEEPERS = ("/jinja2/", "/django/", "/mako/", "/chameleon/", "/babel/")
-_METADATA = (".dist-info/METADATA", ".egg-info/PKG-INFO")
+_KEEPERS = ("/django/", "/mako/", "/chameleon/", "/babel/")
+_METADATA = (".dist-info/METADATA", ".egg-info/PKG-INFO", "-info/entry_points.txt")
 _lstat = os.lstat
 
 
@@ -100,14 +100,19 @@ class Files:
         scopes = self._scopes
         if path.endswith(_METADATA) and not (keys and not keys[0].startswith("/")):
             name = path.rsplit("/", 2)[1].partition("-")[0].removesuffix(".egg")
-            scopes.add("package", name.lower() + ".dist-info")
+            is_search = path.endswith(".txt")
+            scopes.add("package", "entry_points.txt" if is_search else name.lower() + ".dist-info")
             return
         if kind == "stat":
-            kind = "read" if _KIND_ONLY.isdisjoint(caller.through) else "probe"
+            # gettext keeps a catalogue, and from then on only asks whether it is there.
+            is_kind_only = not _KIND_ONLY.isdisjoint(caller.through) and not path.endswith(".mo")
+            kind = "probe" if is_kind_only else "read"
         for key in keys:
             number = scopes.add(kind, key)
             if caller.is_importing:
                 scopes.session.add(number)
+            elif kind != "list" and "/jinja2/" in caller.filename:
+                scopes.templates.add(number)
             elif kind != "list" and any(keeper in caller.filename for keeper in _KEEPERS):
                 scopes.lasting.add(number)
 

@@ -43,6 +43,7 @@ class Recorder:
         self.callers = Callers(self.paths)
         self.scopes = Scopes(log)
         self.codes = Codes(self.scopes, fillers)
+        self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
         self._note_early_modules()
         Imports(self.codes, self.paths, self.callers)
         variables.watch(self.scopes, self.callers)
@@ -78,6 +79,9 @@ class Recorder:
             if path:
                 self.scopes.session.add(self.log.dependency("read", path))
 
+    def note_modules(self) -> None:
+        environment.note_modules(self.scopes, self.paths, self._executed)
+
     def _watch_dir(self) -> None:
         """A library that lists an object's members can reach them without spelling their names."""
         real, modules = builtins.dir, self.codes.modules
@@ -106,7 +110,13 @@ class Recorder:
         path = self.paths.source(filename)
         if path is not None and _access(filename, os.F_OK):
             self.codes.add(code, path)
-        elif executor not in _IMPORTERS + _GENERATORS:
+        elif caller and executor in _IMPORTERS:
+            namespace = caller.f_locals.get("args", ({},))[-1]
+            if type(namespace) is dict and "__file__" in namespace:
+                self._executed[namespace["__name__"]] = namespace["__file__"]
+        elif executor not in _GENERATORS:
+            if executor == "jinja2.environment":
+                self.codes.add_template(code)
             # Code from a string, a doctest or a template has no outline to show the names that it uses.
             for name in set(_names_in(code)):
                 self.scopes.add("mention", name)

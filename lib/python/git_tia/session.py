@@ -12,8 +12,7 @@ from typing import Any
 
 import pytest
 
-from git_tia import environment
-from git_tia.codes import identity
+from git_tia.codes import TEMPLATE, identity
 from git_tia.fixtures import Fixtures
 from git_tia.growth import Growth
 from git_tia.paths import resolve
@@ -135,6 +134,8 @@ class Session:
         if not run.id or not (run.has_failed or has_passed):
             return
         run.scope.update(self._scopes.lasting)
+        if self._scopes.templates and self._log.dependency(*TEMPLATE) in run.scope:
+            run.scope.update(self._scopes.templates)
         for marker in run.item.iter_markers():
             if marker.name not in _TECHNICAL_MARKERS:
                 run.scope.add(self._log.dependency("marker", marker.name))
@@ -172,7 +173,7 @@ class Session:
             return
         codes.fills.end_test()
         scopes.flush()
-        environment.note_modules(scopes, self._recorder.paths)
+        self._recorder.note_modules()
         for name, path in tuple(codes.modules.items()):
             if name in sys.modules:
                 log.write("resident", path)

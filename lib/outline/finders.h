@@ -1,0 +1,13 @@
+#ifndef TIA_OUTLINE_FINDERS_H
+#define TIA_OUTLINE_FINDERS_H
+
+#include "outline/syntax.h"
+
+/*
+ * Whether an attribute or a call gets at a module by other means than an import statement. The
+ * result is TIA_USE_PEEKS_AT_MODULES if the module goes no further than this function,
+ * TIA_USE_FINDS_MODULES if it may, and else 0.
+ */
+guint tia_finder_flags(const TiaNode *node);
+
+#endif
