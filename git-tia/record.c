@@ -1,3 +1,4 @@
+#include "batch.h"
 #include "command.h"
 
 #include "project/visit.h"
@@ -5,10 +6,12 @@
 #include "report/text.h"
 #include "runner/run.h"
 #include "runner/stability.h"
+#include "share/remote.h"
 
 #define UNSTABLE_SHOWN 10
 
 static char *revision;
+static char *shard_text;
 static char **variables;
 static gboolean reverse_check;
 
@@ -18,6 +21,7 @@ static const Syntax syntax = {
 		(const GOptionEntry[]){
 			{"rev", 0, 0, G_OPTION_ARG_FILENAME, &revision,
 			 "record this commit, in a temporary checkout", "<rev>"},
+			SHARD_OPTION(&shard_text),
 			{"env-var", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &variables,
 			 "all tests depend on this variable", "<name>"},
 			{"reverse-check", 0, 0, G_OPTION_ARG_NONE, &reverse_check,
@@ -45,14 +49,19 @@ static gboolean check_in_reverse(TiaRun *run, const TiaSelection *selection, Tia
 	return TRUE;
 }
 
-static int record(TiaProject *project, const char *const *pytest_arguments, GError **error)
+static int record(TiaProject *project, TiaShard *shard, const char *const *pytest_arguments,
+		  GError **error)
 {
 	/* The old map only fills in for tests that this run does not reach. */
 	TiaQuery query = {.pytest_arguments = pytest_arguments};
 	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
-	TiaRunOptions options = {
-		.everything = TRUE, .afresh = TRUE, .variables = (const char *const *)variables};
-	g_autoptr(TiaRun) run = selection ? tia_run(selection, &options, error) : NULL;
+	if (!selection || (shard && !start_shard(shard, selection, error)))
+		return TIA_EXIT_FATAL;
+	TiaRunOptions options = {.everything = TRUE,
+				 .afresh = TRUE,
+				 .variables = (const char *const *)variables,
+				 .shard = shard};
+	g_autoptr(TiaRun) run = tia_run(selection, &options, error);
 	if (!run)
 		return TIA_EXIT_FATAL;
 	gboolean is_checked = !reverse_check || !run->map || run->was_interrupted ||
@@ -76,14 +85,18 @@ static int run(char **argv, GError **error)
 	g_auto(Arguments) arguments = {0};
 	if (!parse_arguments(&syntax, argv, &arguments, error))
 		return TIA_EXIT_USAGE;
+	g_autoptr(TiaShard) shard = NULL;
+	if (shard_text && !(shard = tia_shard_parse(shard_text, error)))
+		return TIA_EXIT_USAGE;
 	g_autoptr(TiaProject) project = tia_project_open(error);
 	if (!project)
 		return TIA_EXIT_FATAL;
+	tia_remote_absorb(project);
 	if (!revision)
-		return record(project, arguments.passed, error);
+		return record(project, shard, arguments.passed, error);
 	g_autofree char *commit = tia_repo_commit(project->repo, revision, error);
 	g_autoptr(TiaVisit) visit = commit ? tia_visit_new(project, commit, error) : NULL;
-	return visit ? record(visit->project, arguments.passed, error) : TIA_EXIT_FATAL;
+	return visit ? record(visit->project, shard, arguments.passed, error) : TIA_EXIT_FATAL;
 }
 
 const Command cmd_record = {"run the whole suite, and store what each test depends on", run};

@@ -1,12 +1,16 @@
+#include "batch.h"
 #include "query.h"
 
+#include "project/schedule.h"
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "runner/run.h"
-#include "state/history.h"
+#include "share/remote.h"
 
 static gboolean only_list;
+static char *remote;
+static char *report;
+static char *shard_text;
 
 static const Syntax syntax = {
 	.usage = "run [<options>] [-- <pytest argument>...]",
@@ -14,55 +18,84 @@ static const Syntax syntax = {
 		(const GOptionEntry[]){
 			{"list", 0, 0, G_OPTION_ARG_NONE, &only_list,
 			 "print the tests, and run none", NULL},
+			{"remote", 0, 0, G_OPTION_ARG_FILENAME, &remote,
+			 "fetch maps from there first", "<remote>"},
+			{"report", 0, 0, G_OPTION_ARG_FILENAME, &report,
+			 "write a Markdown report; - is standard output", "<path>"},
+			SHARD_OPTION(&shard_text),
 			G_OPTION_ENTRY_NULL,
 		},
 	.shared_options = query_options,
 	.passes_arguments = TRUE,
 };
 
-static void print_list(const TiaPlan *plan)
+/* An inferred plan knows only files, and each shard has some of a file's tests. */
+static GArray *choices_of(const TiaShard *shard, const TiaPlan *plan)
 {
-	g_autoptr(GPtrArray) list = tia_report_list(plan, FALSE);
-	for (guint i = 0; i < list->len; i++)
-		tia_print_line(stdout, "%s", (const char *)list->pdata[i]);
+	GArray *choices = g_array_new(FALSE, FALSE, sizeof(TiaChoice));
+	for (guint i = 0; i < plan->choices->len; i++)
+		if (!shard || plan->is_inferred ||
+		    tia_shard_owns(shard, tia_plan_choice(plan, i)->id))
+			g_array_append_vals(choices, tia_plan_choice(plan, i), 1);
+	return choices;
 }
 
-static int run_tests(const TiaSelection *selection, GError **error)
+static gboolean list_tests(const TiaPlan *plan, GError **error)
+{
+	g_autoptr(GPtrArray) list = tia_report_list(plan, FALSE);
+	for (guint i = 0; g_strcmp0(report, "-") != 0 && i < list->len; i++)
+		tia_print_line(stdout, "%s", (const char *)list->pdata[i]);
+	return !report || write_reports(report, plan, NULL, error);
+}
+
+static int run_tests(const TiaSelection *selection, const TiaShard *shard, const TiaPlan *shown,
+		     GError **error)
 {
 	g_autoptr(GPtrArray) order =
 		query_is_prioritized() ? tia_report_list(selection->plan, FALSE) : NULL;
-	TiaRunOptions options = {.order = order, .variables = query_get()->variables};
+	TiaRunOptions options = {
+		.order = order, .variables = query_get()->variables, .shard = shard};
 	g_autoptr(TiaRun) run = tia_run(selection, &options, error);
 	if (!run)
 		return TIA_EXIT_FATAL;
 	tia_run_store(run, selection);
-	TiaProject *project = selection->live->project;
-	if (selection->impact && selection->plan->changes->len && !run->was_interrupted) {
-		TiaPastRun past = tia_history_entry(selection->plan, selection->head);
-		tia_history_add(project->state, project->profile, &past);
-	}
-	return run->status;
+	tia_run_remember(run, selection);
+	return write_reports(report, shown, run, error) ? run->status : TIA_EXIT_FATAL;
+}
+
+static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error)
+{
+	if (shard && !start_shard(shard, selection, error))
+		return TIA_EXIT_FATAL;
+	g_autoptr(GArray) choices = choices_of(shard, selection->plan);
+	TiaPlan shown = *selection->plan;
+	shown.choices = choices;
+	const char *lead = !tia_run_is_needed(selection) ? "tia: nothing to run: "
+			   : only_list			 ? "tia: would run "
+							 : "tia: running ";
+	tia_report_summary(stderr, &shown, lead, FALSE);
+	if (!only_list)
+		return run_tests(selection, shard, &shown, error);
+	return list_tests(&shown, error) ? TIA_EXIT_OK : TIA_EXIT_FATAL;
 }
 
 static int run(char **argv, GError **error)
 {
 	g_auto(Arguments) arguments = {0};
-	if (!parse_arguments(&syntax, argv, &arguments, error))
+	g_autoptr(TiaShard) shard = NULL;
+	if (!parse_arguments(&syntax, argv, &arguments, error) ||
+	    (shard_text && !(shard = tia_shard_parse(shard_text, error))))
 		return TIA_EXIT_USAGE;
 	g_autoptr(TiaProject) project = tia_project_open(error);
-	g_autoptr(TiaSelection) selection =
-		project ? query_answer(project, &arguments, error) : NULL;
-	if (!selection)
+	if (!project)
 		return TIA_EXIT_FATAL;
-
-	const char *lead = !tia_run_is_needed(selection) ? "tia: nothing to run: "
-			   : only_list			 ? "tia: would run "
-							 : "tia: running ";
-	tia_report_summary(stderr, selection->plan, lead, FALSE);
-	if (!only_list)
-		return run_tests(selection, error);
-	print_list(selection->plan);
-	return TIA_EXIT_OK;
+	if (remote)
+		tia_remote_consult(project, remote);
+	tia_remote_absorb(project);
+	g_autoptr(TiaSelection) selection = query_answer(project, &arguments, error);
+	return selection && tia_schedule_apply_here(selection, error)
+		       ? act_on(selection, shard, error)
+		       : TIA_EXIT_FATAL;
 }
 
 const Command cmd_run = {"run the tests that lack a valid pass", run};

@@ -1,10 +1,13 @@
 #include "command.h"
 
-#include "project/selection.h"
+#include "hooks/background.h"
+#include "hooks/install.h"
+#include "project/schedule.h"
 #include "repo/git.h"
 #include "repo/notes.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "share/remote.h"
 #include "state/history.h"
 
 static gboolean lists_all;
@@ -104,11 +107,21 @@ static void print_history(TiaProject *project)
 		       counts[1], shares[1] / counts[1], escaped, tia_plural(escaped));
 }
 
+static void print_hooks(const TiaProject *project)
+{
+	g_auto(GStrv) hooks = tia_hooks_installed(project->repo);
+	g_autofree char *names = g_strjoinv(", ", hooks);
+	printf("hooks:    %s\n", *hooks ? names : "none; 'git tia install' adds them");
+	g_autofree char *job = tia_background_describe(project);
+	if (job)
+		tia_print_line(stdout, "refresh:  %s", job);
+}
+
 static gboolean print_status(TiaProject *project, GError **error)
 {
 	const TiaQuery query = {0};
 	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
-	if (!selection)
+	if (!selection || !tia_schedule_apply_here(selection, error))
 		return FALSE;
 	const TiaEvidence *evidence = selection->evidence;
 	g_autofree char *label = evidence->map ? tia_evidence_label(evidence) : NULL;
@@ -116,6 +129,7 @@ static gboolean print_status(TiaProject *project, GError **error)
 	printf("profile:  %s\n", project->profile);
 	tia_print_line(stdout, "map:      %s%s%s", label ? label : "", label ? ": " : "",
 		       description);
+	print_hooks(project);
 	print_history(project);
 	for (guint i = 0; i < selection->plan->caveats->len; i++)
 		tia_print_line(stdout, "caveat:   %s",
@@ -131,8 +145,11 @@ static int run(char **argv, GError **error)
 	if (!parse_arguments(&syntax, argv, &arguments, error))
 		return TIA_EXIT_USAGE;
 	g_autoptr(TiaProject) project = tia_project_open(error);
-	return project && (lists_all ? print_all : print_status)(project, error) ? TIA_EXIT_OK
-										 : TIA_EXIT_FATAL;
+	if (!project)
+		return TIA_EXIT_FATAL;
+	tia_remote_absorb(project);
+	return (lists_all ? print_all : print_status)(project, error) ? TIA_EXIT_OK
+								      : TIA_EXIT_FATAL;
 }
 
 const Command cmd_status = {"show which map applies, and what is pending", run};

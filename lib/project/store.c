@@ -9,12 +9,18 @@
 #include "repo/notes.h"
 #include "state/maps.h"
 
-/* Another process may move the ref between reading and writing. */
-#define ATTEMPTS 8
+typedef struct {
+	TiaProject *project;
+	const TiaMap *map;
+	const char *commit;
+} Note;
 
-static gboolean write_note(TiaProject *project, TiaNotes *notes, const TiaMap *map,
-			   const char *commit, GError **error)
+static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 {
+	const Note *note = data;
+	TiaProject *project = note->project;
+	const TiaMap *map = note->map;
+	const char *commit = note->commit;
 	g_autofree char *before = g_strdup(g_hash_table_lookup(notes->blobs, commit));
 	g_autoptr(TiaEvidence) old =
 		before ? tia_evidence_read_note(project, commit, before, NULL) : NULL;
@@ -35,20 +41,8 @@ static gboolean write_note(TiaProject *project, TiaNotes *notes, const TiaMap *m
 
 gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error)
 {
-	for (int attempt = 1;; attempt++) {
-		g_autoptr(TiaNotes) notes =
-			tia_notes_read(project->repo, project->notes_ref, error);
-		if (!notes)
-			return FALSE;
-		g_autoptr(GError) problem = NULL;
-		if (write_note(project, notes, map, commit, &problem))
-			return TRUE;
-		g_autofree char *tip = tia_repo_lookup(project->repo, project->notes_ref);
-		if (attempt == ATTEMPTS || g_strcmp0(tip, notes->tip) == 0) {
-			g_propagate_error(error, g_steal_pointer(&problem));
-			return FALSE;
-		}
-	}
+	Note note = {project, map, commit};
+	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
 }
 
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)

@@ -3,6 +3,7 @@
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/objects.h"
+#include "repo/path.h"
 #include "repo/tree.h"
 
 #include <git2.h>
@@ -10,6 +11,8 @@
 
 /* git deltifies blobs that share a path, so a copy here makes each pushed note a small delta. */
 #define LATEST_PATH ".latest"
+#define LEDGER_PATH ".ledger"
+#define EDIT_ATTEMPTS 32
 #define ANCESTORS_SEARCHED "2000"
 
 TiaNotes *tia_notes_read(const TiaRepo *repo, const char *ref, GError **error)
@@ -27,6 +30,8 @@ TiaNotes *tia_notes_read(const TiaRepo *repo, const char *ref, GError **error)
 		g_string_replace(commit, "/", "", 0);
 		if (g_str_equal(entry->path, LATEST_PATH))
 			notes->latest = g_strdup(entry->blob);
+		else if (g_str_equal(entry->path, LEDGER_PATH))
+			notes->ledger_blob = g_strdup(entry->blob);
 		else if (commit->len == GIT_OID_HEXSZ &&
 			 strspn(commit->str, "0123456789abcdef") == commit->len)
 			g_hash_table_insert(notes->blobs, g_strdup(commit->str),
@@ -41,6 +46,8 @@ void tia_notes_free(TiaNotes *notes)
 	g_free(notes->ref);
 	g_free(notes->tip);
 	g_free(notes->latest);
+	g_free(notes->ledger_blob);
+	g_clear_pointer(&notes->ledger, tia_ledger_free);
 	g_free(notes);
 }
 
@@ -80,12 +87,43 @@ const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const 
 	return annotated_last(notes);
 }
 
+TiaLedger *tia_notes_ledger(TiaRepo *repo, TiaNotes *notes, GError **error)
+{
+	if (notes->ledger)
+		return notes->ledger;
+	g_autoptr(GBytes) stored = NULL;
+	if (notes->ledger_blob &&
+	    !(stored = tia_objects_read_blob(repo, notes->ledger_blob, error)))
+		return NULL;
+	return notes->ledger = tia_ledger_decode(stored);
+}
+
+static int compare_ages(gconstpointer a, gconstpointer b, gpointer ledger)
+{
+	gint64 first = tia_ledger_time(ledger, *(const char *const *)a);
+	gint64 second = tia_ledger_time(ledger, *(const char *const *)b);
+	return first == second ? tia_compare_strings(a, b) : first < second ? 1 : -1;
+}
+
+GPtrArray *tia_notes_by_age(const TiaNotes *notes)
+{
+	GPtrArray *commits = g_ptr_array_new();
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, notes->blobs);
+	for (gpointer commit; g_hash_table_iter_next(&each, &commit, NULL);)
+		g_ptr_array_add(commits, commit);
+	g_ptr_array_sort_with_data(commits, compare_ages, notes->ledger);
+	return commits;
+}
+
 const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
 			  GError **error)
 {
 	git_repository *objects = tia_objects_open(repo, error);
-	if (!objects)
+	TiaLedger *ledger = objects ? tia_notes_ledger(repo, notes, error) : NULL;
+	if (!ledger)
 		return NULL;
+	tia_ledger_advance(ledger, commit, MAX(g_get_real_time(), ledger->horizon + 1));
 	git_oid blob;
 	if (git_blob_create_from_buffer(&blob, objects, g_bytes_get_data(content, NULL),
 					g_bytes_get_size(content)) < 0) {
@@ -105,6 +143,17 @@ static gboolean insert_blob(git_treebuilder *builder, const char *name, const ch
 	       git_treebuilder_insert(NULL, builder, name, &oid, GIT_FILEMODE_BLOB) == 0;
 }
 
+static gboolean write_ledger(git_repository *objects, TiaNotes *notes)
+{
+	g_autofree char *text = tia_ledger_encode(notes->ledger, notes->blobs);
+	git_oid blob;
+	if (git_blob_create_from_buffer(&blob, objects, text, strlen(text)) < 0)
+		return FALSE;
+	g_free(notes->ledger_blob);
+	notes->ledger_blob = g_strdup(git_oid_tostr_s(&blob));
+	return TRUE;
+}
+
 static gboolean write_tree(git_repository *objects, const TiaNotes *notes, git_oid *tree)
 {
 	git_treebuilder *builder;
@@ -112,7 +161,8 @@ static gboolean write_tree(git_repository *objects, const TiaNotes *notes, git_o
 	git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
 	if (git_treebuilder_new(&builder, objects, NULL) < 0)
 		return FALSE;
-	gboolean ok = !notes->latest || insert_blob(builder, LATEST_PATH, notes->latest);
+	gboolean ok = insert_blob(builder, LEDGER_PATH, notes->ledger_blob) &&
+		      (!notes->latest || insert_blob(builder, LATEST_PATH, notes->latest));
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, notes->blobs);
 	for (gpointer commit, blob; ok && g_hash_table_iter_next(&each, &commit, &blob);)
@@ -147,21 +197,44 @@ gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *par
 			  const char *message, GError **error)
 {
 	git_repository *objects = tia_objects_open(repo, error);
-	if (!objects)
+	if (!objects || !tia_notes_ledger(repo, notes, error))
 		return FALSE;
 	git_oid tree;
 	git_oid commit;
-	if (!write_tree(objects, notes, &tree) ||
+	if (!write_ledger(objects, notes) || !write_tree(objects, notes, &tree) ||
 	    !write_commit(objects, &tree, parents, message, &commit))
 		return tia_objects_fail(error, "store the notes");
 
 	g_autofree char *tip = g_strdup(git_oid_tostr_s(&commit));
+	return tia_notes_move(repo, notes, tip, error);
+}
+
+gboolean tia_notes_move(const TiaRepo *repo, TiaNotes *notes, const char *tip, GError **error)
+{
 	g_autofree char *moved = tia_git_text(
 		repo->root, TIA_STRV("update-ref", notes->ref, tip, notes->tip ? notes->tip : ""),
 		error);
 	if (!moved)
 		return FALSE;
 	g_free(notes->tip);
-	notes->tip = g_steal_pointer(&tip);
+	notes->tip = g_strdup(tip);
 	return TRUE;
+}
+
+gboolean tia_notes_edit(const TiaRepo *repo, const char *ref, TiaNotesEdit edit, gpointer data,
+			GError **error)
+{
+	for (int attempt = 1;; attempt++) {
+		g_autoptr(TiaNotes) notes = tia_notes_read(repo, ref, error);
+		if (!notes)
+			return FALSE;
+		g_autoptr(GError) problem = NULL;
+		if (edit(notes, data, &problem))
+			return TRUE;
+		g_autofree char *tip = tia_repo_lookup(repo, ref);
+		if (attempt == EDIT_ATTEMPTS || g_strcmp0(tip, notes->tip) == 0) {
+			g_propagate_error(error, g_steal_pointer(&problem));
+			return FALSE;
+		}
+	}
 }

@@ -1,6 +1,7 @@
 #ifndef TIA_REPO_NOTES_H
 #define TIA_REPO_NOTES_H
 
+#include "repo/ledger.h"
 #include "repo/repo.h"
 
 /* One notes ref as it stood when it was read, and the edits to it that are not yet committed. */
@@ -9,6 +10,8 @@ typedef struct {
 	char *tip;	   /* its commit; NULL if the ref does not exist */
 	GHashTable *blobs; /* id of an annotated commit -> id of its note */
 	char *latest;	   /* id of the note that was written last, or NULL */
+	char *ledger_blob; /* id of the stored ledger, or NULL */
+	TiaLedger *ledger; /* read on first use */
 } TiaNotes;
 
 /* Reads flat and fanned-out trees alike. A missing ref has no notes. */
@@ -22,6 +25,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaNotes, tia_notes_free)
  */
 const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit);
 
+/* Borrowed. Edits to it are committed with the notes. */
+TiaLedger *tia_notes_ledger(TiaRepo *repo, TiaNotes *notes, GError **error);
+
+/* The annotated commits, borrowed, from the last written to the first. Needs the ledger read. */
+GPtrArray *tia_notes_by_age(const TiaNotes *notes);
+
 /* Stores `content` as a blob and makes it the note of `commit`. Returns its id, borrowed. */
 const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
 			  GError **error);
@@ -32,5 +41,14 @@ const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GB
  */
 gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
 			  const char *message, GError **error);
+
+/* Moves the ref to another commit, on the same terms. */
+gboolean tia_notes_move(const TiaRepo *repo, TiaNotes *notes, const char *tip, GError **error);
+
+/* Makes its changes to freshly read notes, and commits them. */
+typedef gboolean (*TiaNotesEdit)(TiaNotes *notes, gpointer data, GError **error);
+/* Calls `edit`, and again as long as it fails because another process has moved the ref. */
+gboolean tia_notes_edit(const TiaRepo *repo, const char *ref, TiaNotesEdit edit, gpointer data,
+			GError **error);
 
 #endif

@@ -51,16 +51,22 @@ TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 {
 	TiaJob *job = g_new0(TiaJob, 1);
 	job->pruned = g_hash_table_new(g_str_hash, g_str_equal);
-	job->leaves_out_nothing = run->everything || selection->plan->run_all;
+	job->wants_everything = run->everything || selection->plan->run_all;
+	job->leaves_out_nothing = job->wants_everything && !run->shard;
 	json_t *prune = json_array();
 	json_t *skip = json_array();
-	if (!job->leaves_out_nothing)
+	if (!job->wants_everything)
 		leave_out(job, selection, options, prune, skip);
 	job->orders =
 		json_pack("{so so so so so sb}", "fillers", tia_fillers_find(selection->live),
 			  "prune", prune, "skip", skip, "compile",
 			  array_of(job->leaves_out_nothing ? NULL : selection->plan->compiles),
 			  "order", array_of(run->order), "reverse", run->reverse);
+	const TiaShard *shard = run->shard;
+	if (shard)
+		json_object_set_new(job->orders, "shard",
+				    json_pack("{si si sO}", "index", (int)shard->index, "count",
+					      (int)shard->count, "owners", shard->owners));
 	return job;
 }
 

@@ -9,7 +9,8 @@
 typedef struct {
 	json_t *orders;
 	GHashTable *pruned; /* paths of the test files that pytest is not to collect */
-	gboolean leaves_out_nothing;
+	gboolean wants_everything;
+	gboolean leaves_out_nothing; /* not even for other shards */
 } TiaJob;
 
 TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,

@@ -119,9 +119,14 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 		return FALSE;
 	tia_failing_update(live->project, recording->map);
 	/* A map that lacked the files which an inferred plan left out would vouch for them. */
-	gboolean makes_map = !selection->plan->is_inferred || job->leaves_out_nothing;
+	gboolean makes_map = !selection->plan->is_inferred || job->wants_everything;
 	if (makes_map && (recording->is_complete || run->failed->len))
 		run->map = tia_conclude(selection, job, options, recording, run->status);
+	if (run->map && run_options->shard)
+		tia_shard_settle(run_options->shard, selection->plan, run->map,
+				 job->wants_everything && !options->filters && !options->narrows &&
+					 !recording->unfinished && !run->was_interrupted &&
+					 !recording->has_collection_error);
 	if (job->leaves_out_nothing && !run->was_interrupted && !run_options->reverse &&
 	    !options->filters && !options->has_markers && !options->narrows &&
 	    !(options->may_stop && run->failed->len))
@@ -133,8 +138,7 @@ TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options,
 {
 	g_autoptr(TiaOptions) options =
 		tia_options_new(selection->live->project, selection->live->pytest_arguments);
-	g_autoptr(TiaRun) run = g_new0(TiaRun, 1);
-	run->failed = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(TiaRun) run = tia_run_new();
 	if (run_options->everything || is_needed(selection->plan, options))
 		return run_pytest(run, selection, run_options, options, error)
 			       ? g_steal_pointer(&run)
@@ -144,6 +148,13 @@ TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options,
 				  !g_str_equal(evidence->commit, selection->head)))
 		run->map = tia_impact_advance(selection->impact);
 	return g_steal_pointer(&run);
+}
+
+TiaRun *tia_run_new(void)
+{
+	TiaRun *run = g_new0(TiaRun, 1);
+	run->failed = g_ptr_array_new_with_free_func(g_free);
+	return run;
 }
 
 void tia_run_free(TiaRun *run)
@@ -161,4 +172,14 @@ gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection)
 		tia_store_locally(project, run->map, selection->head);
 	return run->map && !run->was_interrupted &&
 	       tia_store(selection->live, run->map, selection->head);
+}
+
+void tia_run_remember(const TiaRun *run, const TiaSelection *selection)
+{
+	if (!selection->impact || run->was_interrupted ||
+	    !(selection->plan->changes->len || run->ran))
+		return;
+	TiaProject *project = selection->live->project;
+	TiaPastRun past = tia_history_entry(selection->plan, selection->head);
+	tia_history_add(project->state, project->profile, &past);
 }

@@ -1,7 +1,7 @@
 #ifndef TIA_RUNNER_RUN_H
 #define TIA_RUNNER_RUN_H
 
-#include "project/selection.h"
+#include "runner/shard.h"
 
 typedef struct {
 	gboolean everything;	/* whatever the plan says */
@@ -9,6 +9,7 @@ typedef struct {
 	gboolean reverse;	/* the last test first */
 	const GPtrArray *order; /* ids in the order to run them, after any others; may be NULL */
 	const char *const *variables; /* that C code reads; may be NULL */
+	const TiaShard *shard;	      /* run only its tests; may be NULL */
 } TiaRunOptions;
 
 typedef struct {
@@ -24,6 +25,8 @@ typedef struct {
  * not started. Stores no map.
  */
 TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *options, GError **error);
+/* A run of no test. */
+TiaRun *tia_run_new(void);
 void tia_run_free(TiaRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRun, tia_run_free)
 
@@ -32,5 +35,7 @@ gboolean tia_run_is_needed(const TiaSelection *selection);
 
 /* Stores what a run has learned. Returns whether that became the note of the selection's commit. */
 gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection);
+/* Adds a selective run to the history that `status` sums up. */
+void tia_run_remember(const TiaRun *run, const TiaSelection *selection);
 
 #endif

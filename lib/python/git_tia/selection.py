@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,7 @@ class Selection:
                 self._log.write("uncompilable", path)
                 self._pruned.clear()
                 self._skipped.clear()
-        if self._pruned or self._skipped:
+        if self._pruned or self._skipped or "shard" in self._job:
             self._lift_coverage_threshold(session.config)
 
     @pytest.hookimpl(tryfirst=True)
@@ -52,10 +53,19 @@ class Selection:
             return None
         return self._session.path_of(collection_path) in self._pruned or None
 
+    def _is_in_another_shard(self, item: pytest.Item) -> bool:
+        shard = self._job.get("shard")
+        if not shard:
+            return False
+        test_id = self._session.ids.get(item, item.nodeid)
+        by_name = zlib.crc32(test_id.encode(errors="replace")) % shard["count"]
+        return bool(shard["owners"].get(test_id, by_name) != shard["index"])
+
     def _is_skipped(self, item: pytest.Item) -> bool:
         return (
             self._session.ids.get(item) in self._skipped
             or self._session.path_of(item.path) in self._pruned
+            or self._is_in_another_shard(item)
         )
 
     def _put_in_order(self, items: list[pytest.Item]) -> None:

@@ -1,0 +1,44 @@
+#include "batch.h"
+#include "output.h"
+
+#include "repo/error.h"
+#include "report/markdown.h"
+
+#include <glib/gstdio.h>
+
+/* GitHub drops a step's whole summary if it is larger. */
+#define SUMMARY_LIMIT (1 << 20)
+
+gboolean start_shard(TiaShard *shard, const TiaSelection *selection, GError **error)
+{
+	if (!tia_shard_split(shard, selection, error))
+		return FALSE;
+	tia_notice("shard %u of %u, by split %06x", shard->index + 1, shard->count,
+		   (guint)(shard->split & 0xffffff));
+	return TRUE;
+}
+
+static void append_to_summary(const char *path, const TiaPlan *plan, const TiaOutcome *outcome)
+{
+	GStatBuf info;
+	gsize used = g_stat(path, &info) == 0 ? info.st_size : 0;
+	g_autoptr(GString) text =
+		tia_report_markdown(plan, outcome, SUMMARY_LIMIT - MIN(used + 1, SUMMARY_LIMIT));
+	if (used && text->len)
+		g_string_prepend_c(text, '\n');
+	g_autoptr(GError) problem = NULL;
+	if (!write_output(path, "a", text->str, text->len, &problem))
+		tia_notice("%s", problem->message);
+}
+
+gboolean write_reports(const char *path, const TiaPlan *plan, const TiaRun *run, GError **error)
+{
+	const TiaOutcome *outcome = run ? &(TiaOutcome){run->ran, run->failed, run->status} : NULL;
+	const char *summary = g_getenv("GITHUB_STEP_SUMMARY");
+	if (summary && *summary)
+		append_to_summary(summary, plan, outcome);
+	if (!path || (summary && g_str_equal(path, summary)))
+		return TRUE;
+	g_autoptr(GString) text = tia_report_markdown(plan, outcome, G_MAXSIZE);
+	return write_output(path, "w", text->str, text->len, error);
+}

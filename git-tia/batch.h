@@ -1,0 +1,23 @@
+#ifndef GIT_TIA_BATCH_H
+#define GIT_TIA_BATCH_H
+
+#include "runner/run.h"
+
+/* What run and record have for CI. */
+
+#define SHARD_OPTION(text)                                                                         \
+	{                                                                                          \
+		"shard", 0, 0, G_OPTION_ARG_FILENAME, text,                                        \
+			"only this part of the tests, split by duration", "<i>/<n>"                \
+	}
+
+/* Splits the selection's tests, and says which part is at hand. */
+gboolean start_shard(TiaShard *shard, const TiaSelection *selection, GError **error);
+
+/*
+ * Writes the Markdown report to `path` (may be NULL), and appends it to $GITHUB_STEP_SUMMARY. `run`
+ * is NULL if the tests were only listed.
+ */
+gboolean write_reports(const char *path, const TiaPlan *plan, const TiaRun *run, GError **error);
+
+#endif

@@ -1,0 +1,38 @@
+#include "command.h"
+#include "output.h"
+
+#include "repo/error.h"
+#include "share/parcel.h"
+
+#include <unistd.h>
+
+static char *revision;
+
+static const Syntax syntax = {
+	.usage = "export [--rev <rev>] [<file> | -]",
+	.options =
+		(const GOptionEntry[]){
+			{"rev", 0, 0, G_OPTION_ARG_FILENAME, &revision,
+			 "this commit's map, not the one that applies to HEAD", "<rev>"},
+			G_OPTION_ENTRY_NULL,
+		},
+	.max_operands = 1,
+};
+
+static int run(char **argv, GError **error)
+{
+	g_auto(Arguments) arguments = {0};
+	if (!parse_arguments(&syntax, argv, &arguments, error))
+		return TIA_EXIT_USAGE;
+	const char *path = *arguments.operands ? *arguments.operands : "-";
+	if (g_str_equal(path, "-") && isatty(STDOUT_FILENO))
+		return usage_error(error, "a map is not text\nhint: name a file, or use a pipe");
+	g_autoptr(TiaProject) project = tia_project_open(error);
+	g_autoptr(GBytes) parcel = project ? tia_parcel_export(project, revision, error) : NULL;
+	return parcel && write_output(path, "wb", g_bytes_get_data(parcel, NULL),
+				      g_bytes_get_size(parcel), error)
+		       ? TIA_EXIT_OK
+		       : TIA_EXIT_FATAL;
+}
+
+const Command cmd_export = {"write one map to a file or a pipe", run};

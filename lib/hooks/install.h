@@ -1,0 +1,17 @@
+#ifndef TIA_HOOKS_INSTALL_H
+#define TIA_HOOKS_INSTALL_H
+
+#include "repo/repo.h"
+
+/* Where git looks for this work tree's hooks. */
+char *tia_hooks_dir(const TiaRepo *repo, GError **error);
+
+/* A hook that is there already stays as NAME.before-tia, and runs first. */
+gboolean tia_hooks_install(const TiaRepo *repo, const char *dir, GError **error);
+/* Puts those hooks back. Adds to *removed how many of git tia's there were. */
+gboolean tia_hooks_uninstall(const TiaRepo *repo, const char *dir, guint *removed, GError **error);
+
+/* The names of git tia's hooks that are in place. */
+GStrv tia_hooks_installed(const TiaRepo *repo);
+
+#endif
