@@ -13,6 +13,10 @@ libtia_a_SOURCES += \
 	lib/graph/base.h \
 	lib/graph/cache.c \
 	lib/graph/cache.h \
+	lib/graph/cython-units.c \
+	lib/graph/cython-units.h \
+	lib/graph/cython.c \
+	lib/graph/cython.h \
 	lib/graph/failing.c \
 	lib/graph/failing.h \
 	lib/graph/graph.c \
@@ -42,6 +46,9 @@ libtia_a_SOURCES += \
 	lib/report/workflow.c \
 	lib/report/workflow.h \
 	lib/report/yaml.c \
-	lib/report/yaml.h
+	lib/report/yaml.h \
+	lib/runner/read-cython.c \
+	lib/runner/read-cython.h
 
 dist_pkgdata_DATA = lib/python/read_settings.py
+dist_recorder_DATA += lib/python/git_tia/cython.py

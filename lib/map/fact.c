@@ -6,7 +6,7 @@
 
 gboolean tia_fact_is_observation(const TiaFact *fact)
 {
-	return fact->kind < TIA_FACT_IMPORTS;
+	return fact->kind < TIA_FACT_IMPORTS || fact->kind == TIA_FACT_CYTHON;
 }
 
 gboolean tia_fact_is_environment(const TiaFact *fact)
@@ -57,6 +57,11 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 	case TIA_FACT_SITE:
 		return g_strdup_printf("the installed %s %s", key,
 				       verb(fact, now, "is new", "is gone"));
+	case TIA_FACT_CYTHON:
+		if (g_str_equal(key, "*"))
+			return g_strdup("Cython code that is reached by a computed name changed");
+		return g_strdup_printf("%s%s %s", strchr(key, ' ') ? "" : "Cython's ", key,
+				       verb(fact, now, "was added", "was removed"));
 	case TIA_FACT_PYTHON:
 		return g_strdup_printf("Python's %s changed", key);
 	default:

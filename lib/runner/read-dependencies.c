@@ -4,6 +4,7 @@
 
 #include "repo/git.h"
 #include "repo/path.h"
+#include "runner/read-cython.h"
 
 #include <string.h>
 
@@ -100,10 +101,12 @@ static TiaDep resolve_code(TiaReading *reading, const TiaSighting *sighting)
 	/* Code that matches no unit is vouched for only by its whole file. */
 	if (!units->len)
 		return tia_read_fact(reading, TIA_FACT_READ, sighting->key);
-	TiaDep *deps = (TiaDep *)units->data;
-	for (guint i = 0; i < units->len; i++)
-		deps[i] = tia_dep(TIA_DEP_UNIT, deps[i]);
-	return units->len == 1 ? *deps : tia_dep(TIA_DEP_SET, tia_map_add_set(reading->map, units));
+	g_autoptr(GArray) deps = g_array_copy(units);
+	TiaDep *own = (TiaDep *)deps->data;
+	for (guint i = 0; i < deps->len; i++)
+		own[i] = tia_dep(TIA_DEP_UNIT, own[i]);
+	tia_read_cython_uses(reading, units, deps);
+	return deps->len == 1 ? *own : tia_dep(TIA_DEP_SET, tia_map_add_set(reading->map, deps));
 }
 
 /* `command` is a program's name, followed by its argument if it had just one. */
@@ -177,6 +180,10 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 {
 	if (g_str_equal(sighting->kind, "function") || g_str_equal(sighting->kind, "lambda"))
 		return resolve_code(reading, sighting);
+	if (g_str_equal(sighting->kind, "cython"))
+		return tia_read_cython_function(reading, sighting);
+	if (g_str_equal(sighting->kind, "extension"))
+		return tia_read_cython_extension(reading, sighting);
 	if (sighting->members || log_of_child(reading, sighting)) {
 		g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 		g_autoptr(GArray) deps = g_array_new(FALSE, FALSE, sizeof(TiaDep));

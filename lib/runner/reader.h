@@ -16,6 +16,7 @@ typedef struct {
 	GHashTable *resolved; /* TiaSighting -> TiaDep */
 	GHashTable *tests;    /* id -> 1 + its index */
 	GArray *session;      /* TiaDep */
+	gboolean has_cython;  /* an extension reported its functions */
 } TiaReading;
 
 /* read-files.c: gives the map the files of the tree and those that ran, with their units. */

@@ -1,4 +1,4 @@
-#include "runner/reader.h"
+#include "runner/read-cython.h"
 
 #include "plan/effects.h"
 #include "runner/fillers.h"
@@ -175,9 +175,11 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	TiaMap *map = recording->map = tia_map_new();
 	recording->uncompilable = g_ptr_array_new_with_free_func(g_free);
 	recording->is_complete = has_ended_well(logs);
-	TiaReading reading = {live, options, recording, map, logs, NULL, resolved, tests, session};
+	TiaReading reading = {live, options,  recording, map,	  logs,
+			      NULL, resolved, tests,	 session, FALSE};
 
 	tia_read_files(&reading);
+	tia_read_cython_modules(&reading);
 	read_each(&reading, tia_log_each_note, read_collection);
 	read_each(&reading, tia_log_each_listing, read_listing);
 	for (guint i = 0; i < map->tests->len; i++)

@@ -1,5 +1,6 @@
 #include "world/live.h"
 
+#include "graph/cython.h"
 #include "repo/objects.h"
 #include "world/observers.h"
 #include "world/options.h"
@@ -67,6 +68,7 @@ TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
 void tia_live_free(TiaLive *live)
 {
 	g_clear_pointer(&live->corpus, tia_corpus_free);
+	g_clear_pointer(&live->cython, tia_cython_free);
 	g_hash_table_unref(live->outlines);
 	g_hash_table_unref(live->observed);
 	g_clear_error(&live->error);
@@ -117,6 +119,8 @@ static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key
 		return tia_observe_config(live, key);
 	case TIA_FACT_VARIABLE:
 		return tia_observe_variable(live, key);
+	case TIA_FACT_CYTHON:
+		return tia_cython_observe(tia_cython_of(live), key);
 	case TIA_FACT_OPTIONS:
 		return observe_options(live);
 	case TIA_FACT_PACKAGE:

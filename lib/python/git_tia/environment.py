@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from git_tia.cython import profiled
 from git_tia.paths import STDLIB, Paths
 from git_tia.scopes import Scopes
 
@@ -65,6 +66,6 @@ def note_modules(scopes: Scopes, paths: Paths, executed: dict[str, str]) -> None
             "-packages/" in file or paths.source(file) is None
         ):
             outside.setdefault(top, []).append(file)
-        elif file.endswith(_EXTENSIONS):
+        elif file.endswith(_EXTENSIONS) and file not in profiled:
             scopes.session.add(scopes.log.dependency("read", paths.in_project(file) or file))
     scopes.log.write("outside", outside)

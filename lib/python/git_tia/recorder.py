@@ -14,6 +14,7 @@ from git_tia import environment, variables
 from git_tia.callers import LIBRARY, Callers
 from git_tia.children import Children
 from git_tia.codes import Codes
+from git_tia.cython import Cython
 from git_tia.files import Files
 from git_tia.imports import Imports
 from git_tia.log import Log
@@ -53,6 +54,7 @@ class Recorder:
             "exec": self._on_exec,
             **Files(self.scopes, self.paths, self.callers).audited(),
             **self.children.audited(),
+            **Cython(self.codes, self.paths).audited(),
         }
         if sys.version_info >= (3, 12):
             from git_tia.monitoring import Monitoring
