@@ -169,6 +169,7 @@ dist_recorder_DATA += \
 	lib/python/git_tia/fills.py \
 	lib/python/git_tia/fixtures.py \
 	lib/python/git_tia/growth.py \
+	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/log.py \

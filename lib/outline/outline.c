@@ -42,6 +42,13 @@ static guint append(Builder *builder, const TiaUnit *unit)
 	return builder->units->len - 1;
 }
 
+static gboolean is_plain_string(const TiaNode *node)
+{
+	return node->type == N_string && node->length > 2 &&
+	       strspn(node->text + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") ==
+		       node->length - 2;
+}
+
 static guint fixture_flags(const TiaNode *call_or_name)
 {
 	const TiaNode *name = tia_node_last_name(call_or_name);
@@ -51,8 +58,9 @@ static guint fixture_flags(const TiaNode *call_or_name)
 	for (const TiaNode *call = call_or_name; call->type == N_call; call = call->child)
 		TIA_EACH_CHILD (argument, tia_node_field(call, F_arguments))
 			if (argument->type == N_dictionary_splat ||
-			    tia_node_says_any(tia_node_field(argument, F_name),
-					      TIA_STRV("autouse", "name")))
+			    tia_node_says(tia_node_field(argument, F_name), "autouse") ||
+			    (tia_node_says(tia_node_field(argument, F_name), "name") &&
+			     !is_plain_string(tia_node_field(argument, F_value))))
 				return TIA_UNIT_FIXTURE | TIA_UNIT_AUTOUSE;
 	return TIA_UNIT_FIXTURE;
 }

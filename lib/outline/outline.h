@@ -66,7 +66,7 @@ typedef enum {
 	TIA_UNIT_CONSTANT = 1 << 0,	/* binds an immutable literal */
 	TIA_UNIT_MAIN_ONLY = 1 << 1,	/* under `if __name__ == "__main__"` */
 	TIA_UNIT_FIXTURE = 1 << 2,	/* a pytest fixture */
-	TIA_UNIT_AUTOUSE = 1 << 3,	/* one that applies by more than the name it is bound to */
+	TIA_UNIT_AUTOUSE = 1 << 3,	/* one that applies by more than the names that it spells */
 	TIA_UNIT_MEMO = 1 << 4,		/* its results are kept, and callers then do not run it */
 	TIA_UNIT_FILLS_SHARED = 1 << 5, /* it keeps results in a global or a closure */
 	TIA_UNIT_FILLS_SELF = 1 << 6,	/* it keeps results in its first argument */

@@ -185,8 +185,10 @@ static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
 	}
 	if (tia_node_is(second, N_string) || (second && is_builtin))
 		if (is_call_of(call, TIA_STRV("setattr", "delattr", "object"))) {
+			/* A decorator patches only while its function runs. */
 			use_computed(walk, first, second,
-				     inherited | TIA_REF_ASSIGNED | TIA_REF_VALUE);
+				     inherited | TIA_REF_VALUE |
+					     (flags & TIA_REF_DECORATOR ? 0 : TIA_REF_ASSIGNED));
 			return 2;
 		}
 	if (is_builtin && first && is_call_of(call, TIA_STRV("vars", "dir"))) {

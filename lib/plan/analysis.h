@@ -89,9 +89,10 @@ struct TiaImpact {
 	GHashTable *attributes;	 /* name -> GArray of TiaReader; NULL until readers are indexed */
 	GArray *computed;	 /* TiaReader: attributes with a pattern for a name */
 	GArray *unreadable;	 /* TiaReader: code that may use any global at all */
-	GHashTable *class_bits;	 /* TiaUnit of a class -> its holder bits; see rule-classes.c */
+	GHashTable *class_bits;	 /* holder bits; see rule-classes.c */
 	GHashTable *member_bits; /* name of a changed member -> its namer bits */
 	GHashTable *declared;	 /* names that a library may have been told to look up */
+	GHashTable *abstract;	 /* names of abstract methods */
 	GHashTable *libraries;	 /* top-level names of those that the project's code uses */
 	TiaOutsiders outsiders;	 /* empty until it is needed */
 	GPtrArray *new_tests;	 /* paths of new files that look like tests */
@@ -136,11 +137,18 @@ void tia_rule_files(TiaImpact *impact);
 
 void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_changed);
 
+typedef enum {
+	TIA_MEMBER_VALUE,
+	TIA_MEMBER_METHOD,
+	TIA_MEMBER_SIGNATURE, /* of a method, which is otherwise as it was */
+} TiaMemberChange;
+
 void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, const char *name,
-		     gboolean is_signature_only, const TiaCause *cause);
+		     TiaMemberChange change, const TiaCause *cause);
 void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaMark mark);
 void tia_rule_subclasses(TiaImpact *impact, TiaMark mark);
-gboolean tia_class_is_plain(TiaImpact *impact, TiaPlace class);
+/* Who looks at its members: 0 for a plain class, else TIA_HAS_FIELDS and perhaps TIA_IS_OPEN. */
+TiaMask tia_class_traits(TiaImpact *impact, TiaPlace class);
 
 void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
 

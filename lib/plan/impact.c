@@ -31,10 +31,11 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	impact->module_list = g_ptr_array_new_with_free_func((GDestroyNotify)tia_module_free);
 	impact->computed = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	impact->unreadable = g_array_new(FALSE, FALSE, sizeof(TiaReader));
-	impact->class_bits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	impact->class_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	impact->member_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	impact->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	impact->libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	impact->abstract = g_hash_table_new(g_str_hash, g_str_equal);
 	impact->new_tests = g_ptr_array_new();
 	index_relations(impact);
 	return impact;
@@ -69,6 +70,7 @@ void tia_impact_free(TiaImpact *impact)
 	g_ptr_array_unref(impact->new_tests);
 	g_clear_pointer(&impact->outsiders.packages, g_ptr_array_unref);
 	g_clear_pointer(&impact->outsiders.files, g_ptr_array_unref);
+	g_hash_table_unref(impact->abstract);
 	g_hash_table_unref(impact->libraries);
 	g_hash_table_unref(impact->declared);
 	g_hash_table_unref(impact->member_bits);

@@ -177,6 +177,13 @@ gboolean tia_lore_leaves_members_alone(const char *name)
 						"typing.Generic", "typing.final"));
 }
 
+gboolean tia_lore_leaves_methods_alone(const char *name)
+{
+	return tia_name_is_under(name,
+				 TIA_STRV("abc.ABC", "abc.ABCMeta", "attr", "attrs",
+					  "dataclasses.dataclass", "enum", "typing.NamedTuple"));
+}
+
 gboolean tia_lore_is_protocol(const char *member)
 {
 	static const char *const protocols[] = {

@@ -27,6 +27,8 @@ gboolean tia_lore_serves_pytest(const char *package);
 gboolean tia_lore_base_registers(const char *name);
 /* As a base or a class decorator, it looks at no member but those that Python itself does. */
 gboolean tia_lore_leaves_members_alone(const char *name);
+/* Likewise for methods, unless they are abstract or named like _this_. */
+gboolean tia_lore_leaves_methods_alone(const char *name);
 /* Python, its library or pytest may look up a member by this name on any object. */
 gboolean tia_lore_is_protocol(const char *member);
 

@@ -29,16 +29,17 @@ enum {
 
 	/* A class has a base, a metaclass or a decorator that may look at any of its members. */
 	TIA_IS_OPEN = 1 << 10,
-	TIA_READS_DATA = 1 << 11, /* a file, which may be a template */
+	TIA_HAS_FIELDS = 1 << 11, /* or at least at those that are no methods */
+	TIA_READS_DATA = 1 << 12, /* a file, which may be a template */
 
 	/* From here up, each watch takes a holder bit and the namer bit above it. */
-	TIA_FIRST_WATCH_BIT = 12,
+	TIA_FIRST_WATCH_BIT = 14,
 };
 
 #define TIA_HOLDS_METADATA                                                                         \
 	((TiaMask)(TIA_HOLDS_FUNCTION | TIA_HOLDS_CLASS | TIA_HOLDS_METHODS_CLASS))
-#define TIA_HOLDERS (G_GUINT64_CONSTANT(0x5555555555555000) | TIA_HOLDS_METADATA)
-#define TIA_NAMERS G_GUINT64_CONSTANT(0xaaaaaaaaaaaaa000)
+#define TIA_HOLDERS (G_GUINT64_CONSTANT(0x5555555555554000) | TIA_HOLDS_METADATA)
+#define TIA_NAMERS G_GUINT64_CONSTANT(0xaaaaaaaaaaaa8000)
 /* What passes from an object to all that is made from it. */
 #define TIA_TAINTS (TIA_HIT | TIA_HOLDERS)
 

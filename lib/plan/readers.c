@@ -89,7 +89,7 @@ static void note_step(const TiaStep *step, gpointer data)
 	if (step->kind == TIA_STEP_EXTERNAL)
 		note_external(site, step->name);
 	/* A module's __getattr__ may hand out, and keep, the global of any other. */
-	if (step->kind == TIA_STEP_UNKNOWN && step->source)
+	if (step->kind == TIA_STEP_UNKNOWN && step->source && !(site->ref->flags & TIA_REF_QUOTED))
 		add_reader(site->impact->unreadable, site, *step->rest);
 	if (step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE ||
 	    step->kind == TIA_STEP_EXTERNAL)
@@ -141,14 +141,26 @@ static void index_protocol_member(TiaImpact *impact, TiaModule *module, guint un
 	}
 }
 
+static gboolean is_abstract(const TiaUnit *unit)
+{
+	for (guint i = 0; i < unit->head.n_refs; i++)
+		if (unit->head.refs[i].flags & TIA_REF_DECORATOR &&
+		    strstr(unit->head.refs[i].chain, "abstract"))
+			return TRUE;
+	return FALSE;
+}
+
 static void index_module(TiaImpact *impact, TiaModule *module)
 {
 	for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
 		TiaMask head = index_usage(impact, module, unit, TRUE);
 		TiaMask body = index_usage(impact, module, unit, FALSE);
-		if (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_CLASS &&
-		    !tia_class_is_plain(impact, (TiaPlace){module->source, unit}))
-			module->definitions[unit].local |= TIA_USES_LIBRARY | TIA_IS_OPEN;
+		if (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_CLASS)
+			module->definitions[unit].local |=
+				tia_class_traits(impact, (TiaPlace){module->source, unit});
+		if (is_abstract(tia_module_unit(module, unit)))
+			g_hash_table_add(impact->abstract,
+					 (char *)tia_module_unit(module, unit)->shape.name);
 		/* A schema's field is named for the member that it reads from other objects. */
 		guint owner = tia_outline_owner(module->source->outline, unit);
 		if (owner != TIA_NO_UNIT && head & TIA_USES_LIBRARY &&
@@ -173,6 +185,8 @@ static void mark_habits_of_facts(TiaImpact *impact)
 			impact->facts[i].mask |= TIA_READS_DATA;
 		if (fact->kind != TIA_FACT_MENTION)
 			continue;
+		if (g_str_equal(fact->key, "import_module"))
+			impact->facts[i].mask |= TIA_FINDS_MODULES;
 		if (tia_lore_reads_metadata(fact->key) || g_str_equal(fact->key, "help"))
 			impact->facts[i].mask |= TIA_READS_METADATA;
 		if (tia_lore_lists_members(fact->key) ||

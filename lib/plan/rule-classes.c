@@ -7,11 +7,12 @@
 #include <string.h>
 
 #define MAX_ANCESTRY 64
+#define OPEN (TIA_IS_OPEN | TIA_HAS_FIELDS | TIA_USES_LIBRARY)
 
 typedef struct {
 	TiaImpact *impact;
 	guint depth;
-	gboolean is_plain;
+	TiaMask traits;
 } Ancestry;
 
 static void inspect_class(Ancestry *ancestry, TiaPlace class);
@@ -24,35 +25,29 @@ static void inspect_base(const TiaStep *step, gpointer data)
 		return;
 	if (unit && unit->shape.kind == TIA_UNIT_CLASS && !*step->rest)
 		inspect_class(ancestry, (TiaPlace){step->source, step->unit});
+	else if (step->kind == TIA_STEP_EXTERNAL && tia_lore_leaves_methods_alone(step->name))
+		ancestry->traits |= TIA_HAS_FIELDS;
 	else if (step->kind != TIA_STEP_EXTERNAL || !tia_lore_leaves_members_alone(step->name))
-		ancestry->is_plain = FALSE;
+		ancestry->traits |= OPEN;
 }
 
 static void inspect_class(Ancestry *ancestry, TiaPlace class)
 {
 	const TiaUsage *head = &tia_place_unit(class)->head;
-	ancestry->is_plain &= ancestry->depth++ < MAX_ANCESTRY;
-	for (guint i = 0; ancestry->is_plain && i < head->n_refs; i++)
+	if (ancestry->depth++ >= MAX_ANCESTRY)
+		ancestry->traits |= OPEN;
+	for (guint i = 0; !(ancestry->traits & TIA_IS_OPEN) && i < head->n_refs; i++)
 		if (head->refs[i].flags & (TIA_REF_BASE | TIA_REF_OUTERMOST | TIA_REF_CALLED))
 			tia_resolve_in_head(ancestry->impact->program, class, head->refs[i].chain,
 					    inspect_base, ancestry);
 }
 
-/* Unless a class is plain, a base, metaclass or decorator may look at any of its members. */
-gboolean tia_class_is_plain(TiaImpact *impact, TiaPlace class)
+TiaMask tia_class_traits(TiaImpact *impact, TiaPlace class)
 {
-	Ancestry ancestry = {impact, 0, TRUE};
+	Ancestry ancestry = {impact, 0, 0};
 	inspect_class(&ancestry, class);
-	return ancestry.is_plain;
+	return ancestry.traits;
 }
-
-/* Who may look a member up, besides the code that spells its name or lists members. */
-typedef enum {
-	SEEN_BY_NO_ONE,
-	SEEN_BY_BASES,
-	SEEN_BY_LIBRARIES,
-	N_SIGHTS,
-} Sight;
 
 static void find_outsiders(TiaImpact *impact)
 {
@@ -69,32 +64,37 @@ static void find_outsiders(TiaImpact *impact)
 	}
 }
 
-static Sight sight_of(TiaImpact *impact, const char *name)
+/* The bits of whatever may look a member up, besides the project's code that spells its name. */
+static TiaMask onlookers(TiaImpact *impact, const char *name, TiaMemberChange change)
 {
+	/* A library that called the method ran it, and test methods are pytest's alone. */
+	if (change == TIA_MEMBER_SIGNATURE || g_str_has_prefix(name, "test"))
+		return TIA_LISTS_MEMBERS;
+	TiaMask bits = TIA_LISTS_MEMBERS | TIA_IS_OPEN;
+	if (change == TIA_MEMBER_VALUE || g_hash_table_contains(impact->abstract, name) ||
+	    (*name == '_' && g_str_has_suffix(name, "_")))
+		bits |= TIA_HAS_FIELDS;
 	if (!impact->outsiders.packages)
 		find_outsiders(impact);
-	return g_hash_table_contains(impact->declared, name) ||
-			       impact->world->may_spell(impact->world, &impact->outsiders, name)
-		       ? SEEN_BY_LIBRARIES
-		       : SEEN_BY_BASES;
+	if (g_hash_table_contains(impact->declared, name) ||
+	    impact->world->may_spell(impact->world, &impact->outsiders, name))
+		bits |= TIA_USES_LIBRARY | TIA_READS_DATA;
+	return bits;
 }
 
-static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, Sight sight,
+/* Members of one class with the same onlookers share a bit. */
+static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, TiaMask onlookers,
 			  const TiaCause *cause)
 {
-	TiaMask *bits = g_hash_table_lookup(impact->class_bits, class);
-	if (!bits)
-		g_hash_table_insert(impact->class_bits, (gpointer) class,
-				    bits = g_new0(TiaMask, N_SIGHTS));
-	if (!bits[sight])
-		bits[sight] = tia_watches_add_pair(
-			impact->watches,
-			TIA_LISTS_MEMBERS |
-				(sight == SEEN_BY_LIBRARIES ? TIA_USES_LIBRARY | TIA_READS_DATA
-				 : sight == SEEN_BY_BASES   ? TIA_IS_OPEN
-							    : 0),
-			cause, "its class was in use, with code that could look that member up");
-	return bits[sight];
+	g_autofree char *key = g_strdup_printf("%p %x", (const void *)class, (guint)onlookers);
+	const TiaMask *known = g_hash_table_lookup(impact->class_bits, key);
+	if (known)
+		return *known;
+	TiaMask bit = tia_watches_add_pair(
+		impact->watches, onlookers, cause,
+		"its class was in use, with code that could look that member up");
+	g_hash_table_insert(impact->class_bits, g_steal_pointer(&key), g_memdup2(&bit, sizeof bit));
+	return bit;
 }
 
 static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
@@ -119,26 +119,23 @@ static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
 }
 
 void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, const char *name,
-		     gboolean is_signature_only, const TiaCause *cause)
+		     TiaMemberChange change, const TiaCause *cause)
 {
 	tia_readers_index(impact);
 	/* Python itself spells special names, also in a call that fails on its arguments. */
-	if (tia_lore_is_protocol(name) && (!is_signature_only || g_str_has_prefix(name, "__"))) {
+	if (tia_lore_is_protocol(name) &&
+	    (change != TIA_MEMBER_SIGNATURE || g_str_has_prefix(name, "__"))) {
 		tia_mark_definition(impact, module, class_unit, tia_hit(cause), 0);
 		return;
 	}
-	/* A library that called the method ran it, and test methods are pytest's alone. */
-	gboolean is_private = is_signature_only || g_str_has_prefix(name, "test");
-	if (!is_private && module->definitions[class_unit].local & TIA_IS_OPEN) {
-		tia_mark_definition(impact, module, class_unit,
-				    tia_hit(tia_module_cause(
-					    impact, module, class_unit, cause,
-					    "has a base or decorator that can see any member")),
-				    0);
+	TiaMask seen_by = onlookers(impact, name, change);
+	if (module->definitions[class_unit].local & seen_by & (TIA_IS_OPEN | TIA_HAS_FIELDS)) {
+		cause = tia_module_cause(impact, module, class_unit, cause,
+					 "has a base or decorator that can see that member");
+		tia_mark_definition(impact, module, class_unit, tia_hit(cause), 0);
 		return;
 	}
-	Sight sight = is_private ? SEEN_BY_NO_ONE : sight_of(impact, name);
-	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), sight, cause);
+	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), seen_by, cause);
 	mark_namers(impact, name, holder << 1);
 	const char *class_name = tia_module_unit(module, class_unit)->shape.name;
 	g_autofree char *mangled =

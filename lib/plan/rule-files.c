@@ -92,6 +92,11 @@ static gboolean may_shadow(TiaImpact *impact, const char *path)
 		is_package ? tia_path_dir(path)
 			   : g_strndup(path, tia_path_name(path) - path +
 						     strcspn(tia_path_name(path), "."));
+	/* The importers of a module that has moved are selected for its removal. */
+	g_autofree char *module = g_strconcat(stem, ".py", NULL);
+	if (is_package && has_loaded(impact->map, stem, ".py") &&
+	    !tia_tree_find(impact->world->tree, module))
+		return FALSE;
 	if (has_loaded(impact->map, stem, ".py") || has_loaded_below(impact->map, stem))
 		return TRUE;
 	g_autofree char *dir = tia_path_dir(stem);

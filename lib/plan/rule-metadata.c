@@ -84,7 +84,7 @@ void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const T
 		/* The annotations of a class that is not plain may declare its fields. */
 		TiaMark mark = {TIA_HOLDS_CLASS, cause};
 		if (owner != TIA_NO_UNIT &&
-		    !tia_class_is_plain(impact, (TiaPlace){module->source, owner}))
+		    tia_class_traits(impact, (TiaPlace){module->source, owner}))
 			mark.mask = TIA_HIT;
 		if (owner != TIA_NO_UNIT)
 			tia_mark_definition(impact, module, owner, mark, 0);

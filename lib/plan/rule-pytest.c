@@ -68,6 +68,13 @@ static void find_fixture(const TiaStep *step, gpointer data)
 	const TiaUnit *unit = tia_step_unit(step);
 	if (unit)
 		meaning->flags |= unit->shape.flags;
+	/* Any string in its decorator may be the name that it is requested by. */
+	for (guint i = 0; unit && unit->shape.flags & TIA_UNIT_FIXTURE && i < unit->head.n_refs;
+	     i++)
+		if (unit->head.refs[i].flags & TIA_REF_QUOTED)
+			tia_rule_pytest_fixture(meaning->impact, meaning->symbol->module,
+						unit->head.refs[i].chain + 1, 0,
+						meaning->symbol->mark.cause);
 	/* A library's name that a conftest imports and never uses is there for pytest to find. */
 	if (step->kind == TIA_STEP_EXTERNAL && !meaning->symbol->readers->len &&
 	    meaning->symbol->module->flags & TIA_FILE_PLUGIN && strchr(step->name, '.') &&

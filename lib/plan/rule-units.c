@@ -103,7 +103,7 @@ static void mark_signature(TiaImpact *impact, TiaModule *module, guint unit, gui
 	make_fragile(module, shape, cause);
 	tia_mark_run(impact, module, unit, tia_hit(cause));
 	tia_rule_metadata(impact, module, unit, cause);
-	tia_rule_member(impact, module, owner, shape->name, TRUE, cause);
+	tia_rule_member(impact, module, owner, shape->name, TIA_MEMBER_SIGNATURE, cause);
 }
 
 /* Parameters that only name things change nothing at import. A default can. */

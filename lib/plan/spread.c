@@ -73,7 +73,10 @@ void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, con
 		else if (mark.mask & TIA_HIT && shape->flags & TIA_UNIT_FIXTURE)
 			tia_mark_definition(impact, module, owner, tia_hit(mark.cause), 0);
 		else if (mark.mask & TIA_HIT)
-			tia_rule_member(impact, module, owner, *name, FALSE, mark.cause);
+			tia_rule_member(impact, module, owner, *name,
+					shape->kind == TIA_UNIT_FUNCTION ? TIA_MEMBER_METHOD
+									 : TIA_MEMBER_VALUE,
+					mark.cause);
 	}
 	/* Whoever uses a class has what its members hold. */
 	TiaMask held = (TIA_HOLDERS | TIA_USES_LIBRARY) & ~(TiaMask)TIA_HOLDS_FUNCTION;
@@ -171,13 +174,44 @@ static void mark_loose_readers(TiaImpact *impact, const char *name, const TiaCau
 	}
 }
 
+static gboolean is_type_variable(const TiaSymbol *symbol)
+{
+	const GArray *bindings = tia_source_bindings(symbol->module->source, symbol->name);
+	const TiaUsage *head =
+		bindings && bindings->len == 1
+			? &tia_module_unit(symbol->module,
+					   g_array_index(bindings, TiaBinding, 0).unit)
+				   ->head
+			: NULL;
+	for (guint i = 0; head && i < head->n_refs; i++)
+		if (head->refs[i].flags & TIA_REF_OUTERMOST &&
+		    g_str_equal(tia_chain_last(head->refs[i].chain), "TypeVar"))
+			return TRUE;
+	return FALSE;
+}
+
+/* Libraries act on the types in a signature, but leave its type variables to type checkers. */
+static void mark_readers(TiaImpact *impact, const TiaSymbol *symbol, TiaMark mark)
+{
+	gboolean is_variable = !(mark.mask & TIA_GONE) && is_type_variable(symbol);
+	for (guint i = 0; i < symbol->readers->len; i++) {
+		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);
+		if (is_variable && reader->flags & TIA_REF_ANNOTATION && !reader->in_head)
+			tia_mark_run(
+				impact, reader->module, reader->unit,
+				(TiaMark){mark.mask & TIA_HIT ? TIA_HOLDS_CLASS : 0, mark.cause});
+		else
+			tia_mark_reader(impact, reader, symbol->name, mark);
+	}
+}
+
 static void spread_symbol(TiaImpact *impact, TiaSymbol *symbol)
 {
 	TiaModule *module = symbol->module;
 	const char *name = symbol->name;
 	TiaMark mark = tia_mark_only(symbol->mark, symbol->unspread);
 	symbol->unspread = 0;
-	mark_matching(impact, symbol->readers, name, mark);
+	mark_readers(impact, symbol, mark);
 	if (!(mark.mask & (TIA_TAINTS | TIA_GONE)))
 		return;
 

@@ -20,7 +20,7 @@ _KIND_ONLY = frozenset(
 # These keep what they have read for as long as the process lives.
 _KEEPERS = ("/django/", "/mako/", "/chameleon/", "/babel/")
 _METADATA = (".dist-info/METADATA", ".egg-info/PKG-INFO", "-info/entry_points.txt")
-_lstat = os.lstat
+_lstat, _exists = os.lstat, os.access
 
 
 class _Spy:
@@ -103,6 +103,8 @@ class Files:
             is_search = path.endswith(".txt")
             scopes.add("package", "entry_points.txt" if is_search else name.lower() + ".dist-info")
             return
+        if kind == "read" and _exists(path, os.F_OK):
+            self._paths.note_read(path)
         if kind == "stat":
             # gettext keeps a catalogue, and from then on only asks whether it is there.
             is_kind_only = not _KIND_ONLY.isdisjoint(caller.through) and not path.endswith(".mo")

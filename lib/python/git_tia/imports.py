@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import itertools
 import sys
 from collections.abc import Callable, Sequence
 from types import ModuleType
@@ -15,6 +16,11 @@ from git_tia.paths import Paths, absolute
 if sys.version_info < (3, 11):
     import ctypes
 
+_PATCHERS = (
+    ("resolve_name", "__enter__"),
+    ("_importer", "<lambda>"),
+    ("resolve", "derive_importpath"),
+)
 _SUBINTERPRETERS = ("_interpreters", "_xxsubinterpreters")
 
 
@@ -107,6 +113,10 @@ class Imports:
             return
         caller = self._callers.find(2)
         if caller.kind is TOOL or "_find_and_load_unlocked" in caller.through[:2]:
+            return
+        # A patch takes only the name that its string ends in, and the outline has that.
+        if any(pair in _PATCHERS for pair in itertools.pairwise(caller.through)):
+            scopes.add("mention", "import_module")
             return
         for each in names[len(parts) - 1 :]:
             if each in modules:

@@ -57,6 +57,7 @@ class Paths:
         prefixes = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(__file__)), own}
         self._foreign = tuple(p + "/" for p in prefixes if not self._root.startswith(p + "/"))
         self._created: set[str] = set()
+        self._read: set[str] = set()
         self._keys: dict[str, tuple[str, ...]] = {}
         self._sources: dict[str, str | None] = {}
 
@@ -85,7 +86,14 @@ class Paths:
 
     def note_created(self, path: str, *, is_directory: bool = False) -> None:
         """What the tests themselves have written is no input."""
-        self._created.add(_normpath(path) + ("/" if is_directory else ""))
+        plain = _normpath(path)
+        if plain not in self._read:
+            self._created.add(plain + "/" if is_directory else plain)
+            self._keys.pop(path, None)
+
+    def note_read(self, path: str) -> None:
+        """A file that has been an input stays one, even if a test rewrites and restores it."""
+        self._read.add(_normpath(path))
 
     def _is_created(self, path: str) -> bool:
         if path in self._created:

@@ -15,6 +15,7 @@ import pytest
 from git_tia.codes import TEMPLATE, identity
 from git_tia.fixtures import Fixtures
 from git_tia.growth import Growth
+from git_tia.ids import Ids
 from git_tia.paths import resolve
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
@@ -42,7 +43,7 @@ class Session:
         self._paths: dict[Path, str | None] = {}
         self._run: Run | None = None
         self._finished = 0
-        self.ids: dict[pytest.Item, str] = {}
+        self.ids = Ids()
 
     def path_of(self, file: Path) -> str | None:
         if file not in self._paths:
@@ -102,13 +103,14 @@ class Session:
                 self._log.dependency("opaque", "a test outside the repository")
             )
             return
-        _, separator, names = item.nodeid.partition("::")
-        self.ids[item] = path + separator + names
+        self.ids.add(item, path)
         self._collections.setdefault(path, set())
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
         recorder = self._recorder
+        if item not in self.ids:  # A plugin has made it, after collection.
+            self.pytest_itemcollected(item)
         run = self._run = Run(item, self.ids.get(item, ""))
         self._growth.begin_test()
         self._scopes.switch_test(run.scope)
