@@ -126,6 +126,12 @@ test_expect_success 'each kind of outcome is compared' '
 	says "total (no recorded input)"
 '
 
+test_expect_success 'chance is drift where the older version had none' '
+	test_when_finished "git checkout -q ." &&
+	swap kinds.py "x / 3" "random.random()" &&
+	check 1 && says "third: 1 of 1 input differs"
+'
+
 test_expect_success 'a change reaches the calls that only find its result in a cache' '
 	test_when_finished "git checkout -q ." &&
 	swap kinds.py second other &&

@@ -59,6 +59,19 @@ test_expect_success 'other attempts are drift, and neither the world nor the wor
 	find . ../world -name .git -prune -o -printf "%p %T@\n" | diff ../before -
 '
 
+test_expect_success 'threads and finalizers that outlive a call are kept from the world too' '
+	test_when_finished "git checkout -q ." &&
+	cat >>effects.py <<-EOF &&
+		import threading
+		class Leftover:
+		    def __del__(self): os.system("touch $PWD/../world/late")
+		def risky(n):
+		    threading.Timer(0.001, Leftover).start()
+		    return Leftover()
+	EOF
+	check 1 && test ! -e ../world/late
+'
+
 test_expect_success 'a hang, an exit and a crash cost one input each' '
 	test_when_finished "git checkout -q ." &&
 	cat >>effects.py <<-EOF &&

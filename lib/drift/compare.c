@@ -39,14 +39,12 @@ static gboolean agree(const Judge *judge, const json_t *a, const json_t *b)
 	return TRUE;
 }
 
-static TiaDriftVerdict first_verdict(const Judge *judge, guint input, const json_t *again)
+static TiaDriftVerdict first_verdict(const Judge *judge, guint input)
 {
 	const json_t *before = judge->first[TIA_DRIFT_BEFORE]->answers->pdata[input];
 	const json_t *after = judge->first[TIA_DRIFT_AFTER]->answers->pdata[input];
-	if (!has_outcome(before) || !has_outcome(again) || !has_outcome(after))
+	if (!has_outcome(before) || !has_outcome(after))
 		return TIA_DRIFT_UNCOMPARED;
-	if (!agree(judge, before, again))
-		return TIA_DRIFT_QUARANTINED;
 	if (!agree(judge, before, after))
 		return TIA_DRIFT_DIFFERENT;
 	return tia_drift_has_status(before, "fatal") ? TIA_DRIFT_UNCOMPARED : TIA_DRIFT_SAME;
@@ -66,7 +64,14 @@ static void keep_example(const Judge *judge, guint input, TiaDriftSide side, jso
 	json_array_set(g_hash_table_lookup(examples, function), side, answer);
 }
 
-/* Replays the inputs with these indices, and quarantines those whose outcome is now another. */
+/* The older version has to repeat itself. The newer may vary, as long as it still differs. */
+static gboolean bears_out(const Judge *judge, guint input, TiaDriftSide side, const json_t *answer)
+{
+	const json_t *baseline = judge->first[TIA_DRIFT_BEFORE]->answers->pdata[input];
+	return agree(judge, baseline, answer) == (side == TIA_DRIFT_BEFORE);
+}
+
+/* Replays the inputs with these indices, and quarantines those that go otherwise this time. */
 static gboolean confirm(const Judge *judge, const GArray *indices, TiaDriftSide side,
 			gboolean explains, GError **error)
 {
@@ -83,9 +88,9 @@ static gboolean confirm(const Judge *judge, const GArray *indices, TiaDriftSide 
 		guint input = g_array_index(indices, guint, i);
 		json_t *answer = replay->answers->pdata[i];
 		TiaDriftVerdict *verdict = &judge->comparison->verdicts[input];
-		if (!has_outcome(answer))
+		if (!has_outcome(answer) || *verdict == TIA_DRIFT_UNCOMPARED)
 			*verdict = TIA_DRIFT_UNCOMPARED;
-		else if (!agree(judge, judge->first[side]->answers->pdata[input], answer))
+		else if (!bears_out(judge, input, side, answer))
 			*verdict = TIA_DRIFT_QUARANTINED;
 		else if (explains)
 			keep_example(judge, input, side, answer);
@@ -93,15 +98,21 @@ static gboolean confirm(const Judge *judge, const GArray *indices, TiaDriftSide 
 	return replay != NULL;
 }
 
-/* The older version goes last, so that whatever follows a clock has moved on for it too. */
-static gboolean confirm_suspects(const Judge *judge, GError **error)
+/*
+ * Replays the differing inputs in the newer version again, and then all in the older. That goes
+ * last, so that whatever follows a clock has moved on for it too.
+ */
+static gboolean confirm_all(const Judge *judge, GError **error)
 {
 	g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(guint));
-	for (guint i = 0; i < judge->inputs->len; i++)
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(guint));
+	for (guint i = 0; i < judge->inputs->len; i++) {
+		g_array_append_val(all, i);
 		if (judge->comparison->verdicts[i] == TIA_DRIFT_DIFFERENT)
 			g_array_append_val(suspects, i);
+	}
 	return confirm(judge, suspects, TIA_DRIFT_AFTER, FALSE, error) &&
-	       confirm(judge, suspects, TIA_DRIFT_BEFORE, FALSE, error);
+	       confirm(judge, all, TIA_DRIFT_BEFORE, FALSE, error);
 }
 
 /* The smallest differing input of each function that has no example yet. */
@@ -207,16 +218,14 @@ TiaDriftComparison *tia_drift_compare(const TiaDriftReplayer *replayer, const GA
 					   json_object()};
 	g_autoptr(TiaDriftReplay) before =
 		tia_drift_replay(replayer, TIA_DRIFT_BEFORE, inputs, FALSE, error);
-	g_autoptr(TiaDriftReplay) again =
-		before ? tia_drift_replay(replayer, TIA_DRIFT_BEFORE, inputs, FALSE, error) : NULL;
 	g_autoptr(TiaDriftReplay) after =
-		again ? tia_drift_replay(replayer, TIA_DRIFT_AFTER, inputs, FALSE, error) : NULL;
+		before ? tia_drift_replay(replayer, TIA_DRIFT_AFTER, inputs, FALSE, error) : NULL;
 	if (!after)
 		return NULL;
 	Judge judge = {replayer, inputs, tolerance, comparison, {before, after}};
 	for (guint i = 0; i < inputs->len; i++)
-		comparison->verdicts[i] = first_verdict(&judge, i, again->answers->pdata[i]);
-	if (!find_broken_imports(&judge, error) || !confirm_suspects(&judge, error) ||
+		comparison->verdicts[i] = first_verdict(&judge, i);
+	if (!find_broken_imports(&judge, error) || !confirm_all(&judge, error) ||
 	    !find_examples(&judge, error))
 		return NULL;
 	return g_steal_pointer(&comparison);

@@ -6,6 +6,7 @@ accidents: C code that asks nobody gets past it.
 from __future__ import annotations
 
 import _posixsubprocess
+import _thread
 import builtins
 import errno
 import io
@@ -57,9 +58,12 @@ class Guard:
         self._attempts: list[tuple[object, ...]] = []
         self._written: dict[str, str] = {}
         self._numbers = itertools.count()
-        self.is_active = False
+        self._is_in_call = False
         self.read: set[str] = set()
         self.on_exec: Callable[[str], None] = lambda _file: None
+        self._main_thread = _thread.get_ident()
+        # The first call of this writes a file, to see whether it can.
+        tempfile.gettempdir()
         builtins.open = io.open = _StandIn(self._open)
         os.open = _StandIn(self._os_open)
         for name in _PRETENDED:
@@ -73,11 +77,11 @@ class Guard:
         self._attempts = []
         # With these, the names of temporary files are the same in each replay.
         tempfile._name_sequence = map("{:08}".format, itertools.count())  # type: ignore[attr-defined]
-        self.is_active = True
+        self._is_in_call = True
 
     def end(self) -> list[tuple[object, ...]]:
-        self.is_active = False
-        for path, shadow in sorted(self._written.items()):
+        self._is_in_call = False
+        for path, shadow in sorted(self._written.copy().items()):
             with _real_open(shadow, "rb") as file:
                 self._attempts.append(("write", self._show(path), file.read()))
             _real_unlink(shadow)
@@ -137,8 +141,12 @@ class Guard:
         if not named.get("opener"):
             if "x" in mode and os.path.exists(file):
                 raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), file)
-            file = self._redirect(file, bool(set(mode) & set("wax+")), "w" not in mode)
-            return _real_open(file, mode.replace("x", "w"), *arguments, **named)
+            target = self._redirect(file, bool(set(mode) & set("wax+")), "w" not in mode)
+            stream: Any = _real_open(target, mode.replace("x", "w"), *arguments, **named)
+            if target is not file:
+                binary = getattr(stream, "buffer", stream)
+                getattr(binary, "raw", binary).name = os.fspath(file)
+            return stream
         descriptor = named.pop("opener")(file, _flags_of(mode))
         return _real_open(descriptor, mode, *arguments, **named)
 
@@ -159,8 +167,15 @@ class Guard:
         else:
             self._refuse("open for writing", path)
 
+    def _is_own_work(self, event: str, arguments: tuple[Any, ...]) -> bool:
+        if self._is_in_call or _thread.get_ident() != self._main_thread:
+            return False
+        is_tidying = event == "os.remove" and str(arguments[0]).startswith(self._shadows)
+        return is_tidying or event in ("os.fork", "os.kill")
+
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _AUDITED or not self.is_active:
+        """It stays on between calls, when finalizers and leftover threads still run."""
+        if event not in _AUDITED or self._is_own_work(event, arguments):
             return
         if event == "exec":
             self.on_exec(getattr(arguments[0], "co_filename", ""))

@@ -64,7 +64,8 @@ class _Function:
             is_inner = recorder.is_called_by_project(frame)
             if self._quotas[is_inner].admits(recorder.group):
                 self._keep(frame, is_inner)
-        except RecursionError:
+        except Exception:
+            # Whatever went wrong, be it only a full stack, must not reach the test.
             return False
         return self._calls_in_test >= _CALLS_PER_TEST
 
@@ -141,14 +142,21 @@ class Recorder:
         return self._path_of(file) if type(file) is str else ""
 
     def _choose(self, frame: FrameType) -> Listener | None:
+        try:
+            return self._listener_for(frame)
+        except Exception:
+            return None
+
+    def _listener_for(self, frame: FrameType) -> Listener | None:
         code = frame.f_code
         path = self._path_of(code.co_filename)
         if path not in self._recorded:
             return None
         module = sys.modules.get(frame.f_globals.get("__name__", ""))
-        is_importable = isinstance(module, ModuleType) and module.__name__ != "__main__"
-        found = targets.locate(module, code) if module and is_importable else None
-        if module is None or found is None or found[2].function is None:
+        if not isinstance(module, ModuleType) or module.__name__ == "__main__":
+            return None
+        found = targets.locate(module, code)
+        if found is None:
             return None
         label, accessor, (outer, function) = found
         assert function

@@ -13,6 +13,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from git_tia_drift import fingerprint, targets
@@ -71,7 +72,8 @@ class Worker:
     def _refuse_work_tree(self, file: str) -> None:
         """An editable install would fill in, from the work tree, a module that a version lacks."""
         root = self._job["root"] + "/"
-        if file.startswith(root) and not file.startswith(tuple(self._job["foreign"])):
+        allowed = self._job["stage"], *self._job["foreign"]
+        if file.startswith(root) and not file.startswith(allowed):
             raise ModuleNotFoundError(f"{file.removeprefix(root)} is not in this version")
 
     def _answer(self, answer: Answer) -> None:
@@ -103,7 +105,7 @@ class Worker:
         self._caches = [
             cache
             for module in map(sys.modules.get, self._modules)
-            if module
+            if isinstance(module, ModuleType)
             for _, names in targets.namespaces(module)
             for value in names.values()
             if type(cache := targets.unbind(value, "")) is _CACHE
@@ -159,8 +161,9 @@ class Worker:
             return {"status": "done", "call": self._guarded(lambda: _signature(target)) or ""}
         load = functools.partial(pickle.loads, os.pread(self._pickles, size, offset))
         # A decorator may supply arguments itself, so the body is called apart from it too.
-        callees = {"": target.outer if about["through"] == "name" else target.function}
-        if about["through"] == "both":
+        is_by_name = about["through"] == "name" and callable(target.outer)
+        callees = {"": target.outer if is_by_name else target.function}
+        if about["through"] == "both" and callable(target.outer):
             callees["decorated, "] = target.outer
         answer: Answer = {"status": "done", "micros": 0}
         parts: dict[str, str] = {}

@@ -30,7 +30,8 @@ _PLAIN_VALUE: dict[type, Callable[[Any], object]] = {
 }
 _LOCKS = {type(_thread.allocate_lock()): _thread.allocate_lock, _thread.RLock: _thread.RLock}
 _MAX_CONSTANT_DEPTH = 4
-_MAX_RESCANS = 20
+# How often the modules are searched in vain for objects of one class: more, if some were there.
+_RESCANS, _RESCANS_FOR_KIN = 2, 20
 
 Place = tuple[str, tuple[str, ...]]
 
@@ -88,12 +89,14 @@ class _Constants:
     def __init__(self, is_recorded: Callable[[object], bool]) -> None:
         self._is_recorded = is_recorded
         self._places: dict[int, tuple[Place, object]] = {}
+        self._kinds: set[type] = set()
         self._rescans: dict[type, int] = {}
 
     def _add(self, module: str, path: tuple[str, ...], names: dict[str, Any]) -> None:
         for name, value in names.items():
             if type(name) is not str or name.startswith("__") or not _is_constant(value):
                 continue
+            self._kinds.add(type(value))
             place = module, (*path, name)
             known = self._places.setdefault(id(value), (place, value))[0]
             if known == place and len(path) < _MAX_CONSTANT_DEPTH:
@@ -108,10 +111,10 @@ class _Constants:
     def place_of(self, value: object) -> Place | None:
         kind = type(value)
         if id(value) not in self._places:
-            if self._rescans.get(kind, 0) == _MAX_RESCANS or not _is_constant(value):
+            limit = _RESCANS_FOR_KIN if kind in self._kinds else _RESCANS
+            if self._rescans.get(kind, 0) >= limit or not _is_constant(value):
                 return None
             self._scan()
-            # A search in vain counts, so that a common class is soon left alone.
             self._rescans[kind] = self._rescans.get(kind, 0) + (id(value) not in self._places)
         known = self._places.get(id(value))
         return known[0] if known and _is_constant(value) else None
