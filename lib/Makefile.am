@@ -168,6 +168,7 @@ dist_recorder_DATA += \
 	lib/python/git_tia/files.py \
 	lib/python/git_tia/fills.py \
 	lib/python/git_tia/fixtures.py \
+	lib/python/git_tia/frames.py \
 	lib/python/git_tia/growth.py \
 	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \

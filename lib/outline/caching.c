@@ -87,6 +87,9 @@ static char *place_of(const Walk *walk, const TiaNode *node)
 	if (!node)
 		return NULL;
 	g_autofree char *name = tia_node_name(node);
+	/* Swapping a stream or setting a variable keeps no result. */
+	if (g_str_equal(name, "sys") || g_str_equal(name, "os"))
+		return NULL;
 	gboolean is_own;
 	const TiaBound *bound = tia_scope_find(walk->scope, name, &is_own);
 	if (!bound || !is_own || bound->imports || bound->flags & TIA_BOUND_DEFAULT || via_class)

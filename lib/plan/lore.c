@@ -150,7 +150,8 @@ gboolean tia_lore_makes_immutable(const char *name)
 
 gboolean tia_lore_makes_context_local(const char *name)
 {
-	return tia_name_is_under(name, TIA_STRV("contextvars.ContextVar", "werkzeug.local"));
+	return tia_name_is_under(
+		name, TIA_STRV("contextvars.ContextVar", "threading.local", "werkzeug.local"));
 }
 
 gboolean tia_lore_serves_pytest(const char *package)

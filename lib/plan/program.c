@@ -13,6 +13,8 @@ struct TiaProgram {
 	GHashTable *top_levels; /* name -> GPtrArray of TiaSource */
 	/* Read from the map on first use: */
 	GHashTable *known_stems; /* top-level name -> GPtrArray of the stems that it imported */
+	GHashTable *namesakes;	 /* last component -> GPtrArray of the stems of modules and their
+				    directories */
 	GPtrArray *roots;
 	GHashTable *libraries; /* top-level names */
 	gboolean has_sought_subclasses;
@@ -52,6 +54,7 @@ void tia_program_free(TiaProgram *program)
 	g_hash_table_unref(program->stems);
 	g_hash_table_unref(program->top_levels);
 	g_clear_pointer(&program->known_stems, g_hash_table_unref);
+	g_clear_pointer(&program->namesakes, g_hash_table_unref);
 	g_clear_pointer(&program->roots, g_ptr_array_unref);
 	g_clear_pointer(&program->libraries, g_hash_table_unref);
 	g_free(program);
@@ -143,6 +146,15 @@ TiaSource *tia_program_module_at(TiaProgram *program, const char *stem)
 	return source;
 }
 
+static GPtrArray *array_for(GHashTable *table, const char *name)
+{
+	GPtrArray *strings = g_hash_table_lookup(table, name);
+	if (!strings)
+		g_hash_table_insert(table, g_strdup(name),
+				    strings = g_ptr_array_new_with_free_func(g_free));
+	return strings;
+}
+
 static void add_once(GPtrArray *strings, const char *text)
 {
 	if (!g_ptr_array_find_with_equal_func(strings, text, g_str_equal, NULL))
@@ -160,11 +172,7 @@ static void learn_name(TiaProgram *program, const TiaFile *file, GHashTable *roo
 		*(slash ? slash : stem) = '\0';
 	}
 	g_autofree char *name = g_strndup(file->module, strcspn(file->module, "."));
-	GPtrArray *stems = g_hash_table_lookup(program->known_stems, name);
-	if (!stems)
-		g_hash_table_insert(program->known_stems, g_strdup(name),
-				    stems = g_ptr_array_new_with_free_func(g_free));
-	add_once(stems, stem);
+	add_once(array_for(program->known_stems, name), stem);
 	char *root = tia_path_dir(stem);
 	if (g_str_equal(tia_path_name(stem), name) && !g_hash_table_contains(roots, root)) {
 		g_hash_table_add(roots, root);
@@ -210,6 +218,34 @@ static void add_module_at(TiaProgram *program, GPtrArray *sources, const char *s
 		g_ptr_array_add(sources, source);
 }
 
+static void index_components(TiaProgram *program)
+{
+	program->namesakes = table_of_arrays();
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < program->map->files->len; i++) {
+		const TiaFile *file = tia_map_file(program->map, i);
+		g_autofree char *stem =
+			g_strndup(file->path, *file->module && g_str_has_suffix(file->path, ".py")
+						      ? strlen(file->path) - strlen(".py")
+						      : 0);
+		while (*stem && g_hash_table_add(seen, g_strdup(stem))) {
+			g_ptr_array_add(array_for(program->namesakes, tia_path_name(stem)),
+					g_strdup(stem));
+			*(strrchr(stem, '/') ? strrchr(stem, '/') : stem) = '\0';
+		}
+	}
+}
+
+/* The map keeps one name for a file, which may also have been imported from another root. */
+static void add_namesakes(TiaProgram *program, GPtrArray *sources, const char *name)
+{
+	if (!program->namesakes)
+		index_components(program);
+	const GPtrArray *stems = g_hash_table_lookup(program->namesakes, name);
+	for (guint i = 0; stems && i < stems->len; i++)
+		add_module_at(program, sources, stems->pdata[i]);
+}
+
 const GPtrArray *tia_program_top_level(TiaProgram *program, const char *name)
 {
 	GPtrArray *sources = g_hash_table_lookup(program->top_levels, name);
@@ -228,6 +264,8 @@ const GPtrArray *tia_program_top_level(TiaProgram *program, const char *name)
 		g_autofree char *stem = tia_path_join(program->roots->pdata[i], name);
 		add_module_at(program, sources, stem);
 	}
+	if (!sources->len)
+		add_namesakes(program, sources, name);
 	return sources;
 }
 

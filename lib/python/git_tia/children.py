@@ -7,6 +7,8 @@ import json
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from os import fsdecode, fsencode
+from os.path import basename, dirname, join, normpath
 from typing import Any
 
 from git_tia.callers import TOOL, Callers
@@ -44,32 +46,30 @@ class Children:
     def audited(self) -> dict[str, Callable[[tuple[Any, ...]], None]]:
         return {
             "os.system": lambda _: self._unfollowed("sh"),
-            "os.exec": lambda arguments: self._unfollowed(os.fsdecode(arguments[0])),
+            "os.exec": lambda arguments: self._unfollowed(fsdecode(arguments[0])),
         }
 
     def _unfollowed(self, program: str) -> None:
-        self._scopes.add("child", f"- {os.path.basename(program)}")
+        self._scopes.add("child", f"- {basename(program)}")
 
     def _new_log(self) -> str:
         self._count += 1
-        return os.path.join(
-            os.path.dirname(self._scopes.log.path), f"child-{_getpid()}-{self._count}"
-        )
+        return join(dirname(self._scopes.log.path), f"child-{_getpid()}-{self._count}")
 
     def _announce(self, log: str, command: str) -> int:
         """If no log of that name turns up, the child was not followed."""
-        return self._scopes.add("child", f"{os.path.basename(log)} {command}")
+        return self._scopes.add("child", f"{basename(log)} {command}")
 
     def _describe(self, program: str, arguments: Sequence[Any]) -> str:
         """Only an installed program can be known to be harmless by its name."""
         path = absolute(program)
-        is_own = path and self._paths.in_project(os.path.normpath(path)) is not None
-        name = ("./" if is_own else "") + os.path.basename(program)
-        return f"{name} {os.fsdecode(arguments[1])}" if len(arguments) == 2 else name
+        is_own = path and self._paths.in_project(normpath(path)) is not None
+        name = ("./" if is_own else "") + basename(program)
+        return f"{name} {fsdecode(arguments[1])}" if len(arguments) == 2 else name
 
     def _is_python(self, program: str) -> bool:
         line = _first_line(program) or b""
-        return os.path.basename(program).startswith("python") or (
+        return basename(program).startswith("python") or (
             line.startswith(b"#!") and b"python" in line
         )
 
@@ -78,7 +78,7 @@ class Children:
         order = {"root": self._root, "log": log, "prefix": sys.prefix}
         return {
             **environment,
-            b"PYTHONPATH": os.fsencode(_STARTUP) + (b"" if previous is None else b":" + previous),
+            b"PYTHONPATH": fsencode(_STARTUP) + (b"" if previous is None else b":" + previous),
             b"GIT_TIA_CHILD": json.dumps(order).encode(),
         }
 
@@ -109,8 +109,8 @@ class Children:
         def fork_exec(*arguments: Any) -> int:
             __tracebackhide__ = True
             given = arguments[_ENVIRONMENT_ARGUMENT]
-            directory = os.fsdecode(arguments[_DIRECTORY_ARGUMENT] or "")
-            candidates = [os.path.join(directory, os.fsdecode(each)) for each in arguments[1]]
+            directory = fsdecode(arguments[_DIRECTORY_ARGUMENT] or "")
+            candidates = [join(directory, fsdecode(each)) for each in arguments[1]]
             program = next(
                 (each for each in candidates if _first_line(each) is not None), candidates[0]
             )
@@ -133,7 +133,7 @@ class Children:
             )
             return self._spawn(program, arguments[0], inherited, start)
 
-        _posixsubprocess.fork_exec = fork_exec  # type: ignore[assignment]
+        _posixsubprocess.fork_exec = fork_exec
         if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
             sys.modules["subprocess"]._fork_exec = fork_exec  # type: ignore[attr-defined]
 
@@ -144,9 +144,9 @@ class Children:
             __tracebackhide__ = True
             given = (os.environ if env is None else env).items()
             return self._spawn(
-                os.fsdecode(path),
+                fsdecode(path),
                 argv,
-                {os.fsencode(key): os.fsencode(value) for key, value in given},
+                {fsencode(key): fsencode(value) for key, value in given},
                 lambda environment: real(
                     path, argv, env if environment is None else environment, **options
                 ),

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from git_tia.callers import TOOL, Callers
+from git_tia.frames import drop_own_frame
 from git_tia.paths import Paths, absolute
 from git_tia.scopes import Scopes
 
@@ -37,7 +38,11 @@ class _Spy:
         __tracebackhide__ = True
         if options.get("dir_fd") is None:
             self._observe(arguments[0] if arguments else options.get("path"))
-        return self.__wrapped__(*arguments, **options)
+        try:
+            return self.__wrapped__(*arguments, **options)
+        except OSError as error:
+            drop_own_frame(error)
+            raise
 
     def __reduce__(self) -> str:
         return self.__name__

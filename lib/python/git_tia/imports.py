@@ -5,41 +5,22 @@ from __future__ import annotations
 import builtins
 import itertools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
 from git_tia.callers import LIBRARY, PROJECT, TOOL, Callers
 from git_tia.codes import Codes
+from git_tia.frames import disguise, drop_own_frame
 from git_tia.paths import Paths, absolute
-
-if sys.version_info < (3, 11):
-    import ctypes
 
 _PATCHERS = (
     ("resolve_name", "__enter__"),
+    ("resolve_name", "get_original"),
     ("_importer", "<lambda>"),
     ("resolve", "derive_importpath"),
 )
 _SUBINTERPRETERS = ("_interpreters", "_xxsubinterpreters")
-
-
-def _disguise(function: Callable[..., ModuleType]) -> Callable[..., ModuleType]:
-    """A warning's stack level skips the frames whose file is named like the import system's."""
-    function.__code__ = function.__code__.replace(co_filename="<git_tia importlib._bootstrap>")
-    return function
-
-
-def _drop_own_frame(error: BaseException) -> None:
-    """Programs tell a missing module from a broken one by the length of the traceback."""
-    if error.__traceback__:
-        error.__traceback__ = error.__traceback__.tb_next
-    if sys.version_info < (3, 11):
-        # There, a bare `raise` takes the traceback from the thread and not from the exception.
-        state = [ctypes.py_object(each) for each in (type(error), error, error.__traceback__)]
-        for each in state:
-            ctypes.pythonapi.Py_IncRef(each)
-        ctypes.pythonapi.PyErr_SetExcInfo(*state)
 
 
 def _resolve(name: str, package: object, level: int) -> str:
@@ -69,11 +50,11 @@ class Imports:
                 module = real_import(name, globals, locals, fromlist, level)
             except BaseException as error:
                 self._note_failure(error, mark)
-                _drop_own_frame(error)
+                drop_own_frame(error)
                 raise
             whole = _resolve(name, globals.get("__package__"), level) if level else name
             if whole.partition(".")[0] in packages:
-                # C code passes a list; an import statement passes its globals and a tuple or None.
+                # C code passes a list; a statement passes its globals and a tuple or None.
                 is_statement = globals is not None and type(fromlist) is not list
                 self._note(whole, fromlist or (), mark, globals if is_statement else None)
             elif name in _SUBINTERPRETERS:
@@ -87,15 +68,15 @@ class Imports:
                 module: ModuleType = real_import_module(name, package, level)
             except BaseException as error:
                 self._note_failure(error, mark)
-                _drop_own_frame(error)
+                drop_own_frame(error)
                 raise
             whole = _resolve(name, package, level)
             if whole.partition(".")[0] in packages:
                 self._note(whole, (), mark, None)
             return module
 
-        builtins.__import__ = _disguise(__import__)
-        bootstrap._gcd_import = _disguise(_gcd_import)
+        builtins.__import__ = disguise(__import__)
+        bootstrap._gcd_import = disguise(_gcd_import)
 
     def _note(
         self, name: str, fromlist: Sequence[str], mark: int, importer: dict[str, Any] | None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
+from os import fsdecode
+from os.path import dirname
 
 STDLIB = os.path.dirname(os.__file__) + "/"
 _SYSTEM = (
@@ -45,7 +47,7 @@ def resolve(path: str, links_left: int = _MAX_LINKS) -> str:
 def absolute(path: object) -> str | None:
     """Return None for a descriptor, or for anything else that is no path."""
     try:
-        text = path if type(path) is str else os.fsdecode(path)  # type: ignore[arg-type]
+        text = path if type(path) is str else fsdecode(path)  # type: ignore[arg-type]
         return text if text.startswith("/") else f"{_getcwd()}/{text}"
     except (TypeError, ValueError, OSError):
         return None
@@ -54,7 +56,7 @@ def absolute(path: object) -> str | None:
 class Paths:
     def __init__(self, root: str, own: str) -> None:
         self._root = root.rstrip("/") + "/"
-        prefixes = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(__file__)), own}
+        prefixes = {sys.prefix, sys.base_prefix, dirname(dirname(__file__)), own}
         self._foreign = tuple(p + "/" for p in prefixes if not self._root.startswith(p + "/"))
         self._created: set[str] = set()
         self._read: set[str] = set()

@@ -52,6 +52,8 @@ class Recorder:
         self.children = Children(root, self.scopes, self.paths, self.callers)
         handlers: dict[str, Callable[[tuple[Any, ...]], None]] = {
             "exec": self._on_exec,
+            "function.__new__": self._on_new_code,
+            "object.__setattr__": self._on_new_code,
             **Files(self.scopes, self.paths, self.callers).audited(),
             **self.children.audited(),
             **Cython(self.codes, self.paths).audited(),
@@ -99,6 +101,13 @@ class Recorder:
 
         builtins.dir = functools.wraps(real)(dir)
 
+    def _on_new_code(self, arguments: tuple[Any, ...]) -> None:
+        """A decorator may give a function an altered copy of its code."""
+        code = arguments[-1]
+        path = self.paths.source(code.co_filename) if type(code) is CodeType else None
+        if path:
+            self.codes.add(code, path)
+
     def _on_exec(self, arguments: tuple[Any, ...]) -> None:
         code = arguments[0]
         if type(code) is not CodeType:
@@ -119,6 +128,6 @@ class Recorder:
         elif executor not in _GENERATORS:
             if executor == "jinja2.environment":
                 self.codes.add_template(code)
-            # Code from a string, a doctest or a template has no outline to show the names that it uses.
+            # Code from a string, a doctest or a template has no outline to show its names.
             for name in set(_names_in(code)):
                 self.scopes.add("mention", name)

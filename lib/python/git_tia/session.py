@@ -87,7 +87,7 @@ class Session:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
-        file = collector.getparent(pytest.File)
+        file = collector.getparent(pytest.File)  # type: ignore[type-abstract]
         path = self.path_of(file.path) if file and not isinstance(file, pytest.Package) else None
         scope = self._scopes.session if path is None else self._collections.setdefault(path, set())
         previous = self._scopes.switch_base(scope)
@@ -166,7 +166,7 @@ class Session:
         shared = None if fixturedef.scope == "function" else self._fixtures.begin_setup(fixturedef)
         yield
         if shared:
-            self._fixtures.end_setup(fixturedef, shared, self._run and self._run.item)
+            self._fixtures.end_setup(fixturedef, shared, self._run.item if self._run else None)
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:

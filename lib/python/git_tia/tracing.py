@@ -16,8 +16,8 @@ Tracer = Callable[[FrameType, str, Any], Any]
 
 class Tracing:
     """
-    The trace function is the cheaper hook, but coverage.py, debuggers and tests want it too. When one
-    of them takes it, this moves to the profile function, and back.
+    The trace function is the cheaper hook, but coverage.py, debuggers and tests want it too. When
+    one of them takes it, this moves to the profile function, and back.
     """
 
     def __init__(self, codes: Codes, paths: Paths) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from os import fsdecode
 from typing import Any
 
 from git_tia.callers import TOOL, Callers
@@ -28,7 +29,7 @@ def watch(scopes: Scopes, callers: Callers) -> None:
     def __getitem__(self: object, name: object) -> object:
         __tracebackhide__ = True
         if isinstance(name, (str, bytes)) and name != "PYTEST_CURRENT_TEST":
-            note(os.fsdecode(name))
+            note(fsdecode(name))
         return get_item(self, name)
 
     def __iter__(self: object) -> Iterator[object]:

@@ -3,6 +3,11 @@
 import os
 import sys
 
+# The recorder needs these to stay as it has left them.
+_PATCHED = ("_posixsubprocess", "encodings") + (
+    ("threading",) if sys.version_info < (3, 12) else ()
+)
+
 
 def _start() -> None:
     here = os.path.dirname(__file__)
@@ -22,7 +27,7 @@ def _start() -> None:
     finally:
         sys.path[:] = path
     for name in set(sys.modules) - before:
-        if name.partition(".")[0] in ("git_tia", "json"):
+        if not name.startswith(_PATCHED):
             del sys.modules[name]
 
 
