@@ -1,9 +1,10 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # test bodies are evaluated later
+# shellcheck disable=SC2016,SC2034 # sharness reads these later
 
 test_description='coverage add and status: formats, paths, merging and notes'
 
 . ./test-lib.sh
+# shellcheck source=lib-coverage.sh
 . "$TIA_SOURCE_DIR/t/lib-coverage.sh"
 
 reports=$TIA_SOURCE_DIR/t/t0600

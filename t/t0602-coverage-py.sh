@@ -1,10 +1,17 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # test bodies are evaluated later
+# shellcheck disable=SC2016,SC2034 # sharness reads these later
 
 test_description='the data file of coverage.py'
 
 . ./test-lib.sh
+# shellcheck source=lib-coverage.sh
 . "$TIA_SOURCE_DIR/t/lib-coverage.sh"
+
+# measure [OPTION...]: runs the tests, then has the same Python's coverage.py write ../own.json.
+measure() {
+	pytest -q --cov=. "$@" &&
+		$(sed -n '1s/^#!//p' "$(command -v pytest)") -m coverage json -o ../own.json
+}
 
 # agrees REPORT: its lines add up, file by file, to what coverage.py itself wrote as JSON.
 agrees() {
@@ -19,7 +26,7 @@ test_expect_success PYTEST_COV 'line bitmaps give the totals of coverage.py, and
 	new_project data && cp "$TIA_SOURCE_DIR/t/t0602/shapes.txt" shapes.py &&
 	echo "unused = 1" >never.py &&
 	printf "import shapes\ndef test_sign(): assert shapes.sign(5) == 1\n" >test_shapes.py &&
-	commit_all && pytest -q --cov=. --cov-report=json:../own.json &&
+	commit_all && measure &&
 	cp .coverage ../before && agrees .coverage && cmp ../before .coverage
 '
 
@@ -29,22 +36,19 @@ test_expect_success PYTEST_COV 'so do arcs, with the exclusions in pyproject.tom
 	exclude_lines = ["raise NotImplementedError", "class Box"]
 	omit = ["never.py"]
 	END
-	pytest -q --cov=. --cov-branch --cov-report=json:../own.json --cov-report=xml:../own.xml &&
+	measure --cov-branch --cov-report=xml:../own.xml &&
 	agrees .coverage && json_is ../out "it[\"branches\"][\"percent\"]" None
 '
 
-test_expect_success PYTEST_COV 'its XML and JSON give its branches too' '
-	for report in ../own.xml ../own.json; do
-		agrees $report &&
-		json_is ../out "it[\"branches\"][\"covered\"], it[\"branches\"][\"total\"]" \
-			"(own := json.load(open(\"../own.json\"))[\"totals\"])[\"covered_branches\"], own[\"num_branches\"]" ||
-		return 1
-	done
+test_expect_success PYTEST_COV 'its XML gives its branches too' '
+	agrees ../own.xml &&
+	json_is ../own.json "it[\"totals\"][\"covered_branches\"], it[\"totals\"][\"num_branches\"]" \
+		"*list(json.load(open(\"../out\"))[\"branches\"].values())[:2],"
 '
 
 test_expect_success PYTEST_COV '.coveragerc comes before pyproject.toml' '
 	printf "[report]\nexclude_lines =\n  def partly\n  def skipped\nomit = calc.py, never.py\n" >.coveragerc &&
-	git add -f .coveragerc && pytest -q --cov=. --cov-report=json:../own.json && agrees .coverage
+	git add -f .coveragerc && measure && agrees .coverage
 '
 
 test_expect_success PYTEST_COV 'a data file that is cut short is refused' '

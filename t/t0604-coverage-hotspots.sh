@@ -1,9 +1,10 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # test bodies are evaluated later
+# shellcheck disable=SC2016,SC2034 # sharness reads these later
 
 test_description='coverage hotspots'
 
 . ./test-lib.sh
+# shellcheck source=lib-coverage.sh
 . "$TIA_SOURCE_DIR/t/lib-coverage.sh"
 
 # share FILE RUN: an LCOV record in which so many of 100 lines ran.

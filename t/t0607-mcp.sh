@@ -1,9 +1,10 @@
 #!/bin/sh
-# shellcheck disable=SC2016 # test bodies are evaluated later
+# shellcheck disable=SC2016,SC2034 # sharness reads these later
 
 test_description='answers for agents: mcp and report --format json'
 
 . ./test-lib.sh
+# shellcheck source=lib-coverage.sh
 . "$TIA_SOURCE_DIR/t/lib-coverage.sh"
 
 node -e 'require("@modelcontextprotocol/sdk/client/index.js")' 2>/dev/null && test_set_prereq MCP_SDK

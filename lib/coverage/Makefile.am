@@ -46,3 +46,5 @@ libtia_a_SOURCES += \
 	lib/report/html-charts.c \
 	lib/report/html.c \
 	lib/report/html.h
+
+dist_man_MANS += man/git-tia-coverage.1 man/git-tia-mcp.1 man/git-tia-report.1

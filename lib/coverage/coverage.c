@@ -154,6 +154,11 @@ static void settle_branches(TiaFileCoverage *file)
 
 void tia_file_add_branch(TiaFileCoverage *file, TiaBranch branch)
 {
+	guint count = file->branches->len;
+	gboolean is_last =
+		!count ||
+		compare_branches(&g_array_index(file->branches, TiaBranch, count - 1), &branch) < 0;
+	file->settled_branches += is_last && file->settled_branches == count;
 	g_array_append_val(file->branches, branch);
 	if (file->branches->len > 2 * file->settled_branches + MIN_UNSETTLED)
 		settle_branches(file);
@@ -198,9 +203,14 @@ void tia_file_forget_visits(TiaFileCoverage *file)
 
 void tia_file_absorb(TiaFileCoverage *file, TiaFileCoverage *from, const guint *tests)
 {
-	for (guint i = 0; i < from->lines->len; i++) {
-		TiaLine line = tia_file_line(from, i);
-		tia_file_add_line(file, tia_line_number(line), tia_line_ran(line));
+	if (!file->lines->len) {
+		g_array_append_vals(file->lines, from->lines->data, from->lines->len);
+		file->settled_lines = from->settled_lines;
+	} else {
+		for (guint i = 0; i < from->lines->len; i++) {
+			TiaLine line = tia_file_line(from, i);
+			tia_file_add_line(file, tia_line_number(line), tia_line_ran(line));
+		}
 	}
 	release(from->lines);
 	if (!file->branches->len)

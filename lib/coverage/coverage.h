@@ -25,7 +25,7 @@ static inline gboolean tia_line_ran(TiaLine line)
 /* One branch that a report tells apart from the others, or all those of a line as a count. */
 typedef struct {
 	guint32 line;
-	guint32 name; /* a hash; 0 for a count */
+	guint32 name; /* 0 for a count */
 	guint16 count;
 	guint16 taken;
 } TiaBranch;

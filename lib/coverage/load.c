@@ -102,6 +102,8 @@ static TiaCoverage *match_files(const Loader *loader, const TiaReport *report, G
 			TiaFileCoverage *file = tia_coverage_add_file(coverage, entry->path);
 			if (!file->blob)
 				file->blob = g_strdup(entry->blob);
+			if (!tia_coverage_count_tests(coverage))
+				tia_file_forget_visits(claim->file);
 			tia_file_absorb(file, claim->file, tests);
 		}
 	}
@@ -169,12 +171,9 @@ static void check_contexts(const TiaReport *report, TiaCoverage *coverage)
 {
 	guint count = tia_coverage_count_tests(coverage);
 	coverage->is_truncated = report->is_coverage_py && count > 1;
-	TIA_EACH_NODE (node, coverage->files) {
-		if (!count)
-			tia_file_forget_visits(g_tree_node_value(node));
+	TIA_EACH_NODE (node, coverage->files)
 		if (coverage->is_truncated && has_shared_line(g_tree_node_value(node)))
 			coverage->is_truncated = FALSE;
-	}
 	if (coverage->is_truncated)
 		tia_notice("%s: the contexts look truncated: no two of its %u tests share a line\n"
 			   "hint: the sysmon core of coverage.py credits a line to its first test "

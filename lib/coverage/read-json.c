@@ -24,14 +24,16 @@ static gboolean is_line(const json_t *value)
 	       json_integer_value(value) <= TIA_MAX_LINE;
 }
 
-static gboolean add_lines(TiaFileCoverage *file, const json_t *lines, gboolean ran)
+static gboolean add_lines(TiaFileCoverage *file, const json_t *lines, GHashTable *excluded,
+			  gboolean ran)
 {
 	for (gsize i = 0; i < json_array_size(lines); i++) {
 		const json_t *line = json_array_get(lines, i);
 		if (!is_line(line))
 			return FALSE;
-		if (json_integer_value(line))
-			tia_file_add_line(file, json_integer_value(line), ran);
+		guint number = json_integer_value(line);
+		if (number && !g_hash_table_contains(excluded, GUINT_TO_POINTER(number)))
+			tia_file_add_line(file, number, ran);
 	}
 	return json_is_array(lines);
 }
@@ -79,10 +81,16 @@ static gboolean add_file(TiaReport *report, const char *path, const json_t *entr
 {
 	TiaFileCoverage *file = tia_coverage_add_file(report->coverage, path);
 	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+	/* Older versions of coverage.py list an excluded line among the executed ones too. */
+	g_autoptr(GHashTable) excluded = g_hash_table_new(NULL, NULL);
+	const json_t *list = json_object_get(entry, "excluded_lines");
+	for (gsize i = 0; i < json_array_size(list); i++)
+		g_hash_table_add(excluded,
+				 GUINT_TO_POINTER(json_integer_value(json_array_get(list, i))));
 	for (int ran = TRUE; ran >= FALSE; ran--) {
 		const char *lines = ran ? "executed_lines" : "missing_lines";
 		const char *branches = ran ? "executed_branches" : "missing_branches";
-		if (!add_lines(file, json_object_get(entry, lines), ran))
+		if (!add_lines(file, json_object_get(entry, lines), excluded, ran))
 			return malformed(report, file, lines, error);
 		if (!add_branches(file, json_object_get(entry, branches), counts, ran))
 			return malformed(report, file, branches, error);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MAX_BLOCK_LINES 100000
+#define SMALL_NUMBERS 1024
 
 typedef struct {
 	TiaReport *report;
@@ -74,6 +75,18 @@ static gboolean read_lcov_line(Cursor *cursor, char *text, GError **error)
 	return TRUE;
 }
 
+/* Numbered branches get small names in the order of their numbers, which spares sorting them. */
+static guint32 name_branch(char *text)
+{
+	char *at = text;
+	gint64 block;
+	gint64 branch;
+	if (take_number(&at, ',', &block) && take_number(&at, '\0', &branch) &&
+	    MAX(block, branch) < SMALL_NUMBERS)
+		return 1 + block * SMALL_NUMBERS + branch;
+	return g_str_hash(text) | 1U << 31;
+}
+
 /* BRDA:LINE,BLOCK,BRANCH,COUNT, where BRANCH may be any text and COUNT may be "-". */
 static gboolean read_lcov_branch(Cursor *cursor, char *text, GError **error)
 {
@@ -88,8 +101,7 @@ static gboolean read_lcov_branch(Cursor *cursor, char *text, GError **error)
 		return FALSE;
 	*comma = '\0';
 	if (line)
-		tia_file_add_branch(cursor->file,
-				    (TiaBranch){line, MAX(g_str_hash(text), 1), 1, ran});
+		tia_file_add_branch(cursor->file, (TiaBranch){line, name_branch(text), 1, ran});
 	return TRUE;
 }
 

@@ -9,7 +9,8 @@ typedef struct {
 	guint start;	     /* the first line of the logical line that it is part of, or 0 */
 	gboolean is_matched; /* by an exclusion */
 	gboolean is_code;    /* a statement that counts starts here */
-	guint visitor;	     /* 1 + the last test that was seen on it */
+	gboolean ran;
+	guint visitor; /* 1 + the last test that was seen on it */
 } Line;
 
 typedef struct {
@@ -146,10 +147,15 @@ static void rewrite(TiaFileCoverage *file, const Listing *listing)
 		statement->visitor = visit.test + 1;
 		tia_file_add_visit(file, visit.test, statement->start);
 	}
+	for (guint i = 0; i < file->lines->len; i++) {
+		Line *statement = statement_at(listing, tia_line_number(tia_file_line(file, i)));
+		if (statement)
+			statement->ran = TRUE;
+	}
 	g_array_set_size(file->lines, file->settled_lines = 0);
 	for (guint line = 1; line <= listing->count; line++)
 		if (listing->lines[line].is_code)
-			tia_file_add_line(file, line, listing->lines[line].visitor != 0);
+			tia_file_add_line(file, line, listing->lines[line].ran);
 }
 
 gboolean tia_file_list_statements(TiaFileCoverage *file, const GString *source,

@@ -1,5 +1,6 @@
 #include "report/html.h"
 
+#include "repo/path.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -74,10 +75,13 @@ static Scale trend_scale(const GArray *trend)
 			scale = (Scale){MIN(scale.low, tia_ratio_percent(ratio)),
 					MAX(scale.high, tia_ratio_percent(ratio))};
 	}
-	if (scale.low > scale.high)
-		return (Scale){0, 100};
-	double low = MAX(ceil(scale.low / STEPS) - 1, 0) * STEPS;
-	return (Scale){low, MIN((floor(scale.high / STEPS) + 1) * STEPS, 100)};
+	static const double steps[] = {0.5, 1, 2, 5, 10, 20};
+	for (gsize i = 0; scale.low <= scale.high && i < G_N_ELEMENTS(steps); i++) {
+		double low = MIN(floor(scale.low / steps[i]) * steps[i], 100 - STEPS * steps[i]);
+		if (low + STEPS * steps[i] >= scale.high)
+			return (Scale){low, low + STEPS * steps[i]};
+	}
+	return (Scale){0, 100};
 }
 
 static void add_series(GString *out, const GArray *trend, Scale scale, gboolean is_lines)
@@ -135,11 +139,11 @@ typedef struct {
 } Label;
 
 /* Leaves out a name that would run into one already placed. */
-static void add_label(GString *out, GArray *placed, const char *path, int x, int y)
+static void add_label(GString *out, GArray *placed, const char *name, int x, int y)
 {
-	int width = (int)strlen(path) * LETTER_WIDTH;
-	gboolean goes_left = x > (LEFT + RIGHT) / 2;
-	Label label = {goes_left ? x - width : x, goes_left ? x : x + width, y};
+	int half = MIN((int)strlen(name) * LETTER_WIDTH, WIDTH) / 2;
+	int middle = CLAMP(x, half, WIDTH - half);
+	Label label = {middle - half, middle + half, y};
 	for (guint i = 0; i < placed->len; i++) {
 		const Label *other = &g_array_index(placed, Label, i);
 		if (ABS(other->y - y) < LABEL_HEIGHT && other->left < label.right &&
@@ -147,8 +151,8 @@ static void add_label(GString *out, GArray *placed, const char *path, int x, int
 			return;
 	}
 	g_array_append_val(placed, label);
-	tia_html(out, "<text class='name' x='%d' y='%d' text-anchor='%s'>%s</text>", x, y,
-		 goes_left ? "end" : "start", path);
+	tia_html(out, "<text class='name' x='%d' y='%d' text-anchor='middle'>%s</text>", middle, y,
+		 name);
 }
 
 void tia_html_churn_chart(GString *out, const TiaHotspots *hotspots)
@@ -183,7 +187,7 @@ void tia_html_churn_chart(GString *out, const TiaHotspots *hotspots)
 			 spot_class(spot), x, y, radius, spot->path, share, spot->commits,
 			 tia_plural(spot->commits), spot->dependents, tia_plural(spot->dependents));
 		if (i < LABELS && spot->score > 0)
-			add_label(labels, placed, spot->path, x,
+			add_label(labels, placed, tia_path_name(spot->path), x,
 				  y > (TOP + BOTTOM) / 2 ? y - radius - 4 : y + radius + 12);
 	}
 	g_string_append(out, labels->str);
