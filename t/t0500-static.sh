@@ -130,6 +130,18 @@ test_expect_success 'data, or a module that no test imports, is unknown and not 
 	selects src/shop/orphan.py :all && selects src/shop/prompt.md :all
 '
 
+test_expect_success 'a test*.txt is a test only if it holds doctests' '
+	git config --unset tia.fullShare && test_when_finished "git config tia.fullShare 100" &&
+	echo ">>> 1" >tests/test_guide.txt && selection_is tests/test_guide.txt &&
+	selects tests/test_input.txt :all
+'
+
+test_expect_success 'the files that a sparse checkout lacks have not changed' '
+	git sparse-checkout set --no-cone "/*" "!/src/shop/late.py" &&
+	test_when_finished "git sparse-checkout disable" &&
+	selects src/shop/base.py tests/test_deep.py
+'
+
 test_expect_success 'a change that reaches more than tia.fullShare runs everything' '
 	test_when_finished "git config tia.fullShare 100" &&
 	git config tia.fullShare 10 &&

@@ -1,5 +1,7 @@
 # Plans from the code alone, and pipelines.
 
+dist_man_MANS += man/git-tia-ci.1 man/git-tia-static.7
+
 commands += ci
 
 git_tia_git_tia_SOURCES += git-tia/ci.c

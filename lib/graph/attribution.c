@@ -157,7 +157,7 @@ static gboolean is_followable(const Attribution *work, const TiaGraphFile *file)
 	if (work->options->level != TIA_LEVEL_MODULE || tia_kind_is_build_file(file->path))
 		return FALSE;
 	if (!tia_kind_is_code(file->path))
-		return (file->flags & TIA_GRAPH_TESTS) != 0;
+		return file->flags & TIA_GRAPH_TESTS && file->mentions;
 	return tia_kind_is_conftest(file->path) || g_hash_table_contains(work->explained, file);
 }
 
@@ -250,6 +250,17 @@ static void check_settings(Attribution *work)
 	}
 }
 
+static void check_sources(Attribution *work)
+{
+	for (guint i = 0; !work->everything && i < work->graph->files->len; i++) {
+		const TiaGraphFile *file = tia_graph_file(work->graph, i);
+		if (file->flags & TIA_GRAPH_UNREADABLE)
+			work->everything =
+				tia_plan_cause(work->plan, NULL, file->path, 0,
+					       "cannot be read, so its imports are unknown");
+	}
+}
+
 const TiaCause *tia_attribute_changes(TiaInference *inference, const GPtrArray *subjects,
 				      const TiaInferOptions *options)
 {
@@ -271,8 +282,10 @@ const TiaCause *tia_attribute_changes(TiaInference *inference, const GPtrArray *
 	for (guint i = 0; i < subjects->len; i++)
 		g_hash_table_add(tested, ((TiaGraphFile *)subjects->pdata[i])->package);
 	const GArray *changes = inference->plan->changes;
-	if (changes->len)
+	if (changes->len) {
 		check_settings(&work);
+		check_sources(&work);
+	}
 	for (guint i = 0; i < changes->len; i++)
 		attribute(&work, &g_array_index(changes, TiaChange, i));
 	follow_edges(&work);

@@ -61,6 +61,19 @@ static GBytes *mentions_of(TiaLive *live, TiaCache *cache, const TiaTreeEntry *e
 	return is_cacheable ? g_bytes_ref(tia_cache_put(cache, entry, mentions)) : mentions;
 }
 
+static void read_file(TiaGraphFile *file, TiaLive *live, TiaCache *cache, const TiaTreeEntry *entry)
+{
+	gboolean is_code = tia_kind_is_code(entry->path);
+	if (tia_tree_entry_is_submodule(entry) || !(is_code || file->flags & TIA_GRAPH_TESTS))
+		return;
+	file->mentions = mentions_of(live, cache, entry);
+	if (!file->mentions && !tia_tree_entry_is_link(entry))
+		file->flags |= TIA_GRAPH_UNREADABLE;
+	/* By default pytest takes any test*.txt, and most of those are data. */
+	if (!is_code && file->mentions && !g_bytes_get_size(file->mentions))
+		file->flags = 0;
+}
+
 TiaGraph *tia_graph_new(TiaLive *live, const GPtrArray *removed, const char *const *source_roots)
 {
 	TiaGraph *graph = g_new(TiaGraph, 1);
@@ -74,9 +87,7 @@ TiaGraph *tia_graph_new(TiaLive *live, const GPtrArray *removed, const char *con
 		tia_cache_open(live->project->state, "mentions " G_STRINGIFY(TIA_MENTIONS_VERSION));
 	for (guint i = 0; i < live->tree->entries->len; i++) {
 		const TiaTreeEntry *entry = tia_tree_at(live->tree, i);
-		TiaGraphFile *file = add_file(graph, entry->path, 0);
-		if (tia_kind_is_code(entry->path) || file->flags & TIA_GRAPH_TESTS)
-			file->mentions = mentions_of(live, cache, entry);
+		read_file(add_file(graph, entry->path, 0), live, cache, entry);
 	}
 	for (guint i = 0; removed && i < removed->len; i++)
 		add_file(graph, removed->pdata[i], TIA_GRAPH_REMOVED);

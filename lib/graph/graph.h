@@ -21,6 +21,7 @@ typedef enum {
 	TIA_GRAPH_IN_SUITE = 1 << 2,	/* and tia.command comes upon it */
 	TIA_GRAPH_ENTRY_POINT = 1 << 3, /* installed for other code to find by itself */
 	TIA_GRAPH_REMOVED = 1 << 4,
+	TIA_GRAPH_UNREADABLE = 1 << 5, /* so what it uses is unknown */
 } TiaGraphFlags;
 
 typedef struct {

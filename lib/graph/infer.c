@@ -4,6 +4,7 @@
 #include "graph/attribution.h"
 #include "graph/mentions.h"
 #include "repo/error.h"
+#include "repo/git.h"
 #include "repo/path.h"
 
 #include <string.h>
@@ -16,9 +17,26 @@ static void add_change(TiaPlan *plan, const char *path, TiaChangeKind kind)
 	g_array_append_val(plan->changes, change);
 }
 
-/* Returns the paths that are gone. */
-static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaTree *newer)
+/* The paths that a sparse checkout keeps off the disk. They are absent, but not removed. */
+static GHashTable *find_sparse(const TiaLive *live)
 {
+	GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GString) listing = live->tree->is_work_tree
+					     ? tia_git(live->project->repo->root,
+						       TIA_STRV("ls-files", "-z", "-t"), NULL, NULL)
+					     : NULL;
+	gsize offset = 0;
+	for (char *record; listing && (record = tia_next_record(listing, &offset));)
+		if (g_str_has_prefix(record, "S "))
+			g_hash_table_add(paths, g_strdup(record + 2));
+	return paths;
+}
+
+/* Returns the paths that are gone. */
+static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaLive *live)
+{
+	const TiaTree *newer = live->tree;
+	g_autoptr(GHashTable) sparse = NULL;
 	GPtrArray *removed = g_ptr_array_new();
 	for (guint i = 0; i < newer->entries->len; i++) {
 		const TiaTreeEntry *now = tia_tree_at(newer, i);
@@ -30,6 +48,9 @@ static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaTre
 	for (guint i = 0; i < older->entries->len; i++) {
 		const char *path = tia_tree_at(older, i)->path;
 		if (tia_tree_find(newer, path))
+			continue;
+		sparse = sparse ? sparse : find_sparse(live);
+		if (g_hash_table_contains(sparse, path))
 			continue;
 		add_change(plan, path, TIA_CHANGE_REMOVED);
 		g_ptr_array_add(removed, (char *)tia_plan_keep(plan, path));
@@ -153,7 +174,7 @@ TiaInference *tia_inference_new(TiaLive *live, const TiaTree *older, const TiaIn
 	plan->is_inferred = TRUE;
 	plan->noun = options->subject == TIA_SUBJECT_BENCHMARKS ? "benchmark" : "test file";
 	plan->source = describe(options->level);
-	g_autoptr(GPtrArray) removed = find_changes(plan, older, live->tree);
+	g_autoptr(GPtrArray) removed = find_changes(plan, older, live);
 	inference->graph = tia_graph_new(live, removed, options->source_roots);
 	inference->causes = g_new0(const TiaCause *, inference->graph->files->len + 1);
 	g_autoptr(GPtrArray) subjects = find_subjects(inference->graph, options->subject, error);

@@ -123,6 +123,7 @@ static void link_mention(Linker *linker, TiaGraphFile *user, const TiaMention *m
 			find_among(linker, user, g_hash_table_lookup(linker->by_name, name), FALSE);
 		break;
 	case TIA_MENTION_MARK:
+	case TIA_MENTION_EXAMPLE:
 		break;
 	}
 	link_found(linker, user, kind, mention->line);

@@ -268,8 +268,10 @@ GBytes *tia_mentions_of_code(const char *source, gsize length)
 GBytes *tia_mentions_of_text(const char *text, gsize length)
 {
 	Scan scan = scan_begin();
-	if (length)
+	if (length && g_strstr_len(text, (gssize)length, ">>>")) {
+		add(&scan, TIA_MENTION_EXAMPLE, 1, "");
 		scan_doctests(&scan, 1, text, length);
+	}
 	return scan_end(&scan);
 }
 

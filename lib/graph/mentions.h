@@ -4,7 +4,7 @@
 #include <glib.h>
 
 /* Changes whenever the same source would give other mentions. */
-#define TIA_MENTIONS_VERSION 1
+#define TIA_MENTIONS_VERSION 2
 
 /* In a module's name, leading dots count as in Python. */
 typedef enum {
@@ -14,6 +14,7 @@ typedef enum {
 	TIA_MENTION_COMPUTED = 'c', /* any module below this one; "" if none is known */
 	TIA_MENTION_FILE = 'f',	    /* the last component of a string that could be a path */
 	TIA_MENTION_MARK = 'm',	    /* a pytest marker */
+	TIA_MENTION_EXAMPLE = 'e',  /* the text holds doctests */
 } TiaMentionKind;
 
 /* Something in a source that may refer to another file. */
@@ -25,7 +26,7 @@ typedef struct {
 
 /* The mentions in a Python or Cython source, packed for storage. */
 GBytes *tia_mentions_of_code(const char *source, gsize length);
-/* Likewise for the doctests in a text. */
+/* Likewise for the doctests in a text. The result is empty only if there are none. */
 GBytes *tia_mentions_of_text(const char *text, gsize length);
 
 /* Steps through them. Start with *offset at 0. The name points into `mentions`. */
