@@ -7,6 +7,8 @@ command -v check-jsonschema >/dev/null && test_set_prereq SCHEMA
 
 python=$(dirname "$(command -v pytest)")/python3
 
+origin=$SHARNESS_TRASH_DIRECTORY/origin
+
 # query FILE EXPRESSION: prints a Python expression, in which `y` is the file's YAML.
 query() {
 	"$python" -c 'import sys, yaml; y = yaml.safe_load(open(sys.argv[1])); print(eval(sys.argv[2]))' "$@"
@@ -18,8 +20,8 @@ github_steps() {
 }
 
 test_expect_success 'set up' '
-	new_project project && git init -q --bare ../origin.git &&
-	git remote add origin "$PWD/../origin.git" && git push -q origin main &&
+	new_project project && git init -q --bare "$origin.git" &&
+	git remote add origin "$origin.git" && git push -q origin main &&
 	git tia ci init github >../github.yml && git tia ci init github --monorepo >../github-mono.yml &&
 	git tia ci init gitlab >../gitlab.yml && git tia ci init gitlab --monorepo >../gitlab-mono.yml &&
 	git tia ci init gitlab --template >../gitlab-template.yml
@@ -39,6 +41,32 @@ test_expect_success 'a pull request can neither write nor push' '
 	query ../github.yml "y[\"jobs\"][\"record\"][\"if\"]" >../out &&
 	lines_are ../out "github.event_name != '\''pull_request'\''" &&
 	query ../gitlab.yml "y[\"select\"]" >../out && github_steps select >>../out && ! grep push ../out
+'
+
+# job_in_clone BRANCH SCRIPT: runs it as a CI would, in a fresh depth-1 clone.
+job_in_clone() {
+	rm -rf ../runner && git clone -q --depth 1 -b "$1" "file://$origin.git" ../runner &&
+		(cd ../runner && RUNNER_TEMP=.. CI_PROJECT_URL=$origin sh -e "$2") >../out
+}
+
+test_expect_success "GitHub's nightly steps publish a map, and a pull request's use it" '
+	github_steps record >../record.sh && job_in_clone main ../record.sh &&
+	grep "^audit: 0 of 0" ../out &&
+	git checkout -q -b topic && swap calc.py "a * b" "a - b" && commit_all &&
+	git push -q origin topic && git checkout -q main &&
+	github_steps select >../select.sh && test_expect_code 1 job_in_clone topic ../select.sh &&
+	grep "1 failed, 1 deselected" ../out
+'
+
+test_expect_success "so do GitLab's, which publish a failure too and then fail" '
+	git -C "$origin.git" update-ref -d refs/notes/tia/default &&
+	query ../gitlab.yml "y[\"record\"][\"script\"][0]" >../record.sh &&
+	query ../gitlab.yml "y[\"select\"][\"script\"][0]" >../select.sh &&
+	(CI_PIPELINE_SOURCE=schedule && export CI_PIPELINE_SOURCE && job_in_clone main ../record.sh) &&
+	grep "^audit: 0 of 0" ../out &&
+	test_expect_code 1 job_in_clone topic ../select.sh && grep "1 failed, 1 deselected" ../out &&
+	test_expect_code 1 job_in_clone topic ../record.sh &&
+	git -C "$origin.git" notes --ref tia/default list topic
 '
 
 test_expect_success 'the monorepo variant triggers what its generator writes' '

@@ -50,23 +50,31 @@ static TiaEvidence *find_evidence(const TiaSelection *selection, const TiaQuery 
 				  : tia_evidence_best(selection->live, selection->head, error);
 }
 
+/* The TiaFact that all tests depend on. */
+static GPtrArray *session_facts(const TiaMap *map)
+{
+	GPtrArray *facts = g_ptr_array_new();
+	g_autoptr(GArray) deps = tia_map_expand(map, map->session);
+	for (guint i = 0; i < deps->len; i++)
+		if (tia_dep_kind(g_array_index(deps, TiaDep, i)) == TIA_DEP_FACT)
+			g_ptr_array_add(
+				facts,
+				tia_map_fact(map, tia_dep_index(g_array_index(deps, TiaDep, i))));
+	return facts;
+}
+
+static gboolean is_variable(gconstpointer data, gconstpointer name)
+{
+	const TiaFact *fact = data;
+	return fact->kind == TIA_FACT_VARIABLE && g_str_equal(fact->key, name);
+}
+
 static const char *first_unobserved(const TiaMap *map, const char *const *variables)
 {
-	g_autoptr(GArray) session =
-		variables && *variables ? tia_map_expand(map, map->session) : NULL;
-	for (; session && *variables; variables++) {
-		gboolean is_observed = FALSE;
-		for (guint i = 0; i < session->len; i++) {
-			TiaDep dep = g_array_index(session, TiaDep, i);
-			const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
-						      ? tia_map_fact(map, tia_dep_index(dep))
-						      : NULL;
-			is_observed |= fact && fact->kind == TIA_FACT_VARIABLE &&
-				       g_str_equal(fact->key, *variables);
-		}
-		if (!is_observed)
+	g_autoptr(GPtrArray) facts = variables && *variables ? session_facts(map) : NULL;
+	for (; facts && *variables; variables++)
+		if (!g_ptr_array_find_with_equal_func(facts, *variables, is_variable, NULL))
 			return *variables;
-	}
 	return NULL;
 }
 
@@ -164,13 +172,10 @@ static char *environment_difference(const TiaSelection *selection)
 	TiaTotals totals = tia_plan_totals(selection->plan);
 	if (rules->warn_environment || rules->keep_environment || totals.selected < totals.known)
 		return NULL;
-	g_autoptr(GArray) session = tia_map_expand(map, map->session);
-	for (guint i = 0; i < session->len; i++) {
-		TiaDep dep = g_array_index(session, TiaDep, i);
-		const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
-					      ? tia_map_fact(map, tia_dep_index(dep))
-					      : NULL;
-		if (!fact || !tia_fact_is_observation(fact) || !tia_fact_is_environment(fact))
+	g_autoptr(GPtrArray) facts = session_facts(map);
+	for (guint i = 0; i < facts->len; i++) {
+		const TiaFact *fact = facts->pdata[i];
+		if (!tia_fact_is_environment(fact))
 			continue;
 		TiaDigest now = tia_live_observe(selection->live, fact->kind, fact->key);
 		if (!tia_fact_holds(fact, now))
