@@ -59,6 +59,9 @@ test_expect_success 'set up' '
 		    @property
 		    def area(self):
 		        return self.size ** 2
+
+		    cpdef int unseen(self) noexcept nogil:
+		        return 77
 	EOF
 	printf "cdef inline int twice(int x):\n    return 2 * x\n" >pkg/inline.pxd &&
 	printf "def shout(text):\n    return text.upper()\n" >pkg/text.pxi &&
@@ -103,9 +106,10 @@ test_expect_success 'a comment selects nothing' '
 	selects pkg/fast.pyx "a + b" "a+b  # the sum"
 '
 
-test_expect_success 'a directive, a C source or a statement with effects selects everything' '
+test_expect_success 'a directive, C, or code whose use cannot be seen selects everything' '
 	selects pkg/fast.pyx boundscheck=True boundscheck=False :all &&
 	selects pkg/native.h "return x" "return -x" :all &&
+	selects pkg/fast.pyx "return 77" "return 78" :all &&
 	selects pkg/fast.pyx "LIMIT = 3" "LIMIT = 3
 print(LIMIT)" :all
 '

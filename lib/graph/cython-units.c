@@ -172,7 +172,6 @@ static void begin_statement(Reader *reader, const TiaToken *line)
 	gboolean is_extern = tia_token_is(line + 1, "extern");
 	if ((class || function) && !is_extern) {
 		reader->is_class = class != NULL;
-		unit->is_function = function != NULL;
 		define(unit, class ? class : function, "");
 	} else if (line->kind == TIA_TOKEN_STRING && line[1].kind == TIA_TOKEN_END) {
 		g_ptr_array_add(unit->binds, g_strdup("__doc__"));
@@ -199,7 +198,9 @@ static void begin_member(Reader *reader, const TiaToken *line)
 		define(reader->member, name, reader->top->label);
 	else
 		reader->member->is_global |= !tia_token_is(line, "@") || !is_plain_decorator(line);
-	reader->member->is_function = TRUE;
+	/* Python can call such a method, and no event tells of it. */
+	if (tia_token_is(line, "cpdef") && find_word(line, TIA_STRV("nogil")))
+		reader->member->is_global = TRUE;
 	g_hash_table_add(reader->member->uses, g_strdup(reader->top->label));
 	/* A method that comes or goes changes what its class does. */
 	if (name)

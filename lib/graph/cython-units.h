@@ -11,7 +11,6 @@ typedef struct {
 	guint first_line;
 	guint last_line;
 	TiaDigest digest; /* comments and line breaks aside */
-	gboolean is_function;
 	gboolean has_call;
 	gboolean is_global; /* it can matter to a test that neither runs nor names it */
 } TiaCythonUnit;

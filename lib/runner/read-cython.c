@@ -1,7 +1,6 @@
 #include "runner/read-cython.h"
 
 #include "graph/cython.h"
-#include "graph/graph.h"
 #include "plan/resolve.h"
 #include "repo/error.h"
 
@@ -157,7 +156,7 @@ static const char *find_newer_c_source(const TiaReading *reading)
 
 static const char *find_newer(TiaReading *reading, const char *extension, const GPtrArray *sources)
 {
-	g_autoptr(TiaGraph) graph = tia_graph_new(reading->live, NULL, NULL);
+	const TiaGraph *graph = tia_cython_graph(reading->live);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	const char *newer = find_newer_c_source(reading);
 	for (guint i = 0; !newer && i < sources->len; i++)
