@@ -26,6 +26,7 @@ test_expect_success 'set up' '
 	git config tia.command "$python -m pytest" && write pkg/__init__.py </dev/null &&
 	write pkg/fast.pyx <<-\EOF &&
 		# cython: boundscheck=True
+		cimport cython
 		from pkg.inline cimport twice
 		include "text.pxi"
 
@@ -60,6 +61,8 @@ test_expect_success 'set up' '
 		    def area(self):
 		        return self.size ** 2
 
+		@cython.final
+		cdef class Fixed:
 		    cpdef int unseen(self) noexcept nogil:
 		        return 77
 	EOF
