@@ -10,6 +10,8 @@
 #define HOTSPOTS_SHOWN 50
 #define JSON_FLAGS (JSON_COMPACT | JSON_REAL_PRECISION(10))
 
+extern const Command cmd_report;
+
 enum {
 	PARSE_ERROR = -32700,
 	INVALID_REQUEST = -32600,
@@ -265,18 +267,6 @@ static void serve(void)
 	free(line);
 }
 
-static int answer_once(const Arguments *arguments, GError **error)
-{
-	g_autoptr(TiaProject) project = tia_project_open(error);
-	const TiaTopic topic = {.range = *arguments->operands,
-				.files = *arguments->passed ? arguments->passed : NULL};
-	json_t *impact = project ? test_impact(project, &topic, NULL, error) : NULL;
-	if (!impact)
-		return TIA_EXIT_FATAL;
-	tia_print_coverage_json(stdout, impact);
-	return TIA_EXIT_OK;
-}
-
 static int run(char **argv, GError **error)
 {
 	g_autofree char *format = NULL;
@@ -293,7 +283,7 @@ static int run(char **argv, GError **error)
 	if (!parse_arguments(&syntax, argv, &arguments, error))
 		return TIA_EXIT_USAGE;
 	if (g_strcmp0(format, "json") == 0)
-		return answer_once(&arguments, error);
+		return cmd_report.run(argv, error);
 	if (format || *arguments.operands || *arguments.passed)
 		return usage_error(
 			error,

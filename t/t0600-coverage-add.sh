@@ -86,6 +86,7 @@ test_expect_success 'foreign, empty and absurd files are refused' '
 	echo "{\"name\": 1}" >../bad && refused "bad:1: not a coverage report" add ../bad &&
 	printf "SF:src/a.x\nDA:1,1\nhello\n" >../bad && refused "bad:3: not a line" add ../bad &&
 	record_of src/a.x 99999999999,1 >../bad && refused "bad:2: a line number" add ../bad &&
+	tr "\n" "\r" <"$reports/lcov.info" >../bad && refused "bad:1: lines end in CR" add ../bad &&
 	: >../bad && refused "the report is empty" add ../bad &&
 	echo "<coverage clover=\"3\"/>" >../bad && refused "the report is empty" add ../bad &&
 	refused "not a whole data file" add --format coveragepy "$reports/lcov.info" &&

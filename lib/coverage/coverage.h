@@ -60,8 +60,10 @@ void tia_coverage_free(TiaCoverage *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaCoverage, tia_coverage_free)
 
 /* Steps through a GTree in order. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define TIA_EACH_NODE(node, tree)                                                                  \
-	for (GTreeNode *node = g_tree_node_first(tree); (node); (node) = g_tree_node_next(node))
+	for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A tree that owns its keys, which are strings. */
 GTree *tia_string_tree_new(GDestroyNotify free_value);

@@ -28,7 +28,12 @@ static gboolean read_lines(Cursor *cursor, LineReader read_line, GError **error)
 		char *start = text;
 		while (g_ascii_isspace(*start))
 			start++;
-		ok = start == text + length || read_line(cursor, start, error);
+		if (cursor->report->at == 1 && strchr(start, '\r'))
+			ok = tia_report_fail(
+				cursor->report, error,
+				"lines end in CR alone\nhint: save the report with LF or CRLF");
+		else
+			ok = start == text + length || read_line(cursor, start, error);
 	}
 	free(text);
 	return ok;
