@@ -23,19 +23,39 @@ static void require(Reader *reader, gboolean condition)
 	reader->in.failed |= !condition;
 }
 
+/* Joins the next text to the start that the scratch string holds. */
+static const char *unpack_rest(Reader *reader)
+{
+	GString *text = reader->scratch;
+	require(reader, text->len <= reader->text_budget);
+	reader->text_budget -= MIN(text->len, reader->text_budget);
+	tia_unpack_append(&reader->in, text);
+	return text->len && !reader->in.failed
+		       ? g_string_chunk_insert_len(reader->map->strings, text->str,
+						   (gssize)text->len)
+		       : "";
+}
+
 static const char *unpack_after(Reader *reader, const char *previous)
 {
-	gsize length = strlen(previous);
-	guint shared = tia_unpack_below(&reader->in, length + 1);
-	const char *rest = tia_unpack_text(&reader->in);
-	if (shared == length && !*rest)
-		return previous;
-	require(reader, shared <= reader->text_budget);
-	if (!shared || reader->in.failed)
-		return rest;
-	reader->text_budget -= shared;
+	guint shared = tia_unpack_below(&reader->in, strlen(previous) + 1);
 	g_string_append_len(g_string_truncate(reader->scratch, 0), previous, shared);
-	return tia_map_keep(reader->map, g_string_append(reader->scratch, rest)->str);
+	return unpack_rest(reader);
+}
+
+static const char *unpack_id(Reader *reader, const TiaFile *file, const char *previous)
+{
+	guint64 code = tia_unpack_number(&reader->in);
+	GString *text = g_string_truncate(reader->scratch, 0);
+	require(reader, code / 2 < (code % 2 ? file->n_units : strlen(previous) + 1));
+	if (reader->in.failed)
+		return "";
+	if (code % 2)
+		g_string_append(g_string_append(g_string_append(text, file->path), "::"),
+				tia_map_unit(reader->map, file->first_unit + code / 2)->shape.name);
+	else
+		g_string_append_len(text, previous, (gssize)(code / 2));
+	return unpack_rest(reader);
 }
 
 static void unpack_strings(Reader *reader, GPtrArray *strings)
@@ -56,6 +76,9 @@ static void unpack_units(Reader *reader, const TiaFile *file)
 	for (guint i = 0; i < file->n_units && tia_unpack_record(&reader->in); i++) {
 		TiaMapUnit unit = {.shape = tia_unpack_shape(&reader->in, i),
 				   .file = reader->map->files->len};
+		unit.shape.name = unpack_after(
+			reader,
+			i ? tia_map_unit(reader->map, file->first_unit + i - 1)->shape.name : "");
 		unit.context = unpack_optional_set(reader);
 		unit.effects = unpack_optional_set(reader);
 		unit.fills = unpack_optional_set(reader);
@@ -90,7 +113,9 @@ static void unpack_file(Reader *reader)
 static void unpack_fact(Reader *reader)
 {
 	TiaFact fact = {.kind = tia_unpack_below(&reader->in, TIA_N_FACT_KINDS)};
-	fact.key = tia_unpack_text(&reader->in);
+	const GArray *facts = reader->map->facts;
+	fact.key = unpack_after(reader,
+				facts->len ? tia_map_fact(reader->map, facts->len - 1)->key : "");
 	if (reader->in.remaining)
 		tia_unpack_digests(&reader->in, &fact.value, 1);
 	require(reader, reader->is_local || !tia_fact_names_a_path(&fact) || !*fact.key ||
@@ -128,8 +153,10 @@ static void unpack_test(Reader *reader)
 	TiaMap *map = reader->map;
 	TiaTest previous = map->tests->len ? *tia_map_test(map, map->tests->len - 1)
 					   : (TiaTest){.id = "", .reason = ""};
-	TiaTest test = {.id = unpack_after(reader, previous.id), .reason = ""};
-	test.file = tia_unpack_below(&reader->in, map->files->len);
+	TiaTest test = {.file = tia_unpack_below(&reader->in, map->files->len), .reason = ""};
+	if (reader->in.failed)
+		return;
+	test.id = unpack_id(reader, tia_map_file(map, test.file), previous.id);
 	guint status = tia_unpack_below(&reader->in, (guint64)2 * TIA_N_TEST_STATUSES);
 	test.status = status % TIA_N_TEST_STATUSES;
 	test.is_unstable = status >= TIA_N_TEST_STATUSES;

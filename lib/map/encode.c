@@ -4,12 +4,20 @@
 
 #include <string.h>
 
-/* Sorted paths and test ids start much as the one before does. Takes two values. */
-static void pack_after(TiaPacker *packer, const char *text, const char *previous)
+#define UNITS_TRIED 256U
+
+static gsize count_shared(const char *text, const char *previous)
 {
 	gsize shared = 0;
 	while (text[shared] && text[shared] == previous[shared])
 		shared++;
+	return shared;
+}
+
+/* Names and paths start much as the one before does. Takes two values. */
+static void pack_after(TiaPacker *packer, const char *text, const char *previous)
+{
+	gsize shared = count_shared(text, previous);
 	tia_pack_number(packer, shared);
 	tia_pack_text(packer, text + shared);
 }
@@ -27,8 +35,9 @@ static void pack_unit(TiaPacker *packer, const TiaMapUnit *unit, guint index)
 	guint count = G_N_ELEMENTS(sets);
 	while (count && !sets[count - 1])
 		count--;
-	tia_pack_record(packer, TIA_SHAPE_VALUES + count);
+	tia_pack_record(packer, TIA_SHAPE_VALUES + 2 + count);
 	tia_pack_shape(packer, &unit->shape, index);
+	pack_after(packer, unit->shape.name, index ? unit[-1].shape.name : "");
 	for (guint i = 0; i < count; i++)
 		tia_pack_number(packer, sets[i]);
 }
@@ -50,11 +59,11 @@ static void pack_file(TiaPacker *packer, const TiaMap *map, guint index)
 		pack_unit(packer, tia_map_unit(map, file->first_unit + i), i);
 }
 
-static void pack_fact(TiaPacker *packer, const TiaFact *fact)
+static void pack_fact(TiaPacker *packer, const TiaFact *fact, const char *previous)
 {
-	tia_pack_record(packer, fact->value ? 3 : 2);
+	tia_pack_record(packer, fact->value ? 4 : 3);
 	tia_pack_number(packer, fact->kind);
-	tia_pack_text(packer, fact->key);
+	pack_after(packer, fact->key, previous);
 	if (fact->value)
 		tia_pack_digests(packer, &fact->value, 1);
 }
@@ -79,12 +88,46 @@ static void pack_set(TiaPacker *packer, const TiaMap *map, TiaSetId set)
 	}
 }
 
-static void pack_test(TiaPacker *packer, const TiaMap *map, guint index)
+/* Tests come mostly in the order of their file, so the search goes on from *unit. */
+static gboolean find_unit(const TiaMap *map, const TiaTest *test, gsize shared, guint *unit,
+			  gsize *length)
+{
+	const TiaFile *file = tia_map_file(map, test->file);
+	const char *name = test->id + strlen(file->path);
+	if (!g_str_has_prefix(name, "::"))
+		return FALSE;
+	name += 2;
+	gsize name_length = strcspn(name, ":[");
+	*length = name + name_length - test->id;
+	for (guint tried = 0; *length > shared && tried < MIN(file->n_units, UNITS_TRIED);
+	     tried++) {
+		*unit = (*unit + 1) % file->n_units;
+		const char *candidate = tia_map_unit(map, file->first_unit + *unit)->shape.name;
+		if (strncmp(candidate, name, name_length) == 0 && !candidate[name_length])
+			return TRUE;
+	}
+	return FALSE;
+}
+
+/* An id starts as the one before does (an even number), or with the name of a unit (an odd one). */
+static void pack_id(TiaPacker *packer, const TiaMap *map, guint index, guint *unit)
+{
+	const TiaTest *test = tia_map_test(map, index);
+	gsize shared = count_shared(test->id, index ? test[-1].id : "");
+	gsize length;
+	if (!index || test[-1].file != test->file)
+		*unit = G_MAXUINT;
+	gboolean is_named = find_unit(map, test, shared, unit, &length);
+	tia_pack_number(packer, is_named ? 2 * (guint64)*unit + 1 : 2 * shared);
+	tia_pack_text(packer, test->id + (is_named ? length : shared));
+}
+
+static void pack_test(TiaPacker *packer, const TiaMap *map, guint index, guint *unit)
 {
 	const TiaTest *test = tia_map_test(map, index);
 	tia_pack_record(packer, *test->reason ? 8 : 6);
-	pack_after(packer, test->id, index ? test[-1].id : "");
 	tia_pack_number(packer, test->file);
+	pack_id(packer, map, index, unit);
 	tia_pack_number(packer, test->status + (test->is_unstable ? TIA_N_TEST_STATUSES : 0));
 	tia_pack_number(packer, test->micros);
 	tia_pack_number(packer, test->deps);
@@ -107,11 +150,11 @@ GBytes *tia_map_encode(const TiaMap *map)
 	for (guint i = 0; i < map->files->len; i++)
 		pack_file(&packer, map, i);
 	for (guint i = 0; i < map->facts->len; i++)
-		pack_fact(&packer, tia_map_fact(map, i));
+		pack_fact(&packer, tia_map_fact(map, i), i ? tia_map_fact(map, i - 1)->key : "");
 	for (TiaSetId set = 1; set < tia_map_count_sets(map); set++)
 		pack_set(&packer, map, set);
-	for (guint i = 0; i < map->tests->len; i++)
-		pack_test(&packer, map, i);
+	for (guint i = 0, unit = 0; i < map->tests->len; i++)
+		pack_test(&packer, map, i, &unit);
 	g_autoptr(GBytes) body = tia_packer_finish(&packer);
 	return tia_envelope_seal(body, map->tree);
 }

@@ -29,9 +29,10 @@ GBytes *tia_outline_encode(const TiaOutline *outline)
 	for (guint i = 0; i < outline->n_units; i++) {
 		const TiaUnit *unit = &outline->units[i];
 		tia_pack_record(&packer,
-				TIA_SHAPE_VALUES + LINE_VALUES + 2 * USAGE_VALUES +
+				TIA_SHAPE_VALUES + 1 + LINE_VALUES + 2 * USAGE_VALUES +
 					REF_VALUES * (unit->head.n_refs + unit->body.n_refs));
 		tia_pack_shape(&packer, &unit->shape, i);
+		tia_pack_text(&packer, unit->shape.name);
 		tia_pack_number(&packer, unit->first_line);
 		tia_pack_number(&packer, unit->body_line);
 		tia_pack_number(&packer, unit->last_line);
@@ -68,6 +69,7 @@ TiaOutline *tia_outline_decode(const void *data, gsize length)
 	for (guint i = 0; i < outline->n_units && tia_unpack_record(&unpacker); i++) {
 		TiaUnit *unit = &outline->units[i];
 		unit->shape = tia_unpack_shape(&unpacker, i);
+		unit->shape.name = tia_unpack_text(&unpacker);
 		unit->first_line = tia_unpack_number(&unpacker);
 		unit->body_line = tia_unpack_number(&unpacker);
 		unit->last_line = tia_unpack_number(&unpacker);

@@ -64,7 +64,7 @@ void tia_pack_shape(TiaPacker *packer, const TiaShape *shape, guint index)
 	}
 	tia_pack_number(packer, code);
 	tia_pack_number(packer, shape->parent == TIA_NO_UNIT ? 0 : index - shape->parent);
-	tia_pack_text(packer, shape->name);
+
 	tia_pack_digests(packer, present, count);
 }
 
@@ -135,6 +135,13 @@ const char *tia_unpack_text(TiaUnpacker *unpacker)
 		       : "";
 }
 
+void tia_unpack_append(TiaUnpacker *unpacker, GString *text)
+{
+	const msgpack_object *value = take(unpacker, MSGPACK_OBJECT_STR);
+	if (value)
+		g_string_append_len(text, value->via.str.ptr, value->via.str.size);
+}
+
 void tia_unpack_digests(TiaUnpacker *unpacker, TiaDigest *digests, guint count)
 {
 	const msgpack_object *value = take(unpacker, MSGPACK_OBJECT_BIN);
@@ -154,7 +161,7 @@ TiaShape tia_unpack_shape(TiaUnpacker *unpacker, guint index)
 	TiaShape shape = {.kind = code >> KIND_SHIFT & KIND_MASK,
 			  .flags = code >> FLAGS_SHIFT,
 			  .parent = distance ? index - distance : TIA_NO_UNIT,
-			  .name = tia_unpack_text(unpacker)};
+			  .name = ""};
 	if (shape.kind > TIA_UNIT_OPAQUE)
 		fault(unpacker);
 

@@ -20,9 +20,9 @@ void tia_pack_number(TiaPacker *packer, guint64 number);
 void tia_pack_text(TiaPacker *packer, const char *text);
 /* Digests as one binary value. */
 void tia_pack_digests(TiaPacker *packer, const TiaDigest *digests, guint count);
-/* The shape of the unit at `index`, as TIA_SHAPE_VALUES values. */
+/* The shape of the unit at `index`, without its name, as TIA_SHAPE_VALUES values. */
 void tia_pack_shape(TiaPacker *packer, const TiaShape *shape, guint index);
-#define TIA_SHAPE_VALUES 4
+#define TIA_SHAPE_VALUES 3
 
 /* After a fault every read gives a harmless zero or "", and `failed` stays set. */
 typedef struct {
@@ -46,6 +46,8 @@ guint64 tia_unpack_number(TiaUnpacker *unpacker);
 /* A fault unless it is below `limit`. */
 guint tia_unpack_below(TiaUnpacker *unpacker, guint64 limit);
 const char *tia_unpack_text(TiaUnpacker *unpacker);
+/* Appends the text, and does not keep it. */
+void tia_unpack_append(TiaUnpacker *unpacker, GString *text);
 void tia_unpack_digests(TiaUnpacker *unpacker, TiaDigest *digests, guint count);
 TiaShape tia_unpack_shape(TiaUnpacker *unpacker, guint index);
 

@@ -60,9 +60,7 @@ gboolean tia_lore_is_pure(const char *name)
 					   "gettext.gettext",
 					   "glob",
 					   "hashlib",
-					   "hypothesis.example",
-					   "hypothesis.given",
-					   "hypothesis.strategies",
+					   "hypothesis",
 					   "importlib.import_module",
 					   "importlib.metadata",
 					   "importlib.resources",
@@ -121,7 +119,8 @@ gboolean tia_lore_is_pure(const char *name)
 	if (g_strv_contains(TIA_STRV("builtins.exec", "builtins.input", "builtins.print",
 				     "pytest.register_assert_rewrite"),
 			    name) ||
-	    (g_str_equal(last, "register") && !g_str_has_prefix(name, "builtins.")))
+	    ((g_str_has_prefix(last, "register") || g_str_equal(last, "load_profile")) &&
+	     !g_str_has_prefix(name, "builtins.")))
 		return FALSE;
 	return tia_name_is_under(name, pure) || tia_word_is_reader(last) || strstr(last, "cache");
 }
@@ -167,7 +166,14 @@ gboolean tia_lore_base_registers(const char *name)
 	return tia_name_is_under(name,
 				 TIA_STRV("celery", "django.apps", "django.contrib.auth.models",
 					  "django.db", "luigi", "mongoengine", "peewee", "pony",
-					  "sqlalchemy", "sqlmodel", "tortoise"));
+					  "sqlalchemy", "sqlmodel", "tortoise", "yaml"));
+}
+
+gboolean tia_lore_base_reads_metadata(const char *name)
+{
+	return tia_name_is_under(name, TIA_STRV("cmd", "flask_restx", "graphene", "msgspec",
+						"ninja", "pydantic", "pydantic_settings",
+						"rest_framework", "sqlmodel"));
 }
 
 gboolean tia_lore_leaves_members_alone(const char *name)

@@ -25,6 +25,8 @@ gboolean tia_lore_serves_pytest(const char *package);
 
 /* Its subclasses enter a registry. */
 gboolean tia_lore_base_registers(const char *name);
+/* It puts the docstrings of its subclasses into schemas or help. */
+gboolean tia_lore_base_reads_metadata(const char *name);
 /* As a base or a class decorator, it looks at no member but those that Python itself does. */
 gboolean tia_lore_leaves_members_alone(const char *name);
 /* Likewise for methods, unless they are abstract or named like _this_. */

@@ -29,6 +29,8 @@ static void inspect_base(const TiaStep *step, gpointer data)
 		ancestry->traits |= TIA_HAS_FIELDS;
 	else if (step->kind != TIA_STEP_EXTERNAL || !tia_lore_leaves_members_alone(step->name))
 		ancestry->traits |= OPEN;
+	if (step->kind == TIA_STEP_EXTERNAL && tia_lore_base_reads_metadata(step->name))
+		ancestry->traits |= TIA_READS_METADATA;
 }
 
 static void inspect_class(Ancestry *ancestry, TiaPlace class)
@@ -36,7 +38,7 @@ static void inspect_class(Ancestry *ancestry, TiaPlace class)
 	const TiaUsage *head = &tia_place_unit(class)->head;
 	if (ancestry->depth++ >= MAX_ANCESTRY)
 		ancestry->traits |= OPEN;
-	for (guint i = 0; !(ancestry->traits & TIA_IS_OPEN) && i < head->n_refs; i++)
+	for (guint i = 0; ancestry->depth <= MAX_ANCESTRY && i < head->n_refs; i++)
 		if (head->refs[i].flags & (TIA_REF_BASE | TIA_REF_OUTERMOST | TIA_REF_CALLED))
 			tia_resolve_in_head(ancestry->impact->program, class, head->refs[i].chain,
 					    inspect_base, ancestry);

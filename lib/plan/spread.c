@@ -153,8 +153,20 @@ static void mark_names_like(TiaImpact *impact, TiaModule *module, GHashTable *na
 			tia_mark_symbol(impact, module, *name, mark);
 }
 
-static void mark_loose_readers(TiaImpact *impact, const char *name, const TiaCause *cause)
+/* A library may find one of its subclasses by name, as in ForeignKey("User"). */
+static gboolean is_open_class(const TiaSymbol *symbol)
 {
+	const GArray *bindings = tia_source_bindings(symbol->module->source, symbol->name);
+	return bindings &&
+	       symbol->module->definitions[g_array_index(bindings, TiaBinding, bindings->len - 1)
+						   .unit]
+			       .local &
+		       TIA_IS_OPEN;
+}
+
+static void mark_loose_readers(TiaImpact *impact, const TiaSymbol *symbol, const TiaCause *cause)
+{
+	const char *name = symbol->name;
 	const GArray *readers = g_hash_table_lookup(impact->attributes, name);
 	for (guint i = 0; readers && i < readers->len; i++) {
 		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
@@ -164,6 +176,9 @@ static void mark_loose_readers(TiaImpact *impact, const char *name, const TiaCau
 		if ((reader->in_head ? unit->head.flags : unit->body.flags) &
 			    TIA_USE_PEEKS_AT_MODULES &&
 		    !impact->rules->trust_dynamic)
+			tia_mark_reader(impact, reader, name, tia_hit(cause));
+		if (reader->in_head && reader->flags & TIA_REF_QUOTED &&
+		    unit->shape.parent != TIA_NO_UNIT && is_open_class(symbol))
 			tia_mark_reader(impact, reader, name, tia_hit(cause));
 		tia_watches_add_globals(impact->watches, cause);
 		tia_mark_run(impact, reader->module, reader->unit,
@@ -234,7 +249,7 @@ static void spread_symbol(TiaImpact *impact, TiaSymbol *symbol)
 	tia_mark_relation(impact, TIA_FACT_HOLDS, module->source->path, mark);
 	tia_mark_relation(impact, TIA_FACT_MENTION, name, mark);
 	if (mark.mask & TIA_HIT && !g_str_has_prefix(name, "__"))
-		mark_loose_readers(impact, name, mark.cause);
+		mark_loose_readers(impact, symbol, mark.cause);
 	tia_rule_pytest_name(impact, symbol, mark);
 }
 

@@ -72,9 +72,10 @@ static void depend_on_loose_file(TiaReading *reading, const char *file)
 static void read_package(TiaReading *reading, const char *name, const json_t *files)
 {
 	const json_t *survey = reading->live->interpreter->packages;
-	add_once(reading->map, reading->map->imported, name);
-	/* The standard library comes with Python's version, until something takes its place. */
-	if (json_array_size(files) || !tia_packages_digest(survey, name))
+	if (json_array_size(files) || *name != '_')
+		add_once(reading->map, reading->map->imported, name);
+	/* The standard library comes with Python's version, until a namesake takes its place. */
+	if (json_array_size(files) || (*name != '_' && !tia_packages_digest(survey, name)))
 		depend(reading, TIA_FACT_PACKAGE, name);
 	for (gsize i = 0; tia_packages_is_loose(survey, name) && i < json_array_size(files); i++)
 		depend_on_loose_file(reading, tia_record_text(files, i));

@@ -13,7 +13,16 @@ PROJECT, LIBRARY, STANDARD, TOOL = "project", "library", "standard", "tool"
 _OWN = os.path.dirname(__file__) + "/"
 _TOOLS = tuple(
     f"/{name}/"
-    for name in ("_pytest", "pluggy", "xdist", "execnet", "coverage", "pytest_cov", "iniconfig")
+    for name in (
+        "_pytest",
+        "pluggy",
+        "xdist",
+        "execnet",
+        "coverage",
+        "pytest_cov",
+        "hypothesis/internal",
+        "iniconfig",
+    )
 )
 # These parts of pytest act for the test that calls them.
 _ON_BEHALF = (

@@ -68,4 +68,4 @@ def note_modules(scopes: Scopes, paths: Paths, executed: dict[str, str]) -> None
             outside.setdefault(top, []).append(file)
         elif file.endswith(_EXTENSIONS) and file not in profiled:
             scopes.session.add(scopes.log.dependency("read", paths.in_project(file) or file))
-    scopes.log.write("outside", outside)
+    scopes.log.write("outside", dict(sorted(outside.items())))

@@ -81,7 +81,7 @@ class Imports:
     def _note(
         self, name: str, fromlist: Sequence[str], mark: int, importer: dict[str, Any] | None
     ) -> None:
-        """`importer` is the globals of an import statement, whose use of the module is in its source."""
+        """`importer` is the globals of an import statement, whose source shows what it uses."""
         modules, scopes = self._codes.modules, self._scopes
         parts = name.split(".")
         names = [".".join(parts[: count + 1]) for count in range(len(parts))]

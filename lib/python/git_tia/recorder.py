@@ -27,12 +27,12 @@ _GENERATORS = ("dataclasses", "collections", "attr._make", "annotationlib")
 _access = os.access
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    for name in code.co_names:
+def _names_in(code: CodeType, *, only_quoted: bool) -> Iterator[str]:
+    for name in () if only_quoted else code.co_names:
         yield from name.split(".")
     for constant in code.co_consts:
         if type(constant) is CodeType:
-            yield from _names_in(constant)
+            yield from _names_in(constant, only_quoted=only_quoted)
         elif type(constant) is str and constant.isidentifier():
             yield constant
 
@@ -126,8 +126,10 @@ class Recorder:
             if type(namespace) is dict and "__file__" in namespace:
                 self._executed[namespace["__name__"]] = namespace["__file__"]
         elif executor not in _GENERATORS:
-            if executor == "jinja2.environment":
+            # What a template looks up is quoted in its code; the other names are Jinja's own.
+            is_template = executor == "jinja2.environment"
+            if is_template:
                 self.codes.add_template(code)
             # Code from a string, a doctest or a template has no outline to show its names.
-            for name in set(_names_in(code)):
+            for name in sorted(set(_names_in(code, only_quoted=is_template))):
                 self.scopes.add("mention", name)
