@@ -6,6 +6,8 @@
 /* The stored form of a map, which git-tia-map(5) describes. */
 #define TIA_MAP_VERSION 1
 #define TIA_MAP_MAX_BYTES (512U << 20)
+/* Durations are stored in ticks. */
+#define TIA_MAP_MICROS_PER_TICK 100U
 /* Sets nest no deeper, so code may recurse through them. */
 #define TIA_MAP_MAX_NESTING 64
 

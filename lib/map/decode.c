@@ -160,8 +160,11 @@ static void unpack_test(Reader *reader)
 	guint status = tia_unpack_below(&reader->in, (guint64)2 * TIA_N_TEST_STATUSES);
 	test.status = status % TIA_N_TEST_STATUSES;
 	test.is_unstable = status >= TIA_N_TEST_STATUSES;
-	test.micros = tia_unpack_below(&reader->in, G_MAXUINT);
-	test.deps = tia_unpack_below(&reader->in, reader->n_sets);
+	guint64 ticks = tia_unpack_below(&reader->in, G_MAXUINT);
+	test.micros = MIN(ticks * TIA_MAP_MICROS_PER_TICK, G_MAXUINT);
+	guint step = tia_unpack_below(&reader->in, G_MAXUINT);
+	test.deps = step % 2 ? previous.deps - step / 2 - 1 : previous.deps + step / 2;
+	require(reader, test.deps < reader->n_sets);
 	if (reader->in.remaining)
 		test.reason = unpack_after(reader, previous.reason);
 	if (reader->in.failed)

@@ -129,8 +129,11 @@ static void pack_test(TiaPacker *packer, const TiaMap *map, guint index, guint *
 	tia_pack_number(packer, test->file);
 	pack_id(packer, map, index, unit);
 	tia_pack_number(packer, test->status + (test->is_unstable ? TIA_N_TEST_STATUSES : 0));
-	tia_pack_number(packer, test->micros);
-	tia_pack_number(packer, test->deps);
+	tia_pack_number(packer, ((guint64)test->micros + TIA_MAP_MICROS_PER_TICK - 1) /
+					TIA_MAP_MICROS_PER_TICK);
+	TiaSetId before = index ? test[-1].deps : TIA_EMPTY_SET;
+	tia_pack_number(packer, test->deps >= before ? 2 * (test->deps - before)
+						     : 2 * (before - test->deps) - 1);
 	if (*test->reason)
 		pack_after(packer, test->reason, index ? test[-1].reason : "");
 }

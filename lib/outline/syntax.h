@@ -62,8 +62,10 @@ struct TiaNode {
 	TiaNode *next;	/* sibling */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare */
 #define TIA_EACH_CHILD(each, node)                                                                 \
 	for (const TiaNode *each = (node)->child; each; each = each->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /*
  * Returns all nodes as one allocation for g_free(), the module first. They point into `source`.

@@ -131,9 +131,15 @@ static void touch_decorator(const TiaStep *step, gpointer data)
 static void touch(Search *search, const TiaStep *object)
 {
 	const TiaUnit *unit = tia_step_unit(object);
-	if (add_touched(search, object->source, object->name) && unit)
-		each_use(search, (TiaPlace){object->source, object->unit}, TRUE,
-			 unit->shape.kind == TIA_UNIT_STATEMENT ? touch_origin : touch_decorator);
+	if (!add_touched(search, object->source, object->name) || !unit)
+		return;
+	/* What one call has returned together may share its state. */
+	g_auto(GStrv) names = g_strsplit(
+		unit->head.flags & TIA_USE_UNCONDITIONAL ? unit->shape.name : "", " ", -1);
+	for (char **name = names; *name; name++)
+		add_touched(search, object->source, *name);
+	each_use(search, (TiaPlace){object->source, object->unit}, TRUE,
+		 unit->shape.kind == TIA_UNIT_STATEMENT ? touch_origin : touch_decorator);
 }
 
 static void use_external(const Use *use, const char *name)
@@ -148,6 +154,9 @@ static void use_external(const Use *use, const char *name)
 		return;
 	if (use->usage->flags & TIA_USE_MUTATES && tia_lore_returns_shared(name))
 		unbounded(use->search, name);
+	/* A call whose result is dropped is there for what it does to its arguments. */
+	use->search->mutates |=
+		use->in_head && flags & TIA_REF_DISCARDED && !g_str_has_prefix(name, "pytest.");
 	if (tia_lore_is_pure(name) || (!use->in_head && tia_lore_only_reports(name)))
 		return;
 	const char *last = tia_chain_last(name);
@@ -267,6 +276,8 @@ static void touch_at_hand(const TiaStep *step, gpointer data)
 	if (!unit || use->ref->flags & TIA_REF_QUOTED || !can_change(use->search, step) ||
 	    is_made_by(use->search, step, tia_lore_makes_context_local))
 		return;
+	/* What a function has kept is reached through that function. */
+	is_held |= (unit->shape.flags & (TIA_UNIT_MEMO | TIA_UNIT_FILLS_SHARED)) != 0;
 	if (unit->shape.kind == TIA_UNIT_STATEMENT ? is_held || use->in_head
 						   : is_held && use->in_head)
 		touch(use->search, step);

@@ -134,6 +134,9 @@ gboolean tia_lore_only_reports(const char *name)
 
 gboolean tia_lore_returns_shared(const char *name)
 {
+	if (tia_name_is_under(name, TIA_STRV("freezegun", "mock.patch", "pytest.MonkeyPatch",
+					     "unittest.mock.patch")))
+		return TRUE;
 	return g_str_has_prefix(tia_chain_last(name), "get") &&
 	       !tia_name_is_under(
 		       name, TIA_STRV("builtins", "gettext", "inspect", "os", "sys", "typing"));
@@ -141,10 +144,11 @@ gboolean tia_lore_returns_shared(const char *name)
 
 gboolean tia_lore_makes_immutable(const char *name)
 {
-	return tia_name_is_under(name, TIA_STRV("builtins.frozenset", "builtins.object",
-						"builtins.tuple", "collections.namedtuple",
-						"datetime", "os.path", "pathlib", "pytest", "re",
-						"struct", "typing", "typing_extensions"));
+	return tia_name_is_under(name,
+				 TIA_STRV("builtins.frozenset", "builtins.object", "builtins.tuple",
+					  "collections.namedtuple", "datetime", "os.path",
+					  "pathlib", "pytest.mark", "pytest.param", "re", "struct",
+					  "typing", "typing_extensions"));
 }
 
 gboolean tia_lore_makes_context_local(const char *name)

@@ -12,7 +12,7 @@ gboolean tia_name_is_under(const char *name, const char *const *prefixes);
 gboolean tia_lore_is_pure(const char *name);
 /* Inside a function, calling it only reports, waits or fills a namespace of its own. */
 gboolean tia_lore_only_reports(const char *name);
-/* It returns an object that the whole process shares. */
+/* It returns an object that the whole process shares, or one that patches such. */
 gboolean tia_lore_returns_shared(const char *name);
 /* It makes a value that no call changes. */
 gboolean tia_lore_makes_immutable(const char *name);

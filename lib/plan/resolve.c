@@ -56,6 +56,18 @@ static gboolean is_under_way(const Resolver *resolver, const TiaSource *source, 
 	return FALSE;
 }
 
+/* As in `APPS += [...]`, where a star import has brought the earlier value. */
+static gboolean builds_on_itself(const TiaSource *source, const GArray *bindings, const char *name)
+{
+	const TiaUsage *head =
+		&source->outline->units[g_array_index(bindings, TiaBinding, 0).unit].head;
+	for (guint i = 0; i < head->n_refs; i++)
+		if (g_str_has_prefix(head->refs[i].chain, name) &&
+		    strchr(".", head->refs[i].chain[strlen(name)]))
+			return TRUE;
+	return FALSE;
+}
+
 /* Follows a global of `source`. Returns whether the source binds it by name. */
 static gboolean follow_global(Resolver *resolver, TiaSource *source, char **parts)
 {
@@ -79,7 +91,9 @@ static gboolean follow_global(Resolver *resolver, TiaSource *source, char **part
 						  parts + 1},
 				       resolver->data);
 	}
-	const GArray *stars = bindings ? NULL : tia_source_bindings(source, "*");
+	const GArray *stars = tia_source_bindings(source, "*");
+	if (stars && bindings && !builds_on_itself(source, bindings, *parts))
+		stars = NULL;
 	for (guint i = 0; stars && i < stars->len; i++)
 		follow_import(resolver, source, g_array_index(stars, TiaBinding, i).import, parts);
 	resolver->lookup = lookup.outer;

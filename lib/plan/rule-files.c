@@ -150,6 +150,21 @@ static gboolean is_scanned(const TiaMap *map, const char *path)
 	return FALSE;
 }
 
+/* Once it is imported, a submodule takes the place of its package's global of that name. */
+static void displace_global(TiaImpact *impact, const TiaChange *change)
+{
+	g_autofree char *stem =
+		g_str_has_suffix(change->path, "/__init__.py")
+			? tia_path_dir(change->path)
+			: g_strndup(change->path, strlen(change->path) - strlen(".py"));
+	g_autofree char *dir = tia_path_dir(stem);
+	g_autofree char *init = tia_path_join(dir, "__init__.py");
+	TiaModule *package = has_loaded(impact->map, init, "") ? tia_module_at(impact, init) : NULL;
+	if (package && tia_source_bindings(package->source, tia_path_name(stem)))
+		tia_mark_symbol(impact, package, tia_path_name(stem),
+				tia_hit(cause_of(impact, change, "")));
+}
+
 static void add_test_file(TiaImpact *impact, const TiaChange *change)
 {
 	g_ptr_array_add(impact->new_tests, (char *)change->path);
@@ -173,6 +188,8 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 	g_autofree char *dir = tia_path_dir(path);
 	gboolean is_test =
 		is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
+	if (is_python)
+		displace_global(impact, change);
 	if (is_python && !is_test && is_scanned(impact->map, path))
 		tia_rule_scanned_module(impact, path, cause_of(impact, change, ""));
 	if (is_test && !is_conftest)

@@ -17,9 +17,15 @@ static void make_fragile(TiaModule *module, const TiaShape *shape, const TiaCaus
 
 static void mark_all_metadata(TiaImpact *impact, TiaModule *module, const TiaCause *cause)
 {
-	for (guint unit = 0; unit < module->source->outline->n_units; unit++)
+	for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
 		if (tia_module_unit(module, unit)->shape.prints[TIA_PRINT_META])
 			tia_rule_metadata(impact, module, unit, cause);
+		/* Those of an inner function are evaluated, or not, when the outer one runs. */
+		const TiaUsage *body = &tia_module_unit(module, unit)->body;
+		for (guint i = 0; i < body->n_refs; i++)
+			if (body->refs[i].flags & TIA_REF_ANNOTATION)
+				tia_mark_run(impact, module, unit, tia_hit(cause));
+	}
 }
 
 /* What follows when a binding comes, goes or is written otherwise. */

@@ -69,6 +69,18 @@ static const TiaCause *changed_docstring(const TiaModule *module, const char *na
 	return cause;
 }
 
+/* A test that no statement names was bound by a computed name, as in globals()["test_" + x]. */
+static TiaMark mark_of_patterns(const TiaModule *module, const char *name)
+{
+	TiaMark mark = {0};
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, module->symbols);
+	for (const TiaSymbol *symbol; g_hash_table_iter_next(&each, NULL, (gpointer *)&symbol);)
+		if (strchr(symbol->name, '*') && g_pattern_match_simple(symbol->name, name))
+			tia_mark_add(&mark, tia_mark_only(symbol->mark, TIA_TAINTS));
+	return mark;
+}
+
 /* pytest reaches a test through the names in its id. */
 static TiaMark mark_of_names(const TiaImpact *impact, const TiaTest *test)
 {
@@ -89,6 +101,8 @@ static TiaMark mark_of_names(const TiaImpact *impact, const TiaTest *test)
 				     tia_mark_only(symbol->mark, ~(TiaMask)TIA_HOLDS_FUNCTION));
 		mark.mask |= namers ? *namers : 0;
 	}
+	if (*names && !tia_source_bindings(module->source, *names))
+		tia_mark_add(&mark, mark_of_patterns(module, *names));
 	const TiaCause *cause = *names ? changed_docstring(module, *names) : NULL;
 	gboolean is_doctest = *names && !names[1] &&
 			      (strchr(*names, '.') ||

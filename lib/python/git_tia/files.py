@@ -130,7 +130,8 @@ class Files:
         target, _, flags = arguments
         if flags & (os.O_TRUNC | os.O_EXCL):
             path = absolute(target)
-            if path:
+            # What is written at import is no test's own, and may differ next time.
+            if path and (self._scopes.test is not None or not self._scopes.bodies):
                 self._paths.note_created(path)
         elif not flags & (os.O_WRONLY | os.O_DIRECTORY):
             self._note("read", target, 2)
