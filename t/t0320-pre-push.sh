@@ -90,4 +90,17 @@ test_expect_success 'tia.coverage.failUnder gates the lines that a push brings' 
 	git -c tia.coverage.failUnder=50 push
 '
 
+test_expect_success 'tia.drift.onPush checks the commits that claim to be refactorings' '
+	new_pushed_project drifting && git config tia.drift.onPush true &&
+	write test_label.py <<-\EOF && echo "def label(n): return str(n)" >label.py && commit_all &&
+		import label
+		def test_label(): assert label.label(1)
+	EOF
+	swap label.py "str(n)" "\"%d\" % n" && git commit -q -a -m same --trailer "Refactor: true" &&
+	swap label.py "%d" "%d." && git commit -q -a -m differs && git push &&
+	swap label.py "%d." "%d!" && git commit -q -a -m lies --trailer "Refactor: true" &&
+	test_must_fail git push 2>../err &&
+	grep "blocked: .git tia drift check $(git rev-parse HEAD)^ " ../err
+'
+
 test_done
