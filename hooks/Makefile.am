@@ -56,6 +56,7 @@ dist_recorder_DATA += lib/python/git_tia/redirect.py
 redirectdir = $(pkgdatadir)/redirect
 dist_redirect_DATA = lib/python/redirect/sitecustomize.py
 
+dist_man_MANS += man/git-tia-hooks.7 man/git-tia-sharing.7
 EXTRA_DIST += .pre-commit-hooks.yaml hooks/post-commit hooks/pre-push
 
 # The program carries the scripts as C strings.

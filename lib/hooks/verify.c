@@ -5,26 +5,12 @@
 #include "project/visit.h"
 #include "repo/error.h"
 #include "report/summary.h"
+#include "state/maps.h"
 #include "world/observers.h"
 
-#define PYTEST_NO_TESTS 5
+#include <git2.h>
 
-/* What is pending at a commit, found without checking it out. Without a map it has no plan. */
-static TiaSelection *assess(TiaProject *project, const char *commit, GError **error)
-{
-	g_autoptr(TiaSelection) selection = g_new0(TiaSelection, 1);
-	selection->head = g_strdup(commit);
-	selection->live = tia_live_of_commit(project, commit, NULL, error);
-	if (!selection->live ||
-	    !(selection->evidence = tia_evidence_best(selection->live, commit, error)))
-		return NULL;
-	if (!selection->evidence->map)
-		return g_steal_pointer(&selection);
-	selection->impact =
-		tia_impact_new(selection->evidence->map, &selection->live->world, project->rules);
-	selection->plan = tia_impact_plan(selection->impact);
-	return g_steal_pointer(&selection);
-}
+#define PYTEST_NO_TESTS 5
 
 static gboolean is_noted(const TiaSelection *selection)
 {
@@ -38,22 +24,65 @@ static gboolean is_noted(const TiaSelection *selection)
 	return blob || !selection->evidence->is_local;
 }
 
-/* The local copy keeps what a note must leave out, such as facts about files elsewhere. */
 static gboolean carry_forward(const TiaSelection *selection, GError **error)
 {
-	TiaProject *project = selection->live->project;
 	g_autoptr(TiaMap) map = tia_impact_advance(selection->impact);
-	if (!tia_store_note(project, map, selection->head, error))
-		return FALSE;
-	tia_store_locally(project, map, selection->head);
-	return TRUE;
+	return tia_store_commit(selection->live->project, map, selection->head, error);
+}
+
+/* The local map of exactly these files, if no note could add a result to it. */
+static TiaEvidence *complete_local_map(TiaLive *live)
+{
+	TiaProject *project = live->project;
+	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
+	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	const TiaKeptMap *kept = (const TiaKeptMap *)(void *)maps->data;
+	if (!maps->len || kept->distance)
+		return NULL;
+	g_autoptr(TiaEvidence) evidence = g_new0(TiaEvidence, 1);
+	evidence->is_local = TRUE;
+	evidence->commit = g_strdup(kept->head);
+	evidence->map = tia_maps_load(project->state, kept->id, &evidence->size);
+	for (guint i = 0; evidence->map && i < evidence->map->tests->len; i++)
+		if (tia_map_test(evidence->map, i)->status == TIA_TEST_PENDING)
+			return NULL;
+	return evidence->map ? g_steal_pointer(&evidence) : NULL;
+}
+
+/* What is pending at a commit, found without checking it out. Without a map it has no plan. */
+static TiaSelection *assess(TiaProject *project, const char *commit, GError **error)
+{
+	g_autoptr(TiaSelection) selection = g_new0(TiaSelection, 1);
+	selection->head = g_strdup(commit);
+	TiaLive *live = selection->live = tia_live_of_commit(project, commit, NULL, error);
+	if (!live)
+		return NULL;
+	if (project->rules->keep_environment)
+		selection->evidence = complete_local_map(live);
+	if (!selection->evidence && !(selection->evidence = tia_evidence_best(live, commit, error)))
+		return NULL;
+	if (selection->evidence->map) {
+		selection->impact =
+			tia_impact_new(selection->evidence->map, &live->world, project->rules);
+		selection->plan = tia_impact_plan(selection->impact);
+	}
+	return g_steal_pointer(&selection);
+}
+
+/* It reads all the system's certificates, which takes as long as finding the evidence does. */
+static gpointer start_libgit2(gpointer unused G_GNUC_UNUSED)
+{
+	git_libgit2_init();
+	return NULL;
 }
 
 gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has_pending,
 			  GError **error)
 {
 	project->rules->keep_environment = TRUE;
+	GThread *warming = g_thread_new(NULL, start_libgit2, NULL);
 	g_autoptr(TiaSelection) selection = assess(project, commit, error);
+	g_thread_join(warming);
 	*has_pending = selection && selection->plan && tia_plan_has_work(selection->plan);
 	return selection && (!selection->plan || carry_forward(selection, error));
 }

@@ -7,13 +7,31 @@
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/notes.h"
+#include "repo/objects.h"
 #include "state/maps.h"
+
+#include <git2.h>
 
 typedef struct {
 	TiaProject *project;
 	const TiaMap *map;
 	const char *commit;
+	char **tip; /* receives that of the notes */
 } Note;
+
+/* Starting git for this would add a twentieth to post-commit. */
+static char *tree_of(TiaRepo *repo, const char *id)
+{
+	git_repository *objects = tia_objects_open(repo, NULL);
+	git_oid oid;
+	git_commit *commit;
+	if (!objects || git_oid_fromstr(&oid, id) < 0 ||
+	    git_commit_lookup(&commit, objects, &oid) < 0)
+		return NULL;
+	char *tree = g_strdup(git_oid_tostr_s(git_commit_tree_id(commit)));
+	git_commit_free(commit);
+	return tree;
+}
 
 static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 {
@@ -29,20 +47,34 @@ static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 	gboolean adds = old && old->map && !map->is_whole && tia_map_agree(map, old->map);
 	g_autoptr(TiaMap) merged = adds ? tia_map_merge(map, old->map, TIA_MERGE_NEWER) : NULL;
 	g_autoptr(TiaMap) shared = tia_map_for_sharing(merged ? merged : map);
-	g_autofree char *tree = g_strconcat(commit, "^{tree}", NULL);
-	shared->tree = tia_repo_lookup(project->repo, tree);
+	shared->tree = tree_of(project->repo, commit);
 	g_autoptr(GBytes) content = tia_map_encode(shared);
 	const char *blob = tia_notes_set(project->repo, notes, commit, content, error);
-	if (!blob || g_strcmp0(blob, before) == 0)
-		return blob != NULL;
 	g_autofree char *message = g_strconcat("Map of ", commit, NULL);
-	return tia_notes_commit(project->repo, notes, TIA_STRV(notes->tip), message, error);
+	if (!blob ||
+	    (g_strcmp0(blob, before) != 0 &&
+	     !tia_notes_commit(project->repo, notes, TIA_STRV(notes->tip), message, error)))
+		return FALSE;
+	if (note->tip)
+		*note->tip = g_strdup(notes->tip);
+	return TRUE;
 }
 
 gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error)
 {
-	Note note = {project, map, commit};
+	Note note = {project, map, commit, NULL};
 	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
+}
+
+gboolean tia_store_commit(TiaProject *project, const TiaMap *map, const char *commit,
+			  GError **error)
+{
+	g_autofree char *tip = NULL;
+	Note note = {project, map, commit, &tip};
+	if (!tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error))
+		return FALSE;
+	tia_maps_keep(project->state, project->profile, map, commit, tip);
+	return TRUE;
 }
 
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)

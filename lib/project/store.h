@@ -9,6 +9,10 @@
  */
 gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error);
 
+/* The same, and keeps it locally too, with what a note must leave out. */
+gboolean tia_store_commit(TiaProject *project, const TiaMap *map, const char *commit,
+			  GError **error);
+
 /* Keeps a map among the recent local ones. `head` is the commit that is checked out. */
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head);
 
