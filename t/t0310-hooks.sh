@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='install, uninstall and post-commit'
 . ./test-lib.sh
+# shellcheck source=lib-hooks.sh
 . "$TIA_SOURCE_DIR/t/lib-hooks.sh"
 
 command -v git-lfs >/dev/null && test_set_prereq LFS

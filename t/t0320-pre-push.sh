@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='pre-push gates what is pushed'
 . ./test-lib.sh
+# shellcheck source=lib-hooks.sh
 . "$TIA_SOURCE_DIR/t/lib-hooks.sh"
 
 test_expect_success 'a failure blocks the push, with the test and the ways on' '

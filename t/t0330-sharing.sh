@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='any git remote stores the maps'
 . ./test-lib.sh
+# shellcheck source=lib-hooks.sh
 . "$TIA_SOURCE_DIR/t/lib-hooks.sh"
 
 export no_proxy=127.0.0.1

@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='shards, reports and scheduled full runs'
 . ./test-lib.sh
+# shellcheck source=lib-hooks.sh
 . "$TIA_SOURCE_DIR/t/lib-hooks.sh"
 
 all='test_add test_mul test_n[0] test_n[1] test_n[2] test_n[3] test_slow'
