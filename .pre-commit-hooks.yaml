@@ -6,6 +6,7 @@
   stages: [pre-push]
   always_run: true
   pass_filenames: false
+  minimum_pre_commit_version: 3.2.0
 - id: tia-post-commit
   name: git tia (refresh the map)
   description: Carry the test map forward to the new commit.
@@ -14,3 +15,4 @@
   stages: [post-commit]
   always_run: true
   pass_filenames: false
+  minimum_pre_commit_version: 3.2.0

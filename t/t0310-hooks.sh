@@ -5,7 +5,9 @@ test_description='install, uninstall and post-commit'
 . "$TIA_SOURCE_DIR/t/lib-hooks.sh"
 
 command -v git-lfs >/dev/null && test_set_prereq LFS
-command -v pre-commit >/dev/null && test_set_prereq PRE_COMMIT
+# Before 3.2, it has another name for the stage pre-push.
+command -v pre-commit >/dev/null && pre-commit run -h | grep -q pre-rebase &&
+	test_set_prereq PRE_COMMIT
 
 wait_for_refresh() {
 	for _ in $(seq 600); do

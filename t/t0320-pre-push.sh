@@ -97,6 +97,7 @@ test_expect_success 'tia.drift.onPush checks the commits that claim to be refact
 		import label
 		def test_label(): assert label.label(1)
 	EOF
+	git tia drift record &&
 	swap label.py "str(n)" "\"%d\" % n" && git commit -q -a -m same --trailer "Refactor: true" &&
 	swap label.py "%d" "%d." && git commit -q -a -m differs && git push &&
 	swap label.py "%d." "%d!" && git commit -q -a -m lies --trailer "Refactor: true" &&
