@@ -1,7 +1,9 @@
 #include "query.h"
 
 #include "plan/priority.h"
+#include "project/schedule.h"
 #include "repo/error.h"
+#include "share/remote.h"
 #include "state/history.h"
 
 static TiaQuery query = {.inferring = TIA_INFER_FOR_CHANGES};
@@ -98,8 +100,9 @@ TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GErr
 	}
 	if (!query_read_inference(project->repo, &query.inference, error))
 		return NULL;
-	TiaSelection *selection = tia_selection_new(project, &query, error);
-	if (!selection)
+	tia_remote_absorb(project);
+	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
+	if (!selection || !tia_schedule_apply_here(selection, error))
 		return NULL;
 	for (guint i = 0; i < selection->plan->caveats->len; i++)
 		tia_notice("%s", (const char *)selection->plan->caveats->pdata[i]);
@@ -108,5 +111,5 @@ TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GErr
 			tia_history_failures(project->state, project->profile);
 		tia_plan_prioritize(selection->plan, failures);
 	}
-	return selection;
+	return g_steal_pointer(&selection);
 }

@@ -1,7 +1,6 @@
 #include "batch.h"
 #include "query.h"
 
-#include "project/schedule.h"
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
@@ -91,11 +90,8 @@ static int run(char **argv, GError **error)
 		return TIA_EXIT_FATAL;
 	if (remote)
 		tia_remote_consult(project, remote);
-	tia_remote_absorb(project);
 	g_autoptr(TiaSelection) selection = query_answer(project, &arguments, error);
-	return selection && tia_schedule_apply_here(selection, error)
-		       ? act_on(selection, shard, error)
-		       : TIA_EXIT_FATAL;
+	return selection ? act_on(selection, shard, error) : TIA_EXIT_FATAL;
 }
 
 const Command cmd_run = {"run the tests that lack a valid pass", run};

@@ -10,11 +10,13 @@ new_packaged_project() {
 	new_repo "$1" && printf '%s\n' .venv/ '*.so' data/ >>.gitignore &&
 		echo 'def price(): return 1' | write src/shop/__init__.py &&
 		write tests/test_shop.py <<-'EOF' &&
-			import subprocess, sys
+			import os, subprocess, sys
 			import shop
 			def test_price(): assert shop.price() == 1
 			def test_child():
-			    subprocess.run([sys.executable, "-c", "import shop; assert shop.price() == 1"], check=True)
+			    command = [sys.executable, "-c", "import shop; assert shop.price() == 1"]
+			    subprocess.run(command, check=True)
+			    if not os.environ.get("NO_INSTALL"): subprocess.run(command, check=True, env={})
 		EOF
 		commit_all && swap src/shop/__init__.py 1 2 &&
 		"$pytest_python" -m venv --without-pip --system-site-packages .venv &&
@@ -78,7 +80,7 @@ test_expect_success 'ignored extensions and data are there, and are not harmed' 
 		    pathlib.Path("data/seven").write_text("8")
 	EOF
 	git add tests && git commit -q -m native &&
-	PYTHONPATH=$PWD/src git tia record --rev HEAD &&
+	NO_INSTALL=1 PYTHONPATH=$PWD/src git tia record --rev HEAD &&
 	lines_are data/seven 7
 '
 

@@ -75,7 +75,7 @@ test_expect_success 'tia.fullBranch runs everything on that branch, also detache
 	git config tia.fullBranch main && git tia run 2>../err && ran_all test_x test_y &&
 	grep "tia.fullBranch names main" ../err && git checkout -q --detach &&
 	git tia run --list >../out && lines_are ../out &&
-	CI_COMMIT_BRANCH=main git tia run --list | grep test_slow
+	CI_COMMIT_BRANCH=main git tia select --format args >../out && lines_are ../out :all
 '
 
 test_expect_success 'tia.maxAge asks for a full run once the last is too old' '

@@ -19,11 +19,13 @@ GString *tia_git(const char *dir, const char *const *args, const GString *input,
 	g_strv_builder_addv(builder, (const char **)args);
 	g_auto(GStrv) argv = g_strv_builder_end(builder);
 
-	g_autoptr(GSubprocess) git =
-		g_subprocess_newv((const char *const *)argv,
-				  G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-					  G_SUBPROCESS_FLAGS_STDERR_PIPE,
-				  error);
+	/* With no descriptors to close, GLib can use posix_spawn(), which is cheaper than a fork.
+	 */
+	g_autoptr(GSubprocess) git = g_subprocess_newv(
+		(const char *const *)argv,
+		G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+			G_SUBPROCESS_FLAGS_STDERR_PIPE | G_SUBPROCESS_FLAGS_INHERIT_FDS,
+		error);
 	g_autoptr(GBytes) in = g_bytes_new_static(input ? input->str : "", input ? input->len : 0);
 	g_autoptr(GBytes) out = NULL;
 	g_autoptr(GBytes) err = NULL;

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 
+from git_tia import redirect
 from git_tia.log import Log
 from git_tia.recorder import Recorder
 
@@ -20,3 +21,8 @@ def start(order_text: str) -> None:
     recorder = Recorder(order["root"], log, {})
     log.write("process", os.getpid())
     atexit.register(recorder.note_modules)
+
+
+def stay_in_checkout(order_text: str) -> None:
+    """A test may give its child an environment without the redirect of a temporary checkout."""
+    redirect.install(os.path.dirname(json.loads(order_text)["log"]))

@@ -26,6 +26,7 @@ def _start() -> None:
         child.start(order)
     finally:
         sys.path[:] = path
+    child.stay_in_checkout(order)
     for name in set(sys.modules) - before:
         if not name.startswith(_PATCHED):
             del sys.modules[name]
