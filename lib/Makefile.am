@@ -184,7 +184,10 @@ dist_recorder_DATA += \
 	lib/python/git_tia/tracing.py \
 	lib/python/git_tia/variables.py
 
-dist_man_MANS +=
+dist_man_MANS += \
+	man/git-tia-map.5 \
+	man/git-tia-selection.7 \
+	man/git-tia.1
 
 startupdir = $(pkgdatadir)/startup
 dist_startup_DATA = lib/python/startup/sitecustomize.py
