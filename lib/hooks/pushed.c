@@ -3,6 +3,7 @@
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/path.h"
+#include "share/remote.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -65,7 +66,8 @@ static gboolean add_ref(TiaPush *push, char **fields, GError **error)
 {
 	const char *ref = fields[REMOTE_REF];
 	push->carries_notes |= g_str_has_prefix(ref, "refs/notes/tia");
-	if (is_zero(fields[LOCAL_ID]) || g_str_has_prefix(ref, "refs/notes/"))
+	if (is_zero(fields[LOCAL_ID]) || g_str_has_prefix(ref, "refs/notes/") ||
+	    g_str_has_prefix(ref, TIA_SIDE_REFS))
 		return TRUE;
 	gboolean is_branch = g_str_has_prefix(ref, HEADS);
 	/* Any ref but a branch may name a tree or a blob. */

@@ -186,7 +186,7 @@ void tia_remote_unfollow(const TiaRepo *repo)
 	g_auto(GStrv) remotes = g_strsplit(names ? names : "", "\n", -1);
 	for (char **remote = remotes; *remote; remote++) {
 		g_autofree char *key = g_strconcat("remote.", *remote, ".fetch", NULL);
-		configure(repo, TIA_STRV("config", "--unset-all", key, ":" FOLLOWED), NULL);
+		configure(repo, TIA_STRV("config", "--unset-all", key, FOLLOWED), NULL);
 	}
 	configure(repo, TIA_STRV("config", "--unset-all", "tia.followsRemote"), NULL);
 	g_autoptr(GTree) sides = tia_refs_list(repo, TIA_STRV(FOLLOWED), NULL);
