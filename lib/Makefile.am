@@ -76,6 +76,7 @@ libtia_a_SOURCES += \
 	lib/plan/marks.c \
 	lib/plan/marks.h \
 	lib/plan/modules.c \
+	lib/plan/origin.h \
 	lib/plan/pairing.c \
 	lib/plan/pairing.h \
 	lib/plan/plan.c \
@@ -92,6 +93,7 @@ libtia_a_SOURCES += \
 	lib/plan/rule-facts.c \
 	lib/plan/rule-files.c \
 	lib/plan/rule-imports.c \
+	lib/plan/rule-loading.c \
 	lib/plan/rule-metadata.c \
 	lib/plan/rule-pytest.c \
 	lib/plan/rule-steps.c \

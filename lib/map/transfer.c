@@ -13,6 +13,7 @@ TiaTransfer *tia_transfer_new(const TiaMap *from, TiaMap *to)
 	for (guint i = 0; i < from->units->len; i++)
 		transfer->units[i] = TIA_NO_UNIT;
 	transfer->facts = g_memdup2(from->facts->data, from->facts->len * sizeof(TiaFact));
+	transfer->added_facts = g_new0(TiaDep, from->facts->len);
 	transfer->sets = g_new0(TiaSetId, tia_map_count_sets(from));
 	return transfer;
 }
@@ -21,6 +22,7 @@ void tia_transfer_free(TiaTransfer *transfer)
 {
 	g_free(transfer->units);
 	g_free(transfer->facts);
+	g_free(transfer->added_facts);
 	g_free(transfer->sets);
 	g_free(transfer);
 }
@@ -51,9 +53,12 @@ TiaSetId tia_transfer_set(TiaTransfer *transfer, TiaSetId set)
 			dep = tia_dep(TIA_DEP_SET, tia_transfer_set(transfer, index));
 		} else if (tia_dep_kind(deps[i]) == TIA_DEP_FACT) {
 			const TiaFact *fact = &transfer->facts[index];
+			TiaDep *added = &transfer->added_facts[index];
+			if (fact->key && !*added)
+				*added = tia_map_add_fact(transfer->to, fact->kind, fact->key,
+							  fact->value);
 			if (fact->key)
-				dep = tia_map_add_fact(transfer->to, fact->kind, fact->key,
-						       fact->value);
+				dep = *added;
 		} else if (transfer->units[index] != TIA_NO_UNIT) {
 			dep = tia_dep(TIA_DEP_UNIT, transfer->units[index]);
 		}

@@ -23,9 +23,7 @@ static const GArray *importers_of(TiaImpact *impact, guint file)
 		g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, unit)->context);
 		for (guint i = 0; i < context->len; i++) {
 			TiaDep dep = g_array_index(context, TiaDep, i);
-			const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
-						      ? tia_map_fact(map, tia_dep_index(dep))
-						      : NULL;
+			const TiaFact *fact = tia_map_fact_of(map, dep);
 			if (!fact || fact->kind != TIA_FACT_IMPORTS)
 				continue;
 			GArray *units = g_hash_table_lookup(impact->importers, fact->key);

@@ -91,9 +91,7 @@ static gboolean fits_environment(TiaLive *live, const TiaMap *map)
 	g_autoptr(GArray) session = tia_map_expand(map, map->session);
 	for (guint i = 0; i < session->len; i++) {
 		TiaDep dep = g_array_index(session, TiaDep, i);
-		const TiaFact *fact = tia_dep_kind(dep) == TIA_DEP_FACT
-					      ? tia_map_fact(map, tia_dep_index(dep))
-					      : NULL;
+		const TiaFact *fact = tia_map_fact_of(map, dep);
 		if (fact && tia_fact_is_environment(fact) &&
 		    !tia_fact_holds(fact, tia_live_observe(live, fact->kind, fact->key)))
 			return FALSE;

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#define CHAINS_SHOWN 10
 #define TESTS_SHOWN 5
 
 static void print_chain(FILE *out, const TiaCause *last)
@@ -128,6 +129,11 @@ static gboolean blames(const TiaCause *cause, const char *path)
 	return g_str_has_prefix(reason, path) && reason[strlen(path)] == ':';
 }
 
+static int compare_sizes(gconstpointer a, gconstpointer b)
+{
+	return (int)(*(GPtrArray *const *)b)->len - (int)(*(GPtrArray *const *)a)->len;
+}
+
 static guint print_selected_for(FILE *out, const TiaPlan *plan, const char *path)
 {
 	g_autoptr(GHashTable) by_cause =
@@ -145,7 +151,8 @@ static guint print_selected_for(FILE *out, const TiaPlan *plan, const char *path
 		}
 		g_ptr_array_add(group, choice);
 	}
-	for (guint i = 0; i < groups->len; i++) {
+	g_ptr_array_sort(groups, compare_sizes);
+	for (guint i = 0; i < MIN(groups->len, CHAINS_SHOWN); i++) {
 		const GPtrArray *group = groups->pdata[i];
 		const TiaChoice *const *choices = (const TiaChoice *const *)group->pdata;
 		tia_print_line(out, "%u %s%s selected by", group->len, plan->noun,
@@ -156,6 +163,9 @@ static guint print_selected_for(FILE *out, const TiaPlan *plan, const char *path
 		if (group->len > TESTS_SHOWN)
 			tia_print_line(out, "      and %u more", group->len - TESTS_SHOWN);
 	}
+	if (groups->len > CHAINS_SHOWN)
+		tia_print_line(out, "and %u more chains; name a test to see its own",
+			       groups->len - CHAINS_SHOWN);
 	return groups->len;
 }
 

@@ -16,6 +16,18 @@ static gboolean is_volatile(const char *name)
 		name);
 }
 
+/* These tell one terminal or measurement from the next, and matter only to code that names them. */
+static gboolean is_incidental(const char *name)
+{
+	for (const char *const *pattern =
+		     TIA_STRV("*_PID", "*SESSION*", "COLUMNS", "HYPERFINE_*", "LINES", "SSH_*",
+			      "TMUX*", "VSCODE_*", "WINDOWID");
+	     *pattern; pattern++)
+		if (g_pattern_match_simple(*pattern, name))
+			return TRUE;
+	return FALSE;
+}
+
 /* A path into the project means the same in every checkout. */
 static TiaDigest digest_of_value(const TiaLive *live, const char *value)
 {
@@ -31,7 +43,7 @@ static TiaDigest digest_of_all(const TiaLive *live, gboolean with_values)
 	TiaDigest sum = 0;
 	for (char **entry = live->environment; *entry; entry++) {
 		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
-		if (!is_volatile(name))
+		if (!is_volatile(name) && !is_incidental(name))
 			sum += with_values && !tia_variable_is_secret(name)
 				       ? digest_of_value(live, *entry)
 				       : tia_digest_string(name);
