@@ -1,5 +1,4 @@
 #!/bin/sh
-# shellcheck disable=SC2016,SC2034 # sharness reads these later
 
 test_description='recording beside other tools'
 

@@ -17,7 +17,6 @@ unset GITHUB_STEP_SUMMARY PYTEST_ADDOPTS PYTHONPATH XDG_CONFIG_HOME
 
 # Outside the source tree, neither git nor pytest finds this project's files above a test's.
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/git-tia-test.XXXXXX")
-# shellcheck disable=SC2034 # sharness reads it
 root=$scratch
 # shellcheck source=/dev/null
 . "$SHARNESS_TEST_SRCDIR/sharness.sh"

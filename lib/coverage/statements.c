@@ -168,7 +168,8 @@ gboolean tia_file_list_statements(TiaFileCoverage *file, const GString *source,
 	Listing listing = {.count = 1};
 	for (gsize i = 0; i < source->len; i++)
 		listing.count += source->str[i] == '\n';
-	g_autofree Line *lines = listing.lines = g_new0(Line, listing.count + 1);
+	g_autofree Line *lines = g_new0(Line, listing.count + 1);
+	listing.lines = lines;
 	for (guint i = 0; i < exclusions->lines->len; i++)
 		match_lines(&listing, source, exclusions->lines->pdata[i]);
 	add_block(&listing, module);

@@ -21,12 +21,10 @@ GString *tia_git(const char *dir, const char *const *args, const GString *input,
 
 	/* With no descriptors to close, GLib can use posix_spawn(), which is cheaper than a fork.
 	 */
-	/* With descriptors left alone, GLib takes the quick posix_spawn(). */
 	g_autoptr(GSubprocess) git = g_subprocess_newv(
 		(const char *const *)argv,
-		G_SUBPROCESS_FLAGS_INHERIT_FDS | G_SUBPROCESS_FLAGS_STDIN_PIPE |
-			G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE |
-			G_SUBPROCESS_FLAGS_INHERIT_FDS,
+		G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+			G_SUBPROCESS_FLAGS_STDERR_PIPE | G_SUBPROCESS_FLAGS_INHERIT_FDS,
 		error);
 	g_autoptr(GBytes) in = g_bytes_new_static(input ? input->str : "", input ? input->len : 0);
 	g_autoptr(GBytes) out = NULL;
