@@ -74,8 +74,8 @@ test_expect_success 'post-commit carries the map forward, and runs no test' '
 test_expect_success 'a pass before the commit is in its note, unless only a part is committed' '
 	git tia run && ran test_mul && swap calc.py "a + b" "b + a" && git add calc.py &&
 	swap calc.py "b + a" "b + a + 0" && git tia run && ran test_add &&
-	git commit -q -m part && git tia status --all | head -n 1 | grep "1 pending" &&
-	commit_all && git tia status --all | head -n 1 | grep "2 passed"
+	git commit -q -m part && git tia status --all | grep "^$(git rev-parse --short=7 HEAD) .*1 pending" &&
+	commit_all && git tia status --all | grep "^$(git rev-parse --short=7 HEAD) .*2 passed"
 '
 
 test_expect_success 'the hooks work in a linked work tree' '
