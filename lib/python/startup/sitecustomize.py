@@ -3,10 +3,24 @@
 import os
 import sys
 
-# The recorder needs these to stay as it has left them.
-_PATCHED = ("_posixsubprocess", "encodings") + (
-    ("threading",) if sys.version_info < (3, 12) else ()
-)
+# The recorder has changed these, so a later import has to find the same modules.
+_PATCHED = ("_posixsubprocess", "threading")
+
+
+class _Returner:
+    """Finds and loads the modules that were taken out of sys.modules."""
+
+    def __init__(self, modules: "dict[str, object]") -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> object:
+        return type(sys.__spec__)(name, self) if name in self._modules else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: object) -> object:
+        return self._modules.pop(spec.name)  # type: ignore[attr-defined]
+
+    def exec_module(self, module: object) -> None:
+        pass
 
 
 def _start() -> None:
@@ -27,9 +41,10 @@ def _start() -> None:
     finally:
         sys.path[:] = path
     child.stay_in_checkout(order)
-    for name in set(sys.modules) - before:
-        if not name.startswith(_PATCHED):
-            del sys.modules[name]
+    added = [name for name in set(sys.modules) - before if not name.startswith("encodings")]
+    hidden = {name: sys.modules.pop(name) for name in added}
+    kept: dict[str, object] = {name: hidden[name] for name in _PATCHED if name in hidden}
+    sys.meta_path.insert(0, _Returner(kept))  # type: ignore[arg-type]
 
 
 def _run_the_users_own() -> None:
