@@ -188,6 +188,7 @@ dist_recorder_DATA += \
 
 dist_man_MANS += \
 	man/git-tia-map.5 \
+	man/git-tia-performance.7 \
 	man/git-tia-selection.7 \
 	man/git-tia.1
 
