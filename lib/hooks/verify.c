@@ -105,19 +105,6 @@ static gboolean has_own_settings(TiaLive *live)
 	return entry && entry->digest != tia_observe_disk(path);
 }
 
-static gboolean watches(const TiaMap *map, const char *variable)
-{
-	g_autoptr(GArray) session = tia_map_expand(map, map->session);
-	for (guint i = 0; i < session->len; i++) {
-		TiaDep dep = g_array_index(session, TiaDep, i);
-		if (tia_dep_kind(dep) == TIA_DEP_FACT &&
-		    tia_map_fact(map, tia_dep_index(dep))->kind == TIA_FACT_VARIABLE &&
-		    g_str_equal(tia_map_fact(map, tia_dep_index(dep))->key, variable))
-			return TRUE;
-	}
-	return FALSE;
-}
-
 static gboolean is_settled(const TiaSelection *selection)
 {
 	TiaLive *live = selection->live;
@@ -126,7 +113,7 @@ static gboolean is_settled(const TiaSelection *selection)
 	for (const char *const *name =
 		     tia_config_get_all(live->project->repo->config, "tia.envvar");
 	     *name; name++)
-		if (!watches(selection->evidence->map, *name))
+		if (!tia_map_watches(selection->evidence->map, *name))
 			return FALSE;
 	return !has_own_settings(live);
 }

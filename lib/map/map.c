@@ -199,6 +199,29 @@ GArray *tia_map_expand(const TiaMap *map, TiaSetId set)
 	return found;
 }
 
+GPtrArray *tia_map_facts(const TiaMap *map, TiaSetId set)
+{
+	GPtrArray *facts = g_ptr_array_new();
+	g_autoptr(GArray) deps = tia_map_expand(map, set);
+	for (guint i = 0; i < deps->len; i++) {
+		TiaDep dep = g_array_index(deps, TiaDep, i);
+		if (tia_dep_kind(dep) == TIA_DEP_FACT)
+			g_ptr_array_add(facts, tia_map_fact(map, tia_dep_index(dep)));
+	}
+	return facts;
+}
+
+gboolean tia_map_watches(const TiaMap *map, const char *variable)
+{
+	g_autoptr(GPtrArray) facts = tia_map_facts(map, map->session);
+	for (guint i = 0; i < facts->len; i++) {
+		const TiaFact *fact = facts->pdata[i];
+		if (fact->kind == TIA_FACT_VARIABLE && g_str_equal(fact->key, variable))
+			return TRUE;
+	}
+	return FALSE;
+}
+
 TiaSetId tia_map_join(TiaMap *map, TiaSetId a, TiaSetId b)
 {
 	if (!a || !b || a == b)

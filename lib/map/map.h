@@ -121,12 +121,6 @@ static inline TiaFact *tia_map_fact(const TiaMap *map, guint index)
 	return &g_array_index(map->facts, TiaFact, index);
 }
 
-/* NULL if the dependency is of another kind. */
-static inline const TiaFact *tia_map_fact_of(const TiaMap *map, TiaDep dep)
-{
-	return tia_dep_kind(dep) == TIA_DEP_FACT ? tia_map_fact(map, tia_dep_index(dep)) : NULL;
-}
-
 static inline TiaTest *tia_map_test(const TiaMap *map, guint index)
 {
 	return &g_array_index(map->tests, TiaTest, index);
@@ -164,5 +158,9 @@ TiaSetId tia_map_join(TiaMap *map, TiaSetId a, TiaSetId b);
 
 /* The units and facts of a set and of the sets in it, as a sorted array of TiaDep. */
 GArray *tia_map_expand(const TiaMap *map, TiaSetId set);
+/* Only its facts, as TiaFact pointers. They are valid until a fact is added. */
+GPtrArray *tia_map_facts(const TiaMap *map, TiaSetId set);
+/* Whether all tests depend on a variable. */
+gboolean tia_map_watches(const TiaMap *map, const char *variable);
 
 #endif

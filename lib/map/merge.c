@@ -49,12 +49,9 @@ static gboolean sessions_agree(const TiaMap *a, const TiaMap *b)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (const TiaMap *const *map = (const TiaMap *const[]){a, b, NULL}; *map; map++) {
-		g_autoptr(GArray) deps = tia_map_expand(*map, (*map)->session);
-		for (guint i = 0; i < deps->len; i++) {
-			TiaDep dep = g_array_index(deps, TiaDep, i);
-			if (tia_dep_kind(dep) != TIA_DEP_FACT)
-				continue;
-			TiaFact *fact = tia_map_fact(*map, tia_dep_index(dep));
+		g_autoptr(GPtrArray) facts = tia_map_facts(*map, (*map)->session);
+		for (guint i = 0; i < facts->len; i++) {
+			TiaFact *fact = facts->pdata[i];
 			char *key = g_strdup_printf("%d %s", fact->kind, fact->key);
 			const TiaFact *other = g_hash_table_lookup(seen, key);
 			g_hash_table_replace(seen, key, fact);

@@ -96,6 +96,7 @@ struct TiaImpact {
 	GHashTable *libraries;	 /* top-level names of those that the project's code uses */
 	TiaOutsiders outsiders;	 /* empty until it is needed */
 	GPtrArray *new_tests;	 /* paths of new files that look like tests */
+	GHashTable *scanned;	 /* see rule-files.c; NULL until it is needed */
 	GHashTable *importers;	 /* see rule-imports.c */
 };
 

@@ -66,6 +66,7 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 
 void tia_impact_free(TiaImpact *impact)
 {
+	g_clear_pointer(&impact->scanned, g_hash_table_unref);
 	g_clear_pointer(&impact->importers, g_hash_table_unref);
 	g_ptr_array_unref(impact->new_tests);
 	g_clear_pointer(&impact->outsiders.packages, g_ptr_array_unref);

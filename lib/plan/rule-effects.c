@@ -49,12 +49,9 @@ void tia_apply_stored(const TiaOrigin *origin, guint old_unit)
 	const TiaMap *map = origin->impact->map;
 	if (!tia_map_unit(map, old_unit)->effects)
 		return;
-	g_autoptr(GArray) effects = tia_map_expand(map, tia_map_unit(map, old_unit)->effects);
+	g_autoptr(GPtrArray) effects = tia_map_facts(map, tia_map_unit(map, old_unit)->effects);
 	for (guint i = 0; i < effects->len; i++) {
-		TiaDep dep = g_array_index(effects, TiaDep, i);
-		if (tia_dep_kind(dep) != TIA_DEP_FACT)
-			continue;
-		const TiaFact *fact = tia_map_fact(map, tia_dep_index(dep));
+		const TiaFact *fact = effects->pdata[i];
 		(fact->kind == TIA_FACT_TOUCHES ? apply_touch : apply_unbounded)(origin, fact->key);
 	}
 }
@@ -129,12 +126,9 @@ gboolean tia_has_foreign_effects(const TiaMap *map, const TiaFile *file)
 	for (guint unit = file->first_unit; unit < file->first_unit + file->n_units; unit++) {
 		if (!tia_map_unit(map, unit)->effects)
 			continue;
-		g_autoptr(GArray) effects = tia_map_expand(map, tia_map_unit(map, unit)->effects);
+		g_autoptr(GPtrArray) effects = tia_map_facts(map, tia_map_unit(map, unit)->effects);
 		for (guint i = 0; i < effects->len; i++) {
-			TiaDep dep = g_array_index(effects, TiaDep, i);
-			if (tia_dep_kind(dep) != TIA_DEP_FACT)
-				continue;
-			const TiaFact *fact = tia_map_fact(map, tia_dep_index(dep));
+			const TiaFact *fact = effects->pdata[i];
 			if (fact->kind != TIA_FACT_TOUCHES || !is_own(fact->key, file->path))
 				return TRUE;
 		}

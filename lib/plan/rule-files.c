@@ -130,24 +130,32 @@ static gboolean is_searched(const TiaMap *map, const char *path, gboolean by_nam
 	return !has_pattern;
 }
 
-/* Whether a module's directory, or that of its package, was listed while something was imported. */
-static gboolean is_scanned(const TiaMap *map, const char *path)
+/* The directories that were listed while something was imported. */
+static GHashTable *find_scanned(const TiaMap *map)
 {
+	GHashTable *dirs = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i <= map->units->len; i++) {
+		TiaSetId set = i < map->units->len ? tia_map_unit(map, i)->context : map->session;
+		g_autoptr(GPtrArray) facts = set ? tia_map_facts(map, set) : NULL;
+		for (guint j = 0; facts && j < facts->len; j++) {
+			const TiaFact *fact = facts->pdata[j];
+			if (fact->kind == TIA_FACT_LIST)
+				g_hash_table_add(dirs, (char *)fact->key);
+		}
+	}
+	return dirs;
+}
+
+/* Whether a module's directory is among them, or that of its package. */
+static gboolean is_scanned(TiaImpact *impact, const char *path)
+{
+	if (!impact->scanned)
+		impact->scanned = find_scanned(impact->map);
 	g_autofree char *dir = tia_path_dir(path);
 	g_autofree char *above = tia_path_dir(dir);
 	gboolean is_package = g_str_equal(tia_path_name(path), "__init__.py");
-	for (guint i = 0; i <= map->units->len; i++) {
-		TiaSetId set = i < map->units->len ? tia_map_unit(map, i)->context : map->session;
-		g_autoptr(GArray) deps = set ? tia_map_expand(map, set) : NULL;
-		for (guint j = 0; deps && j < deps->len; j++) {
-			const TiaFact *fact = tia_map_fact_of(map, g_array_index(deps, TiaDep, j));
-			if (fact && fact->kind == TIA_FACT_LIST &&
-			    (g_str_equal(fact->key, dir) ||
-			     (is_package && g_str_equal(fact->key, above))))
-				return TRUE;
-		}
-	}
-	return FALSE;
+	return g_hash_table_contains(impact->scanned, dir) ||
+	       (is_package && g_hash_table_contains(impact->scanned, above));
 }
 
 /* Once it is imported, a submodule takes the place of its package's global of that name. */
@@ -190,7 +198,7 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 		is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
 	if (is_python)
 		displace_global(impact, change);
-	if (is_python && !is_test && is_scanned(impact->map, path))
+	if (is_python && !is_test && is_scanned(impact, path))
 		tia_rule_scanned_module(impact, path, cause_of(impact, change, ""));
 	if (is_test && !is_conftest)
 		add_test_file(impact, change);

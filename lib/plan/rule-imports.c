@@ -20,11 +20,10 @@ static const GArray *importers_of(TiaImpact *impact, guint file)
 	for (guint unit = 0; unit < map->units->len; unit++) {
 		if (!tia_map_unit(map, unit)->context)
 			continue;
-		g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, unit)->context);
+		g_autoptr(GPtrArray) context = tia_map_facts(map, tia_map_unit(map, unit)->context);
 		for (guint i = 0; i < context->len; i++) {
-			TiaDep dep = g_array_index(context, TiaDep, i);
-			const TiaFact *fact = tia_map_fact_of(map, dep);
-			if (!fact || fact->kind != TIA_FACT_IMPORTS)
+			const TiaFact *fact = context->pdata[i];
+			if (fact->kind != TIA_FACT_IMPORTS)
 				continue;
 			GArray *units = g_hash_table_lookup(impact->importers, fact->key);
 			if (!units)

@@ -64,12 +64,11 @@ void tia_rule_computed_imports(const TiaOrigin *importer, guint old_unit)
 {
 	TiaImpact *impact = importer->impact;
 	const TiaMap *map = impact->map;
-	g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, old_unit)->context);
+	g_autoptr(GPtrArray) context = tia_map_facts(map, tia_map_unit(map, old_unit)->context);
 	for (guint i = 0; i < context->len; i++) {
-		const TiaFact *fact = tia_map_fact_of(map, g_array_index(context, TiaDep, i));
-		guint file = fact && fact->kind == TIA_FACT_HOLDS
-				     ? tia_map_find_file(map, fact->key)
-				     : TIA_NO_FILE;
+		const TiaFact *fact = context->pdata[i];
+		guint file = fact->kind == TIA_FACT_HOLDS ? tia_map_find_file(map, fact->key)
+							  : TIA_NO_FILE;
 		if (file == TIA_NO_FILE)
 			continue;
 		apply_file(impact, file, importer->mark);
@@ -107,13 +106,11 @@ static void collect_source(const TiaStep *step, gpointer paths)
 
 static void queue_imports(const TiaMap *map, guint old_unit, GHashTable *known, GArray *queue)
 {
-	g_autoptr(GArray) context = tia_map_expand(map, tia_map_unit(map, old_unit)->context);
+	g_autoptr(GPtrArray) context = tia_map_facts(map, tia_map_unit(map, old_unit)->context);
 	for (guint i = 0; i < context->len; i++) {
-		TiaDep dep = g_array_index(context, TiaDep, i);
-		const TiaFact *fact = tia_map_fact_of(map, dep);
-		guint file = fact && fact->kind == TIA_FACT_IMPORTS
-				     ? tia_map_find_file(map, fact->key)
-				     : TIA_NO_FILE;
+		const TiaFact *fact = context->pdata[i];
+		guint file = fact->kind == TIA_FACT_IMPORTS ? tia_map_find_file(map, fact->key)
+							    : TIA_NO_FILE;
 		if (file != TIA_NO_FILE && g_hash_table_add(known, (char *)fact->key))
 			g_array_append_val(queue, file);
 	}

@@ -88,11 +88,10 @@ static gboolean fits_environment(TiaLive *live, const TiaMap *map)
 	const TiaRules *rules = live->project->rules;
 	if (rules->keep_environment || rules->warn_environment)
 		return TRUE;
-	g_autoptr(GArray) session = tia_map_expand(map, map->session);
+	g_autoptr(GPtrArray) session = tia_map_facts(map, map->session);
 	for (guint i = 0; i < session->len; i++) {
-		TiaDep dep = g_array_index(session, TiaDep, i);
-		const TiaFact *fact = tia_map_fact_of(map, dep);
-		if (fact && tia_fact_is_environment(fact) &&
+		const TiaFact *fact = session->pdata[i];
+		if (tia_fact_is_environment(fact) &&
 		    !tia_fact_holds(fact, tia_live_observe(live, fact->kind, fact->key)))
 			return FALSE;
 	}

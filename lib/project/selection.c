@@ -50,30 +50,10 @@ static TiaEvidence *find_evidence(const TiaSelection *selection, const TiaQuery 
 				  : tia_evidence_best(selection->live, selection->head, error);
 }
 
-/* The TiaFact that all tests depend on. */
-static GPtrArray *session_facts(const TiaMap *map)
-{
-	GPtrArray *facts = g_ptr_array_new();
-	g_autoptr(GArray) deps = tia_map_expand(map, map->session);
-	for (guint i = 0; i < deps->len; i++)
-		if (tia_dep_kind(g_array_index(deps, TiaDep, i)) == TIA_DEP_FACT)
-			g_ptr_array_add(
-				facts,
-				tia_map_fact(map, tia_dep_index(g_array_index(deps, TiaDep, i))));
-	return facts;
-}
-
-static gboolean is_variable(gconstpointer data, gconstpointer name)
-{
-	const TiaFact *fact = data;
-	return fact->kind == TIA_FACT_VARIABLE && g_str_equal(fact->key, name);
-}
-
 static const char *first_unobserved(const TiaMap *map, const char *const *variables)
 {
-	g_autoptr(GPtrArray) facts = variables && *variables ? session_facts(map) : NULL;
-	for (; facts && *variables; variables++)
-		if (!g_ptr_array_find_with_equal_func(facts, *variables, is_variable, NULL))
+	for (; variables && *variables; variables++)
+		if (!tia_map_watches(map, *variables))
 			return *variables;
 	return NULL;
 }
@@ -172,7 +152,7 @@ static char *environment_difference(const TiaSelection *selection)
 	TiaTotals totals = tia_plan_totals(selection->plan);
 	if (rules->warn_environment || rules->keep_environment || totals.selected < totals.known)
 		return NULL;
-	g_autoptr(GPtrArray) facts = session_facts(map);
+	g_autoptr(GPtrArray) facts = tia_map_facts(map, map->session);
 	for (guint i = 0; i < facts->len; i++) {
 		const TiaFact *fact = facts->pdata[i];
 		if (!tia_fact_is_environment(fact))

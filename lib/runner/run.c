@@ -50,12 +50,11 @@ static GStrv watched_variables(const TiaSelection *selection, const TiaRunOption
 	if (options->variables)
 		g_strv_builder_addv(names, (const char **)options->variables);
 	const TiaMap *map = options->afresh ? NULL : selection->evidence->map;
-	g_autoptr(GArray) session = map ? tia_map_expand(map, map->session) : NULL;
+	g_autoptr(GPtrArray) session = map ? tia_map_facts(map, map->session) : NULL;
 	for (guint i = 0; session && i < session->len; i++) {
-		TiaDep dep = g_array_index(session, TiaDep, i);
-		if (tia_dep_kind(dep) == TIA_DEP_FACT &&
-		    tia_map_fact(map, tia_dep_index(dep))->kind == TIA_FACT_VARIABLE)
-			g_strv_builder_add(names, tia_map_fact(map, tia_dep_index(dep))->key);
+		const TiaFact *fact = session->pdata[i];
+		if (fact->kind == TIA_FACT_VARIABLE)
+			g_strv_builder_add(names, fact->key);
 	}
 	return g_strv_builder_end(names);
 }
