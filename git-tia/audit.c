@@ -1,6 +1,7 @@
 #include "query.h"
 
 #include "repo/error.h"
+#include "repo/path.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "runner/run.h"
@@ -37,8 +38,8 @@ static guint report_escapes(const TiaPlan *plan, const TiaRun *run)
 	guint escaped = 0;
 	for (guint i = 0; !plan->run_all && i < run->failed->len; i++) {
 		const char *id = run->failed->pdata[i];
-		g_auto(GStrv) parts = g_strsplit(id, "::", 2);
-		if (g_hash_table_contains(skipped, id) || g_hash_table_contains(pruned, parts[0])) {
+		g_autofree char *path = tia_path_of_test(id);
+		if (g_hash_table_contains(skipped, id) || g_hash_table_contains(pruned, path)) {
 			tia_print_line(stdout, "escaped: %s", id);
 			escaped++;
 		}

@@ -1,6 +1,7 @@
 #include "query.h"
 
 #include "repo/error.h"
+#include "repo/path.h"
 #include "report/explain.h"
 #include "report/text.h"
 
@@ -18,7 +19,7 @@ static const Syntax syntax = {
 static char *from_root(const TiaRepo *repo, const char *typed)
 {
 	const char *names = strstr(typed, "::");
-	g_autofree char *file = names ? g_strndup(typed, names - typed) : g_strdup(typed);
+	g_autofree char *file = tia_path_of_test(typed);
 	g_autofree char *path = tia_repo_relative(repo, file);
 	return g_strconcat(path ? path : file, names, NULL);
 }

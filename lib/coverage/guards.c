@@ -65,7 +65,7 @@ const TiaOutline *tia_guards_outline(TiaGuards *guards, const char *path)
 
 gboolean tia_test_is_named_after(const char *test, const char *path)
 {
-	g_autofree char *file = tia_test_file(test);
+	g_autofree char *file = tia_path_of_test(test);
 	g_autofree char *dir = tia_path_dir(path);
 	const char *source = tia_path_name(path);
 	source = tia_path_name(g_str_equal(source, "__init__.py") ? dir : source);

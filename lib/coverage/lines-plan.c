@@ -242,7 +242,7 @@ static void list_tests(Planner *planner, const TiaTree *committed)
 {
 	for (guint test = 1; test < planner->coverage->tests->len; test++) {
 		const char *id = planner->coverage->tests->pdata[test];
-		g_autofree char *path = tia_test_file(id);
+		g_autofree char *path = tia_path_of_test(id);
 		TiaChoice choice = {.id = tia_plan_keep(planner->plan, id),
 				    .path = tia_plan_keep(planner->plan, path)};
 		g_array_append_val(planner->plan->choices, choice);

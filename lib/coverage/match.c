@@ -132,7 +132,7 @@ static const char *find_alone(const TiaMatcher *matcher, const char *path)
 char *tia_matcher_name_test(const TiaMatcher *matcher, const char *name)
 {
 	const char *names = strstr(name, "::");
-	g_autofree char *file = tia_test_file(name);
+	g_autofree char *file = tia_path_of_test(name);
 	const char *path = find_alone(matcher, file);
 	if (path || names)
 		return path ? g_strconcat(path, names, NULL) : g_strdup(name);

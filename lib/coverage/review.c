@@ -42,7 +42,7 @@ static GPtrArray *main_files(const GPtrArray *tests, const char *path)
 {
 	g_autoptr(GTree) votes = tia_string_tree_new(g_free);
 	for (guint i = 0; i < tests->len; i++) {
-		g_autofree char *file = tia_test_file(tests->pdata[i]);
+		g_autofree char *file = tia_path_of_test(tests->pdata[i]);
 		add_vote(votes, file, tia_test_is_named_after(file, path) ? tests->len : 1);
 	}
 	return elect(votes);
@@ -68,7 +68,7 @@ static void add_covered(Reviewer *reviewer, const char *path, guint first, guint
 			const GPtrArray *tests)
 {
 	for (guint i = 0; i < tests->len; i++) {
-		g_autofree char *file = tia_test_file(tests->pdata[i]);
+		g_autofree char *file = tia_path_of_test(tests->pdata[i]);
 		if (g_tree_lookup(reviewer->review->touched, file))
 			return;
 	}
@@ -182,7 +182,7 @@ static void choose_tests(TiaPlan *plan, const GPtrArray *ids, const TiaCause *ca
 			choice->cause = cause;
 	}
 	for (guint i = 0; i < ids->len; i++) {
-		g_autofree char *file = tia_test_file(ids->pdata[i]);
+		g_autofree char *file = tia_path_of_test(ids->pdata[i]);
 		TiaChoice choice = {.id = tia_plan_keep(plan, ids->pdata[i]),
 				    .path = tia_plan_keep(plan, file),
 				    .cause = cause};

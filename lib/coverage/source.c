@@ -46,12 +46,6 @@ gboolean tia_source_is_for_tests(const TiaRepo *repo, const char *path)
 	return tia_source_is_named_as_test(path);
 }
 
-char *tia_test_file(const char *id)
-{
-	const char *names = strstr(id, "::");
-	return names ? g_strndup(id, names - id) : g_strdup(id);
-}
-
 static GString *text_of(const char *data, gsize length)
 {
 	GString *text = g_string_sized_new(length);

@@ -14,9 +14,6 @@ gboolean tia_source_is_named_as_test(const char *path);
 /* Whether its suffix is that of a programming language. */
 gboolean tia_source_is_code(const char *path);
 
-/* What comes before "::" in the id of a test: its file, unless a report has only a name for it. */
-char *tia_test_file(const char *id);
-
 /* The text of a file with "\n" for "\r\n". It is empty for a link or a submodule. */
 GString *tia_source_read(TiaRepo *repo, const TiaTree *tree, const TiaTreeEntry *entry,
 			 GError **error);

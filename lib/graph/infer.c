@@ -71,9 +71,7 @@ static gboolean has_marker(const TiaGraphFile *file, const char *name)
 gboolean tia_file_matches_tests(const TiaGraphFile *file, const char *const *patterns)
 {
 	for (; *patterns; patterns++) {
-		const char *names = strstr(*patterns, "::");
-		g_autofree char *path =
-			names ? g_strndup(*patterns, names - *patterns) : g_strdup(*patterns);
+		g_autofree char *path = tia_path_of_test(*patterns);
 		if (g_str_has_prefix(path, "mark:") ? has_marker(file, path + strlen("mark:"))
 						    : tia_path_matches(path, file->path))
 			return TRUE;

@@ -4,8 +4,6 @@
 
 #include "map/transfer.h"
 
-#include <string.h>
-
 static void add_changed_source(const TiaImpact *impact, TiaTransfer *transfer, const TiaFile *old,
 			       TiaDigest digest)
 {
@@ -44,20 +42,12 @@ static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint ind
 
 static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
 {
-	const TiaTree *tree = impact->world->tree;
-	const TiaMap *map = impact->map;
-	for (guint old = 0, new = 0; old < map->files->len || new < tree->entries->len;) {
-		const TiaTreeEntry *entry =
-			new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
-		int order = old == map->files->len ? 1
-			    : entry ? strcmp(tia_map_file(map, old)->path, entry->path)
-				    : -1;
-		if (order > 0)
-			tia_map_add_file(transfer->to, entry->path, entry->digest, TIA_FILE_LISTED);
+	for (TiaFilePair pair = {0}; tia_next_file_pair(impact, &pair);)
+		if (pair.file == TIA_NO_FILE)
+			tia_map_add_file(transfer->to, pair.entry->path, pair.entry->digest,
+					 TIA_FILE_LISTED);
 		else
-			carry_file(impact, transfer, old++, order ? NULL : entry);
-		new += order >= 0;
-	}
+			carry_file(impact, transfer, pair.file, pair.entry);
 	for (guint i = 0; i < impact->new_tests->len; i++)
 		tia_map_file(transfer->to,
 			     tia_map_find_file(transfer->to, impact->new_tests->pdata[i]))

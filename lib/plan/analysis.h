@@ -100,6 +100,17 @@ struct TiaImpact {
 	GHashTable *importers;	 /* see rule-imports.c */
 };
 
+/* Where a walk through the files of the map and of the world, in order of path, has come to. */
+typedef struct {
+	guint file;		   /* TIA_NO_FILE if only the world has this path */
+	const TiaTreeEntry *entry; /* NULL if only the map has it */
+	guint next_file;
+	guint next_entry;
+} TiaFilePair;
+
+/* impact.c: start with a zeroed pair. Returns FALSE at the end. */
+gboolean tia_next_file_pair(const TiaImpact *impact, TiaFilePair *pair);
+
 /* modules.c */
 TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source);
 TiaModule *tia_module_at(TiaImpact *impact, const char *path);

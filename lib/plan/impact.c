@@ -1,5 +1,7 @@
 #include "plan/analysis.h"
 
+#include <string.h>
+
 static void index_relations(TiaImpact *impact)
 {
 	impact->relations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -93,6 +95,19 @@ void tia_impact_free(TiaImpact *impact)
 	tia_program_free(impact->program);
 	tia_plan_free(impact->plan);
 	g_free(impact);
+}
+
+gboolean tia_next_file_pair(const TiaImpact *impact, TiaFilePair *pair)
+{
+	const TiaTree *tree = impact->world->tree;
+	gboolean has_file = pair->next_file < impact->map->files->len;
+	gboolean has_entry = pair->next_entry < tree->entries->len;
+	int order = has_file && has_entry ? strcmp(tia_map_file(impact->map, pair->next_file)->path,
+						   tia_tree_at(tree, pair->next_entry)->path)
+					  : 0;
+	pair->file = has_file && order <= 0 ? pair->next_file++ : TIA_NO_FILE;
+	pair->entry = has_entry && order >= 0 ? tia_tree_at(tree, pair->next_entry++) : NULL;
+	return has_file || has_entry;
 }
 
 TiaPlan *tia_impact_plan(const TiaImpact *impact)

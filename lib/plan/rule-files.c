@@ -29,20 +29,11 @@ static void compare_file(TiaImpact *impact, guint index, const TiaTreeEntry *ent
 
 static void find_changes(TiaImpact *impact)
 {
-	const TiaTree *tree = impact->world->tree;
-	const TiaMap *map = impact->map;
-	for (guint old = 0, new = 0; old < map->files->len || new < tree->entries->len;) {
-		const TiaTreeEntry *entry =
-			new < tree->entries->len ? tia_tree_at(tree, new) : NULL;
-		int order = old == map->files->len ? 1
-			    : entry ? strcmp(tia_map_file(map, old)->path, entry->path)
-				    : -1;
-		if (order > 0)
-			add_change(impact, entry->path, TIA_CHANGE_ADDED);
+	for (TiaFilePair pair = {0}; tia_next_file_pair(impact, &pair);)
+		if (pair.file == TIA_NO_FILE)
+			add_change(impact, pair.entry->path, TIA_CHANGE_ADDED);
 		else
-			compare_file(impact, old++, order ? NULL : entry);
-		new += order >= 0;
-	}
+			compare_file(impact, pair.file, pair.entry);
 }
 
 static const TiaCause *cause_of(TiaImpact *impact, const TiaChange *change, const char *remark)

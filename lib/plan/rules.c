@@ -56,11 +56,11 @@ void tia_rules_free(TiaRules *rules)
 static gboolean matches_test(const char *pattern, const char *id)
 {
 	const char *names = strstr(id, "::");
-	g_autofree char *path = names ? g_strndup(id, names - id) : g_strdup(id);
+	g_autofree char *path = tia_path_of_test(id);
 	const char *pattern_names = strstr(pattern, "::");
 	if (!pattern_names)
 		return tia_path_matches(pattern, path);
-	g_autofree char *path_pattern = g_strndup(pattern, pattern_names - pattern);
+	g_autofree char *path_pattern = tia_path_of_test(pattern);
 	if (!names || !tia_path_matches(path_pattern, path))
 		return FALSE;
 	for (const char *const *tail = TIA_STRV("", "::*", "[*"); *tail; tail++) {

@@ -35,6 +35,12 @@ char *tia_path_dir(const char *path)
 	return g_strndup(path, slash ? slash - path : 0);
 }
 
+char *tia_path_of_test(const char *id)
+{
+	const char *names = strstr(id, "::");
+	return names ? g_strndup(id, names - id) : g_strdup(id);
+}
+
 char *tia_path_join(const char *dir, const char *name)
 {
 	return g_strconcat(dir, *dir && *name ? "/" : "", name, NULL);

@@ -15,6 +15,10 @@ const char *tia_path_name(const char *path);
 /* The directory of a relative path: "" at the top. */
 char *tia_path_dir(const char *path);
 
+/* What comes before "::" in the id of a test, or in a pattern for ids: all of it if there is none.
+ */
+char *tia_path_of_test(const char *id);
+
 /* Joins two relative paths, either of which may be "". */
 char *tia_path_join(const char *dir, const char *name);
 

@@ -1,5 +1,7 @@
 #include "report/listing.h"
 
+#include "repo/path.h"
+
 #include <string.h>
 
 static GHashTable *path_set(void)
@@ -76,7 +78,7 @@ GPtrArray *tia_report_arguments(const TiaPlan *plan, const char *prefix, gboolea
 	for (guint i = 0; i < list->len; i++) {
 		const char *id = list->pdata[i];
 		const char *names = strstr(id, "::");
-		g_autofree char *path = names ? g_strndup(id, names - id) : g_strdup(id);
+		g_autofree char *path = tia_path_of_test(id);
 		if (g_hash_table_contains(whole, path))
 			continue;
 		gboolean takes_file =

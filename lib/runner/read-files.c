@@ -14,12 +14,6 @@ typedef struct {
 /* Path -> Role. */
 typedef GHashTable Census;
 
-char *tia_path_of_test(const char *id)
-{
-	const char *names = strstr(id, "::");
-	return names ? g_strndup(id, names - id) : g_strdup(id);
-}
-
 gboolean tia_was_disturbed(const TiaLive *live, const char *path, TiaDigest digest)
 {
 	g_autofree char *absolute = tia_live_absolute(live, path);

@@ -21,8 +21,6 @@ typedef struct {
 
 /* read-files.c: gives the map the files of the tree and those that ran, with their units. */
 void tia_read_files(TiaReading *reading);
-/* The path of a test's file. */
-char *tia_path_of_test(const char *id);
 /* Whether a file was touched during the run, so that no one knows what the tests saw. */
 gboolean tia_was_disturbed(const TiaLive *live, const char *path, TiaDigest digest);
 

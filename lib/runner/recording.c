@@ -1,6 +1,7 @@
 #include "runner/read-cython.h"
 
 #include "plan/effects.h"
+#include "repo/path.h"
 #include "runner/fillers.h"
 
 #include <string.h>

@@ -109,7 +109,7 @@ static char *read_path(const Reading *reading, const char *word, gboolean is_cer
 {
 	const TiaRepo *repo = reading->project->repo;
 	const char *names = strstr(word, "::");
-	g_autofree char *typed = names ? g_strndup(word, names - word) : g_strdup(word);
+	g_autofree char *typed = tia_path_of_test(word);
 	g_autofree char *path = tia_repo_relative(repo, typed);
 	g_autofree char *absolute = g_build_filename(repo->root, path, NULL);
 	gboolean exists = path && g_file_test(absolute, G_FILE_TEST_EXISTS);
