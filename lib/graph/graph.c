@@ -160,7 +160,6 @@ GHashTable *tia_graph_closure(const GPtrArray *starts)
 
 typedef enum {
 	DIRECT,
-	ALL,
 	TESTS,
 } Dependents;
 
@@ -174,9 +173,8 @@ static GPtrArray *list_dependents(const TiaGraph *graph, const char *path, Depen
 	g_autoptr(GArray) hops = tia_graph_reach(graph, starts);
 	for (guint i = 0; i < hops->len; i++) {
 		const TiaHop *hop = &g_array_index(hops, TiaHop, i);
-		if (wanted == TESTS    ? (hop->edge.file->flags & TIA_GRAPH_TESTS) != 0
-		    : wanted == DIRECT ? hop->from == start
-				       : hop->from != NULL)
+		if (wanted == TESTS ? (hop->edge.file->flags & TIA_GRAPH_TESTS) != 0
+				    : hop->from == start)
 			g_ptr_array_add(paths, (char *)hop->edge.file->path);
 	}
 	g_ptr_array_sort(paths, tia_compare_strings);
@@ -186,11 +184,6 @@ static GPtrArray *list_dependents(const TiaGraph *graph, const char *path, Depen
 GPtrArray *tia_graph_direct_dependents(const TiaGraph *graph, const char *path)
 {
 	return list_dependents(graph, path, DIRECT);
-}
-
-GPtrArray *tia_graph_all_dependents(const TiaGraph *graph, const char *path)
-{
-	return list_dependents(graph, path, ALL);
 }
 
 GPtrArray *tia_graph_tests_reaching(const TiaGraph *graph, const char *path)

@@ -66,7 +66,6 @@ TiaGraphFile *tia_graph_find(const TiaGraph *graph, const char *path);
 
 /* These return sorted paths, which the graph owns. An unknown path has no dependents. */
 GPtrArray *tia_graph_direct_dependents(const TiaGraph *graph, const char *path);
-GPtrArray *tia_graph_all_dependents(const TiaGraph *graph, const char *path);
 /* The test files among all dependents, and the file itself if it is one. */
 GPtrArray *tia_graph_tests_reaching(const TiaGraph *graph, const char *path);
 

@@ -39,11 +39,10 @@ typedef struct {
 
 typedef enum {
 	TIA_USE_MUTATES = 1 << 0,	/* changes an object that it reached through a variable */
-	TIA_USE_CALLS_LOCAL = 1 << 1,	/* calls a parameter, a variable or a result */
-	TIA_USE_FINDS_MODULES = 1 << 2, /* gets at modules by something other than an import */
-	TIA_USE_UNREADABLE = 1 << 3,	/* did not parse: it may use anything */
-	TIA_USE_UNCONDITIONAL = 1 << 4, /* a simple statement, which binds all of its names */
-	TIA_USE_PEEKS_AT_MODULES = 1 << 5, /* finds modules, and hands none of them on */
+	TIA_USE_FINDS_MODULES = 1 << 1, /* gets at modules by something other than an import */
+	TIA_USE_UNREADABLE = 1 << 2,	/* did not parse: it may use anything */
+	TIA_USE_UNCONDITIONAL = 1 << 3, /* a simple statement, which binds all of its names */
+	TIA_USE_PEEKS_AT_MODULES = 1 << 4, /* finds modules, and hands none of them on */
 } TiaUseFlags;
 
 /* The names that a piece of code uses. */

@@ -80,8 +80,6 @@ static void use_unknown(Walk *walk, const char *tail, guint flags, gboolean is_f
 		add_ref(walk, tail, flags, NULL);
 	if (flags & TIA_REF_DEFERRED)
 		return;
-	if (!*tail && flags & TIA_REF_CALLED)
-		walk->flags |= TIA_USE_CALLS_LOCAL;
 	if (!is_fresh && changes_object(tail, flags))
 		walk->flags |= TIA_USE_MUTATES;
 }
@@ -244,10 +242,8 @@ static void visit_subscript(Walk *walk, const TiaNode *node, guint flags)
 		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
 	/* `Generic[T]` is a base, and `Box[int]()` a call, of what is subscripted. */
 	guint through = flags & (TIA_REF_BASE | TIA_REF_CALLED | TIA_REF_OUTERMOST);
-	if (flags & TIA_REF_CALLED && !tia_words_name_a_class(tia_node_last_name(container))) {
-		use_unknown(walk, "", flags, FALSE);
+	if (flags & TIA_REF_CALLED && !tia_words_name_a_class(tia_node_last_name(container)))
 		through = 0;
-	}
 	visit(walk, container,
 	      inherited | through | TIA_REF_VALUE | (flags & WRITES ? TIA_REF_MUTATED : 0));
 	TIA_EACH_CHILD (child, node)
@@ -485,8 +481,6 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 	case N_nonlocal_statement:
 		break;
 	default:
-		if (flags & TIA_REF_CALLED)
-			use_unknown(walk, "", flags, FALSE);
 		if (node->field == F_parameters)
 			visit_parameters(walk, node, plain);
 		else

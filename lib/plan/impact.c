@@ -114,10 +114,3 @@ TiaPlan *tia_impact_plan(const TiaImpact *impact)
 {
 	return impact->plan;
 }
-
-const TiaCause *tia_impact_on_unit(const TiaImpact *impact, guint unit)
-{
-	TiaMark mark = impact->units[unit];
-	tia_mark_add(&mark, impact->everyone);
-	return mark.mask & TIA_HIT ? mark.cause : NULL;
-}

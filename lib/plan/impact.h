@@ -17,12 +17,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaImpact, tia_impact_free)
 /* Borrowed. */
 TiaPlan *tia_impact_plan(const TiaImpact *impact);
 
-/*
- * Whether a change reaches a unit of the map, so that running it may now go otherwise. The result
- * is NULL if not, and belongs to the plan.
- */
-const TiaCause *tia_impact_on_unit(const TiaImpact *impact, guint unit);
-
 /* The map of the world: what still holds is carried over, and the affected tests are pending. */
 TiaMap *tia_impact_advance(const TiaImpact *impact);
 
