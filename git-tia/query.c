@@ -1,8 +1,8 @@
 #include "query.h"
 
 #include "plan/priority.h"
-#include "project/schedule.h"
 #include "repo/error.h"
+#include "selection/schedule.h"
 #include "share/remote.h"
 #include "state/history.h"
 

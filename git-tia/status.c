@@ -2,11 +2,11 @@
 
 #include "hooks/background.h"
 #include "hooks/install.h"
-#include "project/schedule.h"
 #include "repo/git.h"
 #include "repo/notes.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "selection/schedule.h"
 #include "share/remote.h"
 #include "state/history.h"
 

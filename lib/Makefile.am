@@ -1,57 +1,100 @@
-# Recording and selection.
-
-commands += record run select explain status audit
-
-git_tia_git_tia_SOURCES += \
-	git-tia/audit.c \
-	git-tia/explain.c \
-	git-tia/query.c \
-	git-tia/query.h \
-	git-tia/record.c \
-	git-tia/run.c \
-	git-tia/select.c \
-	git-tia/status.c
-
-libtia_a_SOURCES += \
-	lib/repo/config.c \
-	lib/repo/config.h \
-	lib/repo/digest.c \
-	lib/repo/digest.h \
-	lib/repo/error.c \
-	lib/repo/error.h \
-	lib/repo/git.c \
-	lib/repo/git.h \
-	lib/repo/json.h \
-	lib/repo/notes.c \
-	lib/repo/notes.h \
-	lib/repo/objects.c \
-	lib/repo/objects.h \
-	lib/repo/path.c \
-	lib/repo/path.h \
-	lib/repo/repo.c \
-	lib/repo/repo.h \
-	lib/repo/tree.c \
-	lib/repo/tree.h \
-	lib/outline/caching.c \
-	lib/outline/caching.h \
-	lib/outline/codec.c \
-	lib/outline/codec.h \
-	lib/outline/finders.c \
-	lib/outline/finders.h \
-	lib/outline/fingerprint.c \
-	lib/outline/fingerprint.h \
-	lib/outline/outline.c \
-	lib/outline/outline.h \
-	lib/outline/pack.c \
-	lib/outline/pack.h \
-	lib/outline/scope.c \
-	lib/outline/scope.h \
-	lib/outline/syntax.c \
-	lib/outline/syntax.h \
-	lib/outline/usage.c \
-	lib/outline/usage.h \
-	lib/outline/words.c \
-	lib/outline/words.h \
+libtia_a_SOURCES = \
+	lib/coverage/codec.c \
+	lib/coverage/codec.h \
+	lib/coverage/coverage.c \
+	lib/coverage/coverage.h \
+	lib/coverage/exclusions.c \
+	lib/coverage/ingest.c \
+	lib/coverage/ingest.h \
+	lib/coverage/lines-plan.c \
+	lib/coverage/lines-plan.h \
+	lib/coverage/load.c \
+	lib/coverage/match.c \
+	lib/coverage/match.h \
+	lib/coverage/patch.c \
+	lib/coverage/patch.h \
+	lib/coverage/read-json.c \
+	lib/coverage/read-sqlite.c \
+	lib/coverage/read-text.c \
+	lib/coverage/read-xml.c \
+	lib/coverage/reader.c \
+	lib/coverage/reader.h \
+	lib/coverage/source.c \
+	lib/coverage/source.h \
+	lib/coverage/statements.c \
+	lib/coverage/statements.h \
+	lib/coverage/store.c \
+	lib/coverage/store.h \
+	lib/drift/calls.c \
+	lib/drift/calls.h \
+	lib/drift/capture.c \
+	lib/drift/capture.h \
+	lib/drift/changes.c \
+	lib/drift/changes.h \
+	lib/drift/check.c \
+	lib/drift/check.h \
+	lib/drift/choice.c \
+	lib/drift/choice.h \
+	lib/drift/compare.c \
+	lib/drift/compare.h \
+	lib/drift/findings.c \
+	lib/drift/findings.h \
+	lib/drift/recording.c \
+	lib/drift/recording.h \
+	lib/drift/replay.c \
+	lib/drift/replay.h \
+	lib/drift/report.c \
+	lib/drift/report.h \
+	lib/drift/scope.c \
+	lib/drift/scope.h \
+	lib/drift/scratch.c \
+	lib/drift/scratch.h \
+	lib/drift/stage.c \
+	lib/drift/stage.h \
+	lib/drift/survey.c \
+	lib/drift/survey.h \
+	lib/evidence/evidence.c \
+	lib/evidence/evidence.h \
+	lib/evidence/store.c \
+	lib/evidence/store.h \
+	lib/graph/asv.c \
+	lib/graph/asv.h \
+	lib/graph/attribution.c \
+	lib/graph/attribution.h \
+	lib/graph/base.c \
+	lib/graph/base.h \
+	lib/graph/cache.c \
+	lib/graph/cache.h \
+	lib/graph/failing.c \
+	lib/graph/failing.h \
+	lib/graph/graph.c \
+	lib/graph/graph.h \
+	lib/graph/infer.c \
+	lib/graph/infer.h \
+	lib/graph/jobs.c \
+	lib/graph/jobs.h \
+	lib/graph/kinds.c \
+	lib/graph/kinds.h \
+	lib/graph/links.c \
+	lib/graph/links.h \
+	lib/graph/mentions.c \
+	lib/graph/mentions.h \
+	lib/graph/modules.c \
+	lib/graph/modules.h \
+	lib/graph/settings.c \
+	lib/graph/settings.h \
+	lib/graph/suite.c \
+	lib/graph/suite.h \
+	lib/graph/workspace.c \
+	lib/graph/workspace.h \
+	lib/hooks/background.c \
+	lib/hooks/background.h \
+	lib/hooks/install.c \
+	lib/hooks/install.h \
+	lib/hooks/pushed.c \
+	lib/hooks/pushed.h \
+	lib/hooks/verify.c \
+	lib/hooks/verify.h \
 	lib/map/codec.h \
 	lib/map/decode.c \
 	lib/map/encode.c \
@@ -65,6 +108,30 @@ libtia_a_SOURCES += \
 	lib/map/merge.h \
 	lib/map/transfer.c \
 	lib/map/transfer.h \
+	lib/outline/caching.c \
+	lib/outline/caching.h \
+	lib/outline/codec.c \
+	lib/outline/codec.h \
+	lib/outline/cython-units.c \
+	lib/outline/cython-units.h \
+	lib/outline/finders.c \
+	lib/outline/finders.h \
+	lib/outline/fingerprint.c \
+	lib/outline/fingerprint.h \
+	lib/outline/outline.c \
+	lib/outline/outline.h \
+	lib/outline/pack.c \
+	lib/outline/pack.h \
+	lib/outline/scope.c \
+	lib/outline/scope.h \
+	lib/outline/syntax.c \
+	lib/outline/syntax.h \
+	lib/outline/tokens.c \
+	lib/outline/tokens.h \
+	lib/outline/usage.c \
+	lib/outline/usage.h \
+	lib/outline/words.c \
+	lib/outline/words.h \
 	lib/plan/advance.c \
 	lib/plan/analysis.h \
 	lib/plan/effects.c \
@@ -103,12 +170,114 @@ libtia_a_SOURCES += \
 	lib/plan/spread.c \
 	lib/plan/verdicts.c \
 	lib/plan/world.h \
+	lib/project/launch.c \
+	lib/project/launch.h \
+	lib/project/project.c \
+	lib/project/project.h \
+	lib/project/visit.c \
+	lib/project/visit.h \
+	lib/repo/checkout.c \
+	lib/repo/checkout.h \
+	lib/repo/config.c \
+	lib/repo/config.h \
+	lib/repo/digest.c \
+	lib/repo/digest.h \
+	lib/repo/error.c \
+	lib/repo/error.h \
+	lib/repo/git.c \
+	lib/repo/git.h \
+	lib/repo/ignored.c \
+	lib/repo/ignored.h \
+	lib/repo/json.h \
+	lib/repo/ledger.c \
+	lib/repo/ledger.h \
+	lib/repo/lock.c \
+	lib/repo/lock.h \
+	lib/repo/notes.c \
+	lib/repo/notes.h \
+	lib/repo/objects.c \
+	lib/repo/objects.h \
+	lib/repo/path.c \
+	lib/repo/path.h \
+	lib/repo/repo.c \
+	lib/repo/repo.h \
+	lib/repo/transport.c \
+	lib/repo/transport.h \
+	lib/repo/tree.c \
+	lib/repo/tree.h \
+	lib/report/coverage-gate.c \
+	lib/report/coverage-json.c \
+	lib/report/coverage-text.c \
+	lib/report/coverage.h \
+	lib/report/explain.c \
+	lib/report/explain.h \
+	lib/report/html-charts.c \
+	lib/report/html.c \
+	lib/report/html.h \
+	lib/report/listing.c \
+	lib/report/listing.h \
+	lib/report/markdown.c \
+	lib/report/markdown.h \
+	lib/report/pipeline.c \
+	lib/report/pipeline.h \
+	lib/report/summary.c \
+	lib/report/summary.h \
+	lib/report/text.c \
+	lib/report/text.h \
+	lib/report/workflow.c \
+	lib/report/workflow.h \
+	lib/report/yaml.c \
+	lib/report/yaml.h \
+	lib/review/gate.c \
+	lib/review/gate.h \
+	lib/review/guards.c \
+	lib/review/guards.h \
+	lib/review/hotspots.c \
+	lib/review/hotspots.h \
+	lib/review/review.c \
+	lib/review/review.h \
+	lib/runner/conclude.c \
+	lib/runner/conclude.h \
+	lib/runner/fillers.c \
+	lib/runner/fillers.h \
+	lib/runner/job.c \
+	lib/runner/job.h \
+	lib/runner/log.c \
+	lib/runner/log.h \
+	lib/runner/read-cython.c \
+	lib/runner/read-cython.h \
+	lib/runner/read-dependencies.c \
+	lib/runner/read-files.c \
+	lib/runner/read-session.c \
+	lib/runner/reader.h \
+	lib/runner/recording.c \
+	lib/runner/recording.h \
+	lib/runner/run.c \
+	lib/runner/run.h \
+	lib/runner/shard.c \
+	lib/runner/shard.h \
+	lib/runner/stability.c \
+	lib/runner/stability.h \
+	lib/selection/schedule.c \
+	lib/selection/schedule.h \
+	lib/selection/selection.c \
+	lib/selection/selection.h \
+	lib/share/combine.c \
+	lib/share/combine.h \
+	lib/share/parcel.c \
+	lib/share/parcel.h \
+	lib/share/prune.c \
+	lib/share/prune.h \
+	lib/share/remote.c \
+	lib/share/remote.h \
 	lib/state/history.c \
 	lib/state/history.h \
 	lib/state/maps.c \
 	lib/state/maps.h \
 	lib/state/state.c \
 	lib/state/state.h \
+	lib/world/cython.c \
+	lib/world/cython.h \
 	lib/world/files.c \
 	lib/world/interpreter.c \
 	lib/world/interpreter.h \
@@ -122,50 +291,18 @@ libtia_a_SOURCES += \
 	lib/world/packages.h \
 	lib/world/pytest-config.c \
 	lib/world/spelling.c \
-	lib/world/variables.c \
-	lib/project/evidence.c \
-	lib/project/evidence.h \
-	lib/project/launch.c \
-	lib/project/launch.h \
-	lib/project/project.c \
-	lib/project/project.h \
-	lib/project/selection.c \
-	lib/project/selection.h \
-	lib/project/store.c \
-	lib/project/store.h \
-	lib/runner/conclude.c \
-	lib/runner/conclude.h \
-	lib/runner/fillers.c \
-	lib/runner/fillers.h \
-	lib/runner/job.c \
-	lib/runner/job.h \
-	lib/runner/log.c \
-	lib/runner/log.h \
-	lib/runner/read-dependencies.c \
-	lib/runner/read-files.c \
-	lib/runner/read-session.c \
-	lib/runner/reader.h \
-	lib/runner/recording.c \
-	lib/runner/recording.h \
-	lib/runner/run.c \
-	lib/runner/run.h \
-	lib/runner/stability.c \
-	lib/runner/stability.h \
-	lib/report/explain.c \
-	lib/report/explain.h \
-	lib/report/listing.c \
-	lib/report/listing.h \
-	lib/report/summary.c \
-	lib/report/summary.h \
-	lib/report/text.c \
-	lib/report/text.h
+	lib/world/variables.c
 
-dist_recorder_DATA += \
+dist_pkgdata_DATA = lib/python/read_settings.py
+
+recorderdir = $(pkgdatadir)/git_tia
+dist_recorder_DATA = \
 	lib/python/git_tia/__init__.py \
 	lib/python/git_tia/callers.py \
 	lib/python/git_tia/child.py \
 	lib/python/git_tia/children.py \
 	lib/python/git_tia/codes.py \
+	lib/python/git_tia/cython.py \
 	lib/python/git_tia/environment.py \
 	lib/python/git_tia/files.py \
 	lib/python/git_tia/fills.py \
@@ -180,17 +317,33 @@ dist_recorder_DATA += \
 	lib/python/git_tia/paths.py \
 	lib/python/git_tia/plugin.py \
 	lib/python/git_tia/recorder.py \
+	lib/python/git_tia/redirect.py \
 	lib/python/git_tia/scopes.py \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \
 	lib/python/git_tia/tracing.py \
 	lib/python/git_tia/variables.py
 
-dist_man_MANS += \
-	man/git-tia-map.5 \
-	man/git-tia-performance.7 \
-	man/git-tia-selection.7 \
-	man/git-tia.1
+driftdir = $(pkgdatadir)/git_tia_drift
+dist_drift_DATA = \
+	lib/python/git_tia_drift/__init__.py \
+	lib/python/git_tia_drift/fingerprint.py \
+	lib/python/git_tia_drift/guard.py \
+	lib/python/git_tia_drift/layout.py \
+	lib/python/git_tia_drift/outcome.py \
+	lib/python/git_tia_drift/plugin.py \
+	lib/python/git_tia_drift/reach.py \
+	lib/python/git_tia_drift/recorder.py \
+	lib/python/git_tia_drift/replay.py \
+	lib/python/git_tia_drift/snapshot.py \
+	lib/python/git_tia_drift/supervisor.py \
+	lib/python/git_tia_drift/targets.py \
+	lib/python/git_tia_drift/watch.py
 
 startupdir = $(pkgdatadir)/startup
-dist_startup_DATA = lib/python/startup/sitecustomize.py
+dist_startup_DATA = \
+	lib/python/startup/sitecustomize.py
+
+redirectdir = $(pkgdatadir)/redirect
+dist_redirect_DATA = \
+	lib/python/redirect/sitecustomize.py

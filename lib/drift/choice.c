@@ -5,9 +5,9 @@
 
 #include "drift/choice.h"
 
-#include "project/selection.h"
 #include "repo/error.h"
 #include "repo/path.h"
+#include "selection/selection.h"
 
 #include <string.h>
 

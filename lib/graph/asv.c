@@ -1,7 +1,7 @@
 #include "graph/asv.h"
 
 #include "graph/modules.h"
-#include "graph/tokens.h"
+#include "outline/tokens.h"
 #include "repo/git.h"
 #include "repo/path.h"
 

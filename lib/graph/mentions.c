@@ -1,6 +1,6 @@
 #include "graph/mentions.h"
 
-#include "graph/tokens.h"
+#include "outline/tokens.h"
 #include "repo/git.h"
 #include "repo/path.h"
 

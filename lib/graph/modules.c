@@ -39,14 +39,6 @@ static GPtrArray *list_at(GHashTable *index, const char *key, GDestroyNotify fre
 	return list;
 }
 
-char *tia_module_stem(const char *path)
-{
-	const char *name = tia_path_name(path);
-	return g_str_has_prefix(name, "__init__.")
-		       ? tia_path_dir(path)
-		       : g_strndup(path, name - path + strcspn(name, "."));
-}
-
 const GPtrArray *tia_modules_at(const TiaModules *modules, const char *stem)
 {
 	return g_hash_table_lookup(modules->stems, stem);

@@ -11,9 +11,6 @@ TiaModules *tia_modules_new(const TiaGraph *graph, const char *const *source_roo
 void tia_modules_free(TiaModules *modules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaModules, tia_modules_free)
 
-/* A module's path without its suffix or its "/__init__.py". */
-char *tia_module_stem(const char *path);
-
 /* The TiaGraphFile with that stem: a module's source, stub and declarations. Borrowed, or NULL. */
 const GPtrArray *tia_modules_at(const TiaModules *modules, const char *stem);
 

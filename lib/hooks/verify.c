@@ -1,10 +1,10 @@
 #include "hooks/verify.h"
 
-#include "project/schedule.h"
-#include "project/store.h"
+#include "evidence/store.h"
 #include "project/visit.h"
 #include "repo/error.h"
 #include "report/summary.h"
+#include "selection/schedule.h"
 #include "state/maps.h"
 #include "world/observers.h"
 

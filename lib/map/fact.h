@@ -31,7 +31,7 @@ typedef enum {
 	TIA_FACT_TOUCHES,   /* "path:name": it changes that object */
 	TIA_FACT_UNBOUNDED, /* a call or assignment whose effect nothing bounds */
 
-	TIA_FACT_CYTHON, /* an observation of Cython code; see graph/cython.h */
+	TIA_FACT_CYTHON, /* an observation of Cython code; see world/cython.h */
 
 	TIA_N_FACT_KINDS,
 } TiaFactKind;

@@ -41,6 +41,14 @@ char *tia_path_of_test(const char *id)
 	return names ? g_strndup(id, names - id) : g_strdup(id);
 }
 
+char *tia_module_stem(const char *path)
+{
+	const char *name = tia_path_name(path);
+	return g_str_has_prefix(name, "__init__.")
+		       ? tia_path_dir(path)
+		       : g_strndup(path, name - path + strcspn(name, "."));
+}
+
 char *tia_path_join(const char *dir, const char *name)
 {
 	return g_strconcat(dir, *dir && *name ? "/" : "", name, NULL);

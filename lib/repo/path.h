@@ -19,6 +19,9 @@ char *tia_path_dir(const char *path);
  */
 char *tia_path_of_test(const char *id);
 
+/* A module's path without its suffix or its "/__init__.py". */
+char *tia_module_stem(const char *path);
+
 /* Joins two relative paths, either of which may be "". */
 char *tia_path_join(const char *dir, const char *name);
 

@@ -1,10 +1,10 @@
 #ifndef TIA_REPORT_COVERAGE_H
 #define TIA_REPORT_COVERAGE_H
 
-#include "coverage/hotspots.h"
-#include "coverage/review.h"
 #include "coverage/store.h"
 #include "repo/json.h"
+#include "review/hotspots.h"
+#include "review/review.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "runner/read-cython.h"
 
-#include "graph/cython.h"
 #include "plan/resolve.h"
 #include "repo/error.h"
+#include "world/cython.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -156,11 +156,13 @@ static const char *find_newer_c_source(const TiaReading *reading)
 
 static const char *find_newer(TiaReading *reading, const char *extension, const GPtrArray *sources)
 {
-	const TiaGraph *graph = tia_cython_graph(reading->live);
+	if (!reading->graph)
+		reading->graph = tia_graph_new(reading->live, NULL, NULL);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	const char *newer = find_newer_c_source(reading);
 	for (guint i = 0; !newer && i < sources->len; i++)
-		newer = find_newer_source(reading->live, tia_graph_find(graph, sources->pdata[i]),
+		newer = find_newer_source(reading->live,
+					  tia_graph_find(reading->graph, sources->pdata[i]),
 					  modified_at(reading->live, extension), seen);
 	return newer;
 }

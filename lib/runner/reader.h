@@ -3,6 +3,7 @@
 
 /* What the files that turn logs into a map share. Nothing outside lib/runner includes this. */
 
+#include "graph/graph.h"
 #include "runner/log.h"
 #include "runner/recording.h"
 
@@ -17,6 +18,7 @@ typedef struct {
 	GHashTable *tests;    /* id -> 1 + its index */
 	GArray *session;      /* TiaDep */
 	gboolean has_cython;  /* an extension reported its functions */
+	TiaGraph *graph;      /* what Cython sources include and cimport; NULL until it is needed */
 } TiaReading;
 
 /* read-files.c: gives the map the files of the tree and those that ran, with their units. */

@@ -176,8 +176,8 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	TiaMap *map = recording->map = tia_map_new();
 	recording->uncompilable = g_ptr_array_new_with_free_func(g_free);
 	recording->is_complete = has_ended_well(logs);
-	TiaReading reading = {live, options,  recording, map,	  logs,
-			      NULL, resolved, tests,	 session, FALSE};
+	TiaReading reading = {live,	options, recording, map,   logs, NULL,
+			      resolved, tests,	 session,   FALSE, NULL};
 
 	tia_read_files(&reading);
 	tia_read_cython_modules(&reading);
@@ -188,6 +188,7 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	read_each(&reading, tia_log_each_note, read_doubts);
 	if (recording->is_complete)
 		tia_read_session(&reading, variables);
+	g_clear_pointer(&reading.graph, tia_graph_free);
 	tia_fillers_flag(live, map);
 	tia_effects_annotate(map, &live->world, live->project->rules);
 	return recording;

@@ -1,9 +1,9 @@
 #include "runner/run.h"
 
 #include "coverage/ingest.h"
+#include "evidence/store.h"
 #include "graph/failing.h"
 #include "project/launch.h"
-#include "project/store.h"
 #include "repo/error.h"
 #include "repo/path.h"
 #include "runner/conclude.h"

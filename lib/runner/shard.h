@@ -1,8 +1,8 @@
 #ifndef TIA_RUNNER_SHARD_H
 #define TIA_RUNNER_SHARD_H
 
-#include "project/selection.h"
 #include "repo/json.h"
+#include "selection/selection.h"
 
 /* One of the parts into which the tests are split. */
 typedef struct {

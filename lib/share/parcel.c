@@ -1,7 +1,7 @@
 #include "share/parcel.h"
 
+#include "evidence/evidence.h"
 #include "map/codec.h"
-#include "project/evidence.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/objects.h"

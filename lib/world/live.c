@@ -1,7 +1,7 @@
 #include "world/live.h"
 
-#include "graph/cython.h"
 #include "repo/objects.h"
+#include "world/cython.h"
 #include "world/observers.h"
 #include "world/options.h"
 

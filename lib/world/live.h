@@ -17,7 +17,7 @@ typedef struct {
 	GStrv environment;	     /* as tests get it */
 	TiaInterpreter *interpreter; /* NULL until it is needed */
 	GError *error;		     /* why the interpreter is unknown, if it is */
-	struct TiaCython *cython;    /* see graph/cython.h; NULL until it is needed */
+	struct TiaCython *cython;    /* see world/cython.h; NULL until it is needed */
 	GHashTable *observed;	     /* "KIND key" -> TiaDigest */
 	GHashTable *outlines;	     /* path -> TiaOutline, or NULL for no file */
 	TiaCorpus *corpus;	     /* see spelling.c; NULL until it is needed */

@@ -1,4 +1,4 @@
-#include "project/schedule.h"
+#include "selection/schedule.h"
 
 #include "repo/error.h"
 #include "repo/git.h"

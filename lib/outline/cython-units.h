@@ -1,5 +1,5 @@
-#ifndef TIA_GRAPH_CYTHON_UNITS_H
-#define TIA_GRAPH_CYTHON_UNITS_H
+#ifndef TIA_OUTLINE_CYTHON_UNITS_H
+#define TIA_OUTLINE_CYTHON_UNITS_H
 
 #include "repo/digest.h"
 

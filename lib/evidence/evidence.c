@@ -1,4 +1,4 @@
-#include "project/evidence.h"
+#include "evidence/evidence.h"
 
 #include "map/codec.h"
 #include "map/merge.h"

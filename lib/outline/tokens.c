@@ -1,4 +1,4 @@
-#include "graph/tokens.h"
+#include "outline/tokens.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LONGEST_STRING_PREFIX 2

@@ -1,7 +1,7 @@
-#ifndef TIA_GRAPH_CYTHON_H
-#define TIA_GRAPH_CYTHON_H
+#ifndef TIA_WORLD_CYTHON_H
+#define TIA_WORLD_CYTHON_H
 
-#include "graph/graph.h"
+#include "world/live.h"
 
 /*
  * The Cython sources of a tree, as keys whose values change with the code behind them and with all
@@ -16,9 +16,6 @@ typedef struct TiaCython TiaCython;
 /* Borrowed from `live`, which reads the sources once. */
 TiaCython *tia_cython_of(TiaLive *live);
 void tia_cython_free(TiaCython *cython);
-
-/* Shows what each source includes and cimports. Likewise borrowed. */
-const TiaGraph *tia_cython_graph(TiaLive *live);
 
 TiaDigest tia_cython_observe(TiaCython *cython, const char *key);
 

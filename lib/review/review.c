@@ -1,4 +1,4 @@
-#include "coverage/review.h"
+#include "review/review.h"
 
 #include "repo/error.h"
 #include "repo/path.h"

@@ -1,6 +1,6 @@
-#include "coverage/guards.h"
+#include "review/guards.h"
 
-#include "project/evidence.h"
+#include "evidence/evidence.h"
 #include "repo/git.h"
 #include "repo/path.h"
 

@@ -1,6 +1,6 @@
-#include "graph/cython-units.h"
+#include "outline/cython-units.h"
 
-#include "graph/tokens.h"
+#include "outline/tokens.h"
 #include "repo/git.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
-#ifndef TIA_PROJECT_STORE_H
-#define TIA_PROJECT_STORE_H
+#ifndef TIA_EVIDENCE_STORE_H
+#define TIA_EVIDENCE_STORE_H
 
-#include "project/evidence.h"
+#include "evidence/evidence.h"
 
 /*
  * Makes a map the note of `commit`, whose files it must describe. It adds to a note that agrees

@@ -1,7 +1,7 @@
-#ifndef TIA_PROJECT_SCHEDULE_H
-#define TIA_PROJECT_SCHEDULE_H
+#ifndef TIA_SELECTION_SCHEDULE_H
+#define TIA_SELECTION_SCHEDULE_H
 
-#include "project/selection.h"
+#include "selection/selection.h"
 
 /* When everything runs whatever the map says: tia.fullBranch and tia.maxAge. */
 

@@ -1,7 +1,6 @@
-#include "graph/cython.h"
+#include "world/cython.h"
 
-#include "graph/cython-units.h"
-#include "graph/modules.h"
+#include "outline/cython-units.h"
 #include "plan/lore.h"
 #include "repo/git.h"
 #include "repo/path.h"
@@ -14,7 +13,6 @@ struct TiaCython {
 	GHashTable *keys;    /* key, or a word as in TiaCythonUnit.uses -> TiaCythonUnit array */
 	GHashTable *modules; /* names */
 	TiaDigest build;     /* of what no unit holds */
-	TiaGraph *graph;     /* NULL until it is needed */
 };
 
 static gboolean has_suffix(const char *path, const char *const *suffixes)
@@ -135,9 +133,8 @@ TiaCython *tia_cython_of(TiaLive *live)
 	if (live->cython)
 		return live->cython;
 	TiaCython *cython = live->cython = g_new(TiaCython, 1);
-	*cython =
-		(TiaCython){new_lists(NULL), new_lists(g_free),
-			    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0, NULL};
+	*cython = (TiaCython){new_lists(NULL), new_lists(g_free),
+			      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
 	const TiaTree *tree = live->tree;
 	for (guint i = 0; i < tree->entries->len; i++) {
 		const TiaTreeEntry *entry = tia_tree_at(tree, i);
@@ -155,17 +152,8 @@ TiaCython *tia_cython_of(TiaLive *live)
 	return cython;
 }
 
-const TiaGraph *tia_cython_graph(TiaLive *live)
-{
-	TiaCython *cython = tia_cython_of(live);
-	if (!cython->graph)
-		cython->graph = tia_graph_new(live, NULL, NULL);
-	return cython->graph;
-}
-
 void tia_cython_free(TiaCython *cython)
 {
-	g_clear_pointer(&cython->graph, tia_graph_free);
 	g_hash_table_unref(cython->modules);
 	g_hash_table_unref(cython->keys);
 	g_hash_table_unref(cython->files);

@@ -1,5 +1,5 @@
-#ifndef TIA_GRAPH_TOKENS_H
-#define TIA_GRAPH_TOKENS_H
+#ifndef TIA_OUTLINE_TOKENS_H
+#define TIA_OUTLINE_TOKENS_H
 
 #include <glib.h>
 #include <string.h>

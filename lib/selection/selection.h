@@ -1,9 +1,9 @@
-#ifndef TIA_PROJECT_SELECTION_H
-#define TIA_PROJECT_SELECTION_H
+#ifndef TIA_SELECTION_SELECTION_H
+#define TIA_SELECTION_SELECTION_H
 
+#include "evidence/evidence.h"
 #include "graph/infer.h"
 #include "plan/impact.h"
-#include "project/evidence.h"
 #include "world/live.h"
 
 /* When the plan is inferred from the code. */

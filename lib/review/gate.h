@@ -1,7 +1,7 @@
-#ifndef TIA_COVERAGE_GATE_H
-#define TIA_COVERAGE_GATE_H
+#ifndef TIA_REVIEW_GATE_H
+#define TIA_REVIEW_GATE_H
 
-#include "coverage/guards.h"
+#include "review/guards.h"
 
 /* Changed lines with no changed line of the other sort, and no unchanged statement, between them.
  */

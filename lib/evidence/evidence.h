@@ -1,5 +1,5 @@
-#ifndef TIA_PROJECT_EVIDENCE_H
-#define TIA_PROJECT_EVIDENCE_H
+#ifndef TIA_EVIDENCE_EVIDENCE_H
+#define TIA_EVIDENCE_EVIDENCE_H
 
 #include "map/map.h"
 #include "world/live.h"

@@ -1,4 +1,4 @@
-#include "coverage/hotspots.h"
+#include "review/hotspots.h"
 
 #include "repo/error.h"
 #include "repo/git.h"

@@ -1,4 +1,4 @@
-#include "project/store.h"
+#include "evidence/store.h"
 
 #include "map/codec.h"
 #include "map/merge.h"

@@ -1,4 +1,4 @@
-#include "project/selection.h"
+#include "selection/selection.h"
 
 #include "coverage/lines-plan.h"
 #include "graph/failing.h"

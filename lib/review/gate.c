@@ -1,4 +1,4 @@
-#include "coverage/gate.h"
+#include "review/gate.h"
 
 #include "coverage/ingest.h"
 #include "coverage/store.h"

@@ -1,8 +1,8 @@
-#ifndef TIA_COVERAGE_REVIEW_H
-#define TIA_COVERAGE_REVIEW_H
+#ifndef TIA_REVIEW_REVIEW_H
+#define TIA_REVIEW_REVIEW_H
 
-#include "coverage/gate.h"
-#include "project/selection.h"
+#include "review/gate.h"
+#include "selection/selection.h"
 
 /* What to look at. With nothing set, it is all that has not been pushed, committed or not. */
 typedef struct {

@@ -1,7 +1,7 @@
-#ifndef TIA_COVERAGE_HOTSPOTS_H
-#define TIA_COVERAGE_HOTSPOTS_H
+#ifndef TIA_REVIEW_HOTSPOTS_H
+#define TIA_REVIEW_HOTSPOTS_H
 
-#include "coverage/review.h"
+#include "review/review.h"
 
 typedef enum {
 	TIA_RISK_NONE,

@@ -1,5 +1,5 @@
-#ifndef TIA_COVERAGE_GUARDS_H
-#define TIA_COVERAGE_GUARDS_H
+#ifndef TIA_REVIEW_GUARDS_H
+#define TIA_REVIEW_GUARDS_H
 
 #include "coverage/patch.h"
 #include "graph/graph.h"
