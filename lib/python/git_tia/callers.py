@@ -76,21 +76,26 @@ class Callers:
     def find(self, depth: int) -> Caller:
         """`depth` counts the recorder's own frames that lead here."""
         caller = Caller()
+        known = self._kinds.get
         frame: FrameType | None = sys._getframe(depth).f_back
         while frame is not None:
-            code = frame.f_code
-            kind = self.kind_of(code.co_filename)
+            code = frame.f_code  # Each use raises an audit event.
+            filename, name = code.co_filename, code.co_name
+            kind = known(filename) or self.kind_of(filename)
             if kind is not STANDARD:
-                caller.kind, caller.filename = kind, code.co_filename
+                caller.kind, caller.filename = kind, filename
                 break
-            if code.co_name in _HOUSEKEEPING or code.co_filename.endswith("/traceback.py"):
+            if name in _HOUSEKEEPING or filename.endswith("/traceback.py"):
                 return caller
-            caller.is_importing |= code.co_name == "<module>" and "__main__" not in code.co_filename
-            caller.through.append(code.co_name)
+            caller.is_importing |= name == "<module>" and "__main__" not in filename
+            caller.through.append(name)
             frame = frame.f_back
         else:
             caller.kind = PROJECT  # A thread whose target is in the standard library.
-        while frame is not None and self.kind_of(frame.f_code.co_filename) in (LIBRARY, STANDARD):
-            caller.is_importing |= frame.f_code.co_name == "<module>"
+        while frame is not None and kind in (LIBRARY, STANDARD):
+            caller.is_importing |= code.co_name == "<module>"
             frame = frame.f_back
+            if frame is not None:
+                code = frame.f_code
+                kind = known(code.co_filename) or self.kind_of(code.co_filename)
         return caller

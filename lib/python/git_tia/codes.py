@@ -126,8 +126,7 @@ class Codes:
             return False
         if role == FILLS_SHARED:
             return self.fills.enter_shared(key, frame)
-        self.fills.enter_own(key, frame, self._alive[key].co_varnames[0])
-        return True
+        return self.fills.enter_own(key, frame, self._alive[key].co_varnames[0])
 
     def end(self, key: int, frame: FrameType) -> None:
         if self.roles[key] in (MODULE, CLASS):

@@ -10,6 +10,8 @@ from git_tia.scopes import Scope, Scopes
 
 # Past this many calls in one test, all the rest of that test counts as filling the cache.
 _PRECISE_CALLS = 300
+# Past this many, it no longer matters which object a method keeps its results in.
+_CALLS_BY_OBJECT = 2000
 _address = object.__hash__
 
 
@@ -20,6 +22,8 @@ class Fills:
         self._kept: dict[tuple[int, int], tuple[Callable[[], object] | None, Scope]] = {}
         self._calls: dict[int, int] = {}
         self._left_open: dict[object, Scope] = {}
+        self._pooled: set[int] = set()  # methods whose objects have been lumped together
+        self.resting: set[int] = set()  # code whose start and end this test need not see again
 
     def _is_precise(self, code: int) -> bool:
         calls = self._calls[code] = self._calls.get(code, 0) + 1
@@ -36,13 +40,34 @@ class Fills:
         if self._is_precise(code):
             self._scopes.enter(frame, scope)
             return True
+        return self._rest(code, frame, scope)
+
+    def _rest(self, code: int, frame: FrameType, scope: Scope) -> bool:
         self._leave_open(scope)
+        # An outer call that has a scope of its own must still be seen to end.
+        if code not in self.resting and not any(
+            type(owner) is FrameType and owner.f_code is frame.f_code
+            for owner in tuple(self._scopes.open)
+        ):
+            self.resting.add(code)
         return False
 
-    def enter_own(self, code: int, frame: FrameType, name: str) -> None:
+    def _pool(self, code: int, frame: FrameType) -> bool:
+        """This test may meet any of the method's objects, and later callers any that it fills."""
+        self._pooled.add(code)
+        scope = self.shared.setdefault(code, set())
+        if _address(scope) not in self._left_open:
+            for (method, _), (_, kept) in tuple(self._kept.items()):
+                if method == code:
+                    scope.update(kept.copy())
+        return self._rest(code, frame, scope)
+
+    def enter_own(self, code: int, frame: FrameType, name: str) -> bool:
         """A method that keeps results in its object passes them on only through that object."""
-        owner = frame.f_locals.get(name)
         is_precise = self._is_precise(code)
+        if self._calls[code] > _CALLS_BY_OBJECT:
+            return self._pool(code, frame)
+        owner = frame.f_locals.get(name)
         key = code, _address(owner)
         reference, scope = self._kept.get(key, (None, None))
         if scope is None or (reference is not None and reference() is not owner):
@@ -55,18 +80,19 @@ class Fills:
             self._scopes.enter(frame, scope)
         else:
             self._leave_open(scope)
+        return True
 
     def has_filled_for(self, path: str) -> bool:
         """Whether this test ran a function of that file that is known to fill a shared cache."""
-        return any(
-            code in self.shared and self._scopes.places[code][1] == path for code in self._calls
-        )
+        known = (self.shared.keys() & self._calls) - self._pooled
+        return any(self._scopes.places[code][1] == path for code in known)
 
     def end_test(self) -> None:
         for owner in tuple(self._left_open):
             self._scopes.leave(owner)
         self._left_open.clear()
         self._calls.clear()
+        self.resting.clear()
 
     def forget_dead(self) -> None:
         for key, (reference, _) in tuple(self._kept.items()):

@@ -77,12 +77,19 @@ class Monitoring:
 
     def _watch_special(self) -> None:
         codes, events, getframe = self._codes, _monitoring.events, sys._getframe
-        roles = codes.roles
+        roles, resting = codes.roles, codes.fills.resting
 
         def on_start(code: CodeType, _offset: int) -> object:
             return None if codes.start(identity(code), getframe(1)) else self._disarm(code)
 
-        def on_end(code: CodeType, _offset: int, _value: object) -> None:
+        def on_end(code: CodeType, _offset: int, _value: object) -> object:
+            key = identity(code)
+            if key in resting:
+                return self._disarm(code)
+            codes.end(key, getframe(1))
+            return None
+
+        def on_unwind(code: CodeType, _offset: int, _exception: BaseException) -> None:
             if identity(code) in roles:
                 codes.end(identity(code), getframe(1))
 
@@ -97,7 +104,7 @@ class Monitoring:
             events.PY_RESUME: on_start,
             events.PY_RETURN: on_end,
             events.PY_YIELD: on_end,
-            events.PY_UNWIND: on_end,
+            events.PY_UNWIND: on_unwind,
             events.PY_THROW: on_throw,
             events.LINE: on_line,
         }.items():

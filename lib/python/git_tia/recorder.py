@@ -24,6 +24,7 @@ from git_tia.scopes import Scopes
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 # What these generate names only the fields of the class that it is for.
 _GENERATORS = ("dataclasses", "collections", "attr._make", "annotationlib")
+_MARK_EXPRESSION = "<pytest match expression>"  # -k and -m, which pytest runs for every test
 _access = os.access
 
 
@@ -113,6 +114,8 @@ class Recorder:
         if type(code) is not CodeType:
             return
         filename = code.co_filename
+        if filename == _MARK_EXPRESSION:
+            return
         caller = sys._getframe(1).f_back
         executor = caller.f_globals.get("__name__") if caller else None
         if caller and executor == "_pytest.assertion.rewrite":

@@ -81,7 +81,8 @@ class Scopes:
         for code in codes:
             hits.pop(code, None)
         self.rearm()
-        self.share([self.number_of(code) for code in codes])
+        known = self._numbers.get
+        self.share([known(code) or self.number_of(code) for code in codes])
 
     def follow_line(self) -> None:
         for body in self.bodies[-1:]:
