@@ -201,6 +201,8 @@ libtia_a_SOURCES = \
 	lib/repo/path.h \
 	lib/repo/repo.c \
 	lib/repo/repo.h \
+	lib/repo/scratch.c \
+	lib/repo/scratch.h \
 	lib/repo/transport.c \
 	lib/repo/transport.h \
 	lib/repo/tree.c \

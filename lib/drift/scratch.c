@@ -1,10 +1,10 @@
 #include "drift/scratch.h"
 
-#include "repo/path.h"
+#include "repo/scratch.h"
 
 #include <signal.h>
-#include <stdlib.h>
 
+static TiaScratch *directory;
 static struct sigaction former_action;
 static volatile sig_atomic_t was_interrupted;
 
@@ -15,19 +15,17 @@ static void on_interrupt(int signal_number G_GNUC_UNUSED)
 
 TiaDriftScratch *tia_drift_scratch_new(GError **error)
 {
-	g_autofree char *made = g_dir_make_tmp("git-tia-drift.XXXXXX", error);
-	if (!made)
+	directory = tia_scratch_new("drift", error);
+	if (!directory)
 		return NULL;
 	struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
 	sigaction(SIGINT, &action, &former_action);
-	/* Python reports its files by their real paths. */
-	char *real = realpath(made, NULL);
-	return real ? real : g_steal_pointer(&made);
+	return g_strdup(directory->path);
 }
 
 void tia_drift_scratch_free(TiaDriftScratch *scratch)
 {
-	tia_path_remove_tree(scratch);
+	g_clear_pointer(&directory, tia_scratch_free);
 	g_free(scratch);
 	sigaction(SIGINT, &former_action, NULL);
 	if (was_interrupted)

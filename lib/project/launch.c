@@ -2,7 +2,6 @@
 
 #include "project/visit.h"
 #include "repo/error.h"
-#include "repo/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -119,8 +118,8 @@ static void explain_silence(const TiaLaunch *launch, const TiaProject *project,
 		tia_fail(error,
 			 "'%s' ended with status %d without starting pytest and its recorder\n%s"
 			 "hint: tia.command has to run pytest, and hand on its arguments and "
-			 "environment",
-			 command, launch->status, output ? output : "");
+			 "environment\nhint: if it does, check that there is room in '%s'",
+			 command, launch->status, output ? output : "", g_get_tmp_dir());
 }
 
 static gboolean write_job(const TiaLaunch *launch, const TiaProject *project, json_t *job,
@@ -142,9 +141,10 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 		      gboolean is_quiet, GError **error)
 {
 	g_autoptr(TiaLaunch) launch = g_new0(TiaLaunch, 1);
-	launch->dir = g_dir_make_tmp("git-tia-XXXXXX", error);
-	if (!launch->dir)
+	launch->scratch = tia_scratch_new("logs", error);
+	if (!launch->scratch)
 		return NULL;
+	launch->dir = launch->scratch->path;
 	g_autofree char *job_file = g_build_filename(launch->dir, "job", NULL);
 	g_autofree char *output_file = g_build_filename(launch->dir, "output", NULL);
 	if (!write_job(launch, project, job, job_file, error))
@@ -162,9 +162,7 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 
 void tia_launch_free(TiaLaunch *launch)
 {
-	if (launch->dir)
-		tia_path_remove_tree(launch->dir);
+	g_clear_pointer(&launch->scratch, tia_scratch_free);
 	json_decref(launch->python);
-	g_free(launch->dir);
 	g_free(launch);
 }

@@ -3,10 +3,12 @@
 
 #include "project/project.h"
 #include "repo/json.h"
+#include "repo/scratch.h"
 
 /* One finished run of tia.command under the recorder. */
 typedef struct {
-	char *dir;		  /* holds the logs, and goes when this is freed */
+	TiaScratch *scratch;
+	const char *dir;	  /* its path: it holds the logs, and goes when this is freed */
 	int status;		  /* the command's; 128 + the signal if one ended it */
 	gboolean was_interrupted; /* a signal asked this process to stop */
 	json_t *python;		  /* the recorder's description of the interpreter */

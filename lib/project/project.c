@@ -1,5 +1,6 @@
 #include "project/project.h"
 
+#include "repo/checkout.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/path.h"
@@ -41,6 +42,7 @@ TiaProject *tia_project_new(TiaRepo *repo, GError **error)
 	if (!project->rules || !load_profile(project, error) || !load_command(project, error))
 		return NULL;
 	project->state = tia_state_open(repo);
+	tia_checkout_sweep(repo);
 	return g_steal_pointer(&project);
 }
 

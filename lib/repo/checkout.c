@@ -3,16 +3,11 @@
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/ignored.h"
-#include "repo/lock.h"
 #include "repo/path.h"
 #include "repo/tree.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <glib/gstdio.h>
 
-#define HOLDER_PREFIX "git-tia-checkout-"
-#define LOCK_NAME ".git-tia-lock"
 #define WITHOUT_HOOKS "-c", "core.hooksPath=/dev/null"
 
 static GStrv take_location_variables(void)
@@ -43,29 +38,33 @@ static gboolean run_git(const char *dir, const char *const *args, GError **error
 	return output != NULL;
 }
 
-static void remove_checkout(const TiaRepo *repo, const char *holder, const char *root)
+/* `entry` is where git keeps what it knows of one work tree. */
+static gboolean is_abandoned(const char *entry)
 {
-	/* With the files gone first, git forgets it whatever the tests have done there. */
-	tia_path_remove_tree(holder);
-	run_git(repo->git_dir, TIA_STRV("worktree", "remove", "--force", "--force", root), NULL);
+	g_autofree char *pointer = g_build_filename(entry, "gitdir", NULL);
+	g_autofree char *git_file = NULL;
+	if (!g_file_get_contents(pointer, &git_file, NULL, NULL))
+		return FALSE;
+	g_autofree char *above = g_build_filename(g_strchomp(git_file), "..", "..", NULL);
+	g_autofree char *holder = g_canonicalize_filename(above, entry);
+	return tia_scratch_reclaim(holder);
 }
 
+/* `git worktree` can neither list nor remove one that it was killed while adding. */
 void tia_checkout_sweep(const TiaRepo *repo)
 {
-	g_autoptr(GString) listing = tia_git(
-		repo->git_dir, TIA_STRV("worktree", "list", "--porcelain", "-z"), NULL, NULL);
-	gsize offset = 0;
-	for (const char *record; listing && (record = tia_next_record(listing, &offset));) {
-		if (!g_str_has_prefix(record, "worktree "))
+	g_autofree char *entries = g_build_filename(repo->common_dir, "worktrees", NULL);
+	g_autoptr(GDir) listing = g_dir_open(entries, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		g_autofree char *entry = g_build_filename(entries, name, NULL);
+		if (!is_abandoned(entry))
 			continue;
-		const char *root = record + strlen("worktree ");
-		g_autofree char *holder = g_path_get_dirname(root);
-		g_autofree char *lock = g_build_filename(holder, LOCK_NAME, NULL);
-		gboolean is_left = g_file_test(lock, G_FILE_TEST_EXISTS)
-					   ? !tia_lock_is_held(lock)
-					   : !g_file_test(holder, G_FILE_TEST_EXISTS);
-		if (is_left && g_str_has_prefix(tia_path_name(holder), HOLDER_PREFIX))
-			remove_checkout(repo, holder, root);
+		/* Without these, git overlooks the rest, and prunes it if this process dies. */
+		for (const char *const *part = TIA_STRV("locked", "gitdir"); *part; part++) {
+			g_autofree char *path = g_build_filename(entry, *part, NULL);
+			g_unlink(path);
+		}
+		tia_path_remove_tree(entry);
 	}
 }
 
@@ -110,18 +109,15 @@ static gboolean populate(const TiaCheckout *checkout, const char *commit, GError
 
 TiaCheckout *tia_checkout_new(const TiaRepo *origin, const char *commit, GError **error)
 {
-	g_autofree char *holder = g_dir_make_tmp(HOLDER_PREFIX "XXXXXX", error);
+	TiaScratch *holder = tia_scratch_new("checkout", error);
 	if (!holder)
 		return NULL;
 	g_autoptr(TiaCheckout) checkout = g_new0(TiaCheckout, 1);
-	g_autofree char *lock = g_build_filename(holder, LOCK_NAME, NULL);
 	checkout->origin = origin;
-	checkout->holder = realpath(holder, NULL);
+	checkout->holder = holder;
 	/* Some projects depend on the name of their directory. */
-	checkout->root = g_build_filename(checkout->holder, tia_path_name(origin->root), NULL);
-	checkout->lock = tia_lock(lock, TRUE);
+	checkout->root = g_build_filename(holder->path, tia_path_name(origin->root), NULL);
 	checkout->variables = take_location_variables();
-	tia_checkout_sweep(origin);
 	if (populate(checkout, commit, error))
 		return g_steal_pointer(&checkout);
 	g_prefix_error(error, "cannot check out %.7s: ", commit);
@@ -130,11 +126,10 @@ TiaCheckout *tia_checkout_new(const TiaRepo *origin, const char *commit, GError 
 
 void tia_checkout_free(TiaCheckout *checkout)
 {
-	remove_checkout(checkout->origin, checkout->holder, checkout->root);
-	close(checkout->lock);
+	tia_scratch_free(checkout->holder);
+	tia_checkout_sweep(checkout->origin);
 	restore_variables(checkout->variables);
 	g_strfreev(checkout->variables);
-	g_free(checkout->holder);
 	g_free(checkout->root);
 	g_free(checkout);
 }

@@ -2,6 +2,7 @@
 #define TIA_REPO_CHECKOUT_H
 
 #include "repo/repo.h"
+#include "repo/scratch.h"
 
 /*
  * A commit in a temporary work tree, with its submodules and with the user's ignored files. No hook
@@ -10,10 +11,9 @@
  */
 typedef struct {
 	const TiaRepo *origin;
-	char *root;	 /* with symbolic links resolved */
-	char *holder;	 /* the temporary directory around it */
-	int lock;	 /* tells other processes that it is in use */
-	GStrv variables; /* "NAME=value" of those that were taken out of the environment */
+	char *root;	    /* with symbolic links resolved */
+	TiaScratch *holder; /* the directory around it */
+	GStrv variables;    /* "NAME=value" of those that were taken out of the environment */
 } TiaCheckout;
 
 /* Borrows `origin`, which must outlive it. */

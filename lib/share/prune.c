@@ -1,9 +1,9 @@
 #include "share/prune.h"
 
-#include "repo/checkout.h"
 #include "repo/git.h"
 #include "repo/notes.h"
 #include "repo/path.h"
+#include "repo/scratch.h"
 #include "repo/transport.h"
 #include "repo/tree.h"
 #include "share/remote.h"
@@ -122,5 +122,5 @@ void tia_prune_state(TiaProject *project)
 	g_autofree char *bytecode =
 		g_build_filename(tia_state_dir(project->state), "bytecode", NULL);
 	tia_path_remove_tree(bytecode);
-	tia_checkout_sweep(project->repo);
+	tia_scratch_sweep();
 }
