@@ -13,6 +13,7 @@ include hooks/Makefile.am
 include lib/Makefile.am
 include man/Makefile.am
 include t/Makefile.am
+include t/fuzz/Makefile.am
 
 if BUILD_GRAMMAR
 grammar_objects = grammar-parser.o grammar-scanner.o

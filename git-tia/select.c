@@ -7,6 +7,8 @@
 #include "report/summary.h"
 #include "report/text.h"
 
+#include <unistd.h>
+
 #define EVERYTHING ":all"
 
 static char *format;
@@ -38,10 +40,9 @@ static const Syntax syntax = {
 
 static void print_item(const char *item)
 {
-	if (ends_in_nul)
-		printf("%s%c", item, '\0');
-	else
-		tia_print_line(stdout, "%s", item);
+	g_autofree char *escaped =
+		ends_in_nul && !isatty(STDOUT_FILENO) ? NULL : tia_escape_controls(item);
+	printf("%s%c", escaped ? escaped : item, ends_in_nul ? '\0' : '\n');
 }
 
 static void print_items(const TiaPlan *plan, const TiaRepo *repo)
@@ -64,8 +65,12 @@ static void print_items(const TiaPlan *plan, const TiaRepo *repo)
 	g_autoptr(GPtrArray) items =
 		as_arguments ? tia_report_arguments(plan, repo->prefix, query_is_prioritized(),
 						    with_rest)
-			     : tia_report_list(plan, with_rest);
-	for (guint i = 0; i < items->len; i++)
+			     : tia_report_ids(plan, with_rest);
+	if (!items) {
+		tia_notice("the name of a selected test is not safe as an argument");
+		print_item(EVERYTHING);
+	}
+	for (guint i = 0; items && i < items->len; i++)
 		print_item(items->pdata[i]);
 }
 
@@ -75,8 +80,7 @@ static void print_plan(const TiaPlan *plan, const TiaRepo *repo)
 		tia_report_summary(stdout, plan, "selected ", TRUE);
 	} else if (g_str_equal(format, "json")) {
 		g_autoptr(json_t) answer = tia_report_json(plan, with_rest);
-		json_dumpf(answer, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-		putchar('\n');
+		tia_print_json(stdout, answer, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
 	} else {
 		print_items(plan, repo);
 	}

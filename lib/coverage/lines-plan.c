@@ -244,7 +244,8 @@ static void list_tests(Planner *planner, const TiaTree *committed)
 		const char *id = planner->coverage->tests->pdata[test];
 		g_autofree char *path = tia_path_of_test(id);
 		TiaChoice choice = {.id = tia_plan_keep(planner->plan, id),
-				    .path = tia_plan_keep(planner->plan, path)};
+				    .path = tia_plan_keep(planner->plan, path),
+				    .is_excluded = !tia_test_id_is_inside(id)};
 		g_array_append_val(planner->plan->choices, choice);
 		if (*tia_source_measured_blob(planner->coverage, committed, path))
 			g_hash_table_add(planner->test_files, (char *)choice.path);
@@ -253,11 +254,13 @@ static void list_tests(Planner *planner, const TiaTree *committed)
 	}
 }
 
-static void exclude_removed_tests(Planner *planner, const TiaTree *newer)
+static void exclude_absent_tests(Planner *planner, const TiaTree *newer)
 {
 	for (guint i = 0; i < planner->plan->choices->len; i++) {
 		TiaChoice *choice = tia_plan_choice(planner->plan, i);
-		choice->is_excluded = g_hash_table_contains(planner->test_files, choice->path) &&
+		if (choice->is_excluded && choice->cause)
+			give_up(planner, NULL, 0, "the name of a test leads out of the repository");
+		choice->is_excluded |= g_hash_table_contains(planner->test_files, choice->path) &&
 				      !tia_tree_find(newer, choice->path);
 	}
 }
@@ -301,7 +304,7 @@ TiaPlan *tia_lines_plan(TiaProject *project, const char *head, const TiaTree *ol
 	if (project->rules->run_all)
 		tia_plan_select_all(planner.plan, tia_plan_cause(planner.plan, NULL, NULL, 0, "%s",
 								 project->rules->run_all));
-	exclude_removed_tests(&planner, newer);
+	exclude_absent_tests(&planner, newer);
 	add_caveats(&planner);
 	return planner.plan;
 }

@@ -170,8 +170,9 @@ static void unpack_test(Reader *reader)
 	if (reader->in.failed)
 		return;
 	const char *path = tia_map_file(map, test.file)->path;
-	require(reader, g_str_has_prefix(test.id, path) &&
-				(!test.id[strlen(path)] || test.id[strlen(path)] == ':'));
+	gsize length = strlen(path);
+	require(reader, strncmp(test.id, path, length) == 0 &&
+				(!test.id[length] || strncmp(test.id + length, "::", 2) == 0));
 	g_array_append_val(map->tests, test);
 }
 

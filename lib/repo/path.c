@@ -41,6 +41,13 @@ char *tia_path_of_test(const char *id)
 	return names ? g_strndup(id, names - id) : g_strdup(id);
 }
 
+gboolean tia_test_id_is_inside(const char *id)
+{
+	g_autofree char *path = tia_path_of_test(id);
+	g_autofree char *bare = g_strndup(path, strcspn(path, "["));
+	return tia_path_is_inside(path) && tia_path_is_inside(bare);
+}
+
 char *tia_module_stem(const char *path)
 {
 	const char *name = tia_path_name(path);

@@ -19,6 +19,9 @@ char *tia_path_dir(const char *path);
  */
 char *tia_path_of_test(const char *id);
 
+/* Whether pytest, given this as an argument, stays below the directory that it starts in. */
+gboolean tia_test_id_is_inside(const char *id);
+
 /* A module's path without its suffix or its "/__init__.py". */
 char *tia_module_stem(const char *path);
 

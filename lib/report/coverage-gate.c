@@ -75,43 +75,31 @@ void tia_print_gate(FILE *out, const TiaGate *gate)
 	print_paths(out, gate->outdated, OUTDATED ":\n", "  ", as_it_is);
 }
 
-/* A code span whose fence is longer than any run of backticks in it. */
-static char *as_code(const char *text)
-{
-	g_autoptr(GString) fence = g_string_new("`");
-	while (strstr(text, fence->str))
-		g_string_append_c(fence, '`');
-	const char *space = fence->len > 1 ? " " : "";
-	return g_strconcat(fence->str, space, text, space, fence->str, NULL);
-}
-
 void tia_print_gate_markdown(FILE *out, const TiaGate *gate)
 {
 	g_autofree char *summary = headline(gate);
-	g_autofree char *source = as_code(gate->source);
+	g_autofree char *source = tia_format_code(gate->source);
 	fprintf(out, "### Patch coverage: %s\n\n", summary);
 	tia_print_line(out, "For `%s`, by %s.", gate->patch->label, source);
 	if (gate->files->len)
 		fputs("\n| File | Changed lines covered |\n|:--|--:|\n", out);
 	for (guint i = 0; i < gate->files->len; i++) {
 		const TiaFileShare *file = &g_array_index(gate->files, TiaFileShare, i);
-		g_autofree char *code = as_code(file->path);
-		g_autoptr(GString) cell = g_string_new(code);
-		g_string_replace(cell, "|", "\\|", 0);
+		g_autofree char *cell = tia_format_cell(file->path);
 		g_autofree char *share = tia_format_share(file->lines);
-		tia_print_line(out, "| %s | %s |", cell->str, share);
+		tia_print_line(out, "| %s | %s |", cell, share);
 	}
 	if (gate->uncovered->len)
 		fputs("\nLines that no test ran:\n\n", out);
 	for (guint i = 0; i < gate->uncovered->len; i++) {
 		const TiaStretch *stretch = &g_array_index(gate->uncovered, TiaStretch, i);
 		g_autofree char *where = place(stretch);
-		g_autofree char *code = as_code(where);
-		g_autofree char *what = advice(stretch, as_code);
+		g_autofree char *code = tia_format_code(where);
+		g_autofree char *what = advice(stretch, tia_format_code);
 		tia_print_line(out, "- %s: %s", code, what);
 	}
-	print_paths(out, gate->absent, "\nNo data, " ABSENT ":\n\n", "- ", as_code);
-	print_paths(out, gate->outdated, "\nNo data, " OUTDATED ":\n\n", "- ", as_code);
+	print_paths(out, gate->absent, "\nNo data, " ABSENT ":\n\n", "- ", tia_format_code);
+	print_paths(out, gate->outdated, "\nNo data, " OUTDATED ":\n\n", "- ", tia_format_code);
 }
 
 static char *as_command_text(const char *text, const char *special)

@@ -1,11 +1,12 @@
 #include "report/coverage.h"
 
+#include "report/text.h"
+
 #include <math.h>
 
 void tia_print_coverage_json(FILE *out, json_t *value)
 {
-	json_dumpf(value, out, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-	fputc('\n', out);
+	tia_print_json(out, value, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
 	json_decref(value);
 }
 

@@ -1,6 +1,7 @@
 #include "report/listing.h"
 
 #include "repo/path.h"
+#include "report/text.h"
 
 #include <string.h>
 
@@ -65,10 +66,46 @@ static char *argument_for(const char *id, const char *prefix)
 	return g_string_free(g_string_append(argument, id), FALSE);
 }
 
+GPtrArray *tia_report_ids(const TiaPlan *plan, gboolean with_rest)
+{
+	GPtrArray *ids = tia_report_list(plan, with_rest);
+	for (guint i = 0; i < ids->len; i++)
+		ids->pdata[i] = argument_for(ids->pdata[i], "");
+	g_ptr_array_set_free_func(ids, g_free);
+	return ids;
+}
+
+/* Whether it reaches pytest as it is, through print, a shell or xargs. */
+static gboolean is_one_word(const char *text)
+{
+	g_autofree char *escaped = tia_escape_controls(text);
+	return g_str_equal(escaped, text) && !strchr(text, ' ');
+}
+
+/* The id, or else its function or its file: the least of these that is one word. */
+static char *nameable_part(const char *id)
+{
+	const char *names = strstr(id, "::");
+	if (!names || is_one_word(names))
+		return g_strdup(id);
+	g_autofree char *function = g_strndup(names, strcspn(names, "["));
+	return g_strndup(id, names - id + (is_one_word(function) ? strlen(function) : 0));
+}
+
+/* A path may hold spaces, as long as no word of it is an option or leads out of the repository. */
+static gboolean has_harmless_words(const char *id)
+{
+	g_auto(GStrv) words = g_strsplit_set(id, " \t\n", -1);
+	for (char **word = words; *word; word++)
+		if (!tia_test_id_is_inside(*word) || (word > words && strspn(*word, "-@")))
+			return FALSE;
+	return TRUE;
+}
+
 GPtrArray *tia_report_arguments(const TiaPlan *plan, const char *prefix, gboolean is_ordered,
 				gboolean with_rest)
 {
-	GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) partial = path_set();
 	for (guint i = 0; !with_rest && i < plan->choices->len; i++)
 		if (!tia_plan_choice(plan, i)->cause)
@@ -76,18 +113,17 @@ GPtrArray *tia_report_arguments(const TiaPlan *plan, const char *prefix, gboolea
 	g_autoptr(GHashTable) whole = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) list = tia_report_list(plan, with_rest);
 	for (guint i = 0; i < list->len; i++) {
-		const char *id = list->pdata[i];
-		const char *names = strstr(id, "::");
-		g_autofree char *path = tia_path_of_test(id);
-		if (g_hash_table_contains(whole, path))
+		g_autofree char *path = tia_path_of_test(list->pdata[i]);
+		gboolean takes_file = !is_ordered && !g_hash_table_contains(partial, path);
+		g_autofree char *id = nameable_part(takes_file ? path : list->pdata[i]);
+		if (g_hash_table_contains(whole, path) || g_hash_table_contains(whole, id))
 			continue;
-		gboolean takes_file =
-			!names || (!is_ordered && !g_hash_table_contains(partial, path));
-		g_ptr_array_add(arguments, argument_for(takes_file ? path : id, prefix));
-		if (takes_file)
-			g_hash_table_add(whole, g_steal_pointer(&path));
+		if (!has_harmless_words(id))
+			return NULL;
+		g_ptr_array_add(arguments, argument_for(id, prefix));
+		g_hash_table_add(whole, g_steal_pointer(&id));
 	}
-	return arguments;
+	return g_steal_pointer(&arguments);
 }
 
 static json_t *reason_of(const TiaCause *cause)

@@ -11,10 +11,13 @@
  * ones. With `with_rest`, the skipped tests follow. The strings are borrowed.
  */
 GPtrArray *tia_report_list(const TiaPlan *plan, gboolean with_rest);
+/* The same to be printed: "./" goes before one that could pass for an option. */
+GPtrArray *tia_report_ids(const TiaPlan *plan, gboolean with_rest);
 
 /*
  * The same as arguments for a pytest that starts in the directory `prefix` ("" or "sub/"). Unless
- * the order matters, a file stands for its tests where all are selected.
+ * the order matters, a file stands for its tests where all are selected. Arguments are safe
+ * even once a shell has split them into words, or else the result is NULL.
  */
 GPtrArray *tia_report_arguments(const TiaPlan *plan, const char *prefix, gboolean is_ordered,
 				gboolean with_rest);

@@ -31,31 +31,12 @@ static void add(Page *page, const char *format, ...)
 		g_string_truncate(page->text, before);
 }
 
-/* A code span, in which nothing is markup. Only a table gives a meaning to "|" there. */
-static char *code(const char *raw, gboolean is_in_table)
-{
-	g_autofree char *valid = g_utf8_make_valid(raw, -1);
-	g_autoptr(GString) text = g_string_new(NULL);
-	for (const char *at = valid; *at; at++)
-		if (g_ascii_iscntrl(*at) || (is_in_table && *at == '\\'))
-			g_string_append_printf(text, "\\x%02x", *at);
-		else if (is_in_table && *at == '|')
-			g_string_append(text, "\\|");
-		else
-			g_string_append_c(text, *at);
-	g_autoptr(GString) fence = g_string_new("`");
-	while (strstr(text->str, fence->str))
-		g_string_append_c(fence, '`');
-	const char *gap = fence->len > 1 ? " " : "";
-	return g_strconcat(fence->str, gap, text->str, gap, fence->str, NULL);
-}
-
 static void add_headline(Page *page, const TiaPlan *plan)
 {
 	TiaTotals totals = tia_plan_totals(plan);
 	if (plan->run_all) {
 		g_autofree char *summary = tia_cause_summary(plan->run_all);
-		g_autofree char *reason = code(summary, FALSE);
+		g_autofree char *reason = tia_format_code(summary);
 		add(page, "## Test impact: all tests\n\nNo test is skipped: %s.\n", reason);
 		return;
 	}
@@ -76,7 +57,7 @@ static void add_headline(Page *page, const TiaPlan *plan)
 static void add_list(Page *page, const GPtrArray *items, guint shown)
 {
 	for (guint i = 0; i < MIN(items->len, shown); i++) {
-		g_autofree char *item = code(items->pdata[i], FALSE);
+		g_autofree char *item = tia_format_code(items->pdata[i]);
 		add(page, "%s- %s\n", i ? "" : "\n", item);
 	}
 	if (items->len > shown)
@@ -118,7 +99,7 @@ static void add_changes(Page *page, const TiaPlan *plan, const GPtrArray *groups
 	add(page, "\n| File | Change | Selects |\n|---|---|---:|\n");
 	for (guint i = 0; i < MIN(plan->changes->len, CHANGES_SHOWN); i++) {
 		const TiaChange *change = &g_array_index(plan->changes, TiaChange, i);
-		g_autofree char *path = code(change->path, TRUE);
+		g_autofree char *path = tia_format_cell(change->path);
 		add(page, "| %s | %s | %u |\n", path, kinds[change->kind],
 		    count_selected_for(groups, change->path));
 	}
@@ -128,7 +109,7 @@ static void add_changes(Page *page, const TiaPlan *plan, const GPtrArray *groups
 
 static void add_group(Page *page, const TiaPlan *plan, const TiaGroup *group)
 {
-	g_autofree char *reason = code(group->reason, FALSE);
+	g_autofree char *reason = tia_format_code(group->reason);
 	guint count = group->choices->len;
 	if (!count) {
 		add(page, "\nBecause of %s, pytest looks for new tests.\n", reason);
@@ -140,7 +121,7 @@ static void add_group(Page *page, const TiaPlan *plan, const TiaGroup *group)
 		return;
 	for (guint i = 0; i < count && !page->is_cut; i++) {
 		g_autofree char *id =
-			code(((const TiaChoice *)group->choices->pdata[i])->id, FALSE);
+			tia_format_code(((const TiaChoice *)group->choices->pdata[i])->id);
 		add(page, "- %s\n", id);
 	}
 	g_string_append(page->text, CLOSE_DETAILS);

@@ -1,12 +1,20 @@
 #ifndef TIA_REPORT_TEXT_H
 #define TIA_REPORT_TEXT_H
 
-#include <glib.h>
+#include "repo/json.h"
+
 #include <stdio.h>
 
-/* Prints one line for a person. Control characters in it, which may come from a note, are escaped.
- */
+/* Text may come from a note, so these let no control character through. */
+
+char *tia_escape_controls(const char *raw);
+/* One line for a person. */
 void tia_print_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* With Jansson's flags. A newline follows. */
+void tia_print_json(FILE *out, const json_t *value, size_t flags);
+/* A code span of Markdown, in which nothing is markup; and one for the cell of a table. */
+char *tia_format_code(const char *raw);
+char *tia_format_cell(const char *raw);
 
 /* "0.3s", "4m 10s" or "2h 5m". */
 char *tia_format_seconds(double seconds);
