@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -I$(srcdir)/lib -Igit-tia -DTIA_DATADIR='"$(pkgdatadir)"' \
+AM_CPPFLAGS = -I$(srcdir)/lib -Igit-tia -DTIA_DATADIR='"$(pkgdatadir)"' \
 	$(DEPS_CFLAGS) $(MSGPACK_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra
 ARFLAGS = cr
@@ -9,6 +9,7 @@ EXTRA_DIST =
 CLEANFILES =
 
 include git-tia/Makefile.am
+include git-tia/packages.am
 include hooks/Makefile.am
 include lib/Makefile.am
 include man/Makefile.am

@@ -20,6 +20,8 @@ git_tia_git_tia_SOURCES = \
 	git-tia/ci.c \
 	git-tia/command.c \
 	git-tia/command.h \
+	git-tia/complete.c \
+	git-tia/complete.h \
 	git-tia/coverage.c \
 	git-tia/drift.c \
 	git-tia/explain.c \

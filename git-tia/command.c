@@ -1,4 +1,5 @@
 #include "command.h"
+#include "complete.h"
 
 #include "repo/error.h"
 
@@ -22,25 +23,58 @@ int usage_error(GError **error, const char *format, ...)
 	return TIA_EXIT_USAGE;
 }
 
-static void print_options(const GOptionEntry *option)
+static void print_menu(FILE *out, const Menu *menu)
 {
-	for (; option && option->long_name; option++) {
-		g_autoptr(GString) names = g_string_new("    ");
-		if (option->short_name)
-			g_string_append_printf(names, "-%c, ", option->short_name);
-		g_string_append_printf(names, "--%s", option->long_name);
-		if (option->arg_description)
-			g_string_append_printf(names, " %s", option->arg_description);
-		printf("%-*s  %s\n", HELP_COLUMN, names->str, option->description);
+	fprintf(out, "usage: %s <command> [<options>]\n\n", menu->invocation);
+	for (const NamedCommand *each = menu->commands; each->name; each++)
+		fprintf(out, "    %-10s  %s\n", each->name, each->command->summary);
+	fputs(menu->epilogue, out);
+}
+
+int dispatch(const Menu *menu, char **argv, GError **error)
+{
+	for (const NamedCommand *each = menu->commands; *argv && each->name; each++)
+		if (g_str_equal(*argv, each->name))
+			return each->command->run(argv, error);
+	if (completion_is_wanted()) {
+		if (!*argv)
+			complete_commands(menu->commands);
+		return TIA_EXIT_OK;
 	}
+	if (*argv && !g_str_equal(*argv, "-h") && !g_str_equal(*argv, "--help"))
+		return usage_error(error, "'%s' is not a %s\nhint: '%s -h' lists them", *argv,
+				   menu->noun, menu->invocation);
+	print_menu(*argv ? stdout : stderr, menu);
+	return *argv ? TIA_EXIT_OK : TIA_EXIT_USAGE;
+}
+
+GPtrArray *syntax_options(const Syntax *syntax)
+{
+	const GOptionEntry *tables[] = {syntax->options, syntax->shared_options};
+	GPtrArray *options = g_ptr_array_new();
+	for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+		for (const GOptionEntry *option = tables[i]; option && option->long_name; option++)
+			g_ptr_array_add(options, (gpointer)option);
+	return options;
+}
+
+static void print_option(const GOptionEntry *option)
+{
+	g_autoptr(GString) names = g_string_new("    ");
+	if (option->short_name)
+		g_string_append_printf(names, "-%c, ", option->short_name);
+	g_string_append_printf(names, "--%s", option->long_name);
+	if (option->arg_description)
+		g_string_append_printf(names, " %s", option->arg_description);
+	printf("%-*s  %s\n", HELP_COLUMN, names->str, option->description);
 }
 
 static void print_usage(const Syntax *syntax)
 {
-	printf("usage: git tia %s\n%s", syntax->usage,
-	       syntax->options || syntax->shared_options ? "\n" : "");
-	print_options(syntax->options);
-	print_options(syntax->shared_options);
+	g_autoptr(GPtrArray) options = syntax_options(syntax);
+	printf("usage: git tia %s\n%s", syntax->usage, options->len ? "\n" : "");
+	for (guint i = 0; i < options->len; i++)
+		print_option(options->pdata[i]);
 }
 
 static gboolean reject(const Syntax *syntax, const char *complaint, GError **error)
@@ -52,6 +86,10 @@ static gboolean reject(const Syntax *syntax, const char *complaint, GError **err
 
 gboolean parse_arguments(const Syntax *syntax, char **argv, Arguments *arguments, GError **error)
 {
+	if (completion_is_wanted()) {
+		complete_arguments(syntax);
+		exit(TIA_EXIT_OK);
+	}
 	g_autoptr(GStrvBuilder) own = g_strv_builder_new();
 	for (; *argv && !(syntax->passes_arguments && g_str_equal(*argv, "--")); argv++)
 		g_strv_builder_add(own, *argv);

@@ -18,6 +18,22 @@ typedef struct {
 	int (*run)(char **argv, GError **error);
 } Command;
 
+typedef struct {
+	const char *name; /* NULL ends a list */
+	const Command *command;
+} NamedCommand;
+
+/* Commands that are chosen by a word, as in `git tia WORD` and `git tia coverage WORD`. */
+typedef struct {
+	const char *invocation; /* what comes before the word */
+	const char *noun;	/* "command" */
+	const char *epilogue;	/* ends the usage */
+	const NamedCommand *commands;
+} Menu;
+
+/* Runs the command that argv[0] names, or lists them all. */
+int dispatch(const Menu *menu, char **argv, GError **error);
+
 /* What a subcommand accepts. */
 typedef struct {
 	const char *usage;	     /* follows "git tia " */
@@ -28,6 +44,9 @@ typedef struct {
 	const GOptionEntry *shared_options; /* those that other subcommands have too; may be NULL */
 } Syntax;
 
+/* Its own GOptionEntry pointers, and then the shared ones. */
+GPtrArray *syntax_options(const Syntax *syntax);
+
 typedef struct {
 	GStrv operands;
 	const char *const *passed; /* after "--"; borrowed from argv, and never NULL */
@@ -36,7 +55,7 @@ typedef struct {
 void arguments_clear(Arguments *arguments);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)
 
-/* Sets the options' variables. For -h and --help it prints the usage and exits. */
+/* Sets the options' variables. For -h, --help and --complete it prints the answer and exits. */
 gboolean parse_arguments(const Syntax *syntax, char **argv, Arguments *arguments, GError **error);
 
 /* Sets a TIA_ERROR_USAGE and returns TIA_EXIT_USAGE. */

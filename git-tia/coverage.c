@@ -192,33 +192,18 @@ static int run_hotspots(char **argv, GError **error)
 	return TIA_EXIT_OK;
 }
 
-static const struct {
-	const char *name;
-	Command command;
-} actions[] = {
-	{"add", {"store reports as the coverage of the commit", run_add}},
-	{"status", {"show the stored coverage and its trend", run_status}},
-	{"check", {"judge the coverage of changed lines", run_check}},
-	{"hotspots", {"list busy, much used files that lack tests", run_hotspots}},
+static const NamedCommand actions[] = {
+	{"add", &(const Command){"store reports as the coverage of the commit", run_add}},
+	{"status", &(const Command){"show the stored coverage and its trend", run_status}},
+	{"check", &(const Command){"judge the coverage of changed lines", run_check}},
+	{"hotspots", &(const Command){"list busy, much used files that lack tests", run_hotspots}},
+	{NULL, NULL},
 };
 
 static int run(char **argv, GError **error)
 {
-	const char *name = argv[1] ? argv[1] : "";
-	for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
-		if (g_str_equal(name, actions[i].name))
-			return actions[i].command.run(argv + 1, error);
-	gboolean wants_help = g_str_equal(name, "-h") || g_str_equal(name, "--help");
-	if (*name && !wants_help)
-		return usage_error(
-			error,
-			"'%s' is not a coverage command\nhint: 'git tia coverage -h' lists them",
-			name);
-	FILE *out = wants_help ? stdout : stderr;
-	fputs("usage: git tia coverage <command> [<options>]\n\n", out);
-	for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
-		fprintf(out, "    %-10s  %s\n", actions[i].name, actions[i].command.summary);
-	return wants_help ? TIA_EXIT_OK : TIA_EXIT_USAGE;
+	static const Menu menu = {"git tia coverage", "coverage command", "", actions};
+	return dispatch(&menu, argv + 1, error);
 }
 
 const Command cmd_coverage = {"store coverage reports, gate patches, find untested hotspots", run};

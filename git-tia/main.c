@@ -1,4 +1,5 @@
 #include "command.h"
+#include "complete.h"
 
 #include "repo/error.h"
 #include "report/text.h"
@@ -12,23 +13,19 @@
 #include "commands.def"
 #undef TIA_COMMAND
 
-static const struct {
-	const char *name;
-	const Command *command;
-} commands[] = {
+static const NamedCommand commands[] = {
 #define TIA_COMMAND(name) {#name, &cmd_##name},
 #include "commands.def"
+	{NULL, NULL},
 };
 
-static void print_usage(FILE *out)
-{
-	fputs("usage: git tia <command> [<options>]\n\n", out);
-	for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-		fprintf(out, "    %-10s  %s\n", commands[i].name, commands[i].command->summary);
-	fputs("\n'git tia <command> -h' lists a command's options; 'git help tia' opens the "
-	      "manual.\n",
-	      out);
-}
+static const Menu menu = {
+	.invocation = "git tia",
+	.noun = "command",
+	.epilogue = "\n'git tia <command> -h' lists a command's options; 'git help tia' opens the "
+		    "manual.\n",
+	.commands = commands,
+};
 
 static void complain(const char *prefix, const char *message)
 {
@@ -43,28 +40,24 @@ static void print_notice(const char *message)
 	complain("tia: ", message);
 }
 
-static int dispatch(char **argv, GError **error)
+static int run(char **argv, GError **error)
 {
-	if (!*argv || g_str_equal(*argv, "-h") || g_str_equal(*argv, "--help")) {
-		print_usage(*argv ? stdout : stderr);
-		return *argv ? TIA_EXIT_OK : TIA_EXIT_USAGE;
-	}
-	if (g_str_equal(*argv, "--version")) {
+	if (g_strcmp0(*argv, "--version") == 0) {
 		puts("git tia " PACKAGE_VERSION);
 		return TIA_EXIT_OK;
 	}
-	for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-		if (g_str_equal(*argv, commands[i].name))
-			return commands[i].command->run(argv, error);
-	return usage_error(error, "'%s' is not a command\nhint: 'git tia -h' lists them", *argv);
+	if (g_strcmp0(*argv, "--complete") == 0)
+		completion_begin(++argv);
+	return dispatch(&menu, argv, error);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
 	setlocale(LC_CTYPE, "");
+	tia_data_locate(argv[0]);
 	tia_set_notice_handler(print_notice);
 	g_autoptr(GError) error = NULL;
-	int status = dispatch(argv + 1, &error);
+	int status = run(argv + 1, &error);
 	if (!error && (fflush(stdout) != 0 || ferror(stdout)))
 		tia_fail(&error, "cannot write the output: %s", g_strerror(errno));
 	if (!error)

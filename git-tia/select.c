@@ -26,7 +26,7 @@ static const Syntax syntax = {
 			{"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "text, list, args or json",
 			 "<format>"},
 			{"discover", 0, 0, G_OPTION_ARG_FILENAME, &discover,
-			 "pytest for tests, or asv for benchmarks", "<tool>"},
+			 "whose tests to select: pytest or asv", "<tool>"},
 			{"null", 'z', 0, G_OPTION_ARG_NONE, &ends_in_nul, "end each item with NUL",
 			 NULL},
 			{"all", 0, 0, G_OPTION_ARG_NONE, &with_rest,

@@ -180,36 +180,56 @@ GStrv tia_push_refactorings(const TiaPush *push, GError **error)
 	return g_strv_builder_end(commits);
 }
 
-static GString *read_process(guint64 pid, const char *name)
+/* The line of `ps` for a process: its id, its parent's, and the words of its command. */
+static GStrv find_process(char **listing, const char *pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%" G_GUINT64_FORMAT "/%s", pid, name);
-	g_autofree char *content = NULL;
-	gsize length = 0;
-	g_file_get_contents(path, &content, &length, NULL);
-	return g_string_new_len(content, (gssize)length);
+	for (; *listing; listing++) {
+		g_auto(GStrv) words = g_regex_split_simple(" +", g_strchug(*listing), 0, 0);
+		if (g_strv_length(words) > 2 && g_str_equal(words[0], pid))
+			return g_steal_pointer(&words);
+	}
+	return NULL;
 }
 
-static gboolean asks_for_dry_run(const char *word)
+/* What follows "push" in a command line of git; else NULL. */
+static char **push_arguments(char **words)
 {
-	return g_regex_match_simple("^(--dr[yrun-]*|-[46dfquv]*n.*)$", word, 0, 0);
+	for (gboolean is_git = FALSE; *words; words++) {
+		if (is_git && g_str_equal(*words, "push"))
+			return words + 1;
+		is_git |= g_str_equal(tia_path_name(*words), "git");
+	}
+	return NULL;
+}
+
+static gboolean asks_for_dry_run(char **words)
+{
+	for (; *words; words++)
+		if (g_regex_match_simple("^(--dr[yrun-]*|-[46dfquv]*n.*)$", *words, 0, 0))
+			return TRUE;
+	return FALSE;
 }
 
 gboolean tia_push_is_dry(void)
 {
-	for (guint64 pid = getppid(); pid > 1;) {
-		g_autoptr(GString) command = read_process(pid, "cmdline");
-		gboolean is_git = g_str_equal(tia_path_name(command->str), "git");
-		gboolean is_push = FALSE;
-		gsize offset = 0;
-		for (const char *word; is_git && (word = tia_next_record(command, &offset));) {
-			if (is_push && asks_for_dry_run(word))
-				return TRUE;
-			is_push |= g_str_equal(word, "push");
-		}
-		g_autoptr(GString) status = read_process(pid, "status");
-		const char *parent = strstr(status->str, "\nPPid:");
-		pid = parent && !is_push ? g_ascii_strtoull(parent + strlen("\nPPid:"), NULL, 10)
-					 : 0;
+	char *argv[] = {"ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "args=", NULL};
+	/* ps cuts its lines to this width. */
+	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "COLUMNS", "32767", TRUE);
+	g_autofree char *output = NULL;
+	if (!g_spawn_sync(NULL, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+			  NULL, NULL, &output, NULL, NULL, NULL))
+		return FALSE;
+	g_autofree char *text = g_utf8_make_valid(output, -1);
+	g_auto(GStrv) listing = g_strsplit(text, "\n", -1);
+	g_autofree char *pid = g_strdup_printf("%ld", (long)getppid());
+	for (;;) {
+		g_auto(GStrv) process = find_process(listing, pid);
+		if (!process || g_str_equal(process[1], pid))
+			return FALSE;
+		char **arguments = push_arguments(process + 2);
+		if (arguments)
+			return asks_for_dry_run(arguments);
+		g_free(pid);
+		pid = g_strdup(process[1]);
 	}
-	return FALSE;
 }

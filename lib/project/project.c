@@ -5,6 +5,7 @@
 #include "repo/git.h"
 #include "repo/path.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static gboolean load_profile(TiaProject *project, GError **error)
@@ -64,15 +65,33 @@ void tia_project_free(TiaProject *project)
 	g_free(project);
 }
 
+static const char *program_name;
+
+void tia_data_locate(const char *argv0)
+{
+	program_name = argv0;
+}
+
+/* In a build tree, a link beside the program leads to the sources. An installation can be moved. */
+static char *data_near_program(void)
+{
+	g_autofree char *found = program_name ? g_find_program_in_path(program_name) : NULL;
+	g_autofree char *program = found ? realpath(found, NULL) : NULL;
+	if (!program)
+		return NULL;
+	g_autofree char *link = g_strconcat(program, ".python", NULL);
+	char *sources = g_file_read_link(link, NULL);
+	if (sources)
+		return sources;
+	g_autofree char *shared = g_canonicalize_filename("../../share/git-tia", program);
+	return g_file_test(shared, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&shared) : NULL;
+}
+
 const char *tia_data_dir(void)
 {
 	static const char *dir;
-	if (!dir && !(dir = g_getenv("GIT_TIA_DATADIR"))) {
-		/* In a build tree, a link beside the program leads to the sources. */
-		g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-		g_autofree char *link = program ? g_strconcat(program, ".python", NULL) : NULL;
-		dir = link ? g_file_read_link(link, NULL) : NULL;
-	}
+	if (!dir && !(dir = g_getenv("GIT_TIA_DATADIR")))
+		dir = data_near_program();
 	return dir ? dir : TIA_DATADIR;
 }
 

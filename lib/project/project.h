@@ -23,6 +23,8 @@ TiaProject *tia_project_new(TiaRepo *repo, GError **error);
 void tia_project_free(TiaProject *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaProject, tia_project_free)
 
+/* Names the running program, near which the data is looked for. */
+void tia_data_locate(const char *argv0);
 /* The directory that holds the Python package git_tia. */
 const char *tia_data_dir(void);
 
