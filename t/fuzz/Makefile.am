@@ -7,8 +7,9 @@ ASAN_SETTINGS = allocator_may_return_null=1:max_allocation_size_mb=1024
 SANITIZER_ENV = G_SLICE=always-malloc G_DEBUG=fatal-criticals UBSAN_OPTIONS=print_stacktrace=1
 
 sanitized/Makefile:
+	grammar=$$(test -z '$(GRAMMAR_DIR)' || { cd '$(GRAMMAR_DIR)' && pwd; }) && \
 	$(MKDIR_P) sanitized && cd sanitized && '$(abs_srcdir)/configure' -q \
-		CC='$(SANITIZER_CC)' CFLAGS='$(SANITIZER_CFLAGS)' --with-tree-sitter-python='$(GRAMMAR_DIR)'
+		CC='$(SANITIZER_CC)' CFLAGS='$(SANITIZER_CFLAGS)' --with-tree-sitter-python="$${grammar:-no}"
 
 sanitized-build: sanitized/Makefile
 	$(MAKE) -C sanitized -j "$(JOBS)" all
