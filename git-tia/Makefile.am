@@ -34,6 +34,8 @@ git_tia_git_tia_SOURCES = \
 	git-tia/install.c \
 	git-tia/main.c \
 	git-tia/mcp.c \
+	git-tia/messages.c \
+	git-tia/messages.h \
 	git-tia/output.c \
 	git-tia/output.h \
 	git-tia/query.c \

@@ -40,7 +40,7 @@ static guint report_escapes(const TiaPlan *plan, const TiaRun *run)
 		const char *id = run->failed->pdata[i];
 		g_autofree char *path = tia_path_of_test(id);
 		if (g_hash_table_contains(skipped, id) || g_hash_table_contains(pruned, path)) {
-			tia_print_line(stdout, "escaped: %s", id);
+			tia_print_styled(stdout, TIA_BAD, "escaped: %s", id);
 			escaped++;
 		}
 	}
@@ -48,8 +48,8 @@ static guint report_escapes(const TiaPlan *plan, const TiaRun *run)
 		const TiaFile *file = tia_map_file(run->map, i);
 		if (file->flags & TIA_FILE_RAISED && file->flags & TIA_FILE_UNCOLLECTED &&
 		    g_hash_table_contains(pruned, file->path)) {
-			tia_print_line(stdout, "escaped: %s, which fails to be collected",
-				       file->path);
+			tia_print_styled(stdout, TIA_BAD,
+					 "escaped: %s, which fails to be collected", file->path);
 			escaped++;
 		}
 	}

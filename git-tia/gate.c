@@ -49,15 +49,17 @@ static void explain_failure(const TiaRepo *repo, const TiaPushedTip *tip, const 
 			   run->was_interrupted ? "was cut short" : "ended", run->status,
 			   tip->commit, tip->name);
 	for (guint i = 0; i < MIN(failed, FAILURES_SHOWN); i++)
-		tia_print_line(stderr, "  %s", (const char *)run->failed->pdata[i]);
+		tia_print_styled(stderr, TIA_BAD, "  %s", (const char *)run->failed->pdata[i]);
 	if (failed > FAILURES_SHOWN)
 		tia_print_line(stderr, "  and %u more", failed - FAILURES_SHOWN);
 	g_autofree char *head = tia_repo_lookup(repo, "HEAD");
 	if (g_strcmp0(head, tip->commit) == 0)
-		tia_print_line(stderr, "hint: rerun with 'git tia run', and commit the fix");
+		tia_print_styled(stderr, TIA_HINT,
+				 "hint: rerun with 'git tia run', and commit the fix");
 	else
-		tia_print_line(stderr, "hint: rerun with 'git switch --detach %.7s && git tia run'",
-			       tip->commit);
+		tia_print_styled(stderr, TIA_HINT,
+				 "hint: rerun with 'git switch --detach %.7s && git tia run'",
+				 tip->commit);
 }
 
 static gboolean passes_tests(TiaProject *project, const TiaPushedTip *tip, GError **error)
@@ -154,6 +156,6 @@ int gate_push(TiaProject *project, const char *remote, GError **error)
 	if (problem)
 		tia_fail(error, "%s\n" BYPASS_HINT, problem->message);
 	else
-		tia_print_line(stderr, BYPASS_HINT);
+		tia_print_styled(stderr, TIA_HINT, BYPASS_HINT);
 	return TIA_EXIT_GATE;
 }

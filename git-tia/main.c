@@ -1,8 +1,8 @@
 #include "command.h"
 #include "complete.h"
+#include "messages.h"
 
 #include "repo/error.h"
-#include "report/text.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -27,19 +27,6 @@ static const Menu menu = {
 	.commands = commands,
 };
 
-static void complain(const char *prefix, const char *message)
-{
-	g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
-	fflush(stdout);
-	for (char **line = lines; *line; line++)
-		tia_print_line(stderr, "%s%s", line == lines ? prefix : "", *line);
-}
-
-static void print_notice(const char *message)
-{
-	complain("tia: ", message);
-}
-
 static int run(char **argv, GError **error)
 {
 	if (g_strcmp0(*argv, "--version") == 0) {
@@ -55,7 +42,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
 	setlocale(LC_CTYPE, "");
 	tia_data_locate(argv[0]);
-	tia_set_notice_handler(print_notice);
+	show_messages();
 	g_autoptr(GError) error = NULL;
 	int status = run(argv + 1, &error);
 	if (!error && (fflush(stdout) != 0 || ferror(stdout)))
@@ -63,6 +50,6 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 	if (!error)
 		return status;
 	gboolean is_usage = g_error_matches(error, TIA_ERROR, TIA_ERROR_USAGE);
-	complain(is_usage ? "error: " : "fatal: ", error->message);
+	print_error(is_usage ? "error: " : "fatal: ", error->message);
 	return is_usage ? TIA_EXIT_USAGE : TIA_EXIT_FATAL;
 }

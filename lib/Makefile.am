@@ -126,6 +126,8 @@ libtia_a_SOURCES = \
 	lib/outline/scope.h \
 	lib/outline/syntax.c \
 	lib/outline/syntax.h \
+	lib/outline/text.c \
+	lib/outline/text.h \
 	lib/outline/tokens.c \
 	lib/outline/tokens.h \
 	lib/outline/usage.c \
@@ -178,6 +180,8 @@ libtia_a_SOURCES = \
 	lib/project/visit.h \
 	lib/repo/checkout.c \
 	lib/repo/checkout.h \
+	lib/repo/colour.c \
+	lib/repo/colour.h \
 	lib/repo/config.c \
 	lib/repo/config.h \
 	lib/repo/digest.c \
@@ -199,6 +203,8 @@ libtia_a_SOURCES = \
 	lib/repo/objects.h \
 	lib/repo/path.c \
 	lib/repo/path.h \
+	lib/repo/progress.c \
+	lib/repo/progress.h \
 	lib/repo/repo.c \
 	lib/repo/repo.h \
 	lib/repo/scratch.c \
@@ -293,6 +299,8 @@ libtia_a_SOURCES = \
 	lib/world/packages.h \
 	lib/world/pytest-config.c \
 	lib/world/spelling.c \
+	lib/world/submodules.c \
+	lib/world/submodules.h \
 	lib/world/variables.c
 
 dist_pkgdata_DATA = lib/python/read_settings.py
@@ -300,6 +308,7 @@ dist_pkgdata_DATA = lib/python/read_settings.py
 recorderdir = $(pkgdatadir)/git_tia
 dist_recorder_DATA = \
 	lib/python/git_tia/__init__.py \
+	lib/python/git_tia/bytecode.py \
 	lib/python/git_tia/callers.py \
 	lib/python/git_tia/child.py \
 	lib/python/git_tia/children.py \

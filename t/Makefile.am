@@ -2,12 +2,42 @@
 T = t[0-9]*.sh
 JOBS = $$(getconf _NPROCESSORS_ONLN)
 
-check-local: all
+# Takes a directory and settings, and configures another build there.
+configure_variant = variant() { \
+	grammar=$$(test -z '$(GRAMMAR_DIR)' || { cd '$(GRAMMAR_DIR)' && pwd; }) && $(MKDIR_P) "$$1" && \
+	cd "$$1" && shift && '$(abs_srcdir)/configure' -q --with-tree-sitter-python="$${grammar:-no}" "$$@"; \
+	}; variant
+
+clean-local:
+	rm -rf newest sanitized
+
+check_PROGRAMS = t/properties/fingerprints t/properties/maps
+
+check-local: all $(check_PROGRAMS)
 	cd $(srcdir)/t && TIA_BUILD_DIR='$(abs_builddir)' prove -j "$(JOBS)" --exec sh $(T)
+
+check-kills:
+	TIA_TEST_KILLS=200 $(MAKE) $(AM_MAKEFLAGS) check T=t0800-kills.sh
+
+check-properties:
+	TIA_TEST_EDITS=200000 TIA_TEST_MODE=thorough $(MAKE) $(AM_MAKEFLAGS) check T=t0831-properties.sh
+
+# NEWEST is a prefix with another git, libgit2 and Python, such as .ci/run gets from conda-forge.
+NEWEST_T = t03[0-3]*.sh t081*.sh t084*.sh
+check-newest:
+	@test -x '$(NEWEST)/bin/git' || { echo 'usage: make check-newest NEWEST=<prefix>' >&2; exit 1; }
+	$(configure_variant) newest CFLAGS=-O0 PKG_CONFIG_PATH='$(NEWEST)/lib/pkgconfig' \
+		LDFLAGS='-Wl,-rpath,$(NEWEST)/lib'
+	$(MAKE) -C newest -j "$(JOBS)" all
+	PATH='$(NEWEST)/bin':"$$PATH" $(MAKE) -C newest check T='$(NEWEST_T)'
+
+# SUITE is a clone and its options; see t/real-suite.
+check-suite: all
+	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/real-suite $(SUITE)
 
 # t/perf/README says what BENCH takes.
 bench: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/perf/selection $(BENCH)
 
-.PHONY: bench
+.PHONY: bench check-kills check-newest check-properties check-suite
 EXTRA_DIST += t bootstrap

@@ -30,3 +30,36 @@ git tia select main...top => git tia select main...topic/é
 git -C . tia push ups => git -C . tia push upstream
 git tia explain test_c => git tia explain test_calc.py
 git tia run -- -q test_c => git tia run -- -q test_calc.py
+EOF
+
+test_expect_success 'setup' '
+	new_project project && git branch topic/é && git remote add upstream ../nowhere
+'
+
+test_expect_success 'commands, options and values come from the program itself' '
+	offers "select --format" text list args json && offers "ci init" github gitlab &&
+	offers push upstream && offers "run --" && offers nonsense &&
+	git tia --complete "" | cut -f1 >../offered && git tia -h | sed -n "s/^    \([a-z]*\) .*/\1/p" >../listed &&
+	test_cmp ../listed ../offered
+'
+
+test_expect_success 'bash' '
+	write ~/bashrc <<-EOF &&
+		PS1=ready%
+		. /usr/share/bash-completion/bash_completion
+		. "$completions/git-tia"
+	EOF
+	expands bash --noprofile --rcfile ~/bashrc <../cases-of-both
+'
+
+test_expect_success 'zsh' '
+	write ~/.zshrc <<-EOF &&
+		PS1=ready%%
+		bindkey -e
+		fpath=("$completions" \$fpath)
+		autoload compinit && compinit -u
+	EOF
+	expands zsh --no-globalrcs <../cases-of-both
+'
+
+test_done

@@ -2,6 +2,7 @@
 
 #include "repo/error.h"
 #include "repo/path.h"
+#include "repo/progress.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>
@@ -15,11 +16,13 @@
 #define SHORT_LIMIT_FACTOR 20
 /* In a survey, this many of a function's inputs are kept however slow they are. */
 #define INPUTS_WORTH_WAITING_FOR 3
+#define POLL_MICROS 10000
 
 typedef struct {
 	GSubprocess *process;
 	char *results; /* these are paths */
 	char *log;
+	long counted; /* bytes of the results */
 } Worker;
 
 static void worker_free(Worker *worker)
@@ -189,6 +192,34 @@ static gboolean collect(const Worker *worker, TiaDriftReplay *replay, GError **e
 	return TRUE;
 }
 
+static guint count_new_results(Worker *worker)
+{
+	FILE *results = fopen(worker->results, "rb");
+	if (!results)
+		return 0;
+	guint count = 0;
+	(void)fseek(results, worker->counted, SEEK_SET);
+	for (int byte; (byte = getc(results)) != EOF; worker->counted++)
+		count += byte == '\n';
+	(void)fclose(results);
+	return count;
+}
+
+static void show_progress(const GPtrArray *workers, guint total)
+{
+	guint done = 0;
+	for (gboolean is_running = TRUE; is_running; g_usleep(POLL_MICROS)) {
+		is_running = FALSE;
+		for (guint i = 0; i < workers->len; i++) {
+			Worker *worker = workers->pdata[i];
+			done += count_new_results(worker);
+			is_running |= g_subprocess_get_identifier(worker->process) != NULL;
+		}
+		/* Some results are those of imports. */
+		tia_progress("replaying calls", is_running ? MIN(done, total - 1) : total, total);
+	}
+}
+
 static guint count_workers(const TiaDriftReplayer *replayer, const GArray *inputs)
 {
 	guint64 micros = 0;
@@ -222,6 +253,8 @@ TiaDriftReplay *tia_drift_replay(const TiaDriftReplayer *replayer, TiaDriftSide 
 		g_ptr_array_add(workers, worker);
 	}
 
+	if (tia_progress_is_wanted())
+		show_progress(workers, inputs->len);
 	g_autoptr(TiaDriftReplay) replay = g_new(TiaDriftReplay, 1);
 	*replay = (TiaDriftReplay){g_ptr_array_new_with_free_func(drop_answer), json_object()};
 	g_ptr_array_set_size(replay->answers, (int)inputs->len);

@@ -34,8 +34,8 @@ static void print_part(FILE *out, const json_t *part)
 	g_autofree char *old = *before ? excerpt(before, focus) : g_strdup("none");
 	g_autofree char *new = *after ? excerpt(after, focus) : g_strdup("none");
 	g_autofree char *label = g_str_equal(name, "result") ? NULL : g_strconcat(name, ": ", NULL);
-	tia_print_line(out, "    before: %s%s", label ? label : "", old);
-	tia_print_line(out, "    after:  %s%s", label ? label : "", new);
+	tia_print_styled(out, TIA_BAD, "    before: %s%s", label ? label : "", old);
+	tia_print_styled(out, TIA_GOOD, "    after:  %s%s", label ? label : "", new);
 }
 
 static void print_difference(FILE *out, const json_t *entry)
@@ -43,9 +43,9 @@ static void print_difference(FILE *out, const json_t *entry)
 	guint different = number_in(entry, "different");
 	guint compared = number_in(entry, "compared");
 	fputc('\n', out);
-	tia_print_line(out, "%s: %s: %u of %u input%s differ%s", tia_drift_text(entry, "path"),
-		       tia_drift_text(entry, "function"), different, compared, tia_plural(compared),
-		       different == 1 ? "s" : "");
+	tia_print_styled(out, TIA_HEADLINE, "%s: %s: %u of %u input%s differ%s",
+			 tia_drift_text(entry, "path"), tia_drift_text(entry, "function"),
+			 different, compared, tia_plural(compared), different == 1 ? "s" : "");
 	g_autofree char *input = excerpt(tia_drift_text(entry, "input"), 0);
 	tia_print_line(out, "    input:  (%s)", input);
 	const json_t *parts = json_object_get(entry, "outcome");

@@ -27,14 +27,17 @@ char *tia_evidence_label(const TiaEvidence *evidence)
 TiaEvidence *tia_evidence_read_note(TiaProject *project, const char *commit, const char *blob,
 				    GError **error)
 {
-	g_autoptr(GBytes) content = tia_objects_read_blob(project->repo, blob, error);
-	if (!content)
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(GBytes) content = tia_objects_read_blob(project->repo, blob, &problem);
+	if (!content && !g_error_matches(problem, TIA_ERROR, TIA_ERROR_DAMAGED)) {
+		g_propagate_error(error, g_steal_pointer(&problem));
 		return NULL;
+	}
 	TiaEvidence *evidence = g_new0(TiaEvidence, 1);
 	evidence->commit = g_strdup(commit);
-	evidence->size = g_bytes_get_size(content);
-	g_autoptr(GError) problem = NULL;
-	evidence->map = tia_map_decode(content, FALSE, &problem);
+	g_prefix_error(&problem, "is not read: ");
+	evidence->size = content ? g_bytes_get_size(content) : 0;
+	evidence->map = content ? tia_map_decode(content, FALSE, &problem) : NULL;
 	evidence->is_too_new = g_error_matches(problem, TIA_ERROR, TIA_ERROR_NEWER);
 	if (problem)
 		evidence->problem =

@@ -16,7 +16,7 @@ typedef struct {
 	TiaProject *project;
 	const TiaMap *map;
 	const char *commit;
-	char **tip; /* receives that of the notes */
+	gboolean is_kept; /* locally too, with what another run has added to the note */
 } Note;
 
 /* Starting git for this would add a twentieth to post-commit. */
@@ -55,26 +55,23 @@ static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 	    (g_strcmp0(blob, before) != 0 &&
 	     !tia_notes_commit(project->repo, notes, TIA_STRV(notes->tip), message, error)))
 		return FALSE;
-	if (note->tip)
-		*note->tip = g_strdup(notes->tip);
+	if (note->is_kept)
+		tia_maps_keep(project->state, project->profile, merged ? merged : map, commit,
+			      notes->tip);
 	return TRUE;
 }
 
 gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error)
 {
-	Note note = {project, map, commit, NULL};
+	Note note = {project, map, commit, FALSE};
 	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
 }
 
 gboolean tia_store_commit(TiaProject *project, const TiaMap *map, const char *commit,
 			  GError **error)
 {
-	g_autofree char *tip = NULL;
-	Note note = {project, map, commit, &tip};
-	if (!tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error))
-		return FALSE;
-	tia_maps_keep(project->state, project->profile, map, commit, tip);
-	return TRUE;
+	Note note = {project, map, commit, TRUE};
+	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
 }
 
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)
@@ -96,32 +93,36 @@ static gboolean holds_all_of(const TiaTree *tree, const TiaTree *part)
 	return TRUE;
 }
 
-static gboolean attach(TiaLive *live, const TiaMap *map, const char *head, GError **error)
+/* What rests on an untracked file does not hold for the commit. */
+static gboolean note_committed_part(TiaLive *committed, const TiaMap *map, const char *head,
+				    GError **error)
 {
-	TiaProject *project = live->project;
-	g_autoptr(TiaLive) committed =
-		tia_live_of_commit(project, head, live->pytest_arguments, error);
-	if (!committed || !holds_all_of(live->tree, committed->tree))
-		return FALSE;
-	if (tia_tree_equal(live->tree, committed->tree))
-		return tia_store_note(project, map, head, error);
-
-	/* What rests on an untracked file does not hold for the commit. */
-	TiaRules rules = *project->rules;
+	TiaRules rules = *committed->project->rules;
 	rules.keep_environment = TRUE;
 	g_autoptr(TiaImpact) impact = tia_impact_new(map, &committed->world, &rules);
 	g_autoptr(TiaMap) advanced = tia_impact_advance(impact);
-	return tia_store_note(project, advanced, head, error);
+	return tia_store_note(committed->project, advanced, head, error);
 }
 
 gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head)
 {
-	if (live->project->repo->sha256)
+	TiaProject *project = live->project;
+	if (project->repo->sha256)
 		return FALSE;
 	g_autoptr(GError) error = NULL;
-	gboolean is_noted = !live->tree->has_edits && attach(live, map, head, &error);
+	g_autoptr(TiaLive) committed =
+		live->tree->has_edits
+			? NULL
+			: tia_live_of_commit(project, head, live->pytest_arguments, &error);
+	gboolean is_noted = FALSE;
+	if (committed && tia_tree_equal(live->tree, committed->tree)) {
+		if (tia_store_commit(project, map, head, &error))
+			return TRUE;
+	} else if (committed && holds_all_of(live->tree, committed->tree)) {
+		is_noted = note_committed_part(committed, map, head, &error);
+	}
 	if (error)
 		tia_notice("the map is kept locally, but not as a note: %s", error->message);
-	tia_store_locally(live->project, map, head);
+	tia_store_locally(project, map, head);
 	return is_noted;
 }

@@ -32,9 +32,12 @@ TiaCache *tia_cache_open(TiaState *state, const char *reader)
 		      "");
 	g_autoptr(sqlite3_stmt) row = tia_state_query(
 		state, "SELECT key, result FROM readings WHERE reader = ?", "t", reader);
-	while (tia_state_next(state, row))
-		g_hash_table_insert(cache->results, g_strdup(tia_state_text(row, 0)),
-				    tia_state_bytes(row, 1));
+	while (tia_state_next(state, row)) {
+		GBytes *result = tia_state_checked(row, 1);
+		if (result)
+			g_hash_table_insert(cache->results, g_strdup(tia_state_text(row, 0)),
+					    result);
+	}
 	return cache;
 }
 
@@ -68,7 +71,7 @@ void tia_cache_close(TiaCache *cache)
 {
 	if (cache->fresh->len && tia_state_run(cache->state, "BEGIN IMMEDIATE", "")) {
 		for (guint i = 0; i < cache->fresh->len; i++)
-			tia_state_run(cache->state, "REPLACE INTO readings VALUES (?, ?, ?)", "ttb",
+			tia_state_run(cache->state, "REPLACE INTO readings VALUES (?, ?, ?)", "ttc",
 				      cache->reader, cache->fresh->pdata[i],
 				      g_hash_table_lookup(cache->results, cache->fresh->pdata[i]));
 		if (g_hash_table_size(cache->results) >

@@ -5,6 +5,7 @@
 #include "graph/links.h"
 #include "graph/mentions.h"
 #include "repo/path.h"
+#include "repo/progress.h"
 
 static void file_free(gpointer data)
 {
@@ -88,6 +89,7 @@ TiaGraph *tia_graph_new(TiaLive *live, const GPtrArray *removed, const char *con
 	for (guint i = 0; i < live->tree->entries->len; i++) {
 		const TiaTreeEntry *entry = tia_tree_at(live->tree, i);
 		read_file(add_file(graph, entry->path, 0), live, cache, entry);
+		tia_progress("reading imports", i + 1, live->tree->entries->len);
 	}
 	for (guint i = 0; removed && i < removed->len; i++)
 		add_file(graph, removed->pdata[i], TIA_GRAPH_REMOVED);

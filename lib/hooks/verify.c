@@ -7,6 +7,7 @@
 #include "selection/schedule.h"
 #include "state/maps.h"
 #include "world/observers.h"
+#include "world/submodules.h"
 
 #include <git2.h>
 
@@ -124,7 +125,8 @@ static gboolean is_checked_out(const TiaSelection *selection)
 	g_autofree char *head = tia_repo_lookup(repo, "HEAD");
 	g_autoptr(TiaTree) tree =
 		g_strcmp0(head, selection->head) == 0 ? tia_tree_of_work_tree(repo, NULL) : NULL;
-	return tree && !tree->has_edits && tia_tree_equal(tree, selection->live->tree);
+	return tree && !tree->has_edits && tia_tree_equal(tree, selection->live->tree) &&
+	       !tia_other_submodules(selection->live)->len;
 }
 
 static void announce(const TiaSelection *selection, FILE *progress)

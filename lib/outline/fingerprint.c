@@ -203,18 +203,18 @@ static void spell(Spelling *spelling, const TiaNode *node, TiaPrint part)
 	}
 }
 
-/* Which branch of which compound statements a definition is in. */
+/* Which branch of which compound statements a definition is in, and after how much else. */
 static void spell_place(GString *out, const TiaNode *node)
 {
 	for (; node->parent && node->parent->parent; node = node->parent) {
 		if (is_definition(node->parent))
 			return;
-		if (node->parent->type == N_block)
-			continue;
+		if (node->parent->type == N_block && is_definition(node->parent->parent))
+			return;
 		guint branch = 0;
 		for (const TiaNode *before = node->parent->child; before != node;
 		     before = before->next)
-			branch++;
+			branch += !is_definition(before);
 		g_string_append_printf(out, "@%u", branch);
 	}
 }

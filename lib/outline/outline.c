@@ -2,6 +2,7 @@
 
 #include "outline/caching.h"
 #include "outline/fingerprint.h"
+#include "outline/text.h"
 #include "outline/usage.h"
 #include "repo/git.h"
 #include "repo/path.h"
@@ -270,38 +271,6 @@ static gboolean errors_are_contained(const TiaNode *node)
 	return in_child && !g_str_equal(node->type_name, "ERROR");
 }
 
-/* The source as Python reads it. It starts after a newline, so that every line has one before. */
-static GString *normalize(const char *source, gsize length)
-{
-	GString *text = g_string_sized_new(length + 2);
-	g_string_append_c(text, '\n');
-	gsize start = length >= 3 && memcmp(source, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-	for (gsize i = start; i < length; i++)
-		if (source[i] != '\r' || i + 1 == length || source[i + 1] != '\n')
-			g_string_append_c(text, source[i] == '\r' ? '\n' : source[i]);
-	return text;
-}
-
-/* The grammar knows UTF-8 only, and misplaces a statement after a line of a lone backslash. */
-static gboolean suits_grammar(const GString *text)
-{
-	static const char other_coding[] =
-		"\\A\\n(.*\\n)?[ \\t\\f]*#.*?coding[:=][ \\t]*+(?!utf[-_]?8|ascii)";
-	if (!g_utf8_validate_len(text->str, text->len, NULL))
-		return FALSE;
-	if (!g_str_is_ascii(text->str) &&
-	    g_regex_match_simple(other_coding, text->str, G_REGEX_CASELESS, 0))
-		return FALSE;
-	for (const char *c = text->str; (c = strstr(c, "\\\n")); c++) {
-		const char *before = c - 1;
-		while (*before == ' ' || *before == '\t')
-			before--;
-		if (*before == '\n')
-			return FALSE;
-	}
-	return TRUE;
-}
-
 static void add_opaque(Builder *builder, TiaDigest digest)
 {
 	TiaUnit unit = {.shape = {.kind = TIA_UNIT_OPAQUE, .parent = TIA_NO_UNIT, .name = ""},
@@ -319,9 +288,9 @@ static void add_module(Builder *builder, const char *source, gsize length)
 		add_opaque(builder, tia_digest_bytes(source, length));
 		return;
 	}
-	g_autoptr(GString) text = normalize(source, length);
+	g_autoptr(GString) text = tia_python_text(source, length);
 	g_autofree TiaNode *module =
-		suits_grammar(text) ? tia_syntax_parse(text->str + 1, text->len - 1) : NULL;
+		tia_python_decode(text) ? tia_syntax_parse(text->str + 1, text->len - 1) : NULL;
 	if (module && errors_are_contained(module))
 		add_statements(builder, module, (Place){TIA_NO_UNIT, 0});
 	else

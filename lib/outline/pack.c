@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Unpacked, each byte of a record can take 24. */
+#define MAX_RECORD_BYTES (16U << 20)
+
 /* A shape's first number holds, from its low bits up: which prints it has, kind, and flags. */
 enum {
 	KIND_SHIFT = TIA_N_PRINTS,
@@ -85,10 +88,11 @@ gboolean tia_unpacker_finish(TiaUnpacker *unpacker)
 gboolean tia_unpack_record(TiaUnpacker *unpacker)
 {
 	msgpack_object record;
+	gsize end = MIN(unpacker->length, unpacker->offset + MAX_RECORD_BYTES);
 	msgpack_zone_clear(unpacker->zone);
 	unpacker->failed = unpacker->failed || unpacker->remaining ||
-			   msgpack_unpack(unpacker->data, unpacker->length, &unpacker->offset,
-					  unpacker->zone, &record) <= MSGPACK_UNPACK_CONTINUE ||
+			   msgpack_unpack(unpacker->data, end, &unpacker->offset, unpacker->zone,
+					  &record) <= MSGPACK_UNPACK_CONTINUE ||
 			   record.type != MSGPACK_OBJECT_ARRAY;
 	unpacker->next = unpacker->failed ? NULL : record.via.array.ptr;
 	unpacker->remaining = unpacker->failed ? 0 : record.via.array.size;

@@ -102,6 +102,26 @@ static void link_nodes(TiaNode *nodes, const guint *depths, guint count)
 	}
 }
 
+/* The grammar reads the lines "x = a," and "b = 1" as one statement, which binds both names. */
+static gboolean joins_two_lines(const TiaNode *node)
+{
+	if (node->type != N_pattern_list || node->parent->type == N_for_in_clause)
+		return FALSE;
+	TIA_EACH_CHILD (part, node)
+		if (part->next && part->next->first_line > part->last_line &&
+		    part->text[part->length + strspn(part->text + part->length, " \t")] != '\\')
+			return TRUE;
+	return FALSE;
+}
+
+static void mark_misparses(TiaNode *nodes, guint count)
+{
+	for (guint i = 1; i < count; i++)
+		if (joins_two_lines(&nodes[i]))
+			for (TiaNode *node = &nodes[i]; node; node = (TiaNode *)node->parent)
+				node->has_error = TRUE;
+}
+
 TiaNode *tia_syntax_parse(const char *source, gsize length)
 {
 	TSParser *parser = ts_parser_new();
@@ -118,8 +138,10 @@ TiaNode *tia_syntax_parse(const char *source, gsize length)
 	gboolean whole = flatten(&cursor, source, nodes, depths);
 	ts_tree_cursor_delete(&cursor);
 	ts_tree_delete(tree);
-	if (whole)
+	if (whole) {
 		link_nodes((TiaNode *)nodes->data, (const guint *)depths->data, nodes->len);
+		mark_misparses((TiaNode *)nodes->data, nodes->len);
+	}
 	return (TiaNode *)g_array_free(nodes, !whole);
 }
 

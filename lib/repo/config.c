@@ -7,6 +7,7 @@
 
 struct TiaConfig {
 	GTree *values; /* key -> NULL-terminated GPtrArray of strings */
+	gboolean has_filters;
 };
 
 static void add_value(TiaConfig *config, const char *key, const char *value)
@@ -30,7 +31,9 @@ static gboolean read_listing(TiaConfig *config, const char *root, const char *co
 		return FALSE;
 	gsize offset = 0;
 	for (char *key; (key = tia_next_record(listing, &offset));) {
-		if (!g_str_has_prefix(key, "tia."))
+		config->has_filters |=
+			g_str_has_prefix(key, "filter.") && !g_str_has_prefix(key, "filter.lfs.");
+		if (!g_str_has_prefix(key, "tia.") && !g_str_has_prefix(key, "color."))
 			continue;
 		char *newline = strchr(key, '\n');
 		if (newline)
@@ -63,6 +66,11 @@ void tia_config_free(TiaConfig *config)
 {
 	g_tree_unref(config->values);
 	g_free(config);
+}
+
+gboolean tia_config_has_filters(const TiaConfig *config)
+{
+	return config->has_filters;
 }
 
 const char *const *tia_config_get_all(const TiaConfig *config, const char *key)
@@ -104,7 +112,8 @@ GStrv tia_config_subsections(const TiaConfig *config, const char *variable)
 	for (GTreeNode *n = g_tree_node_first(config->values); n; n = g_tree_node_next(n)) {
 		const char *subsection = (const char *)g_tree_node_key(n) + strlen("tia.");
 		const char *dot = strrchr(subsection, '.');
-		if (dot && g_str_equal(dot + 1, variable)) {
+		if (g_str_has_prefix(g_tree_node_key(n), "tia.") && dot &&
+		    g_str_equal(dot + 1, variable)) {
 			g_autofree char *name = g_strndup(subsection, dot - subsection);
 			g_strv_builder_add(found, name);
 		}

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* The tia.* settings: git's own configuration, over the defaults in a committed .gittia. */
+/* The tia.* and color.* settings: git's own, over the defaults in a committed .gittia. */
 typedef struct TiaConfig TiaConfig;
 
 TiaConfig *tia_config_load(const char *root, GError **error);
@@ -20,6 +20,9 @@ const char *tia_config_get_choice(const TiaConfig *config, const char *key,
 
 /* Every value of a key, never NULL. An empty value discards the ones before it. */
 const char *const *tia_config_get_all(const TiaConfig *config, const char *key);
+
+/* Whether git may have a program rewrite a source between its blob and its file. */
+gboolean tia_config_has_filters(const TiaConfig *config);
 
 /* The subsections that set tia.<subsection>.<variable>, sorted. */
 GStrv tia_config_subsections(const TiaConfig *config, const char *variable);

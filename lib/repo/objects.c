@@ -5,6 +5,8 @@
 
 #include <git2.h>
 
+#define MAX_BLOB_BYTES (512U << 20)
+
 gboolean tia_objects_fail(GError **error, const char *doing)
 {
 	const git_error *last = git_error_last();
@@ -29,6 +31,18 @@ void tia_objects_close(TiaRepo *repo)
 	g_clear_pointer(&repo->objects, git_repository_free);
 }
 
+/* A blob of gigabytes can arrive as a few kilobytes. */
+static gboolean is_too_large(git_repository *objects, const git_oid *oid)
+{
+	git_odb *odb = NULL;
+	size_t size = 0;
+	git_object_t type;
+	if (git_repository_odb(&odb, objects) == 0)
+		git_odb_read_header(&size, &type, odb, oid);
+	git_odb_free(odb);
+	return size > MAX_BLOB_BYTES;
+}
+
 GBytes *tia_objects_read_blob(TiaRepo *repo, const char *id, GError **error)
 {
 	git_repository *objects = tia_objects_open(repo, error);
@@ -36,7 +50,13 @@ GBytes *tia_objects_read_blob(TiaRepo *repo, const char *id, GError **error)
 		return NULL;
 	git_oid oid;
 	git_blob *blob;
-	if (git_oid_fromstr(&oid, id) == 0 && git_blob_lookup(&blob, objects, &oid) == 0) {
+	gboolean is_id = git_oid_fromstr(&oid, id) == 0;
+	if (is_id && is_too_large(objects, &oid)) {
+		g_set_error(error, TIA_ERROR, TIA_ERROR_DAMAGED,
+			    "the blob %.7s is larger than 512 MiB", id);
+		return NULL;
+	}
+	if (is_id && git_blob_lookup(&blob, objects, &oid) == 0) {
 		GBytes *content = g_bytes_new(git_blob_rawcontent(blob), git_blob_rawsize(blob));
 		git_blob_free(blob);
 		return content;

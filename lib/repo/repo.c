@@ -1,5 +1,6 @@
 #include "repo/repo.h"
 
+#include "repo/colour.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/objects.h"
@@ -39,7 +40,10 @@ TiaRepo *tia_repo_open(GError **error)
 	repo->prefix = g_strdup(lines[4]);
 	pin_location_variables(repo);
 	repo->config = tia_config_load(repo->root, error);
-	return repo->config ? g_steal_pointer(&repo) : NULL;
+	if (!repo->config)
+		return NULL;
+	tia_colour_follow(repo->config);
+	return g_steal_pointer(&repo);
 }
 
 void tia_repo_free(TiaRepo *repo)

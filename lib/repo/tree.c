@@ -29,6 +29,15 @@ TiaDigest tia_tree_digest(const char *blob, guint mode)
 	return mode == TIA_MODE_FILE ? digest : tia_digest_mix(digest, mode);
 }
 
+char *tia_blob_id(const void *content, gsize length)
+{
+	g_autoptr(GChecksum) id = g_checksum_new(G_CHECKSUM_SHA1);
+	g_autofree char *header = g_strdup_printf("blob %zu", length);
+	g_checksum_update(id, (const guchar *)header, (gssize)strlen(header) + 1);
+	g_checksum_update(id, content, (gssize)length);
+	return g_strdup(g_checksum_get_string(id));
+}
+
 /* `blob` ends at its first character that is no hex digit. */
 static void add_entry(TiaTree *tree, const char *path, const char *blob, guint mode)
 {
@@ -88,10 +97,7 @@ static void add_link(TiaTree *tree, const char *path, const char *absolute)
 	g_autofree char *target = g_file_read_link(absolute, NULL);
 	if (!target)
 		return;
-	g_autoptr(GString) object = g_string_new(NULL);
-	g_string_printf(object, "blob %zu%c%s", strlen(target), '\0', target);
-	g_autofree char *id =
-		g_compute_checksum_for_string(G_CHECKSUM_SHA1, object->str, (gssize)object->len);
+	g_autofree char *id = tia_blob_id(target, strlen(target));
 	add_entry(tree, path, id, TIA_MODE_LINK);
 }
 

@@ -52,4 +52,7 @@ gboolean tia_tree_equal(const TiaTree *a, const TiaTree *b);
 gboolean tia_tree_entry_is_link(const TiaTreeEntry *entry);
 gboolean tia_tree_entry_is_submodule(const TiaTreeEntry *entry);
 
+/* The id of a blob with exactly this content. */
+char *tia_blob_id(const void *content, gsize length);
+
 #endif

@@ -61,7 +61,8 @@ static void print_paths(FILE *out, const GPtrArray *paths, const char *title, co
 void tia_print_gate(FILE *out, const TiaGate *gate)
 {
 	g_autofree char *summary = headline(gate);
-	tia_print_line(out, "patch coverage: %s", summary);
+	tia_print_styled(out, tia_gate_passes(gate) ? TIA_GOOD : TIA_BAD, "patch coverage: %s",
+			 summary);
 	tia_print_line(out, "  for %s, by %s", gate->patch->label, gate->source);
 	if (gate->uncovered->len)
 		fputs("not covered:\n", out);

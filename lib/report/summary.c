@@ -83,7 +83,7 @@ static void print_headline(FILE *out, const TiaPlan *plan, const char *lead)
 	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
 	if (reason)
 		g_string_append_printf(line, ": %s", reason);
-	tia_print_line(out, "%s", line->str);
+	tia_print_styled(out, tia_plan_has_work(plan) ? TIA_HEADLINE : TIA_GOOD, "%s", line->str);
 }
 
 static void print_group(FILE *out, const TiaGroup *group, gboolean lists_tests)

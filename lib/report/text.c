@@ -1,5 +1,7 @@
 #include "report/text.h"
 
+#include "repo/colour.h"
+
 #include <string.h>
 
 char *tia_escape_controls(const char *raw)
@@ -16,14 +18,19 @@ char *tia_escape_controls(const char *raw)
 	return g_string_free(escaped, FALSE);
 }
 
-void tia_print_line(FILE *out, const char *format, ...)
+void tia_print_styled(FILE *out, TiaStyle style, const char *format, ...)
 {
+	static const char *const codes[] = {
+		[TIA_HEADLINE] = "1", [TIA_GOOD] = "32", [TIA_BAD] = "31", [TIA_HINT] = "33"};
 	va_list values;
 	va_start(values, format);
 	g_autofree char *raw = g_strdup_vprintf(format, values);
 	va_end(values);
 	g_autofree char *line = tia_escape_controls(raw);
-	fprintf(out, "%s\n", line);
+	if (style != TIA_PLAIN && tia_colour_is_wanted(out))
+		fprintf(out, "\033[%sm%s\033[m\n", codes[style], line);
+	else
+		fprintf(out, "%s\n", line);
 }
 
 /* Jansson escapes the control characters below the space only. */

@@ -8,8 +8,18 @@
 /* Text may come from a note, so these let no control character through. */
 
 char *tia_escape_controls(const char *raw);
-/* One line for a person. */
-void tia_print_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+typedef enum {
+	TIA_PLAIN,
+	TIA_HEADLINE,
+	TIA_GOOD,
+	TIA_BAD,
+	TIA_HINT,
+} TiaStyle;
+
+/* One line for a person, in colour where the settings and `out` allow. */
+void tia_print_styled(FILE *out, TiaStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define tia_print_line(out, ...) tia_print_styled(out, TIA_PLAIN, __VA_ARGS__)
 /* With Jansson's flags. A newline follows. */
 void tia_print_json(FILE *out, const json_t *value, size_t flags);
 /* A code span of Markdown, in which nothing is markup; and one for the cell of a table. */

@@ -1,6 +1,7 @@
 #include "runner/conclude.h"
 
 #include "map/merge.h"
+#include "repo/error.h"
 #include "runner/reader.h"
 
 static void keep_unstable(TiaMap *map, const TiaMap *before)
@@ -57,6 +58,19 @@ static void doubt_disturbed_files(TiaMap *map, const TiaMap *recorded, const Tia
 	}
 }
 
+static void doubt_stale_files(TiaMap *map, const GPtrArray *paths)
+{
+	for (guint i = 0; i < paths->len; i++) {
+		guint index = tia_map_find_file(map, paths->pdata[i]);
+		if (index == TIA_NO_FILE || tia_map_file(map, index)->digest == TIA_DIGEST_UNKNOWN)
+			continue;
+		tia_map_file(map, index)->digest = TIA_DIGEST_UNKNOWN;
+		tia_notice("Python ran an earlier version of %s from its __pycache__\n"
+			   "hint: touch the file, and run again",
+			   (const char *)paths->pdata[i]);
+	}
+}
+
 static gboolean has_failure(const TiaMap *map)
 {
 	for (guint i = 0; i < map->tests->len; i++)
@@ -93,5 +107,6 @@ TiaMap *tia_conclude(const TiaSelection *selection, const TiaJob *job, const Tia
 	}
 	map->awaits_discovery |= is_unexplained;
 	doubt_disturbed_files(map, recorded, selection->live);
+	doubt_stale_files(map, recording->stale);
 	return map;
 }

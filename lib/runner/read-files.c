@@ -111,6 +111,11 @@ void tia_read_files(TiaReading *reading)
 	guint count;
 	g_autofree gpointer *paths = g_hash_table_get_keys_as_array(roles, &count);
 	qsort(paths, count, sizeof *paths, tia_compare_strings);
+	g_autoptr(GPtrArray) sources = g_ptr_array_new();
+	for (guint i = 0; i < count; i++)
+		if (((const Role *)g_hash_table_lookup(roles, paths[i]))->flags & TIA_FILE_LOADED)
+			g_ptr_array_add(sources, paths[i]);
+	tia_live_load_outlines(reading->live, sources);
 	for (guint i = 0; i < count; i++)
 		add_file(reading, paths[i], g_hash_table_lookup(roles, paths[i]));
 }

@@ -128,6 +128,8 @@ static void read_collection(const char *type, const json_t *record, gpointer dat
 	recording->lifted_threshold |= g_str_equal(type, "lifted");
 	if (g_str_equal(type, "uncompilable"))
 		g_ptr_array_add(recording->uncompilable, g_strdup(tia_record_text(record, 1)));
+	if (g_str_equal(type, "stale"))
+		g_ptr_array_add(recording->stale, g_strdup(tia_record_text(record, 1)));
 }
 
 static void read_doubts(const char *type, const json_t *record, gpointer data)
@@ -175,6 +177,7 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	TiaRecording *recording = g_new0(TiaRecording, 1);
 	TiaMap *map = recording->map = tia_map_new();
 	recording->uncompilable = g_ptr_array_new_with_free_func(g_free);
+	recording->stale = g_ptr_array_new_with_free_func(g_free);
 	recording->is_complete = has_ended_well(logs);
 	TiaReading reading = {live,	options, recording, map,   logs, NULL,
 			      resolved, tests,	 session,   FALSE, NULL};
@@ -198,5 +201,6 @@ void tia_recording_free(TiaRecording *recording)
 {
 	g_clear_pointer(&recording->map, tia_map_free);
 	g_ptr_array_unref(recording->uncompilable);
+	g_ptr_array_unref(recording->stale);
 	g_free(recording);
 }

@@ -14,7 +14,8 @@ typedef struct {
 	gboolean has_collection_error;
 	gboolean lifted_threshold; /* of coverage, since only some tests ran */
 	GPtrArray *uncompilable;   /* paths */
-	guint unfinished;	   /* tests that were due and have no result */
+	GPtrArray *stale; /* paths of sources that ran from the bytecode of an earlier version */
+	guint unfinished; /* tests that were due and have no result */
 } TiaRecording;
 
 /* Reads the logs in `dir`. All tests come to depend on `variables`. */

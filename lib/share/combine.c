@@ -62,15 +62,24 @@ static gboolean was_dropped(const TiaNotes *holder, const TiaNotes *other, const
 	return has_note(base, commit, g_hash_table_lookup(holder->blobs, commit));
 }
 
+/* One that is too large to read loses to the other, as any damaged note does. */
+static GBytes *read_note(TiaRepo *repo, const TiaNotes *notes, const char *commit, GError **error)
+{
+	g_autoptr(GError) problem = NULL;
+	GBytes *note =
+		tia_objects_read_blob(repo, g_hash_table_lookup(notes->blobs, commit), &problem);
+	if (g_error_matches(problem, TIA_ERROR, TIA_ERROR_DAMAGED))
+		return g_bytes_new(NULL, 0);
+	if (problem)
+		g_propagate_error(error, g_steal_pointer(&problem));
+	return note;
+}
+
 static gboolean merge_maps(const Merge *merge, TiaNotes *ours, const char *commit, GError **error)
 {
-	g_autoptr(GBytes) our_note =
-		tia_objects_read_blob(merge->repo, g_hash_table_lookup(ours->blobs, commit), error);
+	g_autoptr(GBytes) our_note = read_note(merge->repo, ours, commit, error);
 	g_autoptr(GBytes) their_note =
-		our_note ? tia_objects_read_blob(merge->repo,
-						 g_hash_table_lookup(merge->theirs->blobs, commit),
-						 error)
-			 : NULL;
+		our_note ? read_note(merge->repo, merge->theirs, commit, error) : NULL;
 	g_autoptr(GBytes) merged = their_note ? tia_combine_maps(our_note, their_note) : NULL;
 	return merged && (g_bytes_equal(merged, our_note) ||
 			  tia_notes_set(merge->repo, ours, commit, merged, error));

@@ -4,6 +4,8 @@
 #include "repo/git.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
+#include <zlib.h>
 
 #define BUSY_MILLISECONDS 10000
 
@@ -79,6 +81,17 @@ const char *tia_state_dir(const TiaState *state)
 	return state->dir;
 }
 
+static void bind_checked(sqlite3_stmt *statement, int index, GBytes *bytes)
+{
+	gsize size;
+	const void *data = g_bytes_get_data(bytes, &size);
+	guint32 checksum = crc32_z(0, data, size);
+	GByteArray *checked = g_byte_array_append(g_byte_array_new(), data, size);
+	g_byte_array_append(checked, (const guint8 *)&checksum, sizeof checksum);
+	sqlite3_bind_blob64(statement, index, g_byte_array_free(checked, FALSE),
+			    size + sizeof checksum, g_free);
+}
+
 static sqlite3_stmt *prepare(TiaState *state, const char *sql, const char *types, va_list values)
 {
 	sqlite3_stmt *statement = NULL;
@@ -93,6 +106,8 @@ static sqlite3_stmt *prepare(TiaState *state, const char *sql, const char *types
 					  SQLITE_STATIC);
 		} else if (types[i] == 'i') {
 			sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
+		} else if (types[i] == 'c') {
+			bind_checked(statement, i + 1, va_arg(values, GBytes *));
 		} else {
 			GBytes *bytes = va_arg(values, GBytes *);
 			sqlite3_bind_blob64(statement, i + 1, g_bytes_get_data(bytes, NULL),
@@ -137,6 +152,18 @@ GBytes *tia_state_bytes(sqlite3_stmt *row, int column)
 {
 	const void *data = sqlite3_column_blob(row, column);
 	return g_bytes_new(data, sqlite3_column_bytes(row, column));
+}
+
+GBytes *tia_state_checked(sqlite3_stmt *row, int column)
+{
+	const guint8 *data = sqlite3_column_blob(row, column);
+	gsize size = sqlite3_column_bytes(row, column);
+	if (size < sizeof(guint32))
+		return NULL;
+	size -= sizeof(guint32);
+	guint32 checksum = crc32_z(0, data, size);
+	return memcmp(data + size, &checksum, sizeof checksum) == 0 ? g_bytes_new(data, size)
+								    : NULL;
 }
 
 const char *tia_state_text(sqlite3_stmt *row, int column)

@@ -18,8 +18,8 @@ void tia_state_free(TiaState *state);
 const char *tia_state_dir(const TiaState *state);
 
 /*
- * Prepares a statement. Each letter of `types` binds one argument: t for text, i for a gint64 and
- * b for a GBytes. They must outlive the statement.
+ * Prepares a statement. Each letter of `types` binds one argument: t for text, i for a gint64,
+ * b for a GBytes, and c for one that gets a checksum. They must outlive the statement.
  */
 sqlite3_stmt *tia_state_query(TiaState *state, const char *sql, const char *types, ...);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
@@ -29,6 +29,8 @@ gboolean tia_state_next(TiaState *state, sqlite3_stmt *statement);
 gboolean tia_state_run(TiaState *state, const char *sql, const char *types, ...);
 
 GBytes *tia_state_bytes(sqlite3_stmt *row, int column);
+/* What was bound as c, or NULL if it is damaged. SQLite itself does not check inside a value. */
+GBytes *tia_state_checked(sqlite3_stmt *row, int column);
 /* Borrowed until the next row; "" for NULL. */
 const char *tia_state_text(sqlite3_stmt *row, int column);
 

@@ -4,6 +4,7 @@
 #include "world/cython.h"
 #include "world/observers.h"
 #include "world/options.h"
+#include "world/submodules.h"
 
 static TiaDigest observe(TiaWorld *world, TiaFactKind kind, const char *key)
 {
@@ -67,6 +68,7 @@ TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
 
 void tia_live_free(TiaLive *live)
 {
+	g_clear_pointer(&live->other_submodules, g_ptr_array_unref);
 	g_clear_pointer(&live->corpus, tia_corpus_free);
 	g_clear_pointer(&live->cython, tia_cython_free);
 	g_hash_table_unref(live->outlines);
@@ -106,6 +108,8 @@ static TiaDigest observe_options(const TiaLive *live)
 
 static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key)
 {
+	if (kind <= TIA_FACT_CONFIG && tia_is_in_other_submodule(live, key))
+		return TIA_DIGEST_UNKNOWN;
 	switch (kind) {
 	case TIA_FACT_READ:
 		return tia_observe_read(live, key);
@@ -151,7 +155,7 @@ GBytes *tia_live_read(TiaLive *live, const char *path)
 	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
 	if (entry && !live->tree->is_work_tree && !tia_tree_entry_is_link(entry))
 		return tia_objects_read_blob(live->project->repo, entry->blob, NULL);
-	if (!entry && !tia_live_observe(live, TIA_FACT_READ, path))
+	if (!entry && tia_live_observe(live, TIA_FACT_READ, path) <= TIA_DIGEST_UNKNOWN)
 		return NULL;
 	g_autofree char *absolute = tia_live_absolute(live, path);
 	char *content;

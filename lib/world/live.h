@@ -12,7 +12,8 @@ typedef struct {
 	TiaWorld world; /* what planning sees of it */
 	TiaProject *project;
 	TiaTree *tree;
-	TiaTree *work_tree; /* where `tree` is not that, and only once it is needed */
+	TiaTree *work_tree;	     /* where `tree` is not that, and only once it is needed */
+	GPtrArray *other_submodules; /* see submodules.h; NULL until it is needed */
 	const char *const *pytest_arguments;
 	GStrv environment;	     /* as tests get it */
 	TiaInterpreter *interpreter; /* NULL until it is needed */

@@ -3,11 +3,13 @@
 #include "world/live.h"
 
 #include "outline/codec.h"
+#include "repo/progress.h"
 
 #include <string.h>
 
 /* So many sources are held in memory at a time. */
 #define BATCH 512
+#define TITLE "outlining sources"
 
 typedef struct {
 	const char *path;
@@ -20,11 +22,8 @@ typedef struct {
 
 static gboolean hashes_to(const char *blob, const char *data, gsize length)
 {
-	g_autoptr(GChecksum) id = g_checksum_new(G_CHECKSUM_SHA1);
-	g_autofree char *header = g_strdup_printf("blob %zu", length);
-	g_checksum_update(id, (const guchar *)header, (gssize)strlen(header) + 1);
-	g_checksum_update(id, (const guchar *)data, (gssize)length);
-	return g_str_equal(g_checksum_get_string(id), blob);
+	g_autofree char *id = tia_blob_id(data, length);
+	return g_str_equal(id, blob);
 }
 
 /* The file may have been edited since git listed it. */
@@ -71,7 +70,7 @@ static void parse_all(TiaLive *live, GArray *jobs)
 		g_hash_table_insert(live->outlines, g_strdup(job->path), job->outline);
 		g_autoptr(GBytes) encoded = job->encoded;
 		if (encoded)
-			tia_state_run(state, "REPLACE INTO outlines VALUES (?, ?, ?)", "tib",
+			tia_state_run(state, "REPLACE INTO outlines VALUES (?, ?, ?)", "tic",
 				      job->blob, (gint64)TIA_OUTLINE_VERSION, encoded);
 	}
 	tia_state_run(state, "COMMIT", "");
@@ -81,13 +80,25 @@ static void parse_all(TiaLive *live, GArray *jobs)
 static TiaOutline *cached(TiaState *state, sqlite3_stmt *query, const char *blob)
 {
 	sqlite3_bind_text(query, 2, blob, -1, SQLITE_STATIC);
-	TiaOutline *outline = NULL;
-	if (tia_state_next(state, query)) {
-		const void *data = sqlite3_column_blob(query, 0);
-		outline = tia_outline_decode(data, sqlite3_column_bytes(query, 0));
-	}
+	g_autoptr(GBytes) data = tia_state_next(state, query) ? tia_state_checked(query, 0) : NULL;
 	sqlite3_reset(query);
-	return outline;
+	return data ? tia_outline_decode(g_bytes_get_data(data, NULL), g_bytes_get_size(data))
+		    : NULL;
+}
+
+/* The key of a file's outline, or NULL. A filter can make a file differ from its blob at will. */
+static const char *blob_of(TiaLive *live, const char *path)
+{
+	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
+	if (!entry || tia_tree_entry_is_link(entry))
+		return NULL;
+	if (!live->tree->is_work_tree || !tia_config_has_filters(live->project->repo->config))
+		return entry->blob;
+	g_autoptr(GBytes) source = tia_live_read(live, path);
+	if (!source)
+		return NULL;
+	g_autofree char *id = tia_blob_id(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
+	return g_string_chunk_insert(live->tree->strings, id);
 }
 
 void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
@@ -101,8 +112,7 @@ void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
 		const char *path = paths->pdata[i];
 		if (g_hash_table_contains(live->outlines, path))
 			continue;
-		const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
-		const char *blob = entry && !tia_tree_entry_is_link(entry) ? entry->blob : NULL;
+		const char *blob = blob_of(live, path);
 		TiaOutline *outline = blob && query ? cached(state, query, blob) : NULL;
 		g_hash_table_insert(live->outlines, g_strdup(path), outline);
 		Job job = {.path = path, .blob = blob, .is_from_disk = live->tree->is_work_tree};
@@ -110,8 +120,12 @@ void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
 			g_array_append_val(jobs, job);
 		if (jobs->len == BATCH)
 			parse_all(live, jobs);
+		if (paths->len > 1)
+			tia_progress(TITLE, i, paths->len);
 	}
 	parse_all(live, jobs);
+	if (paths->len > 1)
+		tia_progress(TITLE, paths->len, paths->len);
 }
 
 const TiaOutline *tia_live_outline(TiaLive *live, const char *path)

@@ -7,9 +7,7 @@ ASAN_SETTINGS = allocator_may_return_null=1:max_allocation_size_mb=1024
 SANITIZER_ENV = G_SLICE=always-malloc G_DEBUG=fatal-criticals UBSAN_OPTIONS=print_stacktrace=1
 
 sanitized/Makefile:
-	grammar=$$(test -z '$(GRAMMAR_DIR)' || { cd '$(GRAMMAR_DIR)' && pwd; }) && \
-	$(MKDIR_P) sanitized && cd sanitized && '$(abs_srcdir)/configure' -q \
-		CC='$(SANITIZER_CC)' CFLAGS='$(SANITIZER_CFLAGS)' --with-tree-sitter-python="$${grammar:-no}"
+	$(configure_variant) sanitized CC='$(SANITIZER_CC)' CFLAGS='$(SANITIZER_CFLAGS)'
 
 sanitized-build: sanitized/Makefile
 	$(MAKE) -C sanitized -j "$(JOBS)" all
@@ -35,8 +33,5 @@ EXTRA_PROGRAMS = t/fuzz/fuzz
 t_fuzz_fuzz_SOURCES = t/fuzz/coverage.c t/fuzz/fuzz.h t/fuzz/log.c t/fuzz/main.c t/fuzz/map.c \
 	t/fuzz/outline.c
 t_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer
-
-clean-local:
-	rm -rf sanitized
 
 .PHONY: sanitized-build check-sanitized fuzz

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
 
-from git_tia import environment, variables
+from git_tia import bytecode, environment, variables
 from git_tia.callers import LIBRARY, Callers
 from git_tia.children import Children
 from git_tia.codes import Codes
@@ -124,6 +124,9 @@ class Recorder:
         path = self.paths.source(filename)
         if path is not None and _access(filename, os.F_OK):
             self.codes.add(code, path)
+            cache = bytecode.cache_used_by(caller) if caller and executor in _IMPORTERS else None
+            if bytecode.is_stale(filename, cache):
+                self.log.write("stale", path)
         elif caller and executor in _IMPORTERS:
             namespace = caller.f_locals.get("args", ({},))[-1]
             if type(namespace) is dict and "__file__" in namespace:

@@ -1,0 +1,35 @@
+"""Notices a module that runs from the bytecode of an earlier version of its source."""
+
+from __future__ import annotations
+
+import os
+import struct
+from types import FrameType
+
+_stat, _open, _pread, _close = os.stat, os.open, os.pread, os.close
+_STAMP, _STAMP_OFFSET = struct.Struct("<II"), 8
+
+
+def cache_used_by(importer: FrameType) -> object:
+    """The frame is pytest's or importlib's, at the point where it executes a module."""
+    variables = importer.f_locals
+    namespace = variables.get("args", (None,))[-1]
+    return variables.get("pyc") or (type(namespace) is dict and namespace.get("__cached__"))
+
+
+def is_stale(source: str, cache: object) -> bool:
+    """Python takes two versions of one size for the same, if they are saved within one second."""
+    if not isinstance(cache, (str, os.PathLike)):
+        return False
+    try:
+        saved, compiled = _stat(source), _stat(cache)
+        second = int(saved.st_mtime)
+        if not second <= compiled.st_mtime < saved.st_mtime:
+            return False
+        file = _open(cache, os.O_RDONLY)
+        try:
+            return _pread(file, _STAMP.size, _STAMP_OFFSET) == _STAMP.pack(second, saved.st_size)
+        finally:
+            _close(file)
+    except OSError:
+        return False
