@@ -4,7 +4,7 @@
 #include "repo/path.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "runner/run.h"
+#include "runner/job.h"
 #include "state/history.h"
 
 static const Syntax syntax = {
@@ -13,28 +13,21 @@ static const Syntax syntax = {
 	.passes_arguments = TRUE,
 };
 
-/* A test that the plan does not know runs whenever pytest collects its file. */
-static GHashTable *find_skipped(const TiaPlan *plan, GHashTable *pruned)
+static GHashTable *find_skipped(const TiaPlan *plan)
 {
 	GHashTable *skipped = g_hash_table_new(g_str_hash, g_str_equal);
 	for (guint i = 0; i < plan->choices->len; i++)
-		g_hash_table_add(pruned, (char *)tia_plan_choice(plan, i)->path);
-	for (guint i = 0; i < plan->choices->len; i++) {
-		const TiaChoice *choice = tia_plan_choice(plan, i);
-		if (choice->cause)
-			g_hash_table_remove(pruned, choice->path);
-		else if (!choice->is_excluded)
-			g_hash_table_add(skipped, (char *)choice->id);
-	}
-	for (guint i = 0; i < plan->collects->len; i++)
-		g_hash_table_remove(pruned, tia_plan_collect(plan, i)->path);
+		if (!tia_plan_choice(plan, i)->cause && !tia_plan_choice(plan, i)->is_excluded)
+			g_hash_table_add(skipped, (char *)tia_plan_choice(plan, i)->id);
 	return skipped;
 }
 
-static guint report_escapes(const TiaPlan *plan, const TiaRun *run)
+/* A test that the plan does not know runs whenever pytest collects its file. */
+static guint report_escapes(const TiaSelection *selection, const TiaRun *run)
 {
-	g_autoptr(GHashTable) pruned = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) skipped = find_skipped(plan, pruned);
+	const TiaPlan *plan = selection->plan;
+	g_autoptr(GHashTable) pruned = tia_job_prunable(selection, FALSE);
+	g_autoptr(GHashTable) skipped = find_skipped(plan);
 	guint escaped = 0;
 	for (guint i = 0; !plan->run_all && i < run->failed->len; i++) {
 		const char *id = run->failed->pdata[i];
@@ -67,7 +60,7 @@ static int audit(TiaProject *project, const TiaSelection *selection, GError **er
 	tia_run_store(run, selection);
 	TiaPastRun past = tia_history_entry(selection->plan, selection->head);
 	past.is_audit = TRUE;
-	past.escaped = report_escapes(selection->plan, run);
+	past.escaped = report_escapes(selection, run);
 	if (past.escaped || (selection->impact && !run->was_interrupted))
 		tia_history_add(project->state, project->profile, &past);
 	if (!past.escaped && run->was_interrupted)

@@ -132,6 +132,8 @@ libtia_a_SOURCES = \
 	lib/outline/tokens.h \
 	lib/outline/usage.c \
 	lib/outline/usage.h \
+	lib/outline/walk.c \
+	lib/outline/walk.h \
 	lib/outline/words.c \
 	lib/outline/words.h \
 	lib/plan/advance.c \
@@ -176,6 +178,8 @@ libtia_a_SOURCES = \
 	lib/project/launch.h \
 	lib/project/project.c \
 	lib/project/project.h \
+	lib/project/pytest.c \
+	lib/project/pytest.h \
 	lib/project/visit.c \
 	lib/project/visit.h \
 	lib/repo/checkout.c \

@@ -27,7 +27,7 @@ NEWEST_T = t03[0-3]*.sh t081*.sh t084*.sh
 check-newest:
 	@test -x '$(NEWEST)/bin/git' || { echo 'usage: make check-newest NEWEST=<prefix>' >&2; exit 1; }
 	$(configure_variant) newest CFLAGS=-O0 PKG_CONFIG_PATH='$(NEWEST)/lib/pkgconfig' \
-		LDFLAGS='-Wl,-rpath,$(NEWEST)/lib'
+		LDFLAGS='-Wl,--disable-new-dtags,-rpath,$(NEWEST)/lib'
 	$(MAKE) -C newest -j "$(JOBS)" all
 	PATH='$(NEWEST)/bin':"$$PATH" $(MAKE) -C newest check T='$(NEWEST_T)'
 

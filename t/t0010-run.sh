@@ -140,4 +140,9 @@ test_expect_success 'a file with CRLF, a BOM, spaces and accents selects as a cl
 	selects "mes tests/test_é.py::test_2"
 '
 
+test_expect_success 'an edit that was tried and undone does not weigh on the next' '
+	recorded_project undone && break_add && test_expect_code 1 git tia run &&
+	git checkout -q . && git tia run && swap calc.py "a * b" "b * a" && selects test_calc.py::test_mul
+'
+
 test_done

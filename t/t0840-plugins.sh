@@ -17,6 +17,7 @@ project_with() {
 }
 
 # finds_only COUNT: after recording, a break of add() runs that many tests, which all fail.
+# shellcheck disable=SC2119 # no test is selected
 finds_only() {
 	commit_all && git tia record && selects && break_add &&
 		test_expect_code 1 git tia run >../out && grep "= $1 failed, [0-9]* deselected" ../out &&

@@ -3,9 +3,8 @@
 #include "drift/calls.h"
 #include "drift/scratch.h"
 #include "drift/survey.h"
+#include "project/pytest.h"
 #include "repo/error.h"
-
-#include <gio/gio.h>
 
 /* With any other status, pytest did not get through the suite. */
 #define PYTEST_TESTS_FAILED 1
@@ -44,40 +43,16 @@ static char *write_job(const TiaProject *project, const TiaDriftCaptureOptions *
 static gboolean run_suite(const TiaProject *project, const char *const *arguments, const char *job,
 			  int *status, GError **error)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_strv_builder_addv(builder, (const char **)project->command);
-	g_strv_builder_add_many(builder, "-p", "git_tia_drift.plugin", NULL);
-	g_strv_builder_addv(builder, (const char **)arguments);
-	g_auto(GStrv) argv = g_strv_builder_end(builder);
-
-	g_auto(GStrv) environment = tia_test_environment();
-	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
-	const char *users_path = g_environ_getenv(environment, "PYTHONPATH");
-	g_autofree char *import_path = users_path && *users_path
-					       ? g_strconcat(users_path, ":", home, NULL)
-					       : g_strdup(home);
-	g_autofree char *directory =
-		g_build_filename(project->repo->root, project->directory, NULL);
-	g_autoptr(GSubprocessLauncher) launcher =
-		g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_INHERIT);
-	g_subprocess_launcher_set_environ(launcher, environment);
-	g_subprocess_launcher_setenv(launcher, "PYTHONPATH", import_path, TRUE);
-	g_subprocess_launcher_setenv(launcher, "GIT_TIA_DRIFT_JOB", job, TRUE);
-	g_subprocess_launcher_set_cwd(launcher, directory);
-	g_autoptr(GSubprocess) suite =
-		g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, NULL);
-	if (!suite)
-		return tia_fail(error, "cannot run '%s'\nhint: tia.command names the test command",
-				*argv);
-	if (!g_subprocess_wait(suite, NULL, error))
+	g_auto(GStrv) environment =
+		g_environ_setenv(tia_pytest_environment(), "GIT_TIA_DRIFT_JOB", job, TRUE);
+	TiaEnding ending;
+	if (!tia_pytest_run(project, "git_tia_drift.plugin", arguments, environment, -1, &ending,
+			    error))
 		return FALSE;
-	if (g_subprocess_get_if_signaled(suite))
-		return tia_fail(error, "'%s' died of signal %d, so nothing was recorded", *argv,
-				g_subprocess_get_term_sig(suite));
-	*status = g_subprocess_get_exit_status(suite);
-	return *status <= PYTEST_TESTS_FAILED ||
-	       tia_fail(error, "'%s' ended with status %d, so nothing was recorded", *argv,
-			*status);
+	*status = ending.status;
+	return (*status <= PYTEST_TESTS_FAILED && !ending.was_interrupted) ||
+	       tia_fail(error, "'%s' %s with status %d, so nothing was recorded", *project->command,
+			ending.was_interrupted ? "was cut short" : "ended", *status);
 }
 
 static guint count_functions(const GArray *inputs)

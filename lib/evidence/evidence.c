@@ -142,6 +142,8 @@ TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error
 	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
 	Local local = best_local(live, manifest);
 	g_autoptr(TiaEvidence) kept = local.evidence;
+	if (local.fits && !local.kept.distance && live->tree->is_work_tree)
+		tia_maps_touch(live->project->state, &local.kept);
 	if (!may_gain_from_notes(live, commit, &local))
 		return g_steal_pointer(&kept);
 	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(live->project, commit, error);

@@ -1,109 +1,20 @@
 #include "outline/usage.h"
 
 #include "outline/finders.h"
+#include "outline/walk.h"
 #include "outline/words.h"
 #include "repo/git.h"
 
 #include <string.h>
 
-/* Flags that hold for all that is nested in an expression. */
-#define INHERITED (TIA_REF_ANNOTATION | TIA_REF_DEFERRED)
 #define WRITES (TIA_REF_MUTATED | TIA_REF_ASSIGNED)
 
-typedef struct {
-	GStringChunk *strings;
-	GArray *refs;	       /* TiaRef */
-	GHashTable *positions; /* chain -> 1 + index in refs, apart for inherited flags */
-	guint flags;	       /* TiaUseFlags */
-	const TiaScope *scope; /* NULL in a module or class body */
-	const TiaScope *own;   /* the function's, while `scope` is that of a lambda in it */
-	gboolean constructs;   /* its first parameter is an object that nothing else holds yet */
-} Walk;
+static void visit(TiaWalk *walk, const TiaNode *node, guint flags);
 
-static void visit(Walk *walk, const TiaNode *node, guint flags);
-
-static void add_ref(Walk *walk, const char *chain, guint flags, const char *alias)
-{
-	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags, NULL};
-	guint position = GPOINTER_TO_UINT(g_hash_table_lookup(walk->positions, ref.chain));
-	TiaRef *known = position ? &g_array_index(walk->refs, TiaRef, position - 1) : NULL;
-	if (alias) {
-		ref.alias = g_string_chunk_insert_const(walk->strings, alias);
-	} else if (known && (known->flags & INHERITED) == (flags & INHERITED)) {
-		known->flags |= flags;
-		return;
-	} else {
-		g_hash_table_insert(walk->positions, (char *)ref.chain,
-				    GUINT_TO_POINTER(walk->refs->len + 1));
-	}
-	g_array_append_val(walk->refs, ref);
-}
-
-static void add_joined(Walk *walk, const char *start, const char *tail, guint flags)
-{
-	g_autofree char *chain = g_strconcat(start, tail, NULL);
-	add_ref(walk, chain, flags, NULL);
-}
-
-static void add_import(Walk *walk, const TiaImport *import)
-{
-	gboolean binds_global = !walk->scope;
-	gboolean same = g_str_equal(import->loads, import->target);
-	add_ref(walk, import->loads, TIA_REF_IMPORT, binds_global && same ? import->alias : NULL);
-	if (binds_global && !same)
-		add_ref(walk, import->target, TIA_REF_IMPORT, import->alias);
-}
-
-static void visit_children(Walk *walk, const TiaNode *node, guint flags)
+static void visit_children(TiaWalk *walk, const TiaNode *node, guint flags)
 {
 	TIA_EACH_CHILD (child, node)
 		visit(walk, child, flags);
-}
-
-/* Whether using the attributes in `tail` this way changes the object that they start from. */
-static gboolean changes_object(const char *tail, guint flags)
-{
-	if (flags & TIA_REF_MUTATED)
-		return TRUE;
-	if (!*tail)
-		return FALSE;
-	const char *method = strrchr(tail, '.') + 1;
-	return flags & TIA_REF_ASSIGNED ||
-	       (flags & TIA_REF_CALLED &&
-		(tia_word_is_mutator(method) ||
-		 (flags & TIA_REF_DISCARDED && !tia_word_is_reader(method))));
-}
-
-static void use_unknown(Walk *walk, const char *tail, guint flags, gboolean is_fresh)
-{
-	if (*tail)
-		add_ref(walk, tail, flags, NULL);
-	if (flags & TIA_REF_DEFERRED)
-		return;
-	if (!is_fresh && changes_object(tail, flags))
-		walk->flags |= TIA_USE_MUTATES;
-}
-
-static void use_name(Walk *walk, const TiaNode *identifier, const char *tail, guint flags)
-{
-	g_autofree char *name = tia_node_name(identifier);
-	gboolean is_own;
-	const TiaBound *bound = tia_scope_find(walk->scope, name, &is_own);
-	if (!bound) {
-		/* Outside functions, assigning a bare name is what binds it. */
-		if (*tail || walk->own || (flags & ~INHERITED) != TIA_REF_ASSIGNED)
-			add_joined(walk, name, tail, flags);
-		return;
-	}
-	for (guint i = 0; bound->imports && i < bound->imports->len; i++)
-		add_joined(walk, bound->imports->pdata[i], tail, flags);
-	if (bound->imports && !bound->flags)
-		return;
-	gboolean is_fresh = is_own && (bound->flags == TIA_BOUND_FRESH ||
-				       (bound->flags == TIA_BOUND_SELF && walk->constructs));
-	use_unknown(walk, tail, flags, is_fresh);
-	if (!is_own && flags & TIA_REF_ASSIGNED)
-		walk->flags |= TIA_USE_MUTATES;
 }
 
 static gboolean is_call_of(const TiaNode *node, const char *const *names)
@@ -120,7 +31,7 @@ static const TiaNode *argument(const TiaNode *call, guint index)
 }
 
 /* Uses `node` followed by the attributes in `tail`, which is "" or like ".a.b". */
-static void use_chain(Walk *walk, const TiaNode *node, const char *tail, guint flags)
+static void use_chain(TiaWalk *walk, const TiaNode *node, const char *tail, guint flags)
 {
 	g_autoptr(GString) attributes = g_string_new(tail);
 	for (node = tia_node_unparenthesized(node); tia_node_is(node, N_attribute);
@@ -132,31 +43,32 @@ static void use_chain(Walk *walk, const TiaNode *node, const char *tail, guint f
 	if (!node)
 		return;
 	if (node->type == N_identifier) {
-		use_name(walk, node, attributes->str, flags);
+		tia_walk_use_name(walk, node, attributes->str, flags);
 		return;
 	}
 	gboolean is_fresh =
 		node->type == N_string || (walk->constructs && is_call_of(node, TIA_STRV("super")));
 	gboolean reaches_inside =
-		node->type == N_subscript && changes_object(attributes->str, flags);
-	use_unknown(walk, attributes->str, flags, is_fresh || reaches_inside);
-	visit(walk, node, (flags & INHERITED) | (reaches_inside ? TIA_REF_MUTATED : TIA_REF_VALUE));
+		node->type == N_subscript && tia_walk_changes_object(attributes->str, flags);
+	tia_walk_use_unknown(walk, attributes->str, flags, is_fresh || reaches_inside);
+	visit(walk, node,
+	      (flags & TIA_REF_INHERITED) | (reaches_inside ? TIA_REF_MUTATED : TIA_REF_VALUE));
 }
 
 /* Uses the attribute of `object` that the expression `name` computes; a global if it is NULL. */
-static void use_computed(Walk *walk, const TiaNode *object, const TiaNode *name, guint flags)
+static void use_computed(TiaWalk *walk, const TiaNode *object, const TiaNode *name, guint flags)
 {
 	g_autofree char *pattern = tia_words_pattern(name);
 	g_autofree char *tail = g_strconcat(".", pattern, NULL);
 	if (object)
 		use_chain(walk, object, tail, flags);
 	else
-		add_ref(walk, pattern, flags, NULL);
+		tia_walk_add(walk, pattern, flags, NULL);
 	if (name)
-		visit(walk, name, (flags & INHERITED) | TIA_REF_VALUE);
+		visit(walk, name, (flags & TIA_REF_INHERITED) | TIA_REF_VALUE);
 }
 
-static void visit_arguments(Walk *walk, const TiaNode *call, guint from, guint flags)
+static void visit_arguments(TiaWalk *walk, const TiaNode *call, guint from, guint flags)
 {
 	const TiaNode *arguments = tia_node_field(call, F_arguments);
 	if (!tia_node_is(arguments, N_argument_list)) {
@@ -170,9 +82,9 @@ static void visit_arguments(Walk *walk, const TiaNode *call, guint from, guint f
 }
 
 /* Handles the calls that reach names without spelling them. Returns how many arguments it used. */
-static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
+static guint visit_reflection(TiaWalk *walk, const TiaNode *call, guint flags)
 {
-	guint inherited = flags & INHERITED;
+	guint inherited = flags & TIA_REF_INHERITED;
 	const TiaNode *first = argument(call, 0);
 	const TiaNode *second = argument(call, 1);
 	const TiaNode *function = tia_node_field(call, F_function);
@@ -197,8 +109,8 @@ static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
 			   (!walk->own && is_call_of(call, TIA_STRV("locals", "vars", "dir")))))
 		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
 	if (is_call_of(call, TIA_STRV("attrgetter", "methodcaller", "__getattribute__")))
-		add_ref(walk, tia_node_is(first, N_string) ? ".__class__" : ".*",
-			inherited | TIA_REF_VALUE, NULL);
+		tia_walk_add(walk, tia_node_is(first, N_string) ? ".__class__" : ".*",
+			     inherited | TIA_REF_VALUE, NULL);
 	walk->flags |= tia_finder_flags(call);
 	if (second && is_call_of(call, TIA_STRV("cast"))) {
 		gboolean is_typing =
@@ -210,15 +122,15 @@ static guint visit_reflection(Walk *walk, const TiaNode *call, guint flags)
 	return 0;
 }
 
-static void visit_call(Walk *walk, const TiaNode *call, guint flags)
+static void visit_call(TiaWalk *walk, const TiaNode *call, guint flags)
 {
-	guint inherited = flags & INHERITED;
+	guint inherited = flags & TIA_REF_INHERITED;
 	const TiaNode *function = tia_node_unparenthesized(tia_node_field(call, F_function));
 	guint callee = (flags & (TIA_REF_DISCARDED | TIA_REF_OUTERMOST | TIA_REF_DECORATOR)) |
 		       inherited | TIA_REF_CALLED | (flags & TIA_REF_CALLED ? TIA_REF_RECALLED : 0);
 	visit(walk, function, callee);
 	if (flags & WRITES)
-		use_unknown(walk, "", inherited | TIA_REF_MUTATED, FALSE);
+		tia_walk_use_unknown(walk, "", inherited | TIA_REF_MUTATED, FALSE);
 
 	guint passed = inherited | TIA_REF_VALUE;
 	if (tia_words_name_a_cache(tia_node_last_name(function)))
@@ -228,9 +140,9 @@ static void visit_call(Walk *walk, const TiaNode *call, guint flags)
 	visit_arguments(walk, call, visit_reflection(walk, call, flags), passed);
 }
 
-static void visit_subscript(Walk *walk, const TiaNode *node, guint flags)
+static void visit_subscript(TiaWalk *walk, const TiaNode *node, guint flags)
 {
-	guint inherited = flags & INHERITED;
+	guint inherited = flags & TIA_REF_INHERITED;
 	const TiaNode *container = tia_node_field(node, F_value);
 	const TiaNode *key = tia_node_field(node, F_subscript);
 	if (is_call_of(container, TIA_STRV("globals"))) {
@@ -252,19 +164,19 @@ static void visit_subscript(Walk *walk, const TiaNode *node, guint flags)
 }
 
 typedef struct {
-	Walk *walk;
+	TiaWalk *walk;
 	guint flags;
 } WordUse;
 
 static void add_word(const char *word, gpointer data)
 {
 	const WordUse *use = data;
-	add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word,
-		   use->flags | TIA_REF_QUOTED);
+	tia_walk_add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word,
+			    use->flags | TIA_REF_QUOTED);
 }
 
 /* "pkg.mod.name" is how mock, settings and entry points name a global. */
-static void add_dotted_target(Walk *walk, const TiaNode *content, guint flags)
+static void add_dotted_target(TiaWalk *walk, const TiaNode *content, guint flags)
 {
 	g_autofree char *chain = tia_words_target(content);
 	if (!chain || flags & TIA_REF_ANNOTATION)
@@ -275,9 +187,9 @@ static void add_dotted_target(Walk *walk, const TiaNode *content, guint flags)
 }
 
 /* A string may name an attribute, for getattr() or a template, or a type. */
-static void visit_string(Walk *walk, const TiaNode *string, guint flags)
+static void visit_string(TiaWalk *walk, const TiaNode *string, guint flags)
 {
-	WordUse use = {walk, (flags & INHERITED) | TIA_REF_VALUE};
+	WordUse use = {walk, (flags & TIA_REF_INHERITED) | TIA_REF_VALUE};
 	TIA_EACH_CHILD (part, string)
 		if (part->type == N_string_content) {
 			tia_words_each(part, flags & TIA_REF_ANNOTATION, add_word, &use);
@@ -287,7 +199,7 @@ static void visit_string(Walk *walk, const TiaNode *string, guint flags)
 		}
 }
 
-static void visit_in_own_scope(Walk *walk, const TiaNode *node, guint flags)
+static void visit_in_own_scope(TiaWalk *walk, const TiaNode *node, guint flags)
 {
 	const TiaScope *outer = walk->scope;
 	/* Defaults and the first iterable are evaluated outside it. */
@@ -306,7 +218,7 @@ static void visit_in_own_scope(Walk *walk, const TiaNode *node, guint flags)
 	walk->scope = outer;
 }
 
-static void visit_definition(Walk *walk, const TiaNode *definition, guint flags)
+static void visit_definition(TiaWalk *walk, const TiaNode *definition, guint flags)
 {
 	TIA_EACH_CHILD (child, definition) {
 		if (child->field == F_superclasses)
@@ -321,7 +233,7 @@ static void visit_definition(Walk *walk, const TiaNode *definition, guint flags)
 		visit(walk, tia_node_field(definition, F_body), flags);
 }
 
-static void visit_parameters(Walk *walk, const TiaNode *parameters, guint flags)
+static void visit_parameters(TiaWalk *walk, const TiaNode *parameters, guint flags)
 {
 	TIA_EACH_CHILD (parameter, parameters)
 		TIA_EACH_CHILD (part, parameter)
@@ -329,9 +241,9 @@ static void visit_parameters(Walk *walk, const TiaNode *parameters, guint flags)
 				visit(walk, part, flags);
 }
 
-static void visit_assignment(Walk *walk, const TiaNode *node, guint flags)
+static void visit_assignment(TiaWalk *walk, const TiaNode *node, guint flags)
 {
-	guint inherited = flags & INHERITED;
+	guint inherited = flags & TIA_REF_INHERITED;
 	guint target = inherited | TIA_REF_ASSIGNED;
 	if (node->type == N_augmented_assignment)
 		target |= TIA_REF_VALUE;
@@ -347,7 +259,7 @@ static void visit_assignment(Walk *walk, const TiaNode *node, guint flags)
 	}
 }
 
-static void visit_block(Walk *walk, const TiaNode *block, guint flags)
+static void visit_block(TiaWalk *walk, const TiaNode *block, guint flags)
 {
 	if (tia_node_is_for_type_checkers(block))
 		return;
@@ -358,36 +270,36 @@ static void visit_block(Walk *walk, const TiaNode *block, guint flags)
 			visit(walk, child, flags);
 }
 
-static void visit_imports(Walk *walk, const TiaNode *statement)
+static void visit_imports(TiaWalk *walk, const TiaNode *statement)
 {
 	g_autoptr(GArray) imports = tia_imports_of(statement);
 	for (guint i = 0; i < imports->len; i++)
-		add_import(walk, &g_array_index(imports, TiaImport, i));
+		tia_walk_add_import(walk, &g_array_index(imports, TiaImport, i));
 }
 
-static void visit_dotted(Walk *walk, const TiaNode *node, guint flags)
+static void visit_dotted(TiaWalk *walk, const TiaNode *node, guint flags)
 {
 	g_autofree char *text = tia_node_name(node);
 	const char *tail = strchr(text, '.');
-	use_name(walk, node->child, tail ? tail : "", flags);
+	tia_walk_use_name(walk, node->child, tail ? tail : "", flags);
 }
 
 /* `case Point(x=0)` reads the attribute x. */
-static void add_keyword(Walk *walk, const TiaNode *pattern, guint flags)
+static void add_keyword(TiaWalk *walk, const TiaNode *pattern, guint flags)
 {
 	g_autofree char *name = tia_node_name(pattern->child);
-	add_joined(walk, ".", name, flags);
+	tia_walk_add_joined(walk, ".", name, flags);
 	for (const TiaNode *rest = pattern->child->next; rest; rest = rest->next)
 		visit(walk, rest, flags);
 }
 
-static void visit(Walk *walk, const TiaNode *node, guint flags)
+static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 {
 	if (!node || tia_node_is_local_annotation(node))
 		return;
 	if (node->field == F_type || node->field == F_return_type)
-		flags = (flags & INHERITED) | TIA_REF_ANNOTATION | TIA_REF_VALUE;
-	guint plain = (flags & INHERITED) | TIA_REF_VALUE;
+		flags = (flags & TIA_REF_INHERITED) | TIA_REF_ANNOTATION | TIA_REF_VALUE;
+	guint plain = (flags & TIA_REF_INHERITED) | TIA_REF_VALUE;
 
 	switch (node->type) {
 	case N_attribute:
@@ -397,7 +309,7 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 			use_chain(walk, node, "", flags);
 		break;
 	case N_identifier:
-		use_name(walk, node, "", flags);
+		tia_walk_use_name(walk, node, "", flags);
 		break;
 	case N_dotted_name:
 		visit_dotted(walk, node, plain);
@@ -428,7 +340,7 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 		break;
 	case N_as_pattern_target:
 	case N_delete_statement:
-		visit_children(walk, node, (flags & INHERITED) | TIA_REF_ASSIGNED);
+		visit_children(walk, node, (flags & TIA_REF_INHERITED) | TIA_REF_ASSIGNED);
 		break;
 	case N_await:
 	case N_expression_list:
@@ -446,7 +358,7 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 		break;
 	case N_decorator:
 		visit_children(walk, node,
-			       (flags & INHERITED) | TIA_REF_CALLED | TIA_REF_DECORATOR |
+			       (flags & TIA_REF_INHERITED) | TIA_REF_CALLED | TIA_REF_DECORATOR |
 				       TIA_REF_OUTERMOST);
 		break;
 	case N_class_definition:
@@ -488,35 +400,18 @@ static void visit(Walk *walk, const TiaNode *node, guint flags)
 	}
 }
 
-static Walk walk_begin(GStringChunk *strings, const TiaScope *scope)
-{
-	return (Walk){.strings = strings,
-		      .refs = g_array_new(FALSE, FALSE, sizeof(TiaRef)),
-		      .positions = g_hash_table_new(NULL, NULL),
-		      .scope = scope,
-		      .own = scope};
-}
-
-static TiaUsage walk_end(Walk *walk)
-{
-	g_hash_table_unref(walk->positions);
-	TiaUsage usage = {.n_refs = walk->refs->len, .flags = walk->flags};
-	usage.refs = (TiaRef *)g_array_free(walk->refs, FALSE);
-	return usage;
-}
-
 TiaUsage tia_usage_of_head(const TiaNode *node, GStringChunk *strings)
 {
-	Walk walk = walk_begin(strings, NULL);
+	TiaWalk walk = tia_walk_begin(strings, NULL);
 	visit(&walk, node, TIA_REF_VALUE);
 	if (node->type == N_expression_statement)
 		walk.flags |= TIA_USE_UNCONDITIONAL;
-	return walk_end(&walk);
+	return tia_walk_end(&walk);
 }
 
 TiaUsage tia_usage_of_body(const TiaNode *definition, const TiaScope *scope, GStringChunk *strings)
 {
-	Walk walk = walk_begin(strings, scope);
+	TiaWalk walk = tia_walk_begin(strings, scope);
 	const TiaNode *body = tia_node_field(definition, F_body);
 	walk.constructs = tia_node_says_any(tia_node_field(definition, F_name),
 					    TIA_STRV("__init__", "__post_init__", "__set_name__"));
@@ -524,12 +419,12 @@ TiaUsage tia_usage_of_body(const TiaNode *definition, const TiaScope *scope, GSt
 		walk.flags = TIA_USE_UNREADABLE;
 	else
 		visit(&walk, body, TIA_REF_VALUE);
-	return walk_end(&walk);
+	return tia_walk_end(&walk);
 }
 
 TiaUsage tia_usage_of_import(const TiaImport *import, GStringChunk *strings)
 {
-	Walk walk = walk_begin(strings, NULL);
-	add_import(&walk, import);
-	return walk_end(&walk);
+	TiaWalk walk = tia_walk_begin(strings, NULL);
+	tia_walk_add_import(&walk, import);
+	return tia_walk_end(&walk);
 }

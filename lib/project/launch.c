@@ -5,86 +5,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#define SIGNALLED 128
-
-static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
-static volatile sig_atomic_t running_child;
-static volatile sig_atomic_t caught_signal;
-
-/* The terminal signals the command itself, and a second Ctrl-C would cut its clean-up short. */
-static void pass_on(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
-{
-	caught_signal = number;
-	if (running_child && info->si_code == SI_USER)
-		kill(running_child, number);
-}
-
-static void wait_for(TiaLaunch *launch, GPid child)
-{
-	struct sigaction before[G_N_ELEMENTS(stop_signals)];
-	const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
-	running_child = child;
-	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
-		sigaction(stop_signals[i], &action, &before[i]);
-	int status = 0;
-	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-		continue;
-	running_child = 0;
-	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
-		sigaction(stop_signals[i], &before[i], NULL);
-	launch->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
-	launch->was_interrupted = caught_signal || !WIFEXITED(status);
-}
-
-static GStrv environment_for(const TiaProject *project, const char *job_file)
-{
-	GStrv environment = tia_test_environment();
-	const char *before = g_environ_getenv(environment, "PYTHONPATH");
-	g_autofree char *path = g_strconcat(before ? before : "", before && *before ? ":" : "",
-					    tia_data_dir(), NULL);
-	g_autofree char *bytecode =
-		g_build_filename(tia_state_dir(project->state), "bytecode", NULL);
-	environment = g_environ_unsetenv(environment, "PYTEST_XDIST_WORKER");
-	environment = g_environ_setenv(environment, "PYTHONPATH", path, TRUE);
-	environment = g_environ_setenv(environment, "GIT_TIA_BYTECODE", bytecode, TRUE);
-	return g_environ_setenv(environment, "GIT_TIA_JOB", job_file, TRUE);
-}
 
 static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const char *job_file,
 		      const char *const *arguments, int output, GError **error)
 {
-	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-	g_strv_builder_addv(words, (const char **)project->command);
-	g_strv_builder_add_many(words, "-p", "git_tia.plugin", NULL);
-	g_strv_builder_addv(words, (const char **)arguments);
-	g_auto(GStrv) argv = g_strv_builder_end(words);
-	g_auto(GStrv) environment = environment_for(project, job_file);
+	g_autofree char *bytecode =
+		g_build_filename(tia_state_dir(project->state), "bytecode", NULL);
+	g_auto(GStrv) environment = tia_pytest_environment();
+	environment = g_environ_setenv(environment, "GIT_TIA_BYTECODE", bytecode, TRUE);
+	environment = g_environ_setenv(environment, "GIT_TIA_JOB", job_file, TRUE);
 	if (project->origin)
 		environment = tia_visit_redirect(environment, project->origin, project->repo->root,
 						 launch->dir);
-	g_autofree char *dir = g_build_filename(project->repo->root, project->directory, NULL);
-	GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP |
-			    (output < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
-	GPid child;
-	g_autoptr(GError) problem = NULL;
-	(void)fflush(NULL);
-	if (!g_spawn_async_with_fds(dir, argv, environment, flags, NULL, NULL, &child, -1, output,
-				    output, &problem))
-		return tia_fail(error,
-				"cannot run '%s': %s\nhint: install pytest, or set tia.command to "
-				"the command that runs it",
-				argv[0],
-				problem->code == G_SPAWN_ERROR_NOENT ? "no such command"
-								     : problem->message);
-	wait_for(launch, child);
-	return TRUE;
+	return tia_pytest_run(project, "git_tia.plugin", arguments, environment, output,
+			      &launch->ending, error);
 }
 
 static json_t *first_record(const char *dir, const char *name)
@@ -112,14 +47,14 @@ static void explain_silence(const TiaLaunch *launch, const TiaProject *project,
 	g_autofree char *output = NULL;
 	g_file_get_contents(output_file, &output, NULL, NULL);
 	g_autofree char *command = g_strjoinv(" ", project->command);
-	if (launch->was_interrupted)
+	if (launch->ending.was_interrupted)
 		tia_fail(error, "'%s' was interrupted before any test ran", command);
 	else
 		tia_fail(error,
 			 "'%s' ended with status %d without starting pytest and its recorder\n%s"
 			 "hint: tia.command has to run pytest, and hand on its arguments and "
 			 "environment\nhint: if it does, check that there is room in '%s'",
-			 command, launch->status, output ? output : "", g_get_tmp_dir());
+			 command, launch->ending.status, output ? output : "", g_get_tmp_dir());
 }
 
 static gboolean write_job(const TiaLaunch *launch, const TiaProject *project, json_t *job,

@@ -1,17 +1,16 @@
 #ifndef TIA_PROJECT_LAUNCH_H
 #define TIA_PROJECT_LAUNCH_H
 
-#include "project/project.h"
+#include "project/pytest.h"
 #include "repo/json.h"
 #include "repo/scratch.h"
 
 /* One finished run of tia.command under the recorder. */
 typedef struct {
 	TiaScratch *scratch;
-	const char *dir;	  /* its path: it holds the logs, and goes when this is freed */
-	int status;		  /* the command's; 128 + the signal if one ended it */
-	gboolean was_interrupted; /* a signal asked this process to stop */
-	json_t *python;		  /* the recorder's description of the interpreter */
+	const char *dir; /* its path: it holds the logs, and goes when this is freed */
+	TiaEnding ending;
+	json_t *python; /* the recorder's description of the interpreter */
 } TiaLaunch;
 
 /*

@@ -10,30 +10,29 @@ static json_t *array_of(const GPtrArray *strings)
 	return array;
 }
 
-/* A file that was collected and held no test, as many do under --doctest-modules, is known too. */
-static void prune_known_files(TiaJob *job, const TiaSelection *selection)
+GHashTable *tia_job_prunable(const TiaSelection *selection, gboolean wants_excluded)
 {
+	GHashTable *paths = g_hash_table_new(g_str_hash, g_str_equal);
+	const TiaPlan *plan = selection->plan;
+	/* A file that was collected and held no test, as under --doctest-modules, is known too. */
 	const TiaMap *map = selection->impact ? selection->evidence->map : NULL;
 	for (guint i = 0; map && i < map->files->len; i++)
 		if (tia_map_file(map, i)->flags & TIA_FILE_TESTS)
-			g_hash_table_add(job->pruned, (char *)tia_map_file(map, i)->path);
-	for (guint i = 0; i < selection->plan->choices->len; i++)
-		g_hash_table_add(job->pruned, (char *)tia_plan_choice(selection->plan, i)->path);
-}
-
-static void leave_out(TiaJob *job, const TiaSelection *selection, const TiaOptions *options,
-		      json_t *prune, json_t *skip)
-{
-	const TiaPlan *plan = selection->plan;
-	prune_known_files(job, selection);
+			g_hash_table_add(paths, (char *)tia_map_file(map, i)->path);
+	for (guint i = 0; i < plan->choices->len; i++)
+		g_hash_table_add(paths, (char *)tia_plan_choice(plan, i)->path);
 	for (guint i = 0; i < plan->collects->len; i++)
-		g_hash_table_remove(job->pruned, tia_plan_collect(plan, i)->path);
+		g_hash_table_remove(paths, tia_plan_collect(plan, i)->path);
 	for (guint i = 0; i < plan->choices->len; i++) {
 		const TiaChoice *choice = tia_plan_choice(plan, i);
-		if (choice->cause ||
-		    (choice->is_excluded && (options->filters || options->narrows)))
-			g_hash_table_remove(job->pruned, choice->path);
+		if (choice->cause || (choice->is_excluded && wants_excluded))
+			g_hash_table_remove(paths, choice->path);
 	}
+	return paths;
+}
+
+static void leave_out(const TiaJob *job, const TiaPlan *plan, json_t *prune, json_t *skip)
+{
 	for (guint i = 0; i < plan->choices->len; i++) {
 		const TiaChoice *choice = tia_plan_choice(plan, i);
 		if (!choice->cause && !choice->is_excluded &&
@@ -50,13 +49,15 @@ TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 		    const TiaOptions *options)
 {
 	TiaJob *job = g_new0(TiaJob, 1);
-	job->pruned = g_hash_table_new(g_str_hash, g_str_equal);
 	job->wants_everything = run->everything || selection->plan->run_all;
 	job->leaves_out_nothing = job->wants_everything && !run->shard;
+	job->pruned = job->wants_everything
+			      ? g_hash_table_new(g_str_hash, g_str_equal)
+			      : tia_job_prunable(selection, options->filters || options->narrows);
 	json_t *prune = json_array();
 	json_t *skip = json_array();
 	if (!job->wants_everything)
-		leave_out(job, selection, options, prune, skip);
+		leave_out(job, selection->plan, prune, skip);
 	job->orders =
 		json_pack("{so so so so so sb}", "fillers", tia_fillers_find(selection->live),
 			  "prune", prune, "skip", skip, "compile",

@@ -18,4 +18,7 @@ TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 void tia_job_free(TiaJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaJob, tia_job_free)
 
+/* The set of test files in which nothing is selected. `wants_excluded` spares deselected tests. */
+GHashTable *tia_job_prunable(const TiaSelection *selection, gboolean wants_excluded);
+
 #endif

@@ -108,10 +108,11 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 	if (recording->lifted_threshold)
 		tia_notice("the coverage threshold was lifted, since it means nothing for a part "
 			   "of the suite");
-	run->status =
-		launch->status == PYTEST_NO_TESTS && !job->leaves_out_nothing ? 0 : launch->status;
-	run->was_interrupted = launch->was_interrupted || !recording->is_complete ||
-			       (launch->status == PYTEST_INTERRUPTED &&
+	run->status = launch->ending.status == PYTEST_NO_TESTS && !job->leaves_out_nothing
+			      ? 0
+			      : launch->ending.status;
+	run->was_interrupted = launch->ending.was_interrupted || !recording->is_complete ||
+			       (launch->ending.status == PYTEST_INTERRUPTED &&
 				!recording->has_collection_error && !options->may_stop);
 	tally(run, recording->map);
 	if (!check_all_ran(run, recording, options, error))

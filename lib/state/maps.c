@@ -88,6 +88,14 @@ void tia_maps_keep(TiaState *state, const char *profile, const TiaMap *map, cons
 	tia_state_run(state, is_stored ? "COMMIT" : "ROLLBACK", "");
 }
 
+void tia_maps_touch(TiaState *state, const TiaKeptMap *kept)
+{
+	if (!kept->is_newest)
+		tia_state_run(state,
+			      "UPDATE maps SET id = (SELECT max(id) + 1 FROM maps) WHERE id = ?",
+			      "i", kept->id);
+}
+
 static int compare_distances(gconstpointer a, gconstpointer b)
 {
 	return (int)((const TiaKeptMap *)a)->distance - (int)((const TiaKeptMap *)b)->distance;
@@ -103,6 +111,7 @@ GArray *tia_maps_list(TiaState *state, const char *profile, GBytes *manifest)
 	while (tia_state_next(state, row)) {
 		g_autoptr(GBytes) files = tia_state_bytes(row, 3);
 		TiaKeptMap kept = {.id = sqlite3_column_int64(row, 0),
+				   .is_newest = !maps->len,
 				   .distance = tia_manifest_distance(files, manifest)};
 		g_strlcpy(kept.head, tia_state_text(row, 1), sizeof kept.head);
 		g_strlcpy(kept.notes, tia_state_text(row, 2), sizeof kept.notes);

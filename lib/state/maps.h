@@ -11,6 +11,7 @@ typedef struct {
 	char head[65];	/* the commit that was checked out when it was stored */
 	char notes[65]; /* the tip of the profile's notes then, or "" */
 	guint distance; /* how far its files are from those asked about */
+	gboolean is_newest;
 } TiaKeptMap;
 
 /* Stands for the files of a tree or a map. */
@@ -22,6 +23,8 @@ guint tia_manifest_distance(GBytes *a, GBytes *b);
 /* Replaces a map of the same files and environment, and drops the oldest. */
 void tia_maps_keep(TiaState *state, const char *profile, const TiaMap *map, const char *head,
 		   const char *notes);
+/* Makes it the newest, for a work tree that has come back to its files. It gets another id. */
+void tia_maps_touch(TiaState *state, const TiaKeptMap *kept);
 /* An array of TiaKeptMap: the nearest to `manifest` first, and of equals the newest. */
 GArray *tia_maps_list(TiaState *state, const char *profile, GBytes *manifest);
 /* NULL if it is gone or damaged. */

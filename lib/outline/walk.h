@@ -1,0 +1,32 @@
+#ifndef TIA_OUTLINE_WALK_H
+#define TIA_OUTLINE_WALK_H
+
+/* Collects the names that usage.c meets, each resolved through the scope that it is in. */
+
+#include "outline/outline.h"
+#include "outline/scope.h"
+
+/* Flags that hold for all that is nested in an expression. */
+#define TIA_REF_INHERITED (TIA_REF_ANNOTATION | TIA_REF_DEFERRED)
+
+typedef struct {
+	GStringChunk *strings;
+	GArray *refs;	       /* TiaRef */
+	GHashTable *positions; /* chain -> 1 + index in refs, apart for inherited flags */
+	guint flags;	       /* TiaUseFlags */
+	const TiaScope *scope; /* NULL in a module or class body */
+	const TiaScope *own;   /* the function's, while `scope` is that of a lambda in it */
+	gboolean constructs;   /* its first parameter is an object that nothing else holds yet */
+} TiaWalk;
+
+TiaWalk tia_walk_begin(GStringChunk *strings, const TiaScope *scope);
+TiaUsage tia_walk_end(TiaWalk *walk);
+void tia_walk_add(TiaWalk *walk, const char *chain, guint flags, const char *alias);
+void tia_walk_add_joined(TiaWalk *walk, const char *start, const char *tail, guint flags);
+void tia_walk_add_import(TiaWalk *walk, const TiaImport *import);
+/* Whether using the attributes in `tail` this way changes the object that they start from. */
+gboolean tia_walk_changes_object(const char *tail, guint flags);
+void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean is_fresh);
+void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tail, guint flags);
+
+#endif

@@ -1,0 +1,21 @@
+#ifndef TIA_PROJECT_PYTEST_H
+#define TIA_PROJECT_PYTEST_H
+
+#include "project/project.h"
+
+typedef struct {
+	int status;		  /* the command's; 128 + the signal if one ended it */
+	gboolean was_interrupted; /* by a signal to it or to this process */
+} TiaEnding;
+
+/* That of the tests, in which Python finds the plugins of git tia. */
+GStrv tia_pytest_environment(void);
+
+/*
+ * Runs tia.command with a plugin, and waits for it. With a descriptor for `output` it has no input;
+ * with -1 it has this process's streams.
+ */
+gboolean tia_pytest_run(const TiaProject *project, const char *plugin, const char *const *arguments,
+			char **environment, int output, TiaEnding *ending, GError **error);
+
+#endif
