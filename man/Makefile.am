@@ -3,6 +3,7 @@ dist_man_MANS = \
 	man/git-tia-coverage.1 \
 	man/git-tia-drift.1 \
 	man/git-tia-hooks.7 \
+	man/git-tia-internals.7 \
 	man/git-tia-map.5 \
 	man/git-tia-mcp.1 \
 	man/git-tia-performance.7 \
