@@ -78,8 +78,9 @@ static const GOptionEntry *find_option(const GPtrArray *options, const char *wor
 		const GOptionEntry *option = options->pdata[i];
 		const char short_form[] = {'-', option->short_name, '\0'};
 		if (option->arg_description &&
-		    (g_str_has_prefix(name, "--") ? g_str_equal(name + 2, option->long_name)
-						  : option->short_name && g_str_equal(name, short_form)))
+		    (g_str_has_prefix(name, "--")
+			     ? g_str_equal(name + 2, option->long_name)
+			     : option->short_name && g_str_equal(name, short_form)))
 			return option;
 	}
 	return NULL;

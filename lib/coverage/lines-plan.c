@@ -261,7 +261,7 @@ static void exclude_absent_tests(Planner *planner, const TiaTree *newer)
 		if (choice->is_excluded && choice->cause)
 			give_up(planner, NULL, 0, "the name of a test leads out of the repository");
 		choice->is_excluded |= g_hash_table_contains(planner->test_files, choice->path) &&
-				      !tia_tree_find(newer, choice->path);
+				       !tia_tree_find(newer, choice->path);
 	}
 }
 
