@@ -17,7 +17,7 @@ typedef struct {
 	gboolean is_whole;
 } Number;
 
-static const Number cap_number = {"--cap", "tia.drift.cap", 500, 1, 1e6, TRUE};
+static const Number cap_number = {"--cap", "tia.drift.cap", 150, 1, 1e6, TRUE};
 static const Number timeout_number = {"--timeout", "tia.drift.timeout", 5, 0.01, 86400, FALSE};
 static const Number relative_number = {"--tolerance", "tia.drift.tolerance", 0, 0, 1, FALSE};
 static const Number absolute_number = {

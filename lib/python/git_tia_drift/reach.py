@@ -6,7 +6,7 @@ import sys
 from types import FrameType
 
 from git_tia_drift.outcome import Observer
-from git_tia_drift.watch import Listener, watch
+from git_tia_drift.watch import LISTEN, REST, Listener, watch
 
 # A file, and the first line of a function in it.
 Place = tuple[str, int]
@@ -19,7 +19,7 @@ class Reach:
         """Keepers are the functions that keep results, so that only a first call does the work."""
         self._stage = stage + "/"
         self._keepers = {(self._stage + path, line) for path, line in keepers}
-        self._has_run_keeper = False
+        self._keepers_run: set[Place] = set()
         self._ran: set[Place] = set()
         self._kept: set[tuple[Place, Place]] = set()
         self._told: dict[frozenset[Place], int] = {}
@@ -36,28 +36,30 @@ class Reach:
         is_module = first.f_code.co_name == "<module>"
         place, is_keeper = self._place(key[0], 0 if is_module else key[1]), key in self._keepers
         calls = 0
+        keepers = {place}  # those that it is known to work for
 
-        def on_call() -> bool:
+        def on_call() -> int:
             nonlocal calls
             if place in self._ran:
                 calls += 1
                 # Arming a function again costs as much as many calls of this one.
-                return calls > 16
+                return REST if calls > 16 else LISTEN
             calls = 0
             self._ran.add(place)
             if is_keeper:
-                self._has_run_keeper = True
-            if self._has_run_keeper:
-                self._note_keepers(sys._getframe(2), place)
-            return False
+                self._keepers_run.add(place)
+            if not self._keepers_run <= keepers:
+                self._note_keepers(sys._getframe(2), place, keepers)
+            return LISTEN
 
         return on_call
 
-    def _note_keepers(self, frame: FrameType, place: Place) -> None:
+    def _note_keepers(self, frame: FrameType, place: Place, known: set[Place]) -> None:
         caller = frame.f_back
         while caller and (code := caller.f_code) is not _OUTERMOST:
             key = code.co_filename, code.co_firstlineno
             if key in self._keepers:
+                known.add(self._place(*key))
                 self._kept.add((self._place(*key), place))
             caller = caller.f_back
 
@@ -79,6 +81,6 @@ class Reach:
         read.clear()
         self._ran.clear()
         self._kept.clear()
-        self._has_run_keeper = False
+        self._keepers_run.clear()
         self._watch.rearm()
         return found

@@ -10,11 +10,13 @@ from typing import Any
 
 from git_tia_drift import targets
 from git_tia_drift.snapshot import Snapshots
-from git_tia_drift.watch import Listener, watch
+from git_tia_drift.watch import LISTEN, REST, SLEEP, Listener, watch
 
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
 _MAX_INPUT_BYTES = 32 << 10
 _CALLS_PER_TEST = 32
+# The cases of a test function call alike: this many show whether it calls a function itself.
+_TELLING_CASES = 4
 _MISSING = object()
 
 
@@ -30,7 +32,7 @@ class _Quota:
         self._group: object = None
         self._calls = self._next = 0
         self.rank = 0
-        self.bytes_left = _MAX_INPUT_BYTES // 2
+        self.bytes_left = _MAX_INPUT_BYTES // 4
 
     def admits(self, group: object) -> bool:
         if group != self._group:
@@ -43,6 +45,12 @@ class _Quota:
         self.rank += 1
         return True
 
+    def has_met(self, group: object) -> bool:
+        return group == self._group
+
+    def is_nearly_spent(self) -> bool:
+        return self.bytes_left <= 0 or self.rank > 2 * self._share
+
 
 class _Function:
     def __init__(self, recorder: Recorder, function: FunctionType, about: dict[str, Any]) -> None:
@@ -52,10 +60,10 @@ class _Function:
         # The pickle, then whether the project itself made the call, its rank and its test.
         self.inputs: dict[bytes, tuple[bool, int, str]] = {}
         # What tests pass in is small and reaches far; what the project hands on is neither.
-        self._quotas = _Quota(recorder.cap // 2, 50, 32 << 10), _Quota(8, 1, 128)
+        self._quotas = _Quota(recorder.cap // 2, 50, 32 << 10), _Quota(3, 1, 48)
         self._round = self._calls_in_test = 0
 
-    def on_call(self) -> bool:
+    def on_call(self) -> int:
         recorder, frame = self._recorder, sys._getframe(2)
         if self._round != recorder.round:
             self._round, self._calls_in_test = recorder.round, 0
@@ -64,19 +72,26 @@ class _Function:
             is_inner = recorder.is_called_by_project(frame)
             if self._quotas[is_inner].admits(recorder.group):
                 self._keep(frame, is_inner)
+            elif is_inner and recorder.cases.rank > _TELLING_CASES and self._has_seen_enough():
+                return SLEEP
         except Exception:
             # Whatever went wrong, be it only a full stack, must not reach the test.
-            return False
-        return self._calls_in_test >= _CALLS_PER_TEST
+            return LISTEN
+        return REST if self._calls_in_test >= _CALLS_PER_TEST else LISTEN
+
+    def _has_seen_enough(self) -> bool:
+        from_tests, from_project = self._quotas
+        return from_project.is_nearly_spent() and not from_tests.has_met(self._recorder.group)
 
     def _keep(self, frame: FrameType, is_inner: bool) -> None:
         quota = self._quotas[is_inner]
-        limit = min(_MAX_INPUT_BYTES, quota.bytes_left + 4096)
+        # A first input is worth more than its quota allows.
+        limit = min(_MAX_INPUT_BYTES, quota.bytes_left + (4096 if self.inputs else 16384))
         data = self._recorder.snapshots.take(self._arguments(frame), limit)
         if data is None:
             quota.bytes_left -= limit // 8
         elif data in self.inputs and self.inputs[data][0] <= is_inner:
-            quota.bytes_left -= len(data) // 8
+            quota.bytes_left -= len(data) // (1 if is_inner else 8)
         else:
             quota.bytes_left -= len(data)
             self.inputs[data] = is_inner, quota.rank, self._recorder.test
@@ -116,7 +131,7 @@ class Recorder:
         self.cap: int = job["cap"]
         self.test = self.group = ""
         # Of a test function with thousands of cases, most run unwatched.
-        self._tests = _Quota(self.cap // 2, 20, 0)
+        self.cases = _Quota(self.cap // 2, 20, 0)
         self.round = 0
         self.snapshots = Snapshots(
             lambda module: self._path_of_module(module) in self._recorded,
@@ -188,7 +203,9 @@ class Recorder:
     def begin_test(self, file: str, name: str) -> None:
         self.test = f"{self._path_of(file)}::{name}"
         self.group = self.test.partition("[")[0]
-        if self._tests.admits(self.group):
+        if not self.cases.has_met(self.group):
+            self._watch.wake()
+        if self.cases.admits(self.group):
             self.round += 1
             self._watch.rearm()
 

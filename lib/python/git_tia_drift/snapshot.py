@@ -34,6 +34,7 @@ _MAX_CONSTANT_DEPTH = 4
 _RESCANS, _RESCANS_FOR_KIN = 2, 20
 
 Place = tuple[str, tuple[str, ...]]
+Reducer = Callable[[Any], Any]
 
 
 class Unrecordable(Exception):
@@ -131,17 +132,25 @@ class _Sink:
             raise Unrecordable
 
 
+class _Reducers(dict[type, Reducer]):
+    def __init__(self, choose: Callable[[type], Reducer]) -> None:
+        self._choose = choose
+
+    def __missing__(self, kind: type) -> Reducer:
+        return self.setdefault(kind, self._choose(kind))
+
+
 class _Pickler(pickle.Pickler):
-    def __init__(self, sink: _Sink, snapshots: Snapshots, max_objects: int) -> None:
+    def __init__(self, sink: _Sink, reducers: _Reducers, max_objects: int) -> None:
         super().__init__(sink, protocol=4)
-        self._snapshots = snapshots
+        self._reducers = reducers
         self._objects_left = max_objects
 
     def reducer_override(self, value: Any) -> Any:
         self._objects_left -= 1
         if self._objects_left < 0:
             raise Unrecordable
-        return self._snapshots.reduce(value)
+        return self._reducers[type(value)](value)
 
 
 class Snapshots:
@@ -152,7 +161,8 @@ class Snapshots:
         self._is_recorded = is_recorded
         self._is_own = is_own
         self._constants = _Constants(is_recorded)
-        self._reducers: dict[type, Callable[[Any], Any]] = {
+        self._reducers = _Reducers(self._choose_reducer)
+        self._reducers |= {
             FunctionType: self._reduce_function,
             MethodType: lambda method: (getattr, (method.__self__, method.__name__)),
             ModuleType: lambda module: (importlib.import_module, (module.__name__,)),
@@ -165,18 +175,12 @@ class Snapshots:
         sink = _Sink(limit)
         try:
             # The sink hears only of whole frames, so counting objects gives up much sooner.
-            _Pickler(sink, self, limit // 48).dump(arguments)
+            _Pickler(sink, self._reducers, limit // 48).dump(arguments)
         except Exception:
             return None
         return sink.data
 
-    def reduce(self, value: Any) -> Any:
-        kind = type(value)
-        if kind not in self._reducers:
-            self._reducers[kind] = self._choose_reducer(kind)
-        return self._reducers[kind](value)
-
-    def _choose_reducer(self, kind: type) -> Callable[[Any], Any]:
+    def _choose_reducer(self, kind: type) -> Reducer:
         if kind in _LOCKS:
             return lambda _lock: (_LOCKS[kind], ())
         if kind.__module__ in ("itertools", "unittest.mock"):

@@ -10,8 +10,9 @@ from typing import Any
 
 from git_tia_drift.targets import identity
 
-# Is called two frames above the function. It returns True to hear no more until the next rearm().
-Listener = Callable[[], bool]
+# Is called two frames above the function, and returns one of the following.
+Listener = Callable[[], int]
+LISTEN, REST, SLEEP = range(3)  # rearm() ends a rest, and wake() a sleep too
 # Is asked once for each code object.
 Chooser = Callable[[FrameType], "Listener | None"]
 
@@ -28,7 +29,7 @@ class _Monitor:
         self._choose = choose
         # By identity, since equal code objects can come from different files.
         self._listeners: dict[int, tuple[Listener, CodeType]] = {}
-        self._disarmed: list[CodeType] = []
+        self._disarmed: dict[int, list[CodeType]] = {REST: [], SLEEP: []}
         self._start = _monitoring.events.PY_START
         free = [tool for tool in (4, 3, 5, 2) if _monitoring.get_tool(tool) is None]
         self._scout, self._follower = free[:2]
@@ -46,14 +47,21 @@ class _Monitor:
         return _monitoring.DISABLE
 
     def _follow(self, code: CodeType, _offset: int) -> object:
-        if not self._listeners[identity(code)][0]():
+        wish = self._listeners[identity(code)][0]()
+        if not wish:
             return None
-        self._disarmed.append(code)
+        self._disarmed[wish].append(code)
         return _monitoring.DISABLE
 
+    def wake(self) -> None:
+        while self._disarmed[SLEEP]:
+            self._disarmed[REST].append(self._disarmed[SLEEP].pop())
+        self.rearm()
+
     def rearm(self) -> None:
-        while self._disarmed:
-            code = self._disarmed.pop()
+        resting = self._disarmed[REST]
+        while resting:
+            code = resting.pop()
             _monitoring.set_local_events(self._follower, code, 0)
             _monitoring.set_local_events(self._follower, code, self._start)
 
@@ -116,6 +124,8 @@ class _Tracer:
         elif sys.getprofile() is None:
             threading.setprofile(self._hook)
             sys.setprofile(self._hook)
+
+    wake = rearm  # Sleep would save nothing here.
 
     def stop(self) -> None:
         if sys.gettrace() is self._hook:
