@@ -47,8 +47,7 @@ static gboolean list_tests(const TiaPlan *plan, GError **error)
 	return !report || write_reports(report, plan, NULL, error);
 }
 
-static int run_tests(const TiaSelection *selection, const TiaShard *shard, const TiaPlan *shown,
-		     GError **error)
+static int run_tests(const TiaSelection *selection, const TiaShard *shard, GError **error)
 {
 	g_autoptr(GPtrArray) order =
 		query_is_prioritized() ? tia_report_list(selection->plan, FALSE) : NULL;
@@ -59,7 +58,10 @@ static int run_tests(const TiaSelection *selection, const TiaShard *shard, const
 		return TIA_EXIT_FATAL;
 	tia_run_store(run, selection);
 	tia_run_remember(run, selection);
-	return write_reports(report, shown, run, error) ? run->status : TIA_EXIT_FATAL;
+	g_autoptr(GArray) choices = choices_of(shard, selection->plan);
+	TiaPlan shown = *selection->plan;
+	shown.choices = choices;
+	return write_reports(report, &shown, run, error) ? run->status : TIA_EXIT_FATAL;
 }
 
 static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error)
@@ -74,7 +76,7 @@ static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error
 							 : "tia: running ";
 	tia_report_summary(stderr, &shown, lead, FALSE);
 	if (!only_list)
-		return run_tests(selection, shard, &shown, error);
+		return run_tests(selection, shard, error);
 	return list_tests(&shown, error) ? TIA_EXIT_OK : TIA_EXIT_FATAL;
 }
 

@@ -138,6 +138,7 @@ libtia_a_SOURCES = \
 	lib/outline/words.h \
 	lib/plan/advance.c \
 	lib/plan/analysis.h \
+	lib/plan/annotate.c \
 	lib/plan/effects.c \
 	lib/plan/effects.h \
 	lib/plan/impact.c \
@@ -157,9 +158,12 @@ libtia_a_SOURCES = \
 	lib/plan/program.c \
 	lib/plan/program.h \
 	lib/plan/readers.c \
+	lib/plan/receivers.c \
+	lib/plan/receivers.h \
 	lib/plan/resolve.c \
 	lib/plan/resolve.h \
 	lib/plan/rule-classes.c \
+	lib/plan/rule-confirm.c \
 	lib/plan/rule-effects.c \
 	lib/plan/rule-facts.c \
 	lib/plan/rule-files.c \

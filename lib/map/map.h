@@ -42,6 +42,7 @@ typedef enum {
 	TIA_FILE_PLUGIN = 1 << 5,     /* a conftest or another plugin */
 	TIA_FILE_UNCOMPILED = 1 << 6, /* no interpreter has seen it since it changed */
 	TIA_FILE_UNCOLLECTED = 1 << 7, /* pytest has to collect it again */
+	TIA_FILE_UNCONFIRMED = 1 << 8, /* what importing it now does is only foreseen */
 } TiaFileFlags;
 
 typedef struct {

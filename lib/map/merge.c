@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* The doubts that one import of a file ends. */
+#define UNTIL_IMPORTED (TIA_FILE_UNCOMPILED | TIA_FILE_UNCONFIRMED)
+
 static gboolean has_same_units(const TiaMap *a, const TiaFile *in_a, const TiaMap *b,
 			       const TiaFile *in_b)
 {
@@ -79,7 +82,7 @@ static guint merged_flags(const TiaFile *first, const TiaFile *second, TiaMergeR
 	if (rule == TIA_MERGE_RUN) {
 		/* What the run saw replaces what was known. */
 		if (first->flags & TIA_FILE_LOADED)
-			flags &= first->flags | ~(TIA_FILE_RAISED | TIA_FILE_UNCOMPILED);
+			flags &= first->flags | ~(TIA_FILE_RAISED | UNTIL_IMPORTED);
 		if (first->flags & TIA_FILE_TESTS)
 			flags &= first->flags | ~TIA_FILE_UNCOLLECTED;
 		return flags;
@@ -87,7 +90,7 @@ static guint merged_flags(const TiaFile *first, const TiaFile *second, TiaMergeR
 	if (is_collected(first) || is_collected(second))
 		flags &= ~TIA_FILE_UNCOLLECTED;
 	if (first->flags & second->flags & TIA_FILE_LOADED)
-		flags &= (first->flags & second->flags) | ~TIA_FILE_UNCOMPILED;
+		flags &= (first->flags & second->flags) | ~UNTIL_IMPORTED;
 	return flags;
 }
 
@@ -122,8 +125,32 @@ static GHashTable *tests_by_id(const TiaMap *map)
 	return tests;
 }
 
-static gboolean first_counts(const TiaTest *first, const TiaTest *second, TiaMergeRule rule)
+/* Whether `map` has only foreseen an import that `other` has seen. */
+static gboolean lags_behind(const TiaMap *map, const TiaMap *other)
 {
+	const TiaFile *pair[2];
+	guint at[2] = {0, 0};
+	while (next_pair((const TiaMap *const[]){map, other}, at, pair))
+		if (pair[0] && pair[1] && pair[1]->flags & TIA_FILE_LOADED &&
+		    pair[0]->flags & ~pair[1]->flags & TIA_FILE_UNCONFIRMED)
+			return TRUE;
+	return FALSE;
+}
+
+static gboolean is_voided_by(const TiaTest *test, const TiaTest *rival)
+{
+	return test->status == TIA_TEST_PASSED && rival->status == TIA_TEST_PENDING &&
+	       *rival->reason;
+}
+
+/* A map that lags may have kept a pass which the import has since voided. */
+static gboolean first_counts(const TiaTest *first, const TiaTest *second, TiaMergeRule rule,
+			     const gboolean lags[2])
+{
+	if (lags[0] && is_voided_by(first, second))
+		return FALSE;
+	if (lags[1] && is_voided_by(second, first))
+		return TRUE;
 	if (rule == TIA_MERGE_PEERS)
 		return first->status >= second->status;
 	/* A run lists the tests that it left alone as pending, with no reason. */
@@ -145,6 +172,7 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 	const TiaMap *first = sides[0]->from;
 	const TiaMap *second = sides[1]->from;
 	g_autoptr(GHashTable) unpaired = tests_by_id(first);
+	const gboolean lags[2] = {lags_behind(first, second), lags_behind(second, first)};
 	for (guint i = 0; i < second->tests->len; i++) {
 		const TiaTest *test = tia_map_test(second, i);
 		const TiaFile *file = tia_map_file(second, test->file);
@@ -153,7 +181,7 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 		if (!rival && (rule == TIA_MERGE_RUN || !is_collected(file)) &&
 		    has_collected(first, file->path))
 			continue;
-		TiaTest *merged = rival && first_counts(rival, test, rule)
+		TiaTest *merged = rival && first_counts(rival, test, rule, lags)
 					  ? tia_transfer_test(sides[0], rival)
 					  : tia_transfer_test(sides[1], test);
 		merged->is_unstable = test->is_unstable || (rival && rival->is_unstable);

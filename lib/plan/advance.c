@@ -38,6 +38,8 @@ static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint ind
 	file->flags = (file->flags & ~TIA_FILE_LISTED) | (entry ? TIA_FILE_LISTED : 0);
 	if (state->reopened || (file->flags & TIA_FILE_TESTS && impact->everyone.mask & TIA_HIT))
 		file->flags |= TIA_FILE_UNCOLLECTED;
+	if (state->module && state->module->is_foreseen && file->flags & TIA_FILE_LOADED)
+		file->flags |= TIA_FILE_UNCONFIRMED;
 }
 
 static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)

@@ -51,6 +51,7 @@ struct TiaModule {
 	gboolean may_close_cycle;   /* it has a new import of one of the project's modules */
 	gboolean is_checked;	    /* that has been dealt with */
 	gboolean is_awake;	    /* its effects have been applied, as those of a new import */
+	gboolean is_foreseen;	    /* what importing it now does has been read from its text */
 	TiaMask fixture_scope;	    /* the holder bit of the tests that see its fixtures, or 0 */
 };
 
@@ -172,6 +173,7 @@ void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
 void tia_rule_import_order(TiaImpact *impact, TiaModule *module, const TiaCause *cause);
 /* For a new module in a directory that is listed, perhaps in order to import all of it. */
 void tia_rule_scanned_module(TiaImpact *impact, const char *path, const TiaCause *cause);
+void tia_rule_confirm(TiaImpact *impact, const TiaMap *recorded);
 /* Whether importing a file changes something outside it. */
 gboolean tia_has_foreign_effects(const TiaMap *map, const TiaFile *file);
 

@@ -2,6 +2,7 @@
 
 #include "outline/words.h"
 #include "plan/lore.h"
+#include "plan/receivers.h"
 #include "plan/resolve.h"
 #include "repo/git.h"
 
@@ -15,9 +16,11 @@ typedef struct {
 	TiaEffects *effects;
 	gboolean follow_calls;
 	gboolean counts_subclasses;
-	gboolean mutates;  /* some code changes an object that it did not name */
-	GArray *functions; /* TiaPlace: those that run, in the order found */
-	GHashTable *seen;  /* their TiaUnit, and that of each base looked at */
+	gboolean mutates;    /* some code changes an object that it did not name */
+	GArray *functions;   /* TiaPlace: those that run, in the order found */
+	GHashTable *seen;    /* their TiaUnit, and that of each base looked at */
+	GArray *receivers;   /* TiaPlace: the classes that the objects at hand may have */
+	GHashTable *methods; /* name of one called on such an object -> TiaRefFlags */
 } Search;
 
 /* A name, where it is used. */
@@ -166,12 +169,37 @@ static void use_external(const Use *use, const char *name)
 		unbounded(use->search, name);
 }
 
-static void add_members(Search *search, const TiaStep *class, const char *const *names)
+static TiaPlace member_of(TiaPlace class, const char *name)
+{
+	return (TiaPlace){class.source, tia_source_member(class.source, class.unit, name)};
+}
+
+static void call_function(Search *search, TiaPlace function, guint flags)
+{
+	if (function.unit == TIA_NO_UNIT)
+		return;
+	add_function(search, function);
+	/* In `@factory(...)`, what the factory returns runs as well. */
+	const TiaOutline *outline = function.source->outline;
+	for (guint i = function.unit + 1; flags & TIA_REF_RECALLED && i < outline->n_units &&
+					  outline->units[i].shape.kind == TIA_UNIT_INNER;
+	     i++)
+		if (outline->units[i].shape.parent == function.unit)
+			add_function(search, (TiaPlace){function.source, i});
+}
+
+static void call_inherited(Search *search, TiaPlace class, const char *name, guint flags)
+{
+	g_autoptr(GArray) lineage = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
+	tia_lineage_add(search->program, class, lineage);
+	for (guint i = 0; i < lineage->len; i++)
+		call_function(search, member_of(g_array_index(lineage, TiaPlace, i), name), flags);
+}
+
+static void add_members(Search *search, TiaPlace class, const char *const *names)
 {
 	for (; search->follow_calls && *names; names++)
-		add_function(search,
-			     (TiaPlace){class->source,
-					tia_source_member(class->source, class->unit, *names)});
+		call_inherited(search, class, *names, 0);
 }
 
 static void inspect_base(const TiaStep *step, gpointer data)
@@ -189,38 +217,87 @@ static void inspect_base(const TiaStep *step, gpointer data)
 		return;
 	if (use->search->counts_subclasses)
 		g_hash_table_add(use->search->effects->touched, g_strdup(TIA_TOUCHES_SUBCLASSES));
-	add_members(use->search, step, TIA_STRV("__init_subclass__"));
+	TiaPlace base = {step->source, step->unit};
+	add_members(use->search, base, TIA_STRV("__init_subclass__"));
 	/* A metaclass's constructor takes a class's name, bases and namespace. */
 	for (guint i = 0; i < unit->head.n_refs; i++)
 		if (g_str_equal(unit->head.refs[i].chain, "type") ||
 		    g_str_has_suffix(unit->head.refs[i].chain, "Meta"))
-			add_members(use->search, step, TIA_STRV("__new__", "__init__"));
-	each_use(use->search, (TiaPlace){step->source, step->unit}, TRUE, inspect_base);
+			add_members(use->search, base, TIA_STRV("__new__", "__init__"));
+	each_use(use->search, base, TRUE, inspect_base);
 }
 
-static void call_function(const Use *use, TiaPlace function)
+static void note_method(Search *search, const char *name, guint flags)
 {
-	if (!use->search->follow_calls || function.unit == TIA_NO_UNIT)
+	flags |= GPOINTER_TO_UINT(g_hash_table_lookup(search->methods, name));
+	g_hash_table_insert(search->methods, g_strdup(name), GUINT_TO_POINTER(flags));
+}
+
+static void call_noted_methods(Search *search)
+{
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, search->methods);
+	for (gpointer name, flags; g_hash_table_iter_next(&each, &name, &flags);)
+		for (guint i = 0; i < search->receivers->len; i++)
+			call_function(
+				search,
+				member_of(g_array_index(search->receivers, TiaPlace, i), name),
+				GPOINTER_TO_UINT(flags));
+}
+
+/* The object's class is unknown: it may be one of those at hand, or any in the caller's file. */
+static void call_unknown(const Use *use, const TiaStep *step)
+{
+	const char *name = tia_chain_last(use->ref->chain);
+	TiaSource *source = use->place.source;
+	guint owner = tia_outline_owner(source->outline, use->place.unit);
+	/* Only super() gets its constructor called by name. */
+	if (owner != TIA_NO_UNIT &&
+	    (g_str_equal(name, "__init__") || g_str_equal(name, "__new__"))) {
+		call_inherited(use->search, (TiaPlace){source, owner}, name, 0);
 		return;
-	add_function(use->search, function);
-	/* In `@factory(...)`, what the factory returns runs as well. */
-	const TiaOutline *outline = function.source->outline;
-	for (guint i = function.unit + 1;
-	     use->ref->flags & TIA_REF_RECALLED && i < outline->n_units &&
-	     outline->units[i].shape.kind == TIA_UNIT_INNER;
-	     i++)
-		if (outline->units[i].shape.parent == function.unit)
-			add_function(use->search, (TiaPlace){function.source, i});
-}
-
-/* Which class the object has is unknown, so this takes the methods of that name in `source`. */
-static void call_methods(const Use *use, TiaSource *source, const char *name)
-{
-	for (guint i = 0; use->search->follow_calls && i < source->outline->n_units; i++) {
+	}
+	note_method(use->search, name, use->ref->flags);
+	for (guint i = 0; !step->rest[1] && i < source->outline->n_units; i++) {
 		const TiaShape *shape = &source->outline->units[i].shape;
 		if (shape->kind == TIA_UNIT_FUNCTION && shape->parent != TIA_NO_UNIT &&
-		    g_str_equal(shape->name, name))
-			call_function(use, (TiaPlace){source, i});
+		    g_str_equal(shape->name, *step->rest))
+			call_function(use->search, (TiaPlace){source, i}, use->ref->flags);
+	}
+}
+
+/* A variable that is called holds what its statement names, or what a call there returned. */
+static void call_origin(const TiaStep *step, gpointer data)
+{
+	const Use *use = data;
+	const TiaUnit *unit = tia_step_unit(step);
+	if (unit && *step->rest)
+		note_method(use->search, tia_chain_last(use->ref->chain), TIA_REF_RECALLED);
+	else if (unit && unit->shape.kind == TIA_UNIT_FUNCTION)
+		call_function(use->search, (TiaPlace){step->source, step->unit}, TIA_REF_RECALLED);
+}
+
+static void follow_call(const Use *use, const TiaStep *step, const char *method)
+{
+	Search *search = use->search;
+	TiaPlace object = {step->source, step->unit};
+	TiaUnitKind kind = tia_place_unit(object)->shape.kind;
+	guint flags = use->ref->flags;
+	if (kind == TIA_UNIT_CLASS || kind == TIA_UNIT_STATEMENT)
+		tia_receivers_add(search->program, object, search->receivers);
+	if (method && kind == TIA_UNIT_CLASS && !step->rest[1]) {
+		call_inherited(search, object, method, flags);
+	} else if (method) {
+		note_method(search, method, flags);
+	} else if (kind == TIA_UNIT_FUNCTION) {
+		call_function(search, object, flags);
+	} else if (kind == TIA_UNIT_CLASS) {
+		add_members(search, object, TIA_STRV("__new__", "__init__", "__post_init__"));
+		if (flags & TIA_REF_RECALLED)
+			call_inherited(search, object, "__call__", flags);
+	} else {
+		note_method(search, "__call__", flags);
+		each_use(search, object, TRUE, call_origin);
 	}
 }
 
@@ -229,20 +306,17 @@ static void call_object(const Use *use, const TiaStep *step)
 	const TiaUnit *unit = tia_step_unit(step);
 	TiaUnitKind kind = unit ? unit->shape.kind : TIA_UNIT_STATEMENT;
 	const char *method = *step->rest ? tia_chain_last(use->ref->chain) : NULL;
-	guint member = kind == TIA_UNIT_CLASS && method && !step->rest[1]
-			       ? tia_source_member(step->source, step->unit, method)
-			       : TIA_NO_UNIT;
-	if (member != TIA_NO_UNIT)
-		call_function(use, (TiaPlace){step->source, member});
-	else if (!method && kind == TIA_UNIT_CLASS)
-		add_members(use->search, step,
-			    TIA_STRV("__new__", "__init__", "__post_init__", "__call__"));
-	else if (!method && kind == TIA_UNIT_FUNCTION)
-		call_function(use, (TiaPlace){step->source, step->unit});
-	else if (method ? !tia_word_is_reader(method) || use->ref->flags & TIA_REF_DECORATOR
-			: use->ref->flags & (TIA_REF_DISCARDED | TIA_REF_DECORATOR))
-		if (can_change(use->search, step))
-			touch(use->search, step);
+	if (unit && use->search->follow_calls)
+		follow_call(use, step, method);
+	gboolean is_known_code =
+		method ? kind == TIA_UNIT_CLASS && !step->rest[1] &&
+				 tia_source_member(step->source, step->unit, method) != TIA_NO_UNIT
+		       : kind == TIA_UNIT_CLASS || kind == TIA_UNIT_FUNCTION;
+	gboolean may_change =
+		method ? !tia_word_is_reader(method) : (use->ref->flags & TIA_REF_DISCARDED) != 0;
+	if (!is_known_code && (may_change || use->ref->flags & TIA_REF_DECORATOR) &&
+	    can_change(use->search, step))
+		touch(use->search, step);
 }
 
 static void inspect_use(const TiaStep *step, gpointer data)
@@ -256,8 +330,8 @@ static void inspect_use(const TiaStep *step, gpointer data)
 		add_touched(use->search, step->source, step->name ? step->name : "*");
 	if (step->kind == TIA_STEP_EXTERNAL)
 		use_external(use, step->name);
-	if (step->kind == TIA_STEP_UNKNOWN && flags & TIA_REF_CALLED && !step->rest[1])
-		call_methods(use, use->place.source, *step->rest);
+	if (step->kind == TIA_STEP_UNKNOWN && flags & TIA_REF_CALLED && use->search->follow_calls)
+		call_unknown(use, step);
 	if (step->kind != TIA_STEP_OBJECT)
 		return;
 	if (flags & TIA_REF_MUTATED || (flags & TIA_REF_ASSIGNED && !rebinds))
@@ -290,6 +364,10 @@ static void inspect(Search *search, TiaPlace place, gboolean in_head)
 	if (flags & TIA_USE_UNREADABLE)
 		unbounded(search, "code that cannot be outlined");
 	search->mutates |= (flags & TIA_USE_MUTATES) != 0;
+	guint owner = tia_outline_owner(place.source->outline, place.unit);
+	if (search->follow_calls && !in_head && owner != TIA_NO_UNIT)
+		tia_receivers_add(search->program, (TiaPlace){place.source, owner},
+				  search->receivers);
 	each_use(search, place, in_head, inspect_use);
 }
 
@@ -300,6 +378,9 @@ TiaEffects *tia_effects_find(TiaProgram *program, const TiaRules *rules, TiaPlac
 	effects->touched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) receivers = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
+	g_autoptr(GHashTable) methods =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	Search search = {program,
 			 rules,
 			 effects,
@@ -307,13 +388,19 @@ TiaEffects *tia_effects_find(TiaProgram *program, const TiaRules *rules, TiaPlac
 			 follow_calls || tia_program_lists_subclasses(program),
 			 FALSE,
 			 functions,
-			 seen};
+			 seen,
+			 receivers,
+			 methods};
 	for (guint i = 0; i < ran->len; i++)
 		add_function(&search, g_array_index(ran, TiaPlace, i));
 
 	inspect(&search, place, TRUE);
-	for (guint i = 0; i < functions->len; i++)
+	call_noted_methods(&search);
+	for (guint i = 0; i < functions->len; i++) {
 		inspect(&search, g_array_index(functions, TiaPlace, i), FALSE);
+		if (i + 1 == functions->len)
+			call_noted_methods(&search);
+	}
 	if (!search.mutates)
 		return effects;
 	each_use(&search, place, TRUE, touch_at_hand);
@@ -327,50 +414,4 @@ void tia_effects_free(TiaEffects *effects)
 	g_hash_table_unref(effects->touched);
 	g_free(effects->unbounded);
 	g_free(effects);
-}
-
-static TiaPlace place_of(TiaProgram *program, const TiaMap *map, guint unit)
-{
-	const TiaFile *file = tia_map_file(map, tia_map_unit(map, unit)->file);
-	return (TiaPlace){tia_program_source(program, file->path), unit - file->first_unit};
-}
-
-static TiaSetId store(TiaMap *map, const TiaEffects *effects)
-{
-	g_autoptr(GArray) deps = g_array_new(FALSE, FALSE, sizeof(TiaDep));
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, effects->touched);
-	for (gpointer key; g_hash_table_iter_next(&each, &key, NULL);) {
-		TiaDep dep = tia_map_add_fact(map, TIA_FACT_TOUCHES, key, 0);
-		g_array_append_val(deps, dep);
-	}
-	if (effects->unbounded) {
-		TiaDep dep = tia_map_add_fact(map, TIA_FACT_UNBOUNDED, effects->unbounded, 0);
-		g_array_append_val(deps, dep);
-	}
-	return tia_map_add_set(map, deps);
-}
-
-void tia_effects_annotate(TiaMap *map, TiaWorld *world, const TiaRules *rules)
-{
-	g_autoptr(TiaProgram) program = tia_program_new(map, world);
-	g_autoptr(GArray) ran = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
-	for (guint i = 0; i < map->units->len; i++) {
-		TiaMapUnit *unit = tia_map_unit(map, i);
-		if (unit->shape.kind == TIA_UNIT_INNER || unit->shape.kind == TIA_UNIT_IMPORT ||
-		    unit->shape.flags & TIA_UNIT_MAIN_ONLY)
-			continue;
-		g_autoptr(GArray) context = tia_map_expand(map, unit->context);
-		g_array_set_size(ran, 0);
-		for (guint j = 0; j < context->len; j++) {
-			TiaDep dep = g_array_index(context, TiaDep, j);
-			if (tia_dep_kind(dep) != TIA_DEP_UNIT)
-				continue;
-			TiaPlace place = place_of(program, map, tia_dep_index(dep));
-			g_array_append_val(ran, place);
-		}
-		g_autoptr(TiaEffects) effects =
-			tia_effects_find(program, rules, place_of(program, map, i), ran, FALSE);
-		unit->effects = store(map, effects);
-	}
 }

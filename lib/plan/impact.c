@@ -43,6 +43,17 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	return impact;
 }
 
+static void make_plan(TiaImpact *impact)
+{
+	do {
+		tia_spread(impact);
+		tia_judge_tests(impact);
+	} while (tia_rule_import_checks(impact));
+	tia_rule_steps(impact);
+	tia_rule_keep_effects(impact);
+	tia_list_collects(impact);
+}
+
 TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
 {
 	TiaImpact *impact = impact_begin(map, world, rules);
@@ -51,19 +62,28 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 			tia_plan_cause(impact->plan, NULL, NULL, 0, "no run has finished yet"));
 	tia_rule_files(impact);
 	tia_rule_facts(impact);
-	tia_spread(impact);
-	tia_judge_tests(impact);
-	while (tia_rule_import_checks(impact)) {
-		tia_spread(impact);
-		tia_judge_tests(impact);
-	}
-	tia_rule_steps(impact);
-	tia_rule_keep_effects(impact);
-	tia_list_collects(impact);
+	make_plan(impact);
 	if (rules->run_all)
 		tia_plan_select_all(impact->plan, tia_plan_cause(impact->plan, NULL, NULL, 0, "%s",
 								 rules->run_all));
 	return impact;
+}
+
+void tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded)
+{
+	TiaMask everyone = impact->everyone.mask;
+	tia_rule_confirm(impact, recorded);
+	if (!impact->has_news && !impact->unspread.length && impact->everyone.mask == everyone)
+		return;
+	/* The plan can have reasons from elsewhere, as from the other end of a range. */
+	TiaPlan *plan = impact->plan;
+	g_autoptr(GHashTable) causes = tia_plan_causes(plan);
+	make_plan(impact);
+	for (guint i = 0; i < plan->choices->len; i++) {
+		TiaChoice *choice = tia_plan_choice(plan, i);
+		const TiaCause *earlier = g_hash_table_lookup(causes, choice->id);
+		choice->cause = earlier ? earlier : choice->cause;
+	}
 }
 
 void tia_impact_free(TiaImpact *impact)

@@ -14,6 +14,9 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 void tia_impact_free(TiaImpact *impact);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaImpact, tia_impact_free)
 
+/* Adds to the plan what a recording of the world shows that changed code does at import. */
+void tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded);
+
 /* Borrowed. */
 TiaPlan *tia_impact_plan(const TiaImpact *impact);
 

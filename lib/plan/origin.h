@@ -1,7 +1,7 @@
 #ifndef TIA_PLAN_ORIGIN_H
 #define TIA_PLAN_ORIGIN_H
 
-/* What rule-effects.c and rule-loading.c share. */
+/* What the rules for effects at import share. */
 
 #include "plan/analysis.h"
 
@@ -15,6 +15,7 @@ typedef struct {
 } TiaOrigin;
 
 TiaOrigin tia_origin_of(TiaImpact *impact, const TiaModule *module, TiaMark mark);
+void tia_apply_effect(const TiaOrigin *origin, const TiaFact *effect);
 /* Marks what a unit was seen to change. */
 void tia_apply_stored(const TiaOrigin *origin, guint old_unit);
 /* Marks what a unit, as it is now, may change. */

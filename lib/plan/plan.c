@@ -97,19 +97,26 @@ static void unite_changes(TiaPlan *plan, const TiaPlan *other)
 	}
 }
 
+GHashTable *tia_plan_causes(const TiaPlan *plan)
+{
+	GHashTable *causes = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < plan->choices->len; i++) {
+		const TiaChoice *choice = tia_plan_choice(plan, i);
+		if (choice->cause)
+			g_hash_table_insert(causes, (char *)choice->id, (gpointer)choice->cause);
+	}
+	return causes;
+}
+
 void tia_plan_unite(TiaPlan *plan, const TiaPlan *other)
 {
 	g_autoptr(GHashTable) copies = copy_causes(plan, other);
-	g_autoptr(GHashTable) causes = g_hash_table_new(g_str_hash, g_str_equal);
-	for (guint i = 0; i < other->choices->len; i++) {
-		const TiaChoice *choice = tia_plan_choice(other, i);
-		g_hash_table_insert(causes, (char *)choice->id,
-				    g_hash_table_lookup(copies, choice->cause));
-	}
+	g_autoptr(GHashTable) causes = tia_plan_causes(other);
 	for (guint i = 0; i < plan->choices->len; i++) {
 		TiaChoice *choice = tia_plan_choice(plan, i);
 		if (!choice->cause)
-			choice->cause = g_hash_table_lookup(causes, choice->id);
+			choice->cause = g_hash_table_lookup(
+				copies, g_hash_table_lookup(causes, choice->id));
 	}
 	if (other->run_all)
 		tia_plan_select_all(plan, g_hash_table_lookup(copies, other->run_all));

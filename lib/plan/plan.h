@@ -90,6 +90,8 @@ const TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *
 
 /* Selects every test, unless an earlier cause already has. */
 void tia_plan_select_all(TiaPlan *plan, const TiaCause *cause);
+/* id -> cause, for the selected tests. */
+GHashTable *tia_plan_causes(const TiaPlan *plan);
 /* Adds what `other` selects. Both must come from one map. */
 void tia_plan_unite(TiaPlan *plan, const TiaPlan *other);
 

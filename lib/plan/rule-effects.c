@@ -44,16 +44,19 @@ static void apply_unbounded(const TiaOrigin *origin, const char *name)
 		tia_mark_relation(impact, TIA_FACT_IMPORTS, origin->path, mark);
 }
 
+void tia_apply_effect(const TiaOrigin *origin, const TiaFact *effect)
+{
+	(effect->kind == TIA_FACT_TOUCHES ? apply_touch : apply_unbounded)(origin, effect->key);
+}
+
 void tia_apply_stored(const TiaOrigin *origin, guint old_unit)
 {
 	const TiaMap *map = origin->impact->map;
 	if (!tia_map_unit(map, old_unit)->effects)
 		return;
 	g_autoptr(GPtrArray) effects = tia_map_facts(map, tia_map_unit(map, old_unit)->effects);
-	for (guint i = 0; i < effects->len; i++) {
-		const TiaFact *fact = effects->pdata[i];
-		(fact->kind == TIA_FACT_TOUCHES ? apply_touch : apply_unbounded)(origin, fact->key);
-	}
+	for (guint i = 0; i < effects->len; i++)
+		tia_apply_effect(origin, effects->pdata[i]);
 }
 
 /* The functions that ran with a unit, as they are now. */
@@ -82,6 +85,7 @@ static GArray *functions_of(TiaImpact *impact, guint old_unit)
 void tia_apply_foreseen(const TiaOrigin *origin, TiaModule *module, guint unit)
 {
 	TiaImpact *impact = origin->impact;
+	module->is_foreseen = TRUE;
 	g_autoptr(GArray) ran = functions_of(impact, tia_module_old_unit(module, unit));
 	g_autoptr(TiaEffects) effects = tia_effects_find(
 		impact->program, impact->rules, (TiaPlace){module->source, unit}, ran, TRUE);

@@ -235,6 +235,7 @@ void tia_judge_tests(TiaImpact *impact)
 void tia_list_collects(TiaImpact *impact)
 {
 	TiaPlan *plan = impact->plan;
+	g_array_set_size(plan->collects, 0);
 	for (guint i = 0; i < impact->map->files->len; i++) {
 		const TiaFileState *state = &impact->files[i];
 		TiaCollect collect = {tia_map_file(impact->map, i)->path,

@@ -98,6 +98,7 @@ TiaMap *tia_conclude(const TiaSelection *selection, const TiaJob *job, const Tia
 		map->is_whole = is_whole;
 		map->full_run_time = is_whole ? g_get_real_time() / G_USEC_PER_SEC : 0;
 	} else {
+		tia_impact_confirm(selection->impact, recorded);
 		g_autoptr(TiaMap) before = tia_impact_advance(selection->impact);
 		if (has_searched)
 			forget_uncollected(before, recorded, job);

@@ -27,7 +27,11 @@ static guint flags_of(const TiaShape *shape, GHashTable *cached)
 {
 	gboolean is_wrapped =
 		shape->kind == TIA_UNIT_FUNCTION && g_hash_table_contains(cached, shape->name);
-	return shape->flags | (is_wrapped ? TIA_UNIT_MEMO : 0);
+	/* By importing a submodule, a package's __getattr__ keeps it without any assignment. */
+	gboolean is_lazy = shape->kind == TIA_UNIT_FUNCTION && shape->parent == TIA_NO_UNIT &&
+			   g_str_equal(shape->name, "__getattr__");
+	return shape->flags | (is_wrapped ? TIA_UNIT_MEMO : 0) |
+	       (is_lazy ? TIA_UNIT_FILLS_SHARED : 0);
 }
 
 static json_t *fillers_of(const TiaOutline *outline, GHashTable *cached)

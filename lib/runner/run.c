@@ -10,6 +10,7 @@
 #include "state/history.h"
 
 enum {
+	PYTEST_FAILED = 1,
 	PYTEST_INTERRUPTED = 2,
 	PYTEST_NO_TESTS = 5,
 };
@@ -134,20 +135,43 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 	return TRUE;
 }
 
+static guint size_of(const TiaPlan *plan)
+{
+	guint size = tia_plan_totals(plan).selected + (plan->run_all != NULL);
+	for (guint i = 0; i < plan->collects->len; i++)
+		size += tia_plan_collect(plan, i)->may_hold_new_tests;
+	return size;
+}
+
+/* A plan that grew runs again as a whole, so that pytest's own reports are of one session. */
+static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOptions *run_options,
+				   const TiaOptions *options, GError **error)
+{
+	gboolean is_everything = run_options->everything || selection->plan->run_all;
+	guint planned = size_of(selection->plan);
+	g_autoptr(TiaRun) run = tia_run_new();
+	if (!run_pytest(run, selection, run_options, options, error))
+		return NULL;
+	if (is_everything || size_of(selection->plan) <= planned || run->was_interrupted ||
+	    run->status > (options->may_stop ? 0 : PYTEST_FAILED))
+		return g_steal_pointer(&run);
+	tia_notice("changed code did more at import than was foreseen; running again, with the "
+		   "tests that this can affect");
+	return run_until_confirmed(selection, run_options, options, error);
+}
+
 TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options, GError **error)
 {
 	g_autoptr(TiaOptions) options =
 		tia_options_new(selection->live->project, selection->live->pytest_arguments);
-	g_autoptr(TiaRun) run = tia_run_new();
 	if (run_options->everything || is_needed(selection->plan, options))
-		return run_pytest(run, selection, run_options, options, error)
-			       ? g_steal_pointer(&run)
-			       : NULL;
+		return run_until_confirmed(selection, run_options, options, error);
+	TiaRun *run = tia_run_new();
 	const TiaEvidence *evidence = selection->evidence;
 	if (selection->impact && (selection->plan->changes->len || !evidence->is_local ||
 				  !g_str_equal(evidence->commit, selection->head)))
 		run->map = tia_impact_advance(selection->impact);
-	return g_steal_pointer(&run);
+	return run;
 }
 
 TiaRun *tia_run_new(void)

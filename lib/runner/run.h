@@ -22,7 +22,7 @@ typedef struct {
 
 /*
  * Runs what a selection of the work tree needs, under the recorder. If it needs nothing, Python is
- * not started. Stores no map.
+ * not started. The selection's plan grows if the run shows that more is affected. Stores no map.
  */
 TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *options, GError **error);
 /* A run of no test. */

@@ -94,6 +94,8 @@ static TiaMap *random_map(guint32 seed)
 	}
 	for (guint i = 0; i < map->files->len; i++) {
 		tia_map_file(map, i)->collection = random_set(map, run, 1);
+		if (tia_map_file(map, i)->n_units && !below(run, 8))
+			tia_map_file(map, i)->flags |= TIA_FILE_UNCONFIRMED;
 		add_tests(map, i, content, run);
 	}
 	map->session = random_set(map, run, 2);

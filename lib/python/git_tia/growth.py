@@ -6,10 +6,10 @@ then depend on what that test ran. This catches the caches that no outline shows
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sized
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
-from git_tia.codes import Codes, identity
+from git_tia.codes import FILLS_SHARED, Codes, identity
 from git_tia.scopes import Scope
 
 _CONTAINERS = (dict, list, set)
@@ -71,10 +71,16 @@ class Growth:
             if type(name) is str and not name.startswith(("__", "pytestmark")):
                 yield from self._containers_in(part, depth - 1)
 
+    def _may_fill_unseen(self, namespace: dict[str, Any]) -> bool:
+        lookup = namespace.get("__getattr__")
+        if type(lookup) is FunctionType:
+            return self._codes.roles.get(identity(lookup.__code__)) != FILLS_SHARED
+        return lookup is not None
+
     def _watch_module(self, path: str, namespace: dict[str, Any]) -> None:
         is_tests = path in self._test_files
         watched = self._by_test_file.setdefault(path, Watched()) if is_tests else self._common
-        found = [(namespace, "__getattr__")] if "__getattr__" in namespace else []
+        found = [(namespace, "__getattr__")] if self._may_fill_unseen(namespace) else []
         for name, value in tuple(namespace.items()):
             if type(name) is str and not name.startswith("__") and type(value) is not ModuleType:
                 found += [(each, name) for each in self._containers_in(value, 2)]  # type: ignore[misc]

@@ -1,0 +1,88 @@
+#include "plan/receivers.h"
+
+#include "plan/resolve.h"
+
+typedef struct {
+	TiaProgram *program;
+	GArray *found;
+} Search;
+
+static gboolean add_new(GArray *places, TiaPlace place)
+{
+	for (guint i = 0; i < places->len; i++)
+		if (tia_place_unit(g_array_index(places, TiaPlace, i)) == tia_place_unit(place))
+			return FALSE;
+	g_array_append_val(places, place);
+	return TRUE;
+}
+
+static void each_use(Search *search, TiaSource *source, const TiaUsage *usage, guint flags,
+		     TiaStepFunc func)
+{
+	for (guint i = 0; i < usage->n_refs; i++)
+		if (usage->refs[i].flags & flags && !(usage->refs[i].flags & TIA_REF_ANNOTATION))
+			tia_resolve(search->program, source, TIA_NO_UNIT, usage->refs[i].chain,
+				    func, search);
+}
+
+static gboolean ends_at(const TiaStep *step, TiaUnitKind kind)
+{
+	return tia_step_unit(step) && tia_step_unit(step)->shape.kind == kind;
+}
+
+static void add_base(const TiaStep *step, gpointer data)
+{
+	const Search *search = data;
+	if (ends_at(step, TIA_UNIT_CLASS))
+		tia_lineage_add(search->program, (TiaPlace){step->source, step->unit},
+				search->found);
+}
+
+void tia_lineage_add(TiaProgram *program, TiaPlace class, GArray *classes)
+{
+	if (add_new(classes, class))
+		each_use(&(Search){program, classes}, class.source, &tia_place_unit(class)->head,
+			 TIA_REF_BASE, add_base);
+}
+
+static void add_class(const TiaStep *step, gpointer data)
+{
+	const Search *search = data;
+	if (ends_at(step, TIA_UNIT_CLASS))
+		tia_receivers_add(search->program, (TiaPlace){step->source, step->unit},
+				  search->found);
+}
+
+static void add_part(const TiaStep *step, gpointer data)
+{
+	const Search *search = data;
+	if (ends_at(step, TIA_UNIT_CLASS) || ends_at(step, TIA_UNIT_STATEMENT))
+		tia_receivers_add(search->program, (TiaPlace){step->source, step->unit},
+				  search->found);
+}
+
+static void add_products(const TiaStep *step, gpointer search)
+{
+	if (ends_at(step, TIA_UNIT_FUNCTION))
+		each_use(search, step->source, &tia_step_unit(step)->body, TIA_REF_CALLED,
+			 add_class);
+}
+
+void tia_receivers_add(TiaProgram *program, TiaPlace object, GArray *receivers)
+{
+	if (!add_new(receivers, object))
+		return;
+	Search search = {program, receivers};
+	const TiaUnit *unit = tia_place_unit(object);
+	if (unit->shape.kind == TIA_UNIT_STATEMENT) {
+		each_use(&search, object.source, &unit->head, TIA_REF_CALLED | TIA_REF_VALUE,
+			 add_part);
+		each_use(&search, object.source, &unit->head, TIA_REF_CALLED, add_products);
+		return;
+	}
+	each_use(&search, object.source, &unit->head, TIA_REF_BASE, add_class);
+	guint constructor = tia_source_member(object.source, object.unit, "__init__");
+	if (constructor != TIA_NO_UNIT)
+		each_use(&search, object.source, &object.source->outline->units[constructor].body,
+			 TIA_REF_CALLED, add_class);
+}
