@@ -175,6 +175,8 @@ libtia_a_SOURCES = \
 	lib/plan/rule-units.c \
 	lib/plan/rules.c \
 	lib/plan/rules.h \
+	lib/plan/search.c \
+	lib/plan/search.h \
 	lib/plan/spread.c \
 	lib/plan/verdicts.c \
 	lib/plan/world.h \

@@ -43,6 +43,9 @@ typedef enum {
 	TIA_USE_UNREADABLE = 1 << 2,	/* did not parse: it may use anything */
 	TIA_USE_UNCONDITIONAL = 1 << 3, /* a simple statement, which binds all of its names */
 	TIA_USE_PEEKS_AT_MODULES = 1 << 4, /* finds modules, and hands none of them on */
+	TIA_USE_CHANGES_DEFAULT = 1 << 5,  /* changes the default value of a parameter */
+	TIA_USE_MAKES_OBJECT = 1 << 6, /* a statement that binds a container, or a call's result */
+	TIA_USE_LOOPS = 1 << 7,	       /* has a `for` statement */
 } TiaUseFlags;
 
 /* The names that a piece of code uses. */

@@ -49,7 +49,7 @@ static void use_chain(TiaWalk *walk, const TiaNode *node, const char *tail, guin
 	gboolean is_fresh =
 		node->type == N_string || (walk->constructs && is_call_of(node, TIA_STRV("super")));
 	gboolean reaches_inside =
-		node->type == N_subscript && tia_walk_changes_object(attributes->str, flags);
+		node->type == N_subscript && tia_use_changes_object(attributes->str, flags);
 	tia_walk_use_unknown(walk, attributes->str, flags, is_fresh || reaches_inside);
 	visit(walk, node,
 	      (flags & TIA_REF_INHERITED) | (reaches_inside ? TIA_REF_MUTATED : TIA_REF_VALUE));
@@ -336,6 +336,7 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 	case N_augmented_assignment:
 	case N_for_statement:
 	case N_named_expression:
+		walk->flags |= node->type == N_for_statement ? TIA_USE_LOOPS : 0;
 		visit_assignment(walk, node, flags);
 		break;
 	case N_as_pattern_target:

@@ -54,26 +54,13 @@ void tia_walk_add_import(TiaWalk *walk, const TiaImport *import)
 		tia_walk_add(walk, import->target, TIA_REF_IMPORT, import->alias);
 }
 
-gboolean tia_walk_changes_object(const char *tail, guint flags)
-{
-	if (flags & TIA_REF_MUTATED)
-		return TRUE;
-	if (!*tail)
-		return FALSE;
-	const char *method = strrchr(tail, '.') + 1;
-	return flags & TIA_REF_ASSIGNED ||
-	       (flags & TIA_REF_CALLED &&
-		(tia_word_is_mutator(method) ||
-		 (flags & TIA_REF_DISCARDED && !tia_word_is_reader(method))));
-}
-
 void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean is_fresh)
 {
 	if (*tail)
 		tia_walk_add(walk, tail, flags, NULL);
 	if (flags & TIA_REF_DEFERRED)
 		return;
-	if (!is_fresh && tia_walk_changes_object(tail, flags))
+	if (!is_fresh && tia_use_changes_object(tail, flags))
 		walk->flags |= TIA_USE_MUTATES;
 }
 
@@ -95,6 +82,8 @@ void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tai
 	gboolean is_fresh = is_own && (bound->flags == TIA_BOUND_FRESH ||
 				       (bound->flags == TIA_BOUND_SELF && walk->constructs));
 	tia_walk_use_unknown(walk, tail, flags, is_fresh);
+	if (bound->flags & TIA_BOUND_DEFAULT && tia_use_changes_object(tail, flags))
+		walk->flags |= TIA_USE_CHANGES_DEFAULT;
 	if (!is_own && flags & TIA_REF_ASSIGNED)
 		walk->flags |= TIA_USE_MUTATES;
 }

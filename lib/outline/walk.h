@@ -24,8 +24,6 @@ TiaUsage tia_walk_end(TiaWalk *walk);
 void tia_walk_add(TiaWalk *walk, const char *chain, guint flags, const char *alias);
 void tia_walk_add_joined(TiaWalk *walk, const char *start, const char *tail, guint flags);
 void tia_walk_add_import(TiaWalk *walk, const TiaImport *import);
-/* Whether using the attributes in `tail` this way changes the object that they start from. */
-gboolean tia_walk_changes_object(const char *tail, guint flags);
 void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean is_fresh);
 void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tail, guint flags);
 

@@ -1,5 +1,6 @@
 #include "outline/words.h"
 
+#include "outline/outline.h"
 #include "repo/git.h"
 
 #include <string.h>
@@ -19,6 +20,19 @@ gboolean tia_word_is_mutator(const char *method)
 			      TIA_STRV("add", "append", "clear", "connect", "del", "discard",
 				       "extend", "insert", "install", "pop", "push", "put",
 				       "register", "remove", "set", "subscribe", "update"));
+}
+
+gboolean tia_use_changes_object(const char *tail, guint flags)
+{
+	if (flags & TIA_REF_MUTATED)
+		return TRUE;
+	if (!*tail)
+		return FALSE;
+	const char *method = strrchr(tail, '.') + 1;
+	return flags & TIA_REF_ASSIGNED ||
+	       (flags & TIA_REF_CALLED &&
+		(tia_word_is_mutator(method) ||
+		 (flags & TIA_REF_DISCARDED && !tia_word_is_reader(method))));
 }
 
 gboolean tia_word_is_reader(const char *method)

@@ -9,6 +9,8 @@
 gboolean tia_word_is_mutator(const char *method);
 /* A method that is known not to, such as "get" or "format". */
 gboolean tia_word_is_reader(const char *method);
+/* Whether using the attributes in `tail` this way changes the object that they start from. */
+gboolean tia_use_changes_object(const char *tail, guint flags);
 
 /* These accept NULL. */
 gboolean tia_words_name_a_cache(const TiaNode *name);

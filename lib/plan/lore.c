@@ -151,6 +151,13 @@ gboolean tia_lore_makes_immutable(const char *name)
 					  "typing", "typing_extensions"));
 }
 
+gboolean tia_lore_changes_when_read(const char *name)
+{
+	return tia_name_is_under(name, TIA_STRV("builtins.filter", "builtins.iter", "builtins.map",
+						"builtins.open", "builtins.zip",
+						"collections.defaultdict", "itertools"));
+}
+
 gboolean tia_lore_makes_context_local(const char *name)
 {
 	return tia_name_is_under(

@@ -17,6 +17,9 @@ gboolean tia_lore_returns_shared(const char *name);
 /* It makes a value that no call changes. */
 gboolean tia_lore_makes_immutable(const char *name);
 
+/* It makes an object that reading changes, such as an iterator. */
+gboolean tia_lore_changes_when_read(const char *name);
+
 /* It makes a stand-in for the object of the task at hand, of which there is none at import. */
 gboolean tia_lore_makes_context_local(const char *name);
 

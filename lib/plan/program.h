@@ -57,4 +57,9 @@ const GArray *tia_source_bindings(const TiaSource *source, const char *name);
 /* The last unit of a class's body to bind a name, or TIA_NO_UNIT. */
 guint tia_source_member(const TiaSource *source, guint class_unit, const char *name);
 
+static inline TiaPlace tia_place_member(TiaPlace class, const char *name)
+{
+	return (TiaPlace){class.source, tia_source_member(class.source, class.unit, name)};
+}
+
 #endif
