@@ -7,7 +7,7 @@
 /*
  * A place is where a value can be kept: a global or a closure variable by its name, an attribute of
  * the first parameter as ".name". A function fills a cache when it reads a place and then, on some
- * paths only, stores to it or calls a function of the same file that does.
+ * paths only, stores to it or calls a function that does.
  */
 typedef struct {
 	guint flags;		   /* TiaUnitFlags */
@@ -90,6 +90,10 @@ static char *place_of(const Walk *walk, const TiaNode *node)
 	/* Swapping a stream or setting a variable keeps no result. */
 	if (g_str_equal(name, "sys") || g_str_equal(name, "os"))
 		return NULL;
+	/* What pytest hands to a fixture lasts for the session. */
+	if (g_str_equal(name, "pytestconfig") ||
+	    (g_str_equal(name, "request") && tia_node_says(attribute, "config")))
+		return g_steal_pointer(&name);
 	gboolean is_own;
 	const TiaBound *bound = tia_scope_find(walk->scope, name, &is_own);
 	if (!bound || !is_own || bound->imports || bound->flags & TIA_BOUND_DEFAULT || via_class)
@@ -179,6 +183,40 @@ static void walk_assignment(Walk *walk, const TiaNode *node, gboolean guarded)
 			   value->type == N_conditional_expression);
 }
 
+/* The attribute that `not a.b` or `a.b is None` finds wanting, or NULL. */
+static const TiaNode *wanting_attribute(const TiaNode *condition)
+{
+	gboolean is_wanting = tia_node_is(condition, N_not_operator) ||
+			      (tia_node_is(condition, N_comparison_operator) &&
+			       tia_node_says(condition->child->next, "is") &&
+			       tia_node_says(tia_node_operand(condition, 1), "None"));
+	const TiaNode *operand = is_wanting ? tia_node_operand(condition, 0) : NULL;
+	return tia_node_is(operand, N_attribute) ? operand : NULL;
+}
+
+static gboolean is_at(const Walk *walk, const TiaNode *node, const char *place)
+{
+	g_autofree char *own = place_of(walk, node);
+	return g_strcmp0(own, place) == 0;
+}
+
+/* In `if not state.ready: state.load()`, the call is what stores, wherever its code is. */
+static void note_setup(Walk *walk, const TiaNode *branch)
+{
+	g_autofree char *place =
+		place_of(walk, wanting_attribute(tia_node_field(branch, F_condition)));
+	const TiaNode *block = tia_node_field(branch, F_consequence);
+	if (!place || *place == '.' || !block)
+		return;
+	TIA_EACH_CHILD (statement, block) {
+		const TiaNode *call = statement->child;
+		if (statement->type == N_expression_statement && tia_node_is(call, N_call) &&
+		    (is_at(walk, call->child, place) ||
+		     is_at(walk, tia_node_operand(tia_node_field(call, F_arguments), 0), place)))
+			walk->function->flags |= TIA_UNIT_FILLS_SHARED;
+	}
+}
+
 static void walk_node(Walk *walk, const TiaNode *node, gboolean guarded)
 {
 	switch (node ? node->type : N_lambda) {
@@ -201,6 +239,9 @@ static void walk_node(Walk *walk, const TiaNode *node, gboolean guarded)
 	case N_assignment:
 		walk_assignment(walk, node, guarded);
 		return;
+	case N_if_statement:
+		note_setup(walk, node);
+		break;
 	default:
 		break;
 	}

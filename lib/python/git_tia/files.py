@@ -60,7 +60,9 @@ class Files:
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "os.mkdir": self._on_mkdir,
+            "os.link": self._on_use,
             "os.rename": self._on_use,
+            "os.symlink": lambda _arguments: self._paths.note_link(),
             "sqlite3.connect": self._on_database,
             "ctypes.dlopen": self._on_use,
         }
@@ -86,7 +88,7 @@ class Files:
         real = linecache.getlines
 
         def getlines(filename: str, module_globals: dict[str, Any] | None = None) -> list[str]:
-            if type(filename) is str and filename.endswith(".py"):
+            if type(filename) is str and not filename.startswith("<"):
                 self._note("read", filename, 1)
             return real(filename, module_globals)
 

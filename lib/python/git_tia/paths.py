@@ -60,6 +60,7 @@ class Paths:
         self._foreign = tuple(p + "/" for p in prefixes if not self._root.startswith(p + "/"))
         self._created: set[str] = set()
         self._read: set[str] = set()
+        self._has_own_links = False
         self._keys: dict[str, tuple[str, ...]] = {}
         self._sources: dict[str, str | None] = {}
 
@@ -97,6 +98,10 @@ class Paths:
         """A file that has been an input stays one, even if a test rewrites and restores it."""
         self._read.add(_normpath(path))
 
+    def note_link(self) -> None:
+        """From now on, a directory that the tests have made can lead to an input."""
+        self._has_own_links = True
+
     def _is_created(self, path: str) -> bool:
         if path in self._created:
             return True
@@ -118,8 +123,11 @@ class Paths:
         found = self._keys.get(path)
         if found is None:
             plain = _normpath(path)
-            if self._is_created(plain) or "\0" in plain:
+            if "\0" in plain:
                 return ()
+            if self._is_created(plain):
+                target = self.in_project(resolve(path)) if self._has_own_links else None
+                return (target,) if target and not self._is_created(self._root + target) else ()
             first = self._key(plain)
             second = first if first is None else self._key(resolve(path))
             found = tuple({key for key in (first, second) if key is not None})
