@@ -46,6 +46,11 @@ static void use_chain(TiaWalk *walk, const TiaNode *node, const char *tail, guin
 		tia_walk_use_name(walk, node, attributes->str, flags);
 		return;
 	}
+	if (is_call_of(node, TIA_STRV("globals")) ||
+	    (!walk->own && is_call_of(node, TIA_STRV("locals", "vars")) && !argument(node, 0)))
+		if (tia_use_changes_object(attributes->str, flags))
+			tia_walk_add(walk, "*", (flags & TIA_REF_INHERITED) | TIA_REF_ASSIGNED,
+				     NULL);
 	gboolean is_fresh =
 		node->type == N_string || (walk->constructs && is_call_of(node, TIA_STRV("super")));
 	gboolean reaches_inside =

@@ -18,6 +18,8 @@ static void unbounded(TiaSearch *search, const char *name)
 
 static void add_touched(TiaSearch *search, const TiaSource *source, const char *name)
 {
+	if (g_str_equal(name, "__dict__"))
+		name = "*";
 	g_hash_table_add(search->effects->touched, g_strconcat(source->path, ":", name, NULL));
 }
 

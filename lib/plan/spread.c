@@ -220,6 +220,15 @@ static void mark_readers(TiaImpact *impact, const TiaSymbol *symbol, TiaMark mar
 	}
 }
 
+static void mark_unbound_names(TiaImpact *impact, TiaModule *module, TiaMark mark)
+{
+	tia_readers_index(impact);
+	g_autofree gpointer *names = g_hash_table_get_keys_as_array(module->symbols, NULL);
+	for (gpointer *name = names; *name; name++)
+		if (!tia_source_bindings(module->source, *name) && !strchr(*name, '*'))
+			tia_mark_symbol(impact, module, *name, mark);
+}
+
 static void spread_symbol(TiaImpact *impact, TiaSymbol *symbol)
 {
 	TiaModule *module = symbol->module;
@@ -234,6 +243,8 @@ static void spread_symbol(TiaImpact *impact, TiaSymbol *symbol)
 		mark_names_like(impact, module, module->symbols, name, mark);
 		mark_names_like(impact, module, module->source->bindings, name, mark);
 	}
+	if (g_str_equal(name, "__getattr__"))
+		mark_unbound_names(impact, module, tia_mark_only(mark, TIA_HIT));
 	for (guint i = 0; i < module->star_importers->len; i++) {
 		TiaModule *importer = module->star_importers->pdata[i];
 		if (g_str_equal(name, "__all__"))
@@ -287,15 +298,6 @@ static void spread_context(TiaImpact *impact, guint old, TiaMark context)
 		mark.cause = tia_module_cause(impact, module, unit, mark.cause,
 					      "depends on that at import");
 	tia_mark_definition(impact, module, unit, mark, context.mask & ~mark.mask);
-}
-
-static void mark_unbound_names(TiaImpact *impact, TiaModule *module, TiaMark mark)
-{
-	tia_readers_index(impact);
-	g_autofree gpointer *names = g_hash_table_get_keys_as_array(module->symbols, NULL);
-	for (gpointer *name = names; *name; name++)
-		if (!tia_source_bindings(module->source, *name) && !strchr(*name, '*'))
-			tia_mark_symbol(impact, module, *name, mark);
 }
 
 /* A later caller gets what a function has kept, without running the code that made it. */
