@@ -93,6 +93,11 @@ typedef struct {
 	TiaDigest prints[TIA_N_PRINTS]; /* 0 for a part that it lacks */
 } TiaShape;
 
+static inline gboolean tia_is_module_getattr(const TiaShape *shape)
+{
+	return shape->parent == TIA_NO_UNIT && g_str_equal(shape->name, "__getattr__");
+}
+
 typedef struct {
 	TiaShape shape;
 	guint first_line; /* of its first decorator, from 1 */

@@ -322,8 +322,7 @@ static void spread_fills(TiaImpact *impact, guint old)
 							  : "was filled by a test that ran that");
 	tia_mark_run(impact, module, unit, kept);
 	/* What a module's __getattr__ has kept can be any global that it does not bind. */
-	if (g_str_equal(recorded->shape.name, "__getattr__") &&
-	    recorded->shape.parent == TIA_NO_UNIT)
+	if (tia_is_module_getattr(&recorded->shape))
 		mark_unbound_names(impact, module, kept);
 	if (is_function && !(recorded->shape.flags & TIA_UNIT_MEMO))
 		return;

@@ -161,8 +161,19 @@ static gboolean is_gone(TiaImpact *impact, guint file)
 				       tia_map_file(impact->map, file)->path);
 }
 
+/* Imports and pytest probe every module for names, which the recorder leaves out. */
+static const TiaCause *changed_getattr(const TiaImpact *impact)
+{
+	for (guint i = 0; i < impact->map->units->len; i++)
+		if (impact->units[i].mask & TIA_HIT &&
+		    tia_is_module_getattr(&tia_map_unit(impact->map, i)->shape))
+			return impact->units[i].cause;
+	return NULL;
+}
+
 static void judge_files(TiaImpact *impact)
 {
+	const TiaCause *probed = changed_getattr(impact);
 	for (guint i = 0; i < impact->map->files->len; i++) {
 		const TiaFile *file = tia_map_file(impact->map, i);
 		TiaFileState *state = &impact->files[i];
@@ -174,6 +185,8 @@ static void judge_files(TiaImpact *impact)
 			continue;
 		if (collection.mask & TIA_HIT)
 			tia_reopen(impact, i, collection.cause, TRUE);
+		else if (probed)
+			tia_reopen(impact, i, probed, FALSE);
 		state->is_collected |= state->reopened != NULL;
 	}
 }

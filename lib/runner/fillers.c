@@ -28,8 +28,7 @@ static guint flags_of(const TiaShape *shape, GHashTable *cached)
 	gboolean is_wrapped =
 		shape->kind == TIA_UNIT_FUNCTION && g_hash_table_contains(cached, shape->name);
 	/* By importing a submodule, a package's __getattr__ keeps it without any assignment. */
-	gboolean is_lazy = shape->kind == TIA_UNIT_FUNCTION && shape->parent == TIA_NO_UNIT &&
-			   g_str_equal(shape->name, "__getattr__");
+	gboolean is_lazy = shape->kind == TIA_UNIT_FUNCTION && tia_is_module_getattr(shape);
 	return shape->flags | (is_wrapped ? TIA_UNIT_MEMO : 0) |
 	       (is_lazy ? TIA_UNIT_FILLS_SHARED : 0);
 }

@@ -21,6 +21,9 @@ _IS_FUNCTION = 0x1  # CO_OPTIMIZED
 # These run only within the code that holds them, or merely evaluate annotations.
 _INLINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<generic parameters", "__annotate__")
 
+# What an import and pytest's collection ask of any module.
+_PROBES = ("__path__", "__bases__", "__test__", "__wrapped__", "_pytest")
+
 
 def _walk(code: CodeType, in_function: bool) -> Iterator[tuple[CodeType, bool]]:
     """Yield each code object worth watching, and whether it is a body that runs at import."""
@@ -46,6 +49,14 @@ def _is_an_import(frame: FrameType) -> bool:
         ):
             return True
     return False
+
+
+def _is_a_probe(code: CodeType, frame: FrameType) -> bool:
+    """If a module's __getattr__ changes, all tests are collected, which repeats these calls."""
+    if code.co_name != "__getattr__" or code.co_argcount != 1:
+        return False
+    name = frame.f_locals.get(code.co_varnames[0])
+    return type(name) is str and name.startswith(_PROBES)
 
 
 class Codes:
@@ -121,6 +132,8 @@ class Codes:
             scopes.enter_body(path, frame)
             return True
         scopes.follow_line()
+        if scopes.test is None and not scopes.log.is_child and _is_a_probe(self._alive[key], frame):
+            return True
         self.hit(key)
         if scopes.log.is_child:
             return False
