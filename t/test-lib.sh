@@ -2,6 +2,8 @@
 # What every test script starts with: sharness, the built program on PATH, and a clean environment.
 
 TIA_SOURCE_DIR=$(cd .. && pwd)
+# shellcheck source=lib-environment.sh
+. "$TIA_SOURCE_DIR/t/lib-environment.sh"
 : "${TIA_BUILD_DIR:=$TIA_SOURCE_DIR/_build}"
 : "${SHARNESS_TEST_SRCDIR:=/usr/share/sharness}"
 PATH=$TIA_BUILD_DIR/git-tia:$PATH
@@ -13,6 +15,9 @@ GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.com
 PYTHONDONTWRITEBYTECODE=1
 # Else each new repository would compile the recorder again.
 GIT_TIA_BYTECODE=$TIA_BUILD_DIR/bytecode
+# All clones of a test belong to one team.
+GIT_TIA_KEY="the key of the tests' team"
+export GIT_TIA_KEY
 export PATH GIT_TIA_BYTECODE GIT_TIA_DATADIR GIT_CONFIG_NOSYSTEM PYTHONDONTWRITEBYTECODE SHARNESS_TEST_SRCDIR
 export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
 unset GITHUB_STEP_SUMMARY PYTEST_ADDOPTS PYTHONPATH XDG_CONFIG_HOME
