@@ -108,9 +108,13 @@ static void call_object(const TiaUse *use, const TiaStep *step)
 
 static void note_changed_member(const TiaUse *use, const TiaStep *step)
 {
-	if (!*step->rest ||
-	    !tia_use_changes_object(step->rest[1] ? strrchr(use->ref->chain, '.') : "",
-				    use->ref->flags))
+	if (!*step->rest)
+		return;
+	/* The rest can come from an import, and so be longer than what the use itself spells. */
+	g_autofree char *tail =
+		step->rest[1] ? g_strconcat(".", step->rest[g_strv_length(step->rest) - 1], NULL)
+			      : NULL;
+	if (!tia_use_changes_object(tail ? tail : "", use->ref->flags))
 		return;
 	TiaPlace object = {step->source, step->unit};
 	if (step->kind == TIA_STEP_UNKNOWN)
