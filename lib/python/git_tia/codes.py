@@ -18,11 +18,12 @@ TEMPLATE = "library", "template"  # the dependency of whoever renders one
 identity = object.__hash__
 
 _IS_FUNCTION = 0x1  # CO_OPTIMIZED
-# These run only within the code that holds them, or merely evaluate annotations.
-_INLINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<generic parameters", "__annotate__")
+# These run only within the code that holds them. No function can have such a name.
+_INLINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<generic parameters")
 
 # What an import and pytest's collection ask of any module.
-_PROBES = ("__path__", "__bases__", "__test__", "__wrapped__", "_pytest")
+_PROBES = ("__path__", "__bases__", "__test__", "__wrapped__", "_pytestfixturefunction")
+_IMPORT_SYSTEM = ("importlib._bootstrap", "_frozen_importlib")
 
 
 def module_of(kind: type) -> str:
@@ -44,7 +45,7 @@ def names_in(code: CodeType, *, only_quoted: bool = False) -> Iterator[str]:
 def _walk(code: CodeType, in_function: bool) -> Iterator[tuple[CodeType, bool]]:
     """Yield each code object worth watching, and whether it is a body that runs at import."""
     is_function = bool(code.co_flags & _IS_FUNCTION)
-    if not code.co_name.startswith(_INLINE):
+    if not code.co_name.startswith(_INLINE) and code.co_name != "__annotate__":
         if is_function or not in_function:
             yield code, not is_function
         in_function |= is_function
@@ -64,7 +65,7 @@ def _executors(frame: FrameType) -> Iterator[tuple[object, str]]:
 def _is_an_import(frame: FrameType) -> bool:
     """Whether a module's code runs for the import system or pytest, and not as a script."""
     return any(
-        function == "_load_unlocked" or module == "_pytest.pathlib"
+        (function == "_load_unlocked" and module in _IMPORT_SYSTEM) or module == "_pytest.pathlib"
         for module, function in _executors(frame)
     )
 
@@ -74,7 +75,7 @@ def _is_a_probe(code: CodeType, frame: FrameType) -> bool:
     if code.co_name != "__getattr__" or code.co_argcount != 1:
         return False
     name = frame.f_locals.get(code.co_varnames[0])
-    return type(name) is str and name.startswith(_PROBES)
+    return type(name) is str and name in _PROBES
 
 
 class Codes:

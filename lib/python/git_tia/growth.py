@@ -20,6 +20,22 @@ _CONTAINERS = (dict, list, set)
 _attribute = object.__getattribute__
 _class_attribute = type.__getattribute__
 
+# What Python and pytest themselves keep in modules and classes, as when one is copied or warns.
+_BOOKKEEPING = frozenset(
+    (
+        "__abstractmethods__",
+        "__annotate_func__",
+        "__annotations__",
+        "__annotations_cache__",
+        "__builtins__",
+        "__conditional_annotations__",
+        "__slotnames__",
+        "__warningregistry__",
+        "_pytest_diamond_inheritance_warning_shown",
+        "pytestmark",
+    )
+)
+
 
 class Watched:
     """Containers, each with the global that it was found under."""
@@ -79,7 +95,7 @@ class Growth:
             return
         yield parts
         for name, part in tuple(parts.items()):
-            if type(name) is str and not name.startswith(("__", "pytestmark")):
+            if type(name) is str and name not in _BOOKKEEPING:
                 yield from self._containers_in(part, depth - 1, seen)
 
     def _is_opaque(self, value: Any) -> bool:
@@ -103,7 +119,7 @@ class Growth:
         watched = self._by_test_file.setdefault(path, Watched()) if is_tests else self._common
         found = [(namespace, "__getattr__")] if self._may_fill_unseen(namespace) else []
         for name, value in tuple(namespace.items()):
-            if type(name) is str and not name.startswith("__") and type(value) is not ModuleType:
+            if type(name) is str and name not in _BOOKKEEPING and type(value) is not ModuleType:
                 found += [(each, name) for each in self._containers_in(value, 2, self._seen)]  # type: ignore[misc]
                 if self._is_opaque(value):
                     self.leftovers.watch_opaque(value, (path, name))
@@ -149,10 +165,9 @@ class Growth:
 
 
 def _is_bookkeeping(container: Any) -> bool:
-    """Python itself adds such names to classes and modules, when they are copied or warn."""
     if type(container) is not MappingProxyType and not (
         type(container) is dict and "__name__" in container
     ):
         return False
     newest = next(reversed(container), "")
-    return type(newest) is str and newest.startswith(("__", "_pytest", "pytest"))
+    return type(newest) is str and newest in _BOOKKEEPING

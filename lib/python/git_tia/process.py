@@ -9,12 +9,13 @@ from collections.abc import Container, Iterator
 from contextvars import copy_context
 from decimal import DefaultContext
 from logging import WARNING, Logger, root
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from git_tia.codes import module_of
 
 _AUDIBLE = range(WARNING + 1)
+_CODE = (BuiltinFunctionType, FunctionType, ModuleType)
 _getcwd, _recursion_limit = os.getcwd, sys.getrecursionlimit
 _variables: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
 
@@ -50,6 +51,13 @@ def _started_patches() -> list[object]:
     return list(getattr(patch, "_active_patches", ()))
 
 
+def _maker_of(value: Any) -> str:
+    """The module whose code a value is, or is an object of."""
+    if type(value) is FunctionType:
+        return str(value.__module__)
+    return module_of(value if issubclass(type(value), type) else type(value))
+
+
 class Process:
     def __init__(self, own_modules: Container[str]) -> None:
         self._own_modules = own_modules
@@ -74,22 +82,25 @@ class Process:
             )
         self._settings, self._variables = settings, variables
 
-    def _is_stand_in(self, value: Any) -> bool:
-        if type(value) is FunctionType:
-            return value.__module__ in self._own_modules
-        module = module_of(type(value))
-        return module in self._own_modules or module.endswith("mock")
+    def _is_stand_in(self, value: Any, original: object, owner: str) -> bool:
+        """Libraries rebind their own globals all the time, but seldom to another's code."""
+        maker = _maker_of(value)
+        if maker in self._own_modules or maker in ("mock.mock", "unittest.mock"):
+            return True
+        is_code = type(original) in _CODE or issubclass(type(original), type)
+        return is_code and maker.partition(".")[0] not in (owner.partition(".")[0], "_pytest")
 
     def _patched(self) -> Iterator[str]:
-        """Libraries rebind their own globals all the time, so only a stand-in counts."""
         for module, namespace, first in self._libraries:
             if not all(map(operator.is_, namespace.copy().values(), first.values())):
                 for name, value in first.items():
-                    if namespace.get(name) is not value and self._is_stand_in(namespace.get(name)):
+                    now = namespace.get(name)
+                    if now is not value and self._is_stand_in(now, value, module):
                         yield f"{module}.{name}"
         for name, value in sys.modules.copy().items():
-            is_new = value is not self._modules.get(name) and name not in self._own_modules
-            if is_new and self._is_stand_in(value):
+            original = self._modules.get(name)
+            is_new = value is not original and name not in self._own_modules
+            if is_new and self._is_stand_in(value, original, name):
                 yield f"the module {name}"
         for patch in _started_patches():
             if patch not in self._patches:
