@@ -16,7 +16,7 @@ PYTHONDONTWRITEBYTECODE=1
 # Else each new repository would compile the recorder again.
 GIT_TIA_BYTECODE=$TIA_BUILD_DIR/bytecode
 # All clones of a test belong to one team.
-GIT_TIA_KEY="the key of the tests' team"
+GIT_TIA_KEY="the key of the tests"
 export GIT_TIA_KEY
 export PATH GIT_TIA_BYTECODE GIT_TIA_DATADIR GIT_CONFIG_NOSYSTEM PYTHONDONTWRITEBYTECODE SHARNESS_TEST_SRCDIR
 export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
