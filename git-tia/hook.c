@@ -1,6 +1,7 @@
 #include "gate.h"
 
 #include "hooks/background.h"
+#include "hooks/install.h"
 #include "hooks/verify.h"
 #include "repo/error.h"
 #include "repo/git.h"
@@ -44,12 +45,28 @@ static gboolean refresh(TiaProject *project, GError **error)
 	       tia_background_start(project, error);
 }
 
+/* The kept hook may be one that a push must not go without, such as that of Git LFS. */
+static gboolean check_kept(const TiaRepo *repo, const char *hook, GError **error)
+{
+	gboolean has_run = g_getenv("GIT_TIA_HOOK") != NULL;
+	g_unsetenv("GIT_TIA_HOOK");
+	g_autoptr(GError) problem = NULL;
+	if (has_run || g_str_equal(hook, "refresh") || tia_hooks_check_kept(repo, hook, &problem))
+		return TRUE;
+	if (g_str_equal(hook, "post-commit")) {
+		tia_notice("%s", problem->message);
+		return TRUE;
+	}
+	g_propagate_error(error, g_steal_pointer(&problem));
+	return FALSE;
+}
+
 /* Returns NULL with no error if the hook has nothing to do. */
 static TiaProject *open_for(const char *hook, GError **error)
 {
 	g_autoptr(TiaRepo) repo = tia_repo_open(error);
 	gboolean is_enabled = TRUE;
-	if (!repo ||
+	if (!repo || !check_kept(repo, hook, error) ||
 	    (needs_enabling && !tia_config_get_bool(repo->config, "tia.hooks", &is_enabled, error)))
 		return NULL;
 	if (!is_enabled || (g_str_equal(hook, "post-commit") && is_rebasing(repo)))

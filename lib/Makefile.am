@@ -93,6 +93,8 @@ libtia_a_SOURCES = \
 	lib/hooks/install.h \
 	lib/hooks/pushed.c \
 	lib/hooks/pushed.h \
+	lib/hooks/script.c \
+	lib/hooks/script.h \
 	lib/hooks/verify.c \
 	lib/hooks/verify.h \
 	lib/map/codec.h \
