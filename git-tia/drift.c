@@ -4,6 +4,7 @@
 #include "drift/check.h"
 #include "drift/report.h"
 #include "repo/error.h"
+#include "repo/git.h"
 #include "report/text.h"
 
 #define RECORD_USAGE "drift record [--package <name>]... [--subdir <dir>] [-- <pytest-args>]"
@@ -49,6 +50,20 @@ static gboolean read_jobs(const TiaProject *project, const char *typed, guint *j
 	return TRUE;
 }
 
+/* This asks git itself, since a committed .gittia must not decide it for whoever clones. */
+static gboolean read_unconfined(const TiaRepo *repo, gboolean *is_unconfined, GError **error)
+{
+	g_autofree char *setting = tia_git_text(repo->root,
+						TIA_STRV("config", "--type=bool", "--default=false",
+							 "--get", "tia.drift.unconfined"),
+						error);
+	*is_unconfined |= g_strcmp0(setting, "true") == 0;
+	if (*is_unconfined)
+		tia_notice("the replay is unconfined: it can change real files and reach real "
+			   "servers");
+	return setting != NULL;
+}
+
 /* The option counts from the current directory, and the setting from the root. */
 static char *read_subdir(const TiaRepo *repo, const char *typed, GError **error)
 {
@@ -76,6 +91,7 @@ static int record(char **argv, GError **error)
 {
 	g_auto(GStrv) packages = NULL;
 	g_autofree char *typed_subdir = NULL;
+	gboolean is_unconfined = FALSE;
 	g_autofree char *cap = NULL;
 	g_autofree char *timeout = NULL;
 	g_autofree char *jobs = NULL;
@@ -89,6 +105,8 @@ static int record(char **argv, GError **error)
 		{"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
 		 "leave out an input whose replay takes longer", "<seconds>"},
 		{"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &jobs, "replay in n processes", "<n>"},
+		{"unconfined", 0, 0, G_OPTION_ARG_NONE, &is_unconfined,
+		 "let replayed code reach real files and servers", NULL},
 		G_OPTION_ENTRY_NULL,
 	};
 	const Syntax syntax = {.usage = RECORD_USAGE, .options = entries, .passes_arguments = TRUE};
@@ -105,11 +123,13 @@ static int record(char **argv, GError **error)
 				   : tia_config_get_all(project->repo->config, "tia.drift.package"),
 			  subdir},
 		.pytest_arguments = arguments.passed,
+		.is_unconfined = is_unconfined,
 	};
 	double most_inputs;
 	if (!read_number(project, &cap_number, cap, &most_inputs, error) ||
 	    !read_number(project, &timeout_number, timeout, &options.timeout, error) ||
-	    !read_jobs(project, jobs, &options.jobs, error))
+	    !read_jobs(project, jobs, &options.jobs, error) ||
+	    !read_unconfined(project->repo, &options.is_unconfined, error))
 		return TIA_EXIT_FATAL;
 	options.cap = (guint)most_inputs;
 	TiaDriftCaptured captured;
@@ -138,6 +158,8 @@ static int check(char **argv, GError **error)
 		{"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, "the time limit of one call",
 		 "<seconds>"},
 		{"jobs", 'j', 0, G_OPTION_ARG_FILENAME, &jobs, "replay in n processes", "<n>"},
+		{"unconfined", 0, 0, G_OPTION_ARG_NONE, &options.is_unconfined,
+		 "let replayed code reach real files and servers", NULL},
 		G_OPTION_ENTRY_NULL,
 	};
 	const Syntax syntax = {.usage = CHECK_USAGE, .options = entries, .max_operands = 2};
@@ -151,7 +173,8 @@ static int check(char **argv, GError **error)
 	    !read_number(project, &relative_number, relative, &options.tolerance.relative, error) ||
 	    !read_number(project, &absolute_number, absolute, &options.tolerance.absolute, error) ||
 	    !read_number(project, &timeout_number, timeout, &options.timeout, error) ||
-	    !read_jobs(project, jobs, &options.jobs, error))
+	    !read_jobs(project, jobs, &options.jobs, error) ||
+	    !read_unconfined(project->repo, &options.is_unconfined, error))
 		return TIA_EXIT_FATAL;
 
 	g_autoptr(json_t) report = tia_drift_check(project, &options, error);

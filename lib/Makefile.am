@@ -37,6 +37,8 @@ libtia_a_SOURCES = \
 	lib/drift/choice.h \
 	lib/drift/compare.c \
 	lib/drift/compare.h \
+	lib/drift/confine.c \
+	lib/drift/confine.h \
 	lib/drift/findings.c \
 	lib/drift/findings.h \
 	lib/drift/recording.c \
@@ -53,6 +55,8 @@ libtia_a_SOURCES = \
 	lib/drift/stage.h \
 	lib/drift/survey.c \
 	lib/drift/survey.h \
+	lib/drift/syscalls.c \
+	lib/drift/syscalls.h \
 	lib/evidence/evidence.c \
 	lib/evidence/evidence.h \
 	lib/evidence/store.c \

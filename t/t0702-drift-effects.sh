@@ -40,12 +40,12 @@ test_expect_success 'the replay after a recording repeats none of its effects' '
 	test "$(find ../world -name "spawned.*" | wc -l)" = 1
 '
 
-test_expect_success 'the same attempts are no drift' '
+test_expect_success LANDLOCK 'the same attempts are no drift' '
 	rm ../world/* && echo kept >../world/litter &&
 	check 0 --all && says "no drift in 14 compared inputs (14 recorded)"
 '
 
-test_expect_success 'other attempts are drift, and neither the world nor the work tree is touched' '
+test_expect_success LANDLOCK 'other attempts are drift, and neither the world nor the work tree is touched' '
 	test_when_finished "git checkout -q ." &&
 	swap effects.py "\"line\\n\"" "\"line!\\n\"" &&
 	swap effects.py draft fair &&

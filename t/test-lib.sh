@@ -29,6 +29,12 @@ root=$scratch
 . "$SHARNESS_TEST_SRCDIR/sharness.sh"
 cleanup "rm -rf '$scratch'"
 git config --global init.defaultBranch main
+# This system call gives Landlock's version.
+if test "$(uname)" = Linux && perl -e 'exit(syscall(444, 0, 0, 1) < 1)'; then
+	test_set_prereq LANDLOCK
+else
+	git config --global tia.drift.unconfined true
+fi
 
 # write FILE: stores standard input, making the directories on the way.
 write() {

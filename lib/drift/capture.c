@@ -65,12 +65,12 @@ static guint count_functions(const GArray *inputs)
 gboolean tia_drift_capture(const TiaProject *project, const TiaDriftCaptureOptions *options,
 			   TiaDriftCaptured *captured, GError **error)
 {
-	g_autoptr(TiaDriftScratch) scratch = tia_drift_scratch_new(error);
-	g_autofree char *job = scratch ? write_job(project, options, scratch, error) : NULL;
+	g_autoptr(TiaDriftScratch) scratch = tia_drift_scratch_new(options->is_unconfined, error);
+	g_autofree char *job = scratch ? write_job(project, options, scratch->path, error) : NULL;
 	g_autoptr(TiaDriftRecording) recording = tia_drift_recording_new(&options->scope);
 	if (!job ||
 	    !run_suite(project, options->pytest_arguments, job, &captured->test_status, error) ||
-	    !tia_drift_read_calls(recording, scratch, options->cap, error))
+	    !tia_drift_read_calls(recording, scratch->path, options->cap, error))
 		return FALSE;
 	if (!json_array_size(recording->functions))
 		return tia_fail(error, "the suite called none of the project's functions\n"

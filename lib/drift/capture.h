@@ -9,6 +9,7 @@ typedef struct {
 	guint cap; /* the most inputs to keep for one function */
 	double timeout;
 	guint jobs;
+	gboolean is_unconfined;
 } TiaDriftCaptureOptions;
 
 typedef struct {

@@ -104,11 +104,11 @@ json_t *tia_drift_check(TiaProject *project, const TiaDriftCheckOptions *options
 	g_autoptr(TiaTree) after = before && new ? tia_tree_of_commit(repo, new, error) : NULL;
 	if (!before || (new && !after))
 		return NULL;
-	g_autoptr(TiaDriftScratch) scratch = tia_drift_scratch_new(error);
+	g_autoptr(TiaDriftScratch) scratch = tia_drift_scratch_new(options->is_unconfined, error);
 	if (!scratch)
 		return NULL;
-	g_autoptr(TiaDriftStage) stage = tia_drift_stage_new(repo, recording, scratch, work_tree,
-							     before, after ? after : work_tree);
+	g_autoptr(TiaDriftStage) stage = tia_drift_stage_new(
+		repo, recording, scratch->path, work_tree, before, after ? after : work_tree);
 	TiaDriftReplayer replayer = {
 		.project = project,
 		.stage = stage,

@@ -10,6 +10,7 @@ typedef struct {
 	TiaDriftTolerance tolerance;
 	double timeout;
 	guint jobs;
+	gboolean is_unconfined;
 } TiaDriftCheckOptions;
 
 /* Compares two versions. The result is the JSON report that git-tia-drift(1) describes. */

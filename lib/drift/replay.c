@@ -68,19 +68,17 @@ static json_t *common_job(const TiaDriftReplayer *replayer, gboolean explains, G
 {
 	const TiaDriftStage *stage = replayer->stage;
 	const TiaDriftRecording *recording = stage->recording;
-	g_autofree char *pickles = g_build_filename(replayer->scratch, "pickles", NULL);
-	g_autofree char *shadows = g_build_filename(replayer->scratch, "shadows", NULL);
-	g_mkdir(shadows, 0777);
+	g_autofree char *pickles = g_build_filename(replayer->scratch->path, "pickles", NULL);
 	if (!g_file_test(pickles, G_FILE_TEST_EXISTS) &&
 	    !g_file_set_contents_full(pickles, (const char *)recording->data->data,
 				      recording->data->len, G_FILE_SET_CONTENTS_NONE, 0600, error))
 		return NULL;
-	json_t *job = json_pack("{ss ss ss ss sO sO sf sb sb sO?}", "root", stage->repo->root,
-				"stage", stage->directory, "pickles", pickles, "shadows", shadows,
-				"modules", json_object_get(recording->python, "modules"),
-				"functions", recording->functions, "timeout", replayer->timeout,
-				"marks_numbers", replayer->marks_numbers, "explains", explains,
-				"keepers", replayer->keepers);
+	json_t *job = json_pack(
+		"{ss ss ss ss sO sO sf sb sb sO?}", "root", stage->repo->root, "stage",
+		stage->directory, "pickles", pickles, "writable", replayer->scratch->writable,
+		"modules", json_object_get(recording->python, "modules"), "functions",
+		recording->functions, "timeout", replayer->timeout, "marks_numbers",
+		replayer->marks_numbers, "explains", explains, "keepers", replayer->keepers);
 	if (job)
 		add_import_path(job, stage);
 	else
@@ -115,7 +113,7 @@ static GSubprocessLauncher *launcher_of(const TiaDriftReplayer *replayer)
 	GSubprocessLauncher *launcher =
 		g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
 	g_auto(GStrv) environment = tia_test_environment();
-	g_autofree char *temporary = g_build_filename(replayer->scratch, "tmp", NULL);
+	g_autofree char *temporary = g_build_filename(replayer->scratch->writable, "tmp", NULL);
 	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
 	g_autofree char *optimize = g_strdup_printf(
 		"%d",
@@ -131,16 +129,18 @@ static GSubprocessLauncher *launcher_of(const TiaDriftReplayer *replayer)
 	g_subprocess_launcher_setenv(launcher, "TMPDIR", temporary, TRUE);
 	g_subprocess_launcher_setenv(launcher, "PWD", directory, TRUE);
 	/* Started in the stage, Python would take a module of the project for one of its own. */
-	g_subprocess_launcher_set_cwd(launcher, replayer->scratch);
+	g_subprocess_launcher_set_cwd(launcher, replayer->scratch->path);
+	if (replayer->scratch->confinement)
+		tia_drift_confine(replayer->scratch->confinement, launcher);
 	return launcher;
 }
 
 static Worker *start_worker(const TiaDriftReplayer *replayer, json_t *job, guint number,
 			    GError **error)
 {
-	g_autofree char *job_file = g_strdup_printf("%s/job-%u", replayer->scratch, number);
+	g_autofree char *job_file = g_strdup_printf("%s/job-%u", replayer->scratch->path, number);
 	Worker *worker = g_new0(Worker, 1);
-	worker->results = g_strconcat(job_file, ".results", NULL);
+	worker->results = g_strdup_printf("%s/results-%u", replayer->scratch->writable, number);
 	worker->log = g_strconcat(job_file, ".log", NULL);
 	json_object_set_new(job, "results", json_string(worker->results));
 	const char *python = tia_drift_text(replayer->stage->recording->python, "executable");

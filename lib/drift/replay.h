@@ -1,13 +1,14 @@
 #ifndef TIA_DRIFT_REPLAY_H
 #define TIA_DRIFT_REPLAY_H
 
+#include "drift/scratch.h"
 #include "drift/stage.h"
 
 /* What stays the same from one replay to the next. It borrows all that it points to. */
 typedef struct {
 	const TiaProject *project;
 	TiaDriftStage *stage;
-	const char *scratch;
+	const TiaDriftScratch *scratch;
 	double timeout;		/* for one call, in seconds */
 	guint jobs;		/* the most processes to run at once */
 	gboolean marks_numbers; /* floats come beside the digest, and not in it */

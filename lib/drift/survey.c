@@ -157,7 +157,7 @@ gboolean tia_drift_survey(TiaDriftRecording *recording, TiaDriftReplayer replaye
 	if (!tree)
 		return FALSE;
 	g_autoptr(TiaDriftStage) stage =
-		tia_drift_stage_new(repo, recording, replayer.scratch, tree, tree, tree);
+		tia_drift_stage_new(repo, recording, replayer.scratch->path, tree, tree, tree);
 	g_autoptr(GHashTable) outlines =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, drop_outline);
 	g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

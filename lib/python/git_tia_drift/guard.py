@@ -1,6 +1,6 @@
 """
-Notes what replayed code tries to do to the world, and keeps it from happening. This guards against
-accidents: C code that asks nobody gets past it.
+Notes what replayed code tries to do to the world, and gives its writes stand-ins whose content can
+be compared. It protects nothing: the kernel does.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ _PRETENDED = [
     *("chmod", "chown", "lchown", "link", "mkdir", "mkfifo", "mknod", "remove", "rename"),
     *("replace", "rmdir", "symlink", "truncate", "unlink", "utime"),
 ]
-# Audit events that are refused, with the arguments that describe the attempt.
-_REFUSED = {
+# Audit events that are noted, with the arguments that describe the attempt.
+_NOTED = {
     **{f"os.{name}": slice(0, 1) for name in _PRETENDED},
     **{f"socket.{name}": slice(1, 2) for name in ("bind", "connect", "sendmsg", "sendto")},
     **{f"socket.get{name}": slice(0, 2) for name in ("addrinfo", "nameinfo")},
@@ -35,6 +35,11 @@ _REFUSED = {
     "subprocess.Popen": slice(1, 3),
     "sqlite3.connect": slice(0, 1),
     "syslog.syslog": slice(1, 2),
+}
+# What these go on to do has no stand-in. It would go unreported, and be there for the next call.
+_STOPPED = {
+    *(f"os.{name}" for name in ("exec", "fork", "forkpty", "posix_spawn", "system")),
+    *("subprocess.Popen", "sqlite3.connect"),
 }
 
 _real_open, _real_os_open, _real_unlink = io.open, os.open, os.unlink
@@ -62,6 +67,7 @@ class Guard:
         self.read: set[str] = set()
         self.on_exec: Callable[[str], None] = lambda _file: None
         self._main_thread = _thread.get_ident()
+        os.makedirs(shadows, exist_ok=True)
         # The first call of this writes a file, to see whether it can.
         tempfile.gettempdir()
         builtins.open = io.open = _StandIn(self._open)
@@ -93,12 +99,16 @@ class Guard:
             return os.fsdecode(value).removeprefix(self._stage)
         return value
 
-    def _refuse(self, *attempt: object) -> None:
+    def _note(self, *attempt: object) -> None:
         self._attempts.append(tuple(map(self._show, attempt)))
+
+    @staticmethod
+    def _stop() -> None:
         raise PermissionError(errno.EPERM, "git tia drift does not let replayed code do this")
 
     def _fork_exec(self, arguments: object, *_rest: object) -> None:
-        self._refuse("start", arguments)
+        self._note("start", arguments)
+        self._stop()
 
     def _pretend(self, name: str) -> _StandIn:
         action = {"unlink": "remove", "replace": "rename"}.get(name, name)
@@ -110,7 +120,7 @@ class Guard:
                 self._written[paths[1]] = self._written.pop(paths[0])
                 return
             shown = [path or argument for path, argument in zip(paths, arguments, strict=False)]
-            self._attempts.append((action, *map(self._show, shown[: 1 if name == "mkdir" else 2])))
+            self._note(action, *shown[: 1 if name == "mkdir" else 2])
 
         return _StandIn(pretend)
 
@@ -160,18 +170,17 @@ class Guard:
         path = self._absolute(file)
         if not path or path == os.devnull or path.startswith(self._shadows):
             return
-        if not flags & _WRITES:
-            self.read.add(path)
-        elif os.path.isdir(path):
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+        if flags & _WRITES:
+            self._note("open for writing", path)
         else:
-            self._refuse("open for writing", path)
+            self.read.add(path)
 
     def _is_own_work(self, event: str, arguments: tuple[Any, ...]) -> bool:
-        if self._is_in_call or _thread.get_ident() != self._main_thread:
-            return False
-        is_tidying = event == "os.remove" and str(arguments[0]).startswith(self._shadows)
-        return is_tidying or event in ("os.fork", "os.kill")
+        """Python's bookkeeping, or between calls that of the supervisor and the stand-ins."""
+        if arguments and isinstance(arguments[0], str) and "/__pycache__" in arguments[0]:
+            return event not in _STOPPED
+        is_between_calls = not self._is_in_call and _thread.get_ident() == self._main_thread
+        return is_between_calls and event in ("os.fork", "os.kill", "os.remove")
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         """It stays on between calls, when finalizers and leftover threads still run."""
@@ -179,18 +188,15 @@ class Guard:
             return
         if event == "exec":
             self.on_exec(getattr(arguments[0], "co_filename", ""))
-        elif arguments and isinstance(arguments[0], str) and "/__pycache__" in arguments[0]:
-            # Python's own bookkeeping, which is welcome in the stage alone.
-            is_writing = event != "open" or arguments[2] & _WRITES
-            if is_writing and not os.path.realpath(arguments[0]).startswith(self._stage):
-                raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
         elif event == "open":
             self._audit_open(arguments[0], arguments[2])
         elif event != "sqlite3.connect" or arguments[0] not in ("", ":memory:"):
-            self._refuse(event, *arguments[_REFUSED[event]])
+            self._note(event, *arguments[_NOTED[event]])
+            if event in _STOPPED:
+                self._stop()
 
 
-_AUDITED = {"exec", "open", *_REFUSED}
+_AUDITED = {"exec", "open", *_NOTED}
 
 
 def _flags_of(mode: str) -> int:

@@ -58,7 +58,7 @@ class Worker:
         self._requests = job["requests"]
         self._results = os.open(job["results"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         self._pickles = os.open(job["pickles"], os.O_RDONLY)
-        self._guard = Guard(job["stage"], job["shadows"])
+        self._guard = Guard(job["stage"], job["writable"] + "/shadows")
         self._guard.on_exec = self._refuse_work_tree
         is_survey = job["keepers"] is not None
         self._observer = Observer(self._guard, job["marks_numbers"], is_survey)
@@ -223,6 +223,20 @@ def _import_roots(stage: str, modules: dict[str, str]) -> list[str]:
     return list(roots)
 
 
+def _divert_bytecode(stage: str, writable: str) -> None:
+    """The stage is read-only. With sys.pycache_prefix, every library would be compiled again."""
+    loader: Any = sys.modules["_frozen_importlib_external"]
+    usual = loader.cache_from_source
+
+    def cache_from_source(*arguments: Any, **named: Any) -> str:
+        path: str = usual(*arguments, **named)
+        is_staged = path.startswith(stage + "/")
+        return f"{writable}/bytecode{path.removeprefix(stage)}" if is_staged else path
+
+    loader.cache_from_source = cache_from_source
+    sys.dont_write_bytecode, sys.pycache_prefix = False, None
+
+
 def main(job_file: str) -> None:
     with open(job_file, encoding="utf-8") as file:
         job = json.load(file)
@@ -231,7 +245,7 @@ def main(job_file: str) -> None:
         resource.setrlimit(limit, (value if hard < 0 else min(value, hard), hard))
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.dont_write_bytecode, sys.pycache_prefix = False, None
+    _divert_bytecode(job["stage"], job["writable"])
     os.chdir(os.environ["PWD"])
     worker = Worker(job)
     sys.path[:] = _import_roots(job["stage"], job["modules"]) + job["path"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import faulthandler
 import math
 import mmap
 import os
@@ -15,6 +17,18 @@ from collections.abc import Callable
 _TASK, _DEADLINE = 0, 1
 _POLL_SECONDS = 0.02
 _OWN_FAILURE = -1
+_WATCHDOG_STATUS = 1
+# Above any id that a kernel gives out.
+_NO_PROCESS = 2**31 - 1
+
+
+def _may_kill() -> bool:
+    """Before Linux 6.12 a confined process can send no signal, not even to its own child."""
+    try:
+        os.kill(_NO_PROCESS, signal.SIGKILL)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return True
 
 
 class Supervisor:
@@ -25,11 +39,19 @@ class Supervisor:
         # Each number is stored in one step, so the parent never sees half of one.
         self._shared = memoryview(mmap.mmap(-1, 16)).cast("d")
         self._index = 0
+        self._watchdog_log = None if _may_kill() else os.open(os.devnull, os.O_WRONLY)
 
     def allow(self, seconds: float, cpu_seconds: float = 0) -> None:
         """Sets the limits of the task at hand. The processor's timer kills by itself."""
         self._shared[_TASK], self._shared[_DEADLINE] = self._index, time.monotonic() + seconds
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+        if self._watchdog_log is None:
+            return
+        # A child that cannot be killed ends itself, from a thread that needs no lock of Python's.
+        if seconds < math.inf:
+            faulthandler.dump_traceback_later(seconds, file=self._watchdog_log, exit=True)
+        else:
+            faulthandler.cancel_dump_traceback_later()
 
     def _work(self, perform: Callable[[int], None], finish: Callable[[], None]) -> None:
         status = 0
@@ -54,9 +76,11 @@ class Supervisor:
             if select.select([lifeline], [], [], _POLL_SECONDS)[0]:
                 time.sleep(0.0005)
             if time.monotonic() > self._shared[_DEADLINE]:
-                is_late = True
-                os.kill(child, signal.SIGKILL)
+                with contextlib.suppress(PermissionError):
+                    os.kill(child, signal.SIGKILL)
+                    is_late = True
         code = os.waitstatus_to_exitcode(ended[1])
+        is_late |= code == _WATCHDOG_STATUS and time.monotonic() > self._shared[_DEADLINE]
         if is_late or code == -signal.SIGPROF:
             return None
         return f"exits with status {code}" if code >= 0 else f"dies of signal {-code}"
