@@ -100,13 +100,17 @@ test_expect_success 'it has a map for each content that ran' '
 	must_run test_failed && git checkout -q .
 '
 
+empty_table() {
+	python3 -c "import sqlite3; sqlite3.connect('.git/tia/state.sqlite').executescript('DELETE FROM $1')"
+}
+
 test_expect_success 'it has the tests that failed lately, and those that still fail' '
 	(SHOP_REGION=lemuria && unset PYTEST_DISABLE_PLUGIN_AUTOLOAD &&
 		git tia select --prioritize --format list >../out) &&
 	head -n 3 ../out | sort >../first &&
 	lines_are ../first test_shop.py::test_failed test_shop.py::test_mended test_shop.py::test_unseen &&
-	python3 -c "import sqlite3; sqlite3.connect(\".git/tia/state.sqlite\").executescript(\"DELETE FROM maps\")" &&
-	git tia select --static --format list >../out && lines_are ../out test_shop.py
+	empty_table maps && git tia select --static --format list >../out && lines_are ../out test_shop.py &&
+	empty_table failing && git tia select --static --format list >../out && lines_are ../out
 '
 
 test_expect_success 'a run adds to its history' '
