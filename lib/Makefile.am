@@ -147,6 +147,8 @@ libtia_a_SOURCES = \
 	lib/plan/advance.c \
 	lib/plan/analysis.h \
 	lib/plan/annotate.c \
+	lib/plan/budget.c \
+	lib/plan/budget.h \
 	lib/plan/effects.c \
 	lib/plan/effects.h \
 	lib/plan/impact.c \
@@ -189,6 +191,8 @@ libtia_a_SOURCES = \
 	lib/plan/search.c \
 	lib/plan/search.h \
 	lib/plan/spread.c \
+	lib/plan/stars.c \
+	lib/plan/stars.h \
 	lib/plan/suspects.c \
 	lib/plan/suspects.h \
 	lib/plan/symbols.c \

@@ -8,6 +8,9 @@
 #include "plan/pairing.h"
 #include "plan/resolve.h"
 
+/* What a link of a chain of reasons costs the budget, without its text. */
+#define TIA_BYTES_PER_CAUSE 96
+
 typedef struct TiaModule TiaModule;
 
 /* A place where a name is used. */
@@ -72,6 +75,7 @@ struct TiaImpact {
 	const TiaRules *rules;
 	TiaPlan *plan;
 	TiaProgram *program;
+	TiaBudget *budget; /* the program's */
 	TiaWatches *watches;
 
 	TiaFileState *files; /* these four are indexed as the map is */
@@ -116,7 +120,7 @@ gboolean tia_next_file_pair(const TiaImpact *impact, TiaFilePair *pair);
 TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source);
 TiaModule *tia_module_at(TiaImpact *impact, const char *path);
 void tia_module_free(TiaModule *module);
-TiaSymbol *tia_module_symbol(TiaModule *module, const char *name);
+TiaSymbol *tia_module_symbol(TiaImpact *impact, TiaModule *module, const char *name);
 /* The map's counterpart of a unit as it is now, or TIA_NO_UNIT. */
 guint tia_module_old_unit(const TiaModule *module, guint unit);
 /* The reverse, with its module. */

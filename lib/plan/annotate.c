@@ -26,14 +26,17 @@ static TiaSetId store(TiaMap *map, const TiaEffects *effects)
 
 void tia_effects_annotate(TiaMap *map, TiaWorld *world, const TiaRules *rules)
 {
-	g_autoptr(TiaProgram) program = tia_program_new(map, world);
+	g_autoptr(TiaProgram) program = tia_program_new(map, world, rules);
+	TiaBudget *budget = tia_program_budget(program);
 	g_autoptr(GArray) ran = g_array_new(FALSE, FALSE, sizeof(TiaPlace));
 	for (guint i = 0; i < map->units->len; i++) {
 		TiaMapUnit *unit = tia_map_unit(map, i);
 		if (unit->shape.kind == TIA_UNIT_INNER || unit->shape.kind == TIA_UNIT_IMPORT ||
 		    unit->shape.flags & TIA_UNIT_MAIN_ONLY)
 			continue;
-		g_autoptr(GArray) context = tia_map_expand(map, unit->context);
+		g_autoptr(GArray) context =
+			tia_map_expand(map, budget->shortage ? TIA_EMPTY_SET : unit->context);
+		tia_budget_work(budget, context->len);
 		g_array_set_size(ran, 0);
 		for (guint j = 0; j < context->len; j++) {
 			TiaDep dep = g_array_index(context, TiaDep, j);
@@ -44,6 +47,12 @@ void tia_effects_annotate(TiaMap *map, TiaWorld *world, const TiaRules *rules)
 		}
 		g_autoptr(TiaEffects) effects =
 			tia_effects_find(program, rules, place_of(program, map, i), ran, FALSE);
+		if (!tia_budget_hold(budget,
+				     sizeof(TiaDep) * g_hash_table_size(effects->touched))) {
+			g_hash_table_remove_all(effects->touched);
+			g_free(effects->unbounded);
+			effects->unbounded = g_strconcat(TIA_UNANALYSED, budget->shortage, NULL);
+		}
 		unit->effects = store(map, effects);
 	}
 }

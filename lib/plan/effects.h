@@ -6,6 +6,8 @@
 
 /* Stands among the touched objects for the lists that __subclasses__() gives. */
 #define TIA_TOUCHES_SUBCLASSES ":__subclasses__"
+/* Starts the unbounded effect of a unit that the budget did not reach. Its shortage follows. */
+#define TIA_UNANALYSED "code whose analysis "
 
 /* What evaluating a unit at import changes, besides the names that it binds. */
 typedef struct {

@@ -21,7 +21,8 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	impact->world = world;
 	impact->rules = rules;
 	impact->plan = tia_plan_new();
-	impact->program = tia_program_new(map, world);
+	impact->program = tia_program_new(map, world, rules);
+	impact->budget = tia_program_budget(impact->program);
 	impact->watches = tia_watches_new(impact->plan);
 	impact->files = g_new0(TiaFileState, map->files->len + 1);
 	impact->units = g_new0(TiaMark, map->units->len + 1);
@@ -43,6 +44,17 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	return impact;
 }
 
+/* An analysis that was cut short vouches for no test, and has foreseen no import to its end. */
+static void give_up(TiaImpact *impact)
+{
+	tia_mark_add(&impact->everyone,
+		     tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "planning %s",
+					    impact->budget->shortage)));
+	for (guint i = 0; i < impact->module_list->len; i++)
+		((TiaModule *)impact->module_list->pdata[i])->is_foreseen = TRUE;
+	tia_judge_tests(impact);
+}
+
 static void make_plan(TiaImpact *impact)
 {
 	do {
@@ -56,6 +68,8 @@ static void make_plan(TiaImpact *impact)
 			break;
 		tia_judge_tests(impact);
 	}
+	if (impact->budget->shortage)
+		give_up(impact);
 	tia_rule_steps(impact);
 	tia_rule_keep_effects(impact);
 	tia_list_collects(impact);
@@ -82,7 +96,8 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 	tia_rule_confirm(impact, recorded);
 	tia_rule_written_facts(impact, written);
 	gboolean has_leak = tia_rule_leaks(impact, recorded);
-	if (!impact->has_news && !impact->unspread.length && impact->everyone.mask == everyone)
+	if (!impact->has_news && !impact->unspread.length && impact->everyone.mask == everyone &&
+	    !impact->budget->shortage)
 		return has_leak;
 	/* The plan can have reasons from elsewhere, as from the other end of a range. */
 	TiaPlan *plan = impact->plan;

@@ -32,6 +32,45 @@ static gboolean has_suffix(const char *word, const char *const *suffixes)
 	return FALSE;
 }
 
+gboolean tia_lore_is_builtin(const char *name)
+{
+	return g_strv_contains(
+		TIA_STRV("ArithmeticError", "AssertionError", "AttributeError", "BaseException",
+			 "BaseExceptionGroup", "BlockingIOError", "BrokenPipeError", "BufferError",
+			 "BytesWarning", "ChildProcessError", "ConnectionAbortedError",
+			 "ConnectionError", "ConnectionRefusedError", "ConnectionResetError",
+			 "DeprecationWarning", "EOFError", "Ellipsis", "EncodingWarning",
+			 "EnvironmentError", "Exception", "ExceptionGroup", "False",
+			 "FileExistsError", "FileNotFoundError", "FloatingPointError",
+			 "FutureWarning", "GeneratorExit", "IOError", "ImportError",
+			 "ImportWarning", "IndentationError", "IndexError", "InterruptedError",
+			 "IsADirectoryError", "KeyError", "KeyboardInterrupt", "LookupError",
+			 "MemoryError", "ModuleNotFoundError", "NameError", "None",
+			 "NotADirectoryError", "NotImplemented", "NotImplementedError", "OSError",
+			 "OverflowError", "PendingDeprecationWarning", "PermissionError",
+			 "ProcessLookupError", "PythonFinalizationError", "RecursionError",
+			 "ReferenceError", "ResourceWarning", "RuntimeError", "RuntimeWarning",
+			 "StopAsyncIteration", "StopIteration", "SyntaxError", "SyntaxWarning",
+			 "SystemError", "SystemExit", "TabError", "TimeoutError", "True",
+			 "TypeError", "UnboundLocalError", "UnicodeDecodeError",
+			 "UnicodeEncodeError", "UnicodeError", "UnicodeTranslateError",
+			 "UnicodeWarning", "UserWarning", "ValueError", "Warning",
+			 "ZeroDivisionError", "_IncompleteInputError", "__build_class__",
+			 "__builtins__", "__debug__", "__doc__", "__file__", "__import__",
+			 "__loader__", "__name__", "__package__", "__path__", "__spec__", "abs",
+			 "aiter", "all", "anext", "any", "ascii", "bin", "bool", "breakpoint",
+			 "bytearray", "bytes", "callable", "chr", "classmethod", "compile",
+			 "complex", "copyright", "credits", "delattr", "dict", "dir", "divmod",
+			 "enumerate", "eval", "exec", "exit", "filter", "float", "format",
+			 "frozenset", "getattr", "globals", "hasattr", "hash", "help", "hex", "id",
+			 "input", "int", "isinstance", "issubclass", "iter", "len", "license",
+			 "list", "locals", "map", "max", "memoryview", "min", "next", "object",
+			 "oct", "open", "ord", "pow", "print", "property", "quit", "range", "repr",
+			 "reversed", "round", "set", "setattr", "slice", "sorted", "staticmethod",
+			 "str", "sum", "super", "tuple", "type", "vars", "zip"),
+		name);
+}
+
 /* These change their arguments, and nothing else. */
 static gboolean is_generic(const char *name)
 {

@@ -8,6 +8,9 @@
 /* Whether a name is one of `prefixes` or lies below one. */
 gboolean tia_name_is_under(const char *name, const char *const *prefixes);
 
+/* Whether a bare name is one of Python's own. */
+gboolean tia_lore_is_builtin(const char *name);
+
 /*
  * Calling it changes nothing but the objects that it returns. A call whose result is dropped
  * `is_for_effect`, whatever its name suggests.

@@ -26,7 +26,7 @@ void tia_mark_relation(TiaImpact *impact, TiaFactKind kind, const char *key, Tia
 
 void tia_mark_symbol(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark)
 {
-	TiaSymbol *symbol = tia_module_symbol(module, name);
+	TiaSymbol *symbol = tia_module_symbol(impact, module, name);
 	TiaMask fresh = tia_mark_add(&symbol->mark, mark);
 	if (fresh && !symbol->unspread)
 		g_queue_push_tail(&impact->unspread, symbol);
@@ -46,6 +46,8 @@ static const TiaCause *link_use(TiaImpact *impact, const TiaReader *reader, cons
 void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *name, TiaMark mark)
 {
 	TiaModule *module = reader->module;
+	if (!tia_budget_work(impact->budget, 1))
+		return;
 	if (!reader->is_held)
 		mark.mask &= ~(TiaMask)TIA_HOLDS_FUNCTION;
 	if (mark.mask & TIA_HIT)
@@ -101,10 +103,9 @@ static void mark_nested(TiaImpact *impact, TiaModule *module, guint unit, TiaMar
 			tia_mark_definition(impact, module, i, mark, 0);
 }
 
-void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
-			 TiaMask local)
+static void mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
+			    TiaMask local)
 {
-	tia_readers_index(impact);
 	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
 	TiaDefinition *definition = &module->definitions[unit];
 	definition->local |= local;
@@ -138,4 +139,14 @@ void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMa
 		tia_rule_class(impact, module, unit, mark);
 	tia_rule_effects(impact, module, unit, tia_mark_only(mark, TIA_TAINTS));
 	tia_rule_pytest_collection(impact, module, unit, mark);
+}
+
+void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
+			 TiaMask local)
+{
+	tia_readers_index(impact);
+	if (!tia_budget_enter(impact->budget))
+		return;
+	mark_definition(impact, module, unit, mark, local);
+	tia_budget_leave(impact->budget);
 }

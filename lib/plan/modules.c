@@ -1,5 +1,10 @@
 #include "plan/analysis.h"
 
+#include <string.h>
+
+/* With its text, and what malloc() and the tables add. */
+#define BYTES_PER_SYMBOL 224
+
 static void symbol_free(gpointer data)
 {
 	TiaSymbol *symbol = data;
@@ -59,10 +64,11 @@ void tia_module_free(TiaModule *module)
 	g_free(module);
 }
 
-TiaSymbol *tia_module_symbol(TiaModule *module, const char *name)
+TiaSymbol *tia_module_symbol(TiaImpact *impact, TiaModule *module, const char *name)
 {
 	TiaSymbol *symbol = g_hash_table_lookup(module->symbols, name);
 	if (!symbol) {
+		tia_budget_hold(impact->budget, BYTES_PER_SYMBOL);
 		symbol = g_new0(TiaSymbol, 1);
 		symbol->module = module;
 		symbol->name = g_strdup(name);
@@ -82,6 +88,7 @@ const TiaCause *tia_module_cause(TiaImpact *impact, const TiaModule *module, gui
 				 const TiaCause *from, const char *text)
 {
 	g_autofree char *label = tia_outline_label(module->source->outline, unit);
+	tia_budget_hold(impact->budget, TIA_BYTES_PER_CAUSE + strlen(label) + strlen(text));
 	return tia_plan_cause(impact->plan, from, module->source->path,
 			      tia_module_unit(module, unit)->first_line, "%s %s", label, text);
 }

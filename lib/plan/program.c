@@ -8,6 +8,7 @@
 struct TiaProgram {
 	const TiaMap *map;
 	TiaWorld *world;
+	TiaBudget budget;
 	GHashTable *sources;	/* path -> TiaSource */
 	GHashTable *stems;	/* path without suffix -> TiaSource or NULL */
 	GHashTable *top_levels; /* name -> GPtrArray of TiaSource */
@@ -26,6 +27,8 @@ static void source_free(gpointer data)
 	TiaSource *source = data;
 	g_hash_table_unref(source->bindings);
 	g_hash_table_unref(source->members);
+	g_clear_pointer(&source->stars, g_array_unref);
+	g_clear_pointer(&source->providers, g_hash_table_unref);
 	g_free(source->package);
 	g_free(source->path);
 	g_free(source);
@@ -37,11 +40,12 @@ static GHashTable *table_of_arrays(void)
 				     (GDestroyNotify)g_ptr_array_unref);
 }
 
-TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world)
+TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
 {
 	TiaProgram *program = g_new0(TiaProgram, 1);
 	program->map = map;
 	program->world = world;
+	program->budget = tia_budget_of(rules);
 	program->sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free);
 	program->stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	program->top_levels = table_of_arrays();
@@ -58,6 +62,11 @@ void tia_program_free(TiaProgram *program)
 	g_clear_pointer(&program->roots, g_ptr_array_unref);
 	g_clear_pointer(&program->libraries, g_hash_table_unref);
 	g_free(program);
+}
+
+TiaBudget *tia_program_budget(TiaProgram *program)
+{
+	return &program->budget;
 }
 
 static void add_binding(TiaSource *source, const char *name, guint unit, const char *import)
@@ -144,6 +153,20 @@ TiaSource *tia_program_module_at(TiaProgram *program, const char *stem)
 	TiaSource *source = path ? tia_program_source(program, path) : NULL;
 	g_hash_table_insert(program->stems, g_strdup(stem), source);
 	return source;
+}
+
+TiaSource *tia_program_submodule(TiaProgram *program, const TiaSource *package, const char *name)
+{
+	g_autofree char *stem = package->package ? tia_path_join(package->package, name) : NULL;
+	return stem ? tia_program_module_at(program, stem) : NULL;
+}
+
+TiaSource *tia_program_package_above(TiaProgram *program, const TiaSource *source, gsize dots)
+{
+	g_autofree char *dir = g_strdup(source->path);
+	for (gsize i = 0; i < dots; i++)
+		*(strrchr(dir, '/') ? strrchr(dir, '/') : dir) = '\0';
+	return tia_program_module_at(program, dir);
 }
 
 static GPtrArray *array_for(GHashTable *table, const char *name)
@@ -302,6 +325,13 @@ gboolean tia_program_lists_subclasses(TiaProgram *program)
 const GArray *tia_source_bindings(const TiaSource *source, const char *name)
 {
 	return g_hash_table_lookup(source->bindings, name);
+}
+
+gboolean tia_source_is_open(const TiaSource *source)
+{
+	return tia_source_bindings(source, "__getattr__") ||
+	       (source->outline->n_units &&
+		source->outline->units[0].shape.kind == TIA_UNIT_OPAQUE);
 }
 
 guint tia_source_member(const TiaSource *source, guint class_unit, const char *name)

@@ -15,7 +15,9 @@ static void add_reader(GArray *readers, const Site *site, const char *pattern)
 {
 	TiaReader reader = site->reader;
 	reader.pattern = tia_plan_keep(site->impact->plan, pattern);
-	g_array_append_val(readers, reader);
+	/* An array grows by doubling. */
+	if (tia_budget_hold(site->impact->budget, 2 * sizeof reader))
+		g_array_append_val(readers, reader);
 }
 
 static void add_attribute(Site *site, const char *name)
@@ -81,7 +83,8 @@ static void note_step(const TiaStep *step, gpointer data)
 	site->reader.is_held = is_kept || *step->rest;
 	site->reader.is_loose = FALSE;
 	if (step->kind == TIA_STEP_NAME)
-		add_reader(tia_module_symbol(tia_module_of(site->impact, step->source), step->name)
+		add_reader(tia_module_symbol(site->impact,
+					     tia_module_of(site->impact, step->source), step->name)
 				   ->readers,
 			   site, NULL);
 	if (step->kind == TIA_STEP_MODULE)

@@ -7,8 +7,13 @@ typedef struct {
 	GArray *found;
 } Search;
 
-static gboolean add_new(GArray *places, TiaPlace place)
+/* So many take as long to compare as a name takes to look up. */
+#define PLACES_PER_STEP 64
+
+static gboolean add_new(TiaProgram *program, GArray *places, TiaPlace place)
 {
+	if (!tia_budget_work(tia_program_budget(program), places->len / PLACES_PER_STEP))
+		return FALSE;
 	for (guint i = 0; i < places->len; i++)
 		if (tia_place_unit(g_array_index(places, TiaPlace, i)) == tia_place_unit(place))
 			return FALSE;
@@ -40,7 +45,7 @@ static void add_base(const TiaStep *step, gpointer search)
 
 static void add_lineage(Search *search, TiaPlace class)
 {
-	if (add_new(search->found, class))
+	if (add_new(search->program, search->found, class))
 		each_use(search, class.source, &tia_place_unit(class)->head, TIA_REF_BASE,
 			 add_base);
 }
@@ -83,7 +88,7 @@ static void add_products(const TiaStep *step, gpointer search)
 
 void tia_receivers_add(TiaProgram *program, TiaPlace object, GArray *receivers)
 {
-	if (!add_new(receivers, object))
+	if (!add_new(program, receivers, object))
 		return;
 	Search search = {program, receivers};
 	const TiaUnit *unit = tia_place_unit(object);

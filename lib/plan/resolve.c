@@ -1,12 +1,11 @@
 #include "plan/resolve.h"
 
-#include "repo/path.h"
+#include "plan/stars.h"
 
 #include <string.h>
 
-/* Imports can form cycles, and star imports can fan out. Real chains take a few dozen steps. */
+/* Imports can form cycles that make a name ever longer. Real chains take a few steps. */
 #define MAX_DEPTH 32
-#define MAX_LOOKUPS 20000
 
 typedef struct Lookup Lookup;
 struct Lookup {
@@ -21,16 +20,18 @@ typedef struct {
 	TiaStepFunc func;
 	gpointer data;
 	const Lookup *lookup; /* the innermost one under way */
-	guint n_lookups;
+	GHashTable *followed; /* what has been looked up at a fork; NULL before the first */
 } Resolver;
 
 static void follow_import(Resolver *resolver, TiaSource *from, const char *chain, char **rest);
-static void follow_attributes(Resolver *resolver, TiaSource *module, char **parts);
+static void follow_attributes(Resolver *resolver, TiaSource *module, char **parts,
+			      gboolean with_stars);
 
 static void emit(Resolver *resolver, TiaStepKind kind, TiaSource *source, const char *name,
 		 char **rest)
 {
-	resolver->func(&(TiaStep){kind, source, name, TIA_NO_UNIT, rest}, resolver->data);
+	if (tia_budget_work(tia_program_budget(resolver->program), 1))
+		resolver->func(&(TiaStep){kind, source, name, TIA_NO_UNIT, rest}, resolver->data);
 }
 
 static void emit_external(Resolver *resolver, const char *start, char **parts)
@@ -38,14 +39,6 @@ static void emit_external(Resolver *resolver, const char *start, char **parts)
 	g_autofree char *tail = g_strjoinv(".", parts);
 	g_autofree char *name = g_strconcat(start, *start && *tail ? "." : "", tail, NULL);
 	emit(resolver, TIA_STEP_EXTERNAL, NULL, name, parts);
-}
-
-static TiaSource *submodule(Resolver *resolver, const TiaSource *module, const char *name)
-{
-	if (!module->package)
-		return NULL;
-	g_autofree char *stem = tia_path_join(module->package, name);
-	return tia_program_module_at(resolver->program, stem);
 }
 
 static gboolean is_under_way(const Resolver *resolver, const TiaSource *source, const char *name)
@@ -56,66 +49,93 @@ static gboolean is_under_way(const Resolver *resolver, const TiaSource *source, 
 	return FALSE;
 }
 
-/* As in `APPS += [...]`, where a star import has brought the earlier value. */
-static gboolean builds_on_itself(const TiaSource *source, const GArray *bindings, const char *name)
+/* Branches can meet again, and following each to its end would take exponential time. */
+static gboolean is_new_fork(Resolver *resolver, const TiaSource *source, char **parts)
 {
-	const TiaUsage *head =
-		&source->outline->units[g_array_index(bindings, TiaBinding, 0).unit].head;
-	for (guint i = 0; i < head->n_refs; i++)
-		if (g_str_has_prefix(head->refs[i].chain, name) &&
-		    strchr(".", head->refs[i].chain[strlen(name)]))
-			return TRUE;
-	return FALSE;
+	if (!resolver->followed)
+		resolver->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autofree char *chain = g_strjoinv(".", parts);
+	return g_hash_table_add(resolver->followed, g_strconcat(source->path, ":", chain, NULL));
 }
 
-/* Follows a global of `source`. Returns whether the source binds it by name. */
-static gboolean follow_global(Resolver *resolver, TiaSource *source, char **parts)
+static void follow_star(Resolver *resolver, const TiaStar *star, char **parts)
 {
-	guint depth = resolver->lookup ? resolver->lookup->depth + 1 : 0;
-	if (is_under_way(resolver, source, *parts))
-		return TRUE;
-	if (depth > MAX_DEPTH || ++resolver->n_lookups > MAX_LOOKUPS) {
-		emit(resolver, TIA_STEP_MODULE, source, "*", parts + 1);
-		return TRUE;
+	if (star->library) {
+		emit_external(resolver, star->library, parts);
+	} else if (star->missing) {
+		/* It is compiled, or a global that has been entered in sys.modules. */
+		g_autofree char *name = g_strndup(star->missing, strcspn(star->missing, "."));
+		emit(resolver, TIA_STEP_NAME, star->module, name, parts);
+		emit(resolver, TIA_STEP_OBJECT, star->module, name, parts);
+		if (tia_source_bindings(star->module, name) || tia_source_is_open(star->module))
+			emit(resolver, TIA_STEP_UNKNOWN, star->module, NULL, parts);
+	} else {
+		follow_attributes(resolver, star->module, parts, FALSE);
 	}
-	emit(resolver, TIA_STEP_NAME, source, *parts, parts + 1);
-	Lookup lookup = {resolver->lookup, source, *parts, depth};
-	resolver->lookup = &lookup;
-	const GArray *bindings = tia_source_bindings(source, *parts);
+}
+
+static void follow_bindings(Resolver *resolver, TiaSource *source, const GArray *bindings,
+			    char **parts)
+{
 	for (guint i = 0; bindings && i < bindings->len; i++) {
 		const TiaBinding *binding = &g_array_index(bindings, TiaBinding, i);
 		if (binding->import)
 			follow_import(resolver, source, binding->import, parts + 1);
-		else
+		else if (tia_budget_work(tia_program_budget(resolver->program), 1))
 			resolver->func(&(TiaStep){TIA_STEP_OBJECT, source, *parts, binding->unit,
 						  parts + 1},
 				       resolver->data);
 	}
-	const GArray *stars = tia_source_bindings(source, "*");
-	if (stars && bindings && !builds_on_itself(source, bindings, *parts))
-		stars = NULL;
+}
+
+/* Follows a global of `source`. Returns whether the source binds it by name. */
+static gboolean follow_global(Resolver *resolver, TiaSource *source, char **parts,
+			      gboolean with_stars)
+{
+	guint depth = resolver->lookup ? resolver->lookup->depth + 1 : 0;
+	if (is_under_way(resolver, source, *parts))
+		return TRUE;
+	if (depth > MAX_DEPTH) {
+		emit(resolver, TIA_STEP_MODULE, source, "*", parts + 1);
+		return TRUE;
+	}
+	const GArray *bindings = tia_source_bindings(source, *parts);
+	const GArray *stars =
+		with_stars ? tia_stars_providers(resolver->program, source, *parts) : NULL;
+	gboolean forks = (bindings ? bindings->len : 0) + (stars ? stars->len : 0) > 1;
+	if (forks && depth && !is_new_fork(resolver, source, parts))
+		return bindings != NULL;
+	TiaBudget *budget = tia_program_budget(resolver->program);
+	if (!tia_budget_enter(budget))
+		return TRUE;
+	emit(resolver, TIA_STEP_NAME, source, *parts, parts + 1);
+	Lookup lookup = {resolver->lookup, source, *parts, depth};
+	resolver->lookup = &lookup;
+	follow_bindings(resolver, source, bindings, parts);
 	for (guint i = 0; stars && i < stars->len; i++)
-		follow_import(resolver, source, g_array_index(stars, TiaBinding, i).import, parts);
+		follow_star(resolver, &g_array_index(stars, TiaStar, i), parts);
 	resolver->lookup = lookup.outer;
+	tia_budget_leave(budget);
 	return bindings != NULL;
 }
 
-static void follow_attributes(Resolver *resolver, TiaSource *module, char **parts)
+/* Without `with_stars`, the caller has already found what the module's star imports bring. */
+static void follow_attributes(Resolver *resolver, TiaSource *module, char **parts,
+			      gboolean with_stars)
 {
 	emit(resolver, TIA_STEP_SOURCE, module, NULL, parts);
 	if (!*parts || strchr(*parts, '*')) {
 		emit(resolver, TIA_STEP_MODULE, module, *parts, parts + (*parts != NULL));
 		return;
 	}
-	TiaSource *below = submodule(resolver, module, *parts);
-	gboolean is_bound = follow_global(resolver, module, parts);
+	TiaSource *below = tia_program_submodule(resolver->program, module, *parts);
+	gboolean is_bound = follow_global(resolver, module, parts, with_stars);
 	if (below)
-		follow_attributes(resolver, below, parts + 1);
+		follow_attributes(resolver, below, parts + 1, TRUE);
 	if (below || is_bound)
 		return;
 	emit(resolver, TIA_STEP_OBJECT, module, *parts, parts + 1);
-	if (tia_source_bindings(module, "__getattr__") ||
-	    (module->outline->n_units && module->outline->units[0].shape.kind == TIA_UNIT_OPAQUE))
+	if (tia_source_is_open(module))
 		emit(resolver, TIA_STEP_UNKNOWN, module, NULL, parts);
 }
 
@@ -123,14 +143,14 @@ static void follow_attributes(Resolver *resolver, TiaSource *module, char **part
 static void follow_path(Resolver *resolver, TiaSource *module, char **parts, guint n_modules)
 {
 	for (; n_modules; n_modules--, parts++) {
-		TiaSource *below = submodule(resolver, module, *parts);
+		TiaSource *below = tia_program_submodule(resolver->program, module, *parts);
 		if (!below)
 			break;
 		emit(resolver, TIA_STEP_SOURCE, module, NULL, parts);
 		emit(resolver, TIA_STEP_NAME, module, *parts, parts + 1);
 		module = below;
 	}
-	follow_attributes(resolver, module, parts);
+	follow_attributes(resolver, module, parts, TRUE);
 }
 
 static void follow_import(Resolver *resolver, TiaSource *from, const char *chain, char **rest)
@@ -144,10 +164,7 @@ static void follow_import(Resolver *resolver, TiaSource *from, const char *chain
 		parts[i] = i < n_named ? named[i] : rest[i - n_named];
 
 	if (dots) {
-		g_autofree char *dir = g_strdup(from->path);
-		for (gsize i = 0; i < dots; i++)
-			*(strrchr(dir, '/') ? strrchr(dir, '/') : dir) = '\0';
-		TiaSource *package = tia_program_module_at(resolver->program, dir);
+		TiaSource *package = tia_program_package_above(resolver->program, from, dots);
 		if (package)
 			follow_path(resolver, package, parts, n_named ? n_named - 1 : 0);
 		return;
@@ -161,27 +178,35 @@ static void follow_import(Resolver *resolver, TiaSource *from, const char *chain
 		emit_external(resolver, "", parts);
 }
 
-void tia_resolve(TiaProgram *program, TiaSource *source, guint class_unit, const char *chain,
-		 TiaStepFunc func, gpointer data)
+static void follow_name(Resolver *resolver, TiaSource *source, guint class_unit, const char *chain)
 {
-	Resolver resolver = {program, func, data, NULL, 0};
-	if (*chain == '@') {
-		follow_import(&resolver, source, chain, NULL);
-		return;
-	}
 	g_auto(GStrv) parts = g_strsplit(chain + (*chain == '.'), ".", -1);
 	if (!*parts)
 		return;
 	gboolean is_member = *chain != '.' && class_unit != TIA_NO_UNIT &&
 			     tia_source_member(source, class_unit, *parts) != TIA_NO_UNIT;
 	if (*chain == '.' || is_member)
-		emit(&resolver, TIA_STEP_UNKNOWN, NULL, NULL, parts);
+		emit(resolver, TIA_STEP_UNKNOWN, NULL, NULL, parts);
 	if (*chain == '.')
 		return;
 	if (strchr(*parts, '*'))
-		emit(&resolver, TIA_STEP_MODULE, source, *parts, parts + 1);
-	else if (!follow_global(&resolver, source, parts) && !is_member)
-		emit_external(&resolver, "builtins", parts);
+		emit(resolver, TIA_STEP_MODULE, source, *parts, parts + 1);
+	else if (!follow_global(resolver, source, parts, TRUE) && !is_member)
+		emit_external(resolver, "builtins", parts);
+}
+
+void tia_resolve(TiaProgram *program, TiaSource *source, guint class_unit, const char *chain,
+		 TiaStepFunc func, gpointer data)
+{
+	if (!tia_budget_enter(tia_program_budget(program)))
+		return;
+	Resolver resolver = {program, func, data, NULL, NULL};
+	if (*chain == '@')
+		follow_import(&resolver, source, chain, NULL);
+	else
+		follow_name(&resolver, source, class_unit, chain);
+	g_clear_pointer(&resolver.followed, g_hash_table_unref);
+	tia_budget_leave(tia_program_budget(program));
 }
 
 void tia_resolve_in_head(TiaProgram *program, TiaPlace place, const char *chain, TiaStepFunc func,

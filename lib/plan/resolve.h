@@ -26,7 +26,8 @@ typedef void (*TiaStepFunc)(const TiaStep *step, gpointer data);
 
 /*
  * Follows a chain (see TiaRef) through imports and aliases to each thing that it can mean.
- * `class_unit` is the class in whose body it stands, or TIA_NO_UNIT.
+ * `class_unit` is the class in whose body it stands, or TIA_NO_UNIT. Once the program's budget is
+ * spent, there are no steps.
  */
 void tia_resolve(TiaProgram *program, TiaSource *source, guint class_unit, const char *chain,
 		 TiaStepFunc func, gpointer data);

@@ -42,7 +42,9 @@ static void apply_touch(const TiaOrigin *origin, const char *touched)
 	    tia_map_find_file(impact->map, path) == TIA_NO_FILE)
 		return;
 	TiaMark mark = origin->mark;
-	if (mark.mask & TIA_HIT)
+	if (!tia_budget_work(impact->budget, 1))
+		return;
+	if (mark.mask & TIA_HIT && tia_budget_hold(impact->budget, TIA_BYTES_PER_CAUSE))
 		mark.cause = tia_plan_cause(impact->plan, mark.cause, path, 0,
 					    "%s is modified by that at import", name);
 	if (strchr(name, '.'))
@@ -55,10 +57,15 @@ static void apply_unbounded(const TiaOrigin *origin, const char *name)
 {
 	TiaImpact *impact = origin->impact;
 	TiaMark mark = origin->mark;
-	if (mark.mask & TIA_HIT)
+	gboolean is_unknown = g_str_has_prefix(name, TIA_UNANALYSED);
+	if (mark.mask & TIA_HIT && is_unknown)
+		mark.cause = tia_plan_cause(impact->plan, mark.cause, origin->path, 0,
+					    "finding what that does at import %s",
+					    name + strlen(TIA_UNANALYSED));
+	else if (mark.mask & TIA_HIT)
 		mark.cause = tia_plan_cause(impact->plan, mark.cause, origin->path, 0,
 					    "at import, %s can change anything", name);
-	if (origin->is_resident)
+	if (origin->is_resident || is_unknown)
 		tia_mark_add(&impact->everyone, mark);
 	else
 		tia_mark_relation(impact, TIA_FACT_IMPORTS, origin->path, mark);
@@ -86,6 +93,7 @@ static GArray *functions_of(TiaImpact *impact, guint old_unit)
 	const TiaMap *map = impact->map;
 	g_autoptr(GArray) context = tia_map_expand(
 		map, old_unit == TIA_NO_UNIT ? 0 : tia_map_unit(map, old_unit)->context);
+	tia_budget_work(impact->budget, context->len);
 	for (guint i = 0; i < context->len; i++) {
 		TiaDep dep = g_array_index(context, TiaDep, i);
 		if (tia_dep_kind(dep) != TIA_DEP_UNIT)

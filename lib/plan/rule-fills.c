@@ -52,8 +52,8 @@ static void mark_readers_if_cache(const TiaStep *step, gpointer data)
 	const Filling *filling = data;
 	if (!tia_step_unit(step) || tia_step_unit(step)->shape.kind != TIA_UNIT_STATEMENT)
 		return;
-	const TiaSymbol *symbol =
-		tia_module_symbol(tia_module_of(filling->impact, step->source), step->name);
+	const TiaSymbol *symbol = tia_module_symbol(
+		filling->impact, tia_module_of(filling->impact, step->source), step->name);
 	if (tia_object_is_made_by(filling->impact->program, step, tia_lore_makes_task_local) ||
 	    !is_filled(symbol))
 		return;

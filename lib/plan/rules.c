@@ -30,6 +30,25 @@ static gboolean load_declared(TiaRules *rules, const TiaConfig *config, GError *
 	return TRUE;
 }
 
+/* As git reads a number, with k, m or g after it. */
+static gboolean load_size(const TiaConfig *config, const char *key, const char *fallback,
+			  guint64 *size, GError **error)
+{
+	static const char units[] = "kmg";
+	g_autofree char *listed = g_ascii_strdown(key, -1);
+	const char *text = tia_config_get(config, listed, fallback);
+	g_autofree char *digits = g_strndup(text, strspn(text, G_CSET_DIGITS));
+	const char *suffix = text + strlen(digits);
+	const char *unit = *suffix && !suffix[1] ? strchr(units, g_ascii_tolower(*suffix)) : NULL;
+	guint shift = unit ? 10 * (guint)(unit - units + 1) : 0;
+	if ((*suffix && !unit) ||
+	    !g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT64 >> shift, size, NULL))
+		return tia_fail(error, "bad value '%s' for %s\nhint: give a number, such as %s",
+				text, key, fallback);
+	*size <<= shift;
+	return TRUE;
+}
+
 TiaRules *tia_rules_load(const TiaConfig *config, GError **error)
 {
 	g_autoptr(TiaRules) rules = g_new0(TiaRules, 1);
@@ -40,7 +59,9 @@ TiaRules *tia_rules_load(const TiaConfig *config, GError **error)
 	rules->declared = g_array_new(FALSE, FALSE, sizeof(TiaDeclared));
 	const char *environment = tia_config_get_choice(
 		config, "tia.environment", TIA_STRV("strict", "warn", "static"), error);
-	if (!environment || !load_declared(rules, config, error))
+	if (!environment || !load_declared(rules, config, error) ||
+	    !load_size(config, "tia.planSteps", "100m", &rules->plan_steps, error) ||
+	    !load_size(config, "tia.planMemory", "256m", &rules->plan_memory, error))
 		return NULL;
 	rules->infer_environment = g_str_equal(environment, "static");
 	rules->warn_environment = g_str_equal(environment, "warn");

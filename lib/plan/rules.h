@@ -16,6 +16,8 @@ typedef struct {
 	const char *const *ignore;  /* likewise */
 	const char *const *pure;    /* dotted names whose calls change nothing */
 	GArray *declared;	    /* TiaDeclared */
+	guint64 plan_steps;	    /* see TiaBudget */
+	guint64 plan_memory;
 	gboolean warn_environment;  /* a different environment selects nothing */
 	gboolean infer_environment; /* one that would select everything gets a plan from the code */
 	gboolean keep_environment;  /* it is not looked at, and stays in the map as recorded */

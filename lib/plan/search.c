@@ -79,7 +79,9 @@ void tia_search_noted_methods(TiaSearch *search)
 {
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, search->methods);
-	for (gpointer name, flags; g_hash_table_iter_next(&each, &name, &flags);)
+	for (gpointer name, flags;
+	     g_hash_table_iter_next(&each, &name, &flags) &&
+	     tia_budget_work(tia_program_budget(search->program), search->receivers->len);)
 		for (guint i = 0; i < search->receivers->len; i++)
 			call_function(search,
 				      tia_place_member(

@@ -2,6 +2,9 @@
 
 #include "plan/analysis.h"
 
+/* So many take as long to add as a name takes to look up. */
+#define MARKS_PER_STEP 32
+
 static void mark_sets(TiaImpact *impact)
 {
 	const TiaMark *const marks[] = {[TIA_DEP_UNIT] = impact->units,
@@ -10,6 +13,7 @@ static void mark_sets(TiaImpact *impact)
 	for (TiaSetId set = 1; set < tia_map_count_sets(impact->map); set++) {
 		guint count;
 		const TiaDep *deps = tia_map_set(impact->map, set, &count);
+		tia_budget_work(impact->budget, 1 + count / MARKS_PER_STEP);
 		for (guint i = 0; i < count; i++)
 			tia_mark_add(&impact->sets[set],
 				     marks[tia_dep_kind(deps[i])][tia_dep_index(deps[i])]);
@@ -76,8 +80,8 @@ static void settle_definitions(TiaImpact *impact)
 
 static void spread(TiaImpact *impact, gboolean reaches_imports)
 {
-	while (impact->has_news || impact->unspread.length) {
-		while (impact->unspread.length) {
+	while (!impact->budget->shortage && (impact->has_news || impact->unspread.length)) {
+		while (impact->unspread.length && tia_budget_work(impact->budget, 1)) {
 			tia_readers_index(impact);
 			tia_spread_symbol(impact, g_queue_pop_head(&impact->unspread));
 		}
@@ -85,6 +89,9 @@ static void spread(TiaImpact *impact, gboolean reaches_imports)
 		settle_definitions(impact);
 		spread_through_evidence(impact, reaches_imports);
 	}
+	/* Only if the budget is spent is anything left, and then all tests run. */
+	g_queue_clear(&impact->unspread);
+	impact->has_news = FALSE;
 }
 
 void tia_spread(TiaImpact *impact)
@@ -98,7 +105,8 @@ gboolean tia_spread_among_tests(TiaImpact *impact)
 		if (tia_map_unit(impact->map, i)->fills &&
 		    !tia_shape_has_body(&tia_map_unit(impact->map, i)->shape))
 			tia_rule_fills(impact, i);
-	gboolean has_news = impact->has_news || impact->unspread.length;
+	gboolean has_news =
+		!impact->budget->shortage && (impact->has_news || impact->unspread.length);
 	spread(impact, FALSE);
 	return has_news;
 }

@@ -8,7 +8,7 @@
 
 static void mark_matching(TiaImpact *impact, const GArray *readers, const char *name, TiaMark mark)
 {
-	for (guint i = 0; i < readers->len; i++) {
+	for (guint i = 0; i < readers->len && tia_budget_work(impact->budget, 1); i++) {
 		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
 		if (!reader->pattern || strchr(name, '*') ||
 		    g_pattern_match_simple(reader->pattern, name))
@@ -20,7 +20,7 @@ static void mark_names_like(TiaImpact *impact, TiaModule *module, GHashTable *na
 			    const char *pattern, TiaMark mark)
 {
 	g_autofree gpointer *all = g_hash_table_get_keys_as_array(names, NULL);
-	for (gpointer *name = all; *name; name++)
+	for (gpointer *name = all; *name && tia_budget_work(impact->budget, 1); name++)
 		if (g_pattern_match_simple(pattern, *name))
 			tia_mark_symbol(impact, module, *name, mark);
 }
