@@ -124,6 +124,8 @@ libtia_a_SOURCES = \
 	lib/outline/finders.h \
 	lib/outline/fingerprint.c \
 	lib/outline/fingerprint.h \
+	lib/outline/meanings.c \
+	lib/outline/meanings.h \
 	lib/outline/memo.c \
 	lib/outline/memo.h \
 	lib/outline/outline.c \
@@ -153,6 +155,10 @@ libtia_a_SOURCES = \
 	lib/plan/effects.h \
 	lib/plan/impact.c \
 	lib/plan/impact.h \
+	lib/plan/keepers.c \
+	lib/plan/keepers.h \
+	lib/plan/libraries.c \
+	lib/plan/libraries.h \
 	lib/plan/lore.c \
 	lib/plan/lore.h \
 	lib/plan/marking.c \

@@ -120,12 +120,25 @@ static gboolean select_packages(Attribution *work, TiaPackage *first, const TiaC
 	return has_tests;
 }
 
+/* The name of a directory is not enough: pytest has to find tests there. */
+static gboolean is_among_tests(const TiaGraph *graph, const TiaGraphFile *file)
+{
+	const char *top = file->package->dir;
+	for (g_autofree char *dir = tia_path_dir(file->path); *dir && !g_str_equal(dir, top);
+	     tia_path_ascend(dir))
+		for (guint i = 0;
+		     tia_kind_is_among_tests(tia_path_name(dir)) && i < graph->files->len; i++)
+			if (tia_graph_file(graph, i)->flags & TIA_GRAPH_TEST_MODULE &&
+			    tia_path_below(dir, tia_graph_file(graph, i)->path))
+				return TRUE;
+	return FALSE;
+}
+
 static void select_by_package(Attribution *work, const TiaChange *change, const TiaGraphFile *file,
 			      gboolean is_declared)
 {
 	TiaPackage *package = file->package;
-	gboolean is_test = file->flags & TIA_GRAPH_TEST_MODULE ||
-			   tia_kind_is_among_tests(tia_path_below(package->dir, file->path));
+	gboolean is_test = file->flags & TIA_GRAPH_TEST_MODULE || is_among_tests(work->graph, file);
 	gboolean is_source =
 		is_among_sources(work->graph, file) ||
 		(tia_kind_is_code(file->path) && g_hash_table_contains(work->explained, file));

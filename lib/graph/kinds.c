@@ -54,10 +54,17 @@ gboolean tia_kind_is_documentation(const char *path)
 {
 	if (g_str_has_prefix(path, "docs/") || g_str_has_prefix(path, "doc/"))
 		return TRUE;
-	return !tia_kind_is_code(path) && !tia_kind_is_among_tests(path) &&
-	       is_named(path, TIA_STRV("*.md", "*.rst", "*.adoc", "README*", "LICEN?E*", "COPYING*",
-				       "NOTICE*", "AUTHORS*", "CHANGE*", "CONTRIBUTORS*",
-				       "CODEOWNERS", "mkdocs.y*ml", ".readthedocs.y*ml"));
+	g_autofree char *stem = g_strdup(tia_path_name(path));
+	if (g_str_has_suffix(stem, ".txt"))
+		*strrchr(stem, '.') = '\0';
+	return !tia_kind_is_among_tests(path) &&
+	       (is_named(path,
+			 TIA_STRV("*.md", "*.rst", "*.adoc", "mkdocs.y*ml", ".readthedocs.y*ml")) ||
+		g_strv_contains(TIA_STRV("AUTHORS", "CHANGELOG", "CHANGES", "CODEOWNERS",
+					 "CONTRIBUTORS", "COPYING", "COPYING.LESSER", "LICENCE",
+					 "LICENSE", "LICENSE-APACHE", "LICENSE-MIT", "NOTICE",
+					 "README"),
+				stem));
 }
 
 gboolean tia_kind_is_among_tests(const char *path)

@@ -39,9 +39,7 @@ static gboolean is_far_fetched(const TiaGraphFile *user, const TiaGraphFile *use
 		       !(user->flags & TIA_GRAPH_TEST_MODULE) &&
 		       !tia_kind_is_among_tests(user->path);
 	return kind == TIA_EDGE_COMPUTED && !(user->flags & TIA_GRAPH_TEST_MODULE) &&
-	       (used->flags & TIA_GRAPH_TEST_MODULE || tia_kind_is_conftest(used->path) ||
-		(tia_kind_is_among_tests(used->path) && !tia_kind_is_among_tests(user->path) &&
-		 !tia_kind_is_conftest(user->path)));
+	       (used->flags & TIA_GRAPH_TEST_MODULE || tia_kind_is_conftest(used->path));
 }
 
 static void link_found(Linker *linker, TiaGraphFile *user, TiaEdgeKind kind, guint line)

@@ -13,6 +13,7 @@ typedef struct {
 	GHashTable *seen;	/* kind and name */
 	TiaMentionKind imports; /* what an import statement counts as */
 	guint line_offset;
+	GHashTable *meanings; /* name -> the dotted name that an import has last bound it to */
 } Scan;
 
 static void scan_code(const Scan *scan, const char *source, gsize length);
@@ -60,8 +61,12 @@ static const TiaToken *read_imported(const Scan *scan, const TiaToken *token, GS
 		token = read_dotted(token, name);
 		if (name->len > start)
 			add(scan, scan->imports, line, name->str);
-		if (tia_token_is(token, "as") && token[1].kind == TIA_TOKEN_WORD)
-			token += 2;
+		gboolean has_alias = tia_token_is(token, "as") && token[1].kind == TIA_TOKEN_WORD;
+		g_hash_table_insert(scan->meanings,
+				    has_alias ? g_strndup(token[1].text, token[1].length)
+					      : g_strdup(name->str + start),
+				    g_strdup(name->str));
+		token += has_alias ? 2 : 0;
 	} while (tia_token_is(token, ","));
 	return token;
 }
@@ -115,14 +120,26 @@ static void read_import_call(const Scan *scan, const TiaToken *argument)
 	add(scan, is_literal ? scan->imports : TIA_MENTION_COMPUTED, argument->line, name);
 }
 
+/* "" if no import has bound the word. */
+static const char *meaning_of(const Scan *scan, const TiaToken *word)
+{
+	g_autofree char *name = g_strndup(word->text, word->length);
+	const char *meaning = g_hash_table_lookup(scan->meanings, name);
+	return meaning ? meaning : "";
+}
+
 static void read_call(const Scan *scan, const TiaToken *function)
 {
 	if (scan->imports != TIA_MENTION_IMPORT)
 		return;
-	if (tia_token_is_any(function,
-			     TIA_STRV("import_module", "__import__", "importorskip", "run_module")))
+	static const char *const importers[] = {"import_module", "__import__", "importorskip",
+						"run_module", NULL};
+	static const char *const listers[] = {"iter_modules", "walk_packages", NULL};
+	const char *dot = strrchr(meaning_of(scan, function), '.');
+	const char *original = dot ? dot + 1 : "";
+	if (tia_token_is_any(function, importers) || g_strv_contains(importers, original))
 		read_import_call(scan, function + 2);
-	else if (tia_token_is_any(function, TIA_STRV("iter_modules", "walk_packages")))
+	else if (tia_token_is_any(function, listers) || g_strv_contains(listers, original))
 		add(scan, TIA_MENTION_COMPUTED, function->line, "");
 }
 
@@ -140,7 +157,8 @@ static void scan_doctests(const Scan *outer, guint first_line, const char *text,
 		g_string_append_c(code, '\n');
 		line = stop + (newline != NULL);
 	}
-	Scan scan = {outer->packed, outer->seen, TIA_MENTION_DOCTEST, first_line - 1};
+	Scan scan = {outer->packed, outer->seen, TIA_MENTION_DOCTEST, first_line - 1,
+		     outer->meanings};
 	scan_code(&scan, code->str, code->len);
 }
 
@@ -151,7 +169,8 @@ static void scan_quoted_code(const Scan *outer, const TiaToken *string)
 	for (gsize i = 0; i + 1 < code->len; i++)
 		if (code->str[i] == '\\' && code->str[i + 1] == 'n')
 			code->str[i] = code->str[i + 1] = ';';
-	Scan scan = {outer->packed, outer->seen, TIA_MENTION_STRING, string->line - 1};
+	Scan scan = {outer->packed, outer->seen, TIA_MENTION_STRING, string->line - 1,
+		     outer->meanings};
 	scan_code(&scan, code->str, code->len);
 }
 
@@ -222,13 +241,17 @@ static void scan_line(const Scan *scan, const TiaToken *first)
 	}
 }
 
-static gboolean is_for_type_checkers(const TiaToken *token)
+static gboolean is_for_type_checkers(const Scan *scan, const TiaToken *token)
 {
-	if (!tia_token_is(token++, "if"))
+	if (!tia_token_is(token++, "if") || token->kind != TIA_TOKEN_WORD)
 		return FALSE;
-	if (token->kind == TIA_TOKEN_WORD && tia_token_is(token + 1, "."))
-		token += 2;
-	return tia_token_is(token, "TYPE_CHECKING") && tia_token_is(token + 1, ":");
+	if (tia_token_is(token + 1, "."))
+		return tia_token_is(token + 2, "TYPE_CHECKING") && tia_token_is(token + 3, ":") &&
+		       g_strv_contains(TIA_STRV("typing", "typing_extensions"),
+				       meaning_of(scan, token));
+	return tia_token_is(token + 1, ":") &&
+	       g_strv_contains(TIA_STRV("typing.TYPE_CHECKING", "typing_extensions.TYPE_CHECKING"),
+			       meaning_of(scan, token));
 }
 
 static void scan_code(const Scan *scan, const char *source, gsize length)
@@ -239,7 +262,7 @@ static void scan_code(const Scan *scan, const char *source, gsize length)
 	for (const TiaToken *line; (line = tia_lexer_next(&lexer));) {
 		if (lexer.indent > dead_beyond)
 			continue;
-		dead_beyond = is_for_type_checkers(line) ? lexer.indent : G_MAXUINT;
+		dead_beyond = is_for_type_checkers(scan, line) ? lexer.indent : G_MAXUINT;
 		if (dead_beyond == G_MAXUINT)
 			scan_line(scan, line);
 	}
@@ -249,11 +272,13 @@ static Scan scan_begin(void)
 {
 	return (Scan){g_string_new(NULL),
 		      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		      TIA_MENTION_IMPORT, 0};
+		      TIA_MENTION_IMPORT, 0,
+		      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
 static GBytes *scan_end(Scan *scan)
 {
+	g_hash_table_unref(scan->meanings);
 	g_hash_table_unref(scan->seen);
 	return g_string_free_to_bytes(scan->packed);
 }

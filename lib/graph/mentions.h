@@ -4,7 +4,7 @@
 #include <glib.h>
 
 /* Changes whenever the same source would give other mentions. */
-#define TIA_MENTIONS_VERSION 2
+#define TIA_MENTIONS_VERSION 3
 
 /* In a module's name, leading dots count as in Python. */
 typedef enum {

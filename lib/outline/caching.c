@@ -1,5 +1,6 @@
 #include "outline/caching.h"
 
+#include "outline/meanings.h"
 #include "outline/memo.h"
 #include "outline/outline.h"
 #include "repo/git.h"
@@ -87,8 +88,8 @@ static char *place_of(const Walk *walk, const TiaNode *node)
 	if (!node)
 		return NULL;
 	g_autofree char *name = tia_node_name(node);
-	/* Swapping a stream or setting a variable keeps no result. */
-	if (g_str_equal(name, "sys") || g_str_equal(name, "os"))
+	/* Swapping a stream, setting a variable or reporting keeps no result. */
+	if (tia_node_means(node, TIA_STRV("logging", "os", "sys", "warnings")))
 		return NULL;
 	/* What pytest hands to a fixture lasts for the session. */
 	if (g_str_equal(name, "pytestconfig") ||
@@ -100,7 +101,7 @@ static char *place_of(const Walk *walk, const TiaNode *node)
 		return g_steal_pointer(&name);
 	if (!(bound->flags & TIA_BOUND_SELF))
 		return NULL;
-	if (g_strv_contains(TIA_STRV("cls", "klass", "mcs"), name))
+	if (walk->scope->has_class)
 		return g_steal_pointer(&name);
 	if (computed || tia_node_says(attribute, "__dict__"))
 		return g_strdup(".*");
@@ -144,6 +145,18 @@ static void note_store(Walk *walk, const TiaNode *target, gboolean guarded)
 
 static void walk_node(Walk *walk, const TiaNode *node, gboolean guarded);
 
+/* Whatever its name, a method that is given something and is called for its effect may keep it. */
+static gboolean may_store(const TiaNode *call)
+{
+	const TiaNode *statement =
+		call->parent->type == N_await ? call->parent->parent : call->parent;
+	return tia_node_operand(tia_node_field(call, F_arguments), 0) &&
+	       (statement->type == N_expression_statement ||
+		tia_node_says_any(tia_node_last_name(call),
+				  TIA_STRV("add", "append", "extend", "insert", "put", "set",
+					   "store", "update")));
+}
+
 static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 {
 	const TiaNode *function = tia_node_field(call, F_function);
@@ -158,10 +171,7 @@ static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 	} else if (receiver && tia_node_says_any(name, TIA_STRV("setdefault", "get_or_set"))) {
 		note_read(walk, receiver);
 		note_store(walk, receiver, TRUE);
-	} else if (receiver && (tia_node_says_any(name, TIA_STRV("add", "append", "extend",
-								 "insert", "update")) ||
-				(tia_node_says_any(name, TIA_STRV("set", "put", "store")) &&
-				 tia_node_operand(arguments, 0)))) {
+	} else if (receiver && may_store(call)) {
 		note_store(walk, receiver, guarded);
 	} else {
 		walk_node(walk, receiver ? receiver : function, guarded);

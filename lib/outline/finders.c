@@ -1,5 +1,6 @@
 #include "outline/finders.h"
 
+#include "outline/meanings.h"
 #include "outline/outline.h"
 #include "repo/git.h"
 
@@ -59,6 +60,13 @@ static const TiaNode *item_of(const TiaNode *dictionary, const TiaNode **key)
 	return parent->parent;
 }
 
+gboolean tia_is_module_table(const TiaNode *node)
+{
+	return tia_node_says(node, "sys.modules") ||
+	       (!tia_node_is(node, N_call) && tia_node_may_mean(node, TIA_STRV("modules")) &&
+		tia_node_means(node, TIA_STRV("sys.modules")));
+}
+
 guint tia_finder_flags(const TiaNode *node)
 {
 	const TiaNode *name = tia_node_last_name(node);
@@ -66,7 +74,7 @@ guint tia_finder_flags(const TiaNode *node)
 	if (node->type == N_call) {
 		if (tia_node_says_any(name, TIA_STRV("eval", "exec")))
 			return TIA_USE_FINDS_MODULES;
-		return tia_node_says_any(name, TIA_STRV("__import__", "getmodule", "import_module"))
+		return tia_node_may_mean(node, TIA_STRV("__import__", "getmodule", "import_module"))
 			       ? flags_for_module(node)
 			       : 0;
 	}
@@ -76,7 +84,7 @@ guint tia_finder_flags(const TiaNode *node)
 	if (tia_node_says_any(node, TIA_STRV("item.module", "metafunc.module", "request.module",
 					     "request.node.module")))
 		return flags_for_module(node);
-	if (!tia_node_says(node, "sys.modules") || node->parent->type == N_comparison_operator)
+	if (!tia_is_module_table(node) || node->parent->type == N_comparison_operator)
 		return 0;
 	const TiaNode *module = item_of(node, &key);
 	if (module && (module->field == F_left || module->parent->type == N_delete_statement))

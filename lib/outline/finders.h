@@ -10,4 +10,7 @@
  */
 guint tia_finder_flags(const TiaNode *node);
 
+/* Whether an expression is sys.modules. Accepts NULL. */
+gboolean tia_is_module_table(const TiaNode *node);
+
 #endif

@@ -1,5 +1,7 @@
 #include "outline/fingerprint.h"
 
+#include "outline/meanings.h"
+
 #include <string.h>
 
 /* The canonical spelling of each part, of which the fingerprint is the hash. */

@@ -2,6 +2,8 @@
 
 #include "outline/caching.h"
 #include "outline/fingerprint.h"
+#include "outline/meanings.h"
+#include "outline/memo.h"
 #include "outline/text.h"
 #include "outline/usage.h"
 #include "repo/git.h"
@@ -50,20 +52,25 @@ static gboolean is_plain_string(const TiaNode *node)
 		       node->length - 2;
 }
 
+static gboolean hides_its_name(const TiaNode *argument)
+{
+	return argument->type == N_dictionary_splat ||
+	       (tia_node_says(tia_node_field(argument, F_name), "name") &&
+		!is_plain_string(tia_node_field(argument, F_value)));
+}
+
 static guint fixture_flags(const TiaNode *call_or_name)
 {
 	const TiaNode *name = tia_node_last_name(call_or_name);
-	if (!name || !g_strstr_len(name->text, name->length, "fixture") ||
-	    tia_node_says(name, "usefixtures"))
-		return 0;
-	for (const TiaNode *call = call_or_name; call->type == N_call; call = call->child)
+	gboolean is_fixture = (name && g_strstr_len(name->text, name->length, "fixture") &&
+			       !tia_node_says(name, "usefixtures")) ||
+			      tia_node_may_mean(call_or_name, TIA_STRV("fixture"));
+	for (const TiaNode *call = call_or_name; tia_node_is(call, N_call); call = call->child)
 		TIA_EACH_CHILD (argument, tia_node_field(call, F_arguments))
-			if (argument->type == N_dictionary_splat ||
-			    tia_node_says(tia_node_field(argument, F_name), "autouse") ||
-			    (tia_node_says(tia_node_field(argument, F_name), "name") &&
-			     !is_plain_string(tia_node_field(argument, F_value))))
+			if (tia_node_says(tia_node_field(argument, F_name), "autouse") ||
+			    (is_fixture && hides_its_name(argument)))
 				return TIA_UNIT_FIXTURE | TIA_UNIT_AUTOUSE;
-	return TIA_UNIT_FIXTURE;
+	return is_fixture ? TIA_UNIT_FIXTURE : 0;
 }
 
 static void add_function(Builder *builder, const TiaNode *node, Place place, const TiaScope *outer);
@@ -94,8 +101,10 @@ static TiaUnit definition_at(Builder *builder, const TiaNode *node, const TiaNod
 			continue;
 		const TiaNode *decorator = tia_node_operand(child, 0);
 		unit.shape.flags |= fixture_flags(decorator);
-		if (tia_node_says_any(decorator,
-				      TIA_STRV("overload", "t.overload", "typing.overload")))
+		if (kind == TIA_UNIT_INNER && tia_decorator_wraps(child))
+			unit.head.flags |= TIA_USE_WRAPPED;
+		if (tia_node_means(decorator,
+				   TIA_STRV("typing.overload", "typing_extensions.overload")))
 			unit.shape.flags |= TIA_UNIT_OVERLOAD;
 	}
 	return unit;
@@ -114,6 +123,8 @@ static void add_function(Builder *builder, const TiaNode *node, Place place, con
 				     outer ? TIA_UNIT_INNER : TIA_UNIT_FUNCTION, place);
 	g_autoptr(TiaScope) scope = tia_scope_of_function(definition, outer);
 	unit.body = tia_usage_of_body(definition, scope, builder->strings);
+	if (outer)
+		unit.body.flags |= tia_wrapper_flags(body, scope);
 	place.parent = append(builder, &unit);
 	tia_caching_add(builder->caching, place.parent, definition, scope);
 	if (!body->has_error)
@@ -210,8 +221,10 @@ static char *names_bound_by(const TiaNode *statement)
 static gboolean makes_object(const TiaNode *value)
 {
 	if (tia_node_is(value, N_call))
-		return !tia_node_says_any(tia_node_last_name(value),
-					  TIA_STRV("Field", "attrib", "field", "ib"));
+		return !tia_node_means(value->child,
+				       TIA_STRV("attr.attrib", "attr.field", "attr.ib",
+						"attrs.field", "dataclasses.field",
+						"pydantic.Field", "sqlmodel.Field"));
 	return tia_node_is(value, N_dictionary) || tia_node_is(value, N_dictionary_comprehension) ||
 	       tia_node_is(value, N_list) || tia_node_is(value, N_list_comprehension) ||
 	       tia_node_is(value, N_set) || tia_node_is(value, N_set_comprehension);
@@ -304,7 +317,8 @@ static void add_module(Builder *builder, const char *source, gsize length)
 	g_autoptr(GString) text = tia_python_text(source, length);
 	g_autofree TiaNode *module =
 		tia_python_decode(text) ? tia_syntax_parse(text->str + 1, text->len - 1) : NULL;
-	if (module && errors_are_contained(module))
+	g_autoptr(TiaMeanings) meanings = module ? tia_meanings_attach(module) : NULL;
+	if (meanings && errors_are_contained(module))
 		add_statements(builder, module, (Place){TIA_NO_UNIT, 0});
 	else
 		add_opaque(builder, tia_digest_bytes(text->str, text->len));

@@ -28,6 +28,9 @@ typedef enum {
 	TIA_REF_INSIDE = 1 << 14,   /* mutated by a change within one of its items */
 	TIA_REF_FOREIGN = 1 << 15,  /* assigned on an object that is neither new nor self */
 	TIA_REF_STORED = 1 << 16,   /* an attribute is set to it */
+	TIA_REF_PASSED = 1 << 17,   /* as an argument of a call whose result is kept */
+	TIA_REF_TAKES = 1 << 18,    /* is such a call, or a decorator whose result is used */
+	TIA_REF_KEYWORD = 1 << 19,  /* as the value of a keyword, such as metaclass= */
 } TiaRefFlags;
 
 /*
@@ -50,8 +53,12 @@ typedef enum {
 	TIA_USE_MAKES_OBJECT = 1 << 6, /* a statement that binds a container, or a call's result */
 	TIA_USE_LOOPS = 1 << 7,	       /* has a `for` statement */
 	TIA_USE_LAMBDA_MUTATES = 1 << 8, /* a lambda in it does as for TIA_USE_MUTATES */
-	TIA_USE_METACLASS = 1 << 9,	 /* a class that derives from one */
+	TIA_USE_CALLS_METHOD = 1 << 9,	 /* of an object that it reached through a variable */
 	TIA_USE_EXECUTES = 1 << 10,	 /* runs text as code, among the globals of a module */
+	TIA_USE_KEEPS_RESULT =
+		1 << 11,	   /* an inner function that stores what a closure's call gave */
+	TIA_USE_WRAPPED = 1 << 12, /* an inner function that is reached through a decorator */
+	TIA_USE_CALLS_CLOSURE = 1 << 13, /* an inner function that calls a variable of the outer */
 } TiaUseFlags;
 
 /* The names that a piece of code uses. */

@@ -1,6 +1,6 @@
 #include "outline/scope.h"
 
-#include "outline/words.h"
+#include "outline/meanings.h"
 #include "repo/git.h"
 
 #include <string.h>
@@ -16,6 +16,7 @@ static TiaScope *scope_new(const TiaScope *outer)
 {
 	TiaScope *scope = g_new0(TiaScope, 1);
 	scope->outer = outer;
+	scope->has_class = outer && outer->has_class;
 	scope->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, bound_free);
 	return scope;
 }
@@ -58,11 +59,14 @@ static gboolean makes_new_object(const TiaNode *value)
 	switch (value ? value->type : N_none) {
 	case N_call:
 		/* Any other class can be a singleton, or a view of its argument. */
-		return tia_node_says_any(tia_node_last_name(value),
-					 TIA_STRV("BytesIO", "Counter", "OrderedDict", "StringIO",
-						  "__new__", "bytearray", "copy", "deepcopy",
-						  "defaultdict", "deque", "dict", "list", "set",
-						  "sorted"));
+		return tia_node_says(tia_node_last_name(value), "__new__") ||
+		       tia_node_means(value->child,
+				      TIA_STRV("builtins.bytearray", "builtins.dict",
+					       "builtins.list", "builtins.set", "builtins.sorted",
+					       "collections.Counter", "collections.OrderedDict",
+					       "collections.defaultdict", "collections.deque",
+					       "copy.copy", "copy.deepcopy", "io.BytesIO",
+					       "io.StringIO"));
 	case N_binary_operator:
 	case N_dictionary:
 	case N_dictionary_comprehension:
@@ -110,7 +114,8 @@ static void follow_assignment(TiaScope *scope, const TiaNode *assignment)
 		bind_part(scope, target, "", is_new ? TIA_BOUND_FRESH : TIA_BOUND_FOREIGN);
 	if (target->type == N_subscript && !is_new)
 		bind_part(scope, tia_node_field(target, F_value), "[]", TIA_BOUND_FOREIGN);
-	if (value->type == N_call && tia_node_says(tia_node_last_name(value), "defaultdict") &&
+	if (value->type == N_call &&
+	    tia_node_means(value->child, TIA_STRV("collections.defaultdict")) &&
 	    tia_node_count_operands(tia_node_field(value, F_arguments)) == 1)
 		bind_part(scope, target, "[]", TIA_BOUND_FRESH);
 }
@@ -193,10 +198,38 @@ static const TiaNode *class_of(const TiaNode *definition)
 	return tia_node_is(owner, N_class_definition) ? owner : NULL;
 }
 
+static gboolean is_sure_metaclass(const TiaNode *class)
+{
+	const TiaNode *bases = tia_node_field(class, F_superclasses);
+	if (bases)
+		TIA_EACH_CHILD (base, bases)
+			if (tia_node_means(base, TIA_STRV("abc.ABCMeta", "builtins.type",
+							  "enum.EnumMeta", "enum.EnumType")))
+				return TRUE;
+	return FALSE;
+}
+
+/* Whether a method's first parameter may be its class. */
+static gboolean takes_class(const TiaNode *definition, const TiaNode *first)
+{
+	if (tia_node_says_any(first, TIA_STRV("cls", "klass", "mcs")) ||
+	    tia_node_says_any(tia_node_field(definition, F_name),
+			      TIA_STRV("__class_getitem__", "__init_subclass__", "__new__")) ||
+	    is_sure_metaclass(class_of(definition)))
+		return TRUE;
+	if (definition->parent->type == N_decorated_definition)
+		TIA_EACH_CHILD (decorator, definition->parent)
+			if (decorator->type == N_decorator &&
+			    tia_node_may_mean(tia_node_operand(decorator, 0),
+					      TIA_STRV("classmethod", "classproperty")))
+				return TRUE;
+	return FALSE;
+}
+
 /* The parameter in which a metaclass gets the names of a class body, or NULL. */
 static const TiaNode *namespace_of(const TiaNode *definition)
 {
-	if (!tia_words_define_a_metaclass(class_of(definition)) ||
+	if (!is_sure_metaclass(class_of(definition)) ||
 	    !tia_node_says_any(tia_node_field(definition, F_name), TIA_STRV("__init__", "__new__")))
 		return NULL;
 	return tia_node_operand(tia_node_field(definition, F_parameters), 3);
@@ -209,7 +242,6 @@ static void bind_parameters(TiaScope *scope, const TiaNode *definition)
 		return;
 	gboolean has_self = definition->type == N_function_definition && class_of(definition);
 	const TiaNode *namespace = namespace_of(definition);
-	scope->makes_class = namespace != NULL;
 	TIA_EACH_CHILD (parameter, parameters) {
 		if (parameter->type == N_TOKEN)
 			continue;
@@ -223,6 +255,7 @@ static void bind_parameters(TiaScope *scope, const TiaNode *definition)
 		const TiaNode *name = parameter;
 		while (name->child && tia_node_operand(name, 0))
 			name = tia_node_operand(name, 0);
+		scope->has_class |= has_self && takes_class(definition, name);
 		bind_target(scope, name, flags);
 		bind_source(scope, name, value);
 		has_self = FALSE;

@@ -27,7 +27,7 @@ typedef struct TiaScope TiaScope;
 struct TiaScope {
 	const TiaScope *outer; /* the enclosing function's */
 	GHashTable *names;     /* name -> TiaBound */
-	gboolean makes_class;  /* it is that of a metaclass's constructor */
+	gboolean has_class;    /* its TIA_BOUND_SELF may be a class */
 };
 
 TiaScope *tia_scope_of_function(const TiaNode *definition, const TiaScope *outer);

@@ -1,7 +1,6 @@
 #include "outline/syntax.h"
 
 #include "outline/outline.h"
-#include "repo/git.h"
 
 #include <string.h>
 #include <tree_sitter/api.h>
@@ -243,18 +242,6 @@ const TiaNode *tia_node_docstring(const TiaNode *block)
 			       is_plain_string(tia_node_unparenthesized(first->child))
 		       ? first
 		       : NULL;
-}
-
-gboolean tia_node_is_for_type_checkers(const TiaNode *block)
-{
-	if (block->field != F_consequence)
-		return FALSE;
-	const TiaNode *condition = tia_node_field(block->parent, F_condition);
-	if (tia_node_is(condition, N_attribute))
-		return tia_node_says(tia_node_last_name(condition), "TYPE_CHECKING") &&
-		       tia_node_says_any(condition->child,
-					 TIA_STRV("typing", "t", "_t", "tp", "ty", "_typing"));
-	return tia_node_says(condition, "TYPE_CHECKING");
 }
 
 gboolean tia_node_is_local_annotation(const TiaNode *annotation)

@@ -46,6 +46,8 @@ typedef enum {
 	TIA_NODE_FIELDS(TIA_AS_FIELD)
 } TiaNodeField;
 
+typedef struct TiaMeanings TiaMeanings;
+
 /* A syntax tree without its comments. tree-sitter's own takes linear time to reach a child. */
 typedef struct TiaNode TiaNode;
 struct TiaNode {
@@ -58,8 +60,9 @@ struct TiaNode {
 	guint8 field; /* TiaNodeField: its role in the parent */
 	guint8 has_error;
 	TiaNode *parent;
-	TiaNode *child; /* the first */
-	TiaNode *next;	/* sibling */
+	TiaNode *child;		     /* the first */
+	TiaNode *next;		     /* sibling */
+	const TiaMeanings *meanings; /* in the module alone, once they are attached */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare */
@@ -91,8 +94,6 @@ char *tia_node_name(const TiaNode *node);
 
 /* The string statement that opens a module or a block, or NULL. */
 const TiaNode *tia_node_docstring(const TiaNode *block);
-/* Whether a block is the one that `if TYPE_CHECKING:` guards. */
-gboolean tia_node_is_for_type_checkers(const TiaNode *block);
 /* Whether an annotation is on a function's variable, and so is never evaluated. */
 gboolean tia_node_is_local_annotation(const TiaNode *annotation);
 

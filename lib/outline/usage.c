@@ -1,6 +1,8 @@
 #include "outline/usage.h"
 
 #include "outline/finders.h"
+#include "outline/meanings.h"
+#include "outline/memo.h"
 #include "outline/walk.h"
 #include "outline/words.h"
 #include "repo/git.h"
@@ -21,7 +23,7 @@ static gboolean is_call_of(const TiaNode *node, const char *const *names)
 {
 	return tia_node_is(node, N_call) &&
 	       !tia_node_is(tia_node_field(node, F_function), N_call) &&
-	       tia_node_says_any(tia_node_last_name(node), names);
+	       tia_node_may_mean(node, names);
 }
 
 static const TiaNode *argument(const TiaNode *call, guint index)
@@ -61,6 +63,7 @@ static void use_chain(TiaWalk *walk, const TiaNode *node, const char *tail, guin
 	if (!node)
 		return;
 	if (node->type == N_identifier) {
+		walk->flags |= tia_is_module_table(node) ? tia_finder_flags(node) : 0;
 		use_variable(walk, node, attributes->str, flags);
 		return;
 	}
@@ -171,7 +174,7 @@ static guint visit_reflection(TiaWalk *walk, const TiaNode *call, guint flags)
 	walk->flags |= tia_finder_flags(call);
 	if (second && is_call_of(call, TIA_STRV("cast"))) {
 		gboolean is_typing =
-			is_builtin || tia_node_says_any(function->child, TIA_STRV("t", "typing"));
+			tia_node_means(function, TIA_STRV("typing.cast", "typing_extensions.cast"));
 		visit(walk, first,
 		      inherited | TIA_REF_VALUE | (is_typing ? TIA_REF_ANNOTATION : 0));
 		return 1;
@@ -191,20 +194,36 @@ static void visit_attribute(TiaWalk *walk, const TiaNode *node, guint flags)
 	use_computed(walk, tia_node_field(node, F_object), NULL, flags);
 }
 
+static gboolean passes_a_name(const TiaNode *call)
+{
+	const TiaNode *arguments = tia_node_field(call, F_arguments);
+	if (tia_node_is(arguments, N_argument_list))
+		TIA_EACH_CHILD (each, arguments) {
+			const TiaNode *value = each->type == N_keyword_argument
+						       ? tia_node_field(each, F_value)
+						       : each;
+			if (tia_node_is(value, N_identifier) || tia_node_is(value, N_attribute))
+				return TRUE;
+		}
+	return FALSE;
+}
+
 static void visit_call(TiaWalk *walk, const TiaNode *call, guint flags)
 {
 	guint inherited = flags & TIA_REF_INHERITED;
 	const TiaNode *function = tia_node_unparenthesized(tia_node_field(call, F_function));
 	guint callee = (flags & (TIA_REF_DISCARDED | TIA_REF_OUTERMOST | TIA_REF_DECORATOR)) |
 		       inherited | TIA_REF_CALLED | (flags & TIA_REF_CALLED ? TIA_REF_RECALLED : 0);
-	visit(walk, function, callee);
+	gboolean takes = !(flags & (TIA_REF_DISCARDED | TIA_REF_DECORATOR)) && passes_a_name(call);
+	visit(walk, function, callee | (takes ? TIA_REF_TAKES : flags & TIA_REF_TAKES));
 	if (flags & WRITES)
 		tia_walk_use_unknown(walk, "", inherited | TIA_REF_MUTATED, FALSE);
 
-	guint passed = inherited | TIA_REF_VALUE;
+	guint passed = inherited | TIA_REF_VALUE | (takes ? TIA_REF_PASSED : 0);
 	if (tia_words_name_a_cache(tia_node_last_name(function)))
 		passed |= TIA_REF_CACHED;
-	if (tia_node_says_any(function, TIA_STRV("heappop", "heapq.heappop", "next")))
+	if (tia_node_says(function, "next") ||
+	    is_call_of(call, TIA_STRV("heappop", "heappushpop", "heapreplace")))
 		passed |= TIA_REF_MUTATED;
 	visit_arguments(walk, call, visit_reflection(walk, call, flags), passed);
 }
@@ -219,12 +238,10 @@ static void visit_subscript(TiaWalk *walk, const TiaNode *node, guint flags)
 			     inherited | TIA_REF_VALUE | (flags & WRITES ? TIA_REF_ASSIGNED : 0));
 		return;
 	}
-	if (tia_node_says(container, "sys.modules") && tia_node_says(key, "__name__"))
+	if (tia_is_module_table(container) && tia_node_says(key, "__name__"))
 		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
 	/* `Generic[T]` is a base, and `Box[int]()` a call, of what is subscripted. */
 	guint through = flags & (TIA_REF_BASE | TIA_REF_CALLED | TIA_REF_OUTERMOST);
-	if (flags & TIA_REF_CALLED && !tia_words_name_a_class(tia_node_last_name(container)))
-		through = 0;
 	visit(walk, container,
 	      inherited | through | TIA_REF_VALUE | (flags & WRITES ? TIA_REF_MUTATED : 0) |
 		      (flags & TIA_REF_MUTATED ? TIA_REF_INSIDE : 0));
@@ -298,8 +315,6 @@ static void visit_definition(TiaWalk *walk, const TiaNode *definition, guint fla
 		else if (child->field != F_name && child->field != F_body)
 			visit(walk, child, flags);
 	}
-	if (tia_words_define_a_metaclass(definition))
-		walk->flags |= TIA_USE_METACLASS;
 	/* The body of a class in a function runs with that function. */
 	if (walk->own && definition->type == N_class_definition)
 		visit(walk, tia_node_field(definition, F_body), flags);
@@ -395,6 +410,7 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 		visit_attribute(walk, node, flags);
 		break;
 	case N_identifier:
+		walk->flags |= tia_is_module_table(node) ? tia_finder_flags(node) : 0;
 		use_variable(walk, node, "", flags);
 		break;
 	case N_dotted_name:
@@ -414,7 +430,7 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 			       compares_identity(node) ? flags & TIA_REF_INHERITED : plain);
 		break;
 	case N_keyword_argument:
-		visit(walk, tia_node_field(node, F_value), flags);
+		visit(walk, tia_node_field(node, F_value), flags | TIA_REF_KEYWORD);
 		break;
 	case N_keyword_pattern:
 		add_keyword(walk, node, plain);
@@ -450,7 +466,8 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 	case N_decorator:
 		visit_children(walk, node,
 			       (flags & TIA_REF_INHERITED) | TIA_REF_CALLED | TIA_REF_DECORATOR |
-				       TIA_REF_OUTERMOST);
+				       TIA_REF_OUTERMOST |
+				       (tia_decorator_wraps(node) ? TIA_REF_TAKES : 0));
 		break;
 	case N_class_definition:
 	case N_function_definition:
@@ -511,9 +528,6 @@ TiaUsage tia_usage_of_body(const TiaNode *definition, const TiaScope *scope, GSt
 		walk.flags = TIA_USE_UNREADABLE;
 	else
 		visit(&walk, body, TIA_REF_VALUE);
-	/* What a new class inherits may have been made by the metaclass, for any ancestor. */
-	if (scope->makes_class && walk.flags & TIA_USE_MUTATES)
-		walk.flags |= TIA_USE_CHANGES_HOLDER;
 	return tia_walk_end(&walk);
 }
 

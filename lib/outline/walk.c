@@ -65,6 +65,8 @@ void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean
 		tia_walk_add(walk, tail, flags, NULL);
 	if (!is_fresh && tia_use_changes_object(tail, flags))
 		note_mutation(walk, flags);
+	if (!is_fresh && *tail && flags & TIA_REF_CALLED)
+		walk->flags |= TIA_USE_CALLS_METHOD;
 }
 
 /* The object that a use changes, if it changes one, as a scope would name it. */
@@ -91,10 +93,10 @@ static gboolean is_fresh(const TiaWalk *walk, const char *name, const char *tail
 }
 
 /* A call of one of the class's own methods is left to the code of that method. */
-static gboolean changes_class(const TiaWalk *walk, const char *name, const char *tail, guint flags)
+static gboolean changes_class(const TiaWalk *walk, const char *tail, guint flags)
 {
 	return g_str_has_prefix(tail, ".__class__.") ||
-	       (g_str_equal(name, "cls") && !walk->constructs &&
+	       (walk->scope->has_class && !walk->constructs &&
 		(!(flags & TIA_REF_CALLED) || strrchr(tail, '.') != tail));
 }
 
@@ -114,11 +116,16 @@ void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tai
 	if (bound->imports && !bound->flags)
 		return;
 	gboolean changes = tia_use_changes_object(tail, flags);
-	gboolean is_confined = changes && is_own && is_fresh(walk, name, tail, flags);
+	gboolean calls_method = *tail && flags & TIA_REF_CALLED;
+	/* Whoever called this method had the object at hand, and has answered for it. */
+	gboolean calls_own = !changes && calls_method && bound->flags == TIA_BOUND_SELF &&
+			     !strchr(tail + 1, '.');
+	gboolean is_confined = calls_own || ((changes || calls_method) && is_own &&
+					     is_fresh(walk, name, tail, flags));
 	gboolean is_foreign = flags & TIA_REF_ASSIGNED && bound->flags & TIA_BOUND_FOREIGN;
 	tia_walk_use_unknown(walk, tail, flags | (is_foreign ? TIA_REF_FOREIGN : 0), is_confined);
 	if (changes && (bound->flags & TIA_BOUND_DEFAULT ||
-			(bound->flags & TIA_BOUND_SELF && changes_class(walk, name, tail, flags))))
+			(bound->flags & TIA_BOUND_SELF && changes_class(walk, tail, flags))))
 		walk->flags |= TIA_USE_CHANGES_HOLDER;
 	/* A variable that is called for its effect may hold a method, such as a list's append. */
 	if ((!is_own && flags & TIA_REF_ASSIGNED) ||

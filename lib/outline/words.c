@@ -24,10 +24,13 @@ gboolean tia_word_is_mutator(const char *method)
 
 gboolean tia_word_fills_container(const char *method)
 {
-	return g_strv_contains(TIA_STRV("__setitem__", "add", "append", "appendleft", "clear",
-					"discard", "extend", "insert", "pop", "put", "remove",
-					"setdefault", "update", "write"),
-			       method);
+	return g_strv_contains(
+		TIA_STRV("__delitem__", "__iadd__", "__ior__", "__next__", "__setitem__", "add",
+			 "append", "appendleft", "clear", "difference_update", "discard", "extend",
+			 "extendleft", "insert", "intersection_update", "move_to_end", "pop",
+			 "popitem", "popleft", "put", "remove", "reverse", "rotate", "setdefault",
+			 "sort", "subtract", "symmetric_difference_update", "update", "write"),
+		method);
 }
 
 gboolean tia_use_changes_object(const char *tail, guint flags)
@@ -39,33 +42,20 @@ gboolean tia_use_changes_object(const char *tail, guint flags)
 	const char *method = strrchr(tail, '.') + 1;
 	if (flags & TIA_REF_ASSIGNED || !(flags & TIA_REF_CALLED))
 		return (flags & TIA_REF_ASSIGNED) != 0;
-	if (flags & TIA_REF_DISCARDED)
-		return !tia_word_only_logs(method);
-	/* As in `@app.route("/")`, or `app.route("/")(view)`. */
-	if (flags & (TIA_REF_DECORATOR | TIA_REF_RECALLED) && !tia_word_is_reader(method))
-		return TRUE;
-	return tia_word_is_mutator(method) || tia_word_fills_container(method);
+	/* The last two as in `@app.route("/")` and `app.route("/")(view)`. */
+	return flags & (TIA_REF_DISCARDED | TIA_REF_DECORATOR | TIA_REF_RECALLED) ||
+	       tia_word_is_mutator(method) || tia_word_fills_container(method);
 }
 
-gboolean tia_word_only_logs(const char *method)
+gboolean tia_word_hints_at_a_cache(const char *word)
 {
-	return g_strv_contains(
-		TIA_STRV("critical", "debug", "error", "exception", "info", "warning"), method);
-}
-
-gboolean tia_word_is_reader(const char *method)
-{
-	return has_any_prefix(method, TIA_STRV("is", "get")) || tia_word_only_logs(method) ||
-	       g_strv_contains(TIA_STRV("copy", "count", "decode", "difference", "encode",
-					"endswith", "exists", "find", "findall", "finditer",
-					"format", "fullmatch", "glob", "index", "intersection",
-					"items", "iterdir", "join", "joinpath", "keys", "lower",
-					"lstrip", "match", "partition", "read_bytes", "read_text",
-					"relative_to", "replace", "resolve", "rglob", "rpartition",
-					"rsplit", "rstrip", "search", "split", "splitlines",
-					"startswith", "strip", "sub", "title", "union", "upper",
-					"values", "with_name", "with_suffix"),
-			       method);
+	g_autofree char *lower = g_ascii_strdown(word, -1);
+	for (const char *const *hint =
+		     TIA_STRV("cache", "memo", "lazy", "once", "reify", "singleton");
+	     *hint; hint++)
+		if (strstr(lower, *hint))
+			return TRUE;
+	return FALSE;
 }
 
 gboolean tia_words_name_a_cache(const TiaNode *name)
@@ -76,37 +66,8 @@ gboolean tia_words_name_a_cache(const TiaNode *name)
 	if (tia_node_says_any(name, TIA_STRV("cfunc", "guvectorize", "jit", "njit", "pmap",
 					     "register_jitable", "vectorize")))
 		return TRUE;
-	g_autofree char *lower = g_ascii_strdown(name->text, name->length);
-	for (const char *const *hint =
-		     TIA_STRV("cache", "memo", "lazy", "once", "reify", "singleton");
-	     *hint; hint++)
-		if (strstr(lower, *hint))
-			return TRUE;
-	return FALSE;
-}
-
-gboolean tia_words_define_a_metaclass(const TiaNode *class)
-{
-	const TiaNode *bases = tia_node_field(class, F_superclasses);
-	if (!bases)
-		return FALSE;
-	TIA_EACH_CHILD (base, bases) {
-		const TiaNode *last = tia_node_last_name(base);
-		g_autofree char *name = tia_node_name(last);
-		if (g_str_equal(name, "type") || g_str_has_suffix(name, "Meta"))
-			return TRUE;
-	}
-	return FALSE;
-}
-
-gboolean tia_words_name_a_class(const TiaNode *name)
-{
-	if (!name || !g_ascii_isupper(name->text[strspn(name->text, "_")]))
-		return FALSE;
-	for (guint i = 0; i < name->length; i++)
-		if (g_ascii_islower(name->text[i]))
-			return TRUE;
-	return FALSE;
+	g_autofree char *word = g_strndup(name->text, name->length);
+	return tia_word_hints_at_a_cache(word);
 }
 
 static gboolean is_name_character(char c)

@@ -3,23 +3,21 @@
 
 #include "outline/syntax.h"
 
-/* What names and string literals give away about code, by convention. */
+/*
+ * What names and string literals give away about code, by convention. A spelling is only ever a
+ * reason to run more tests: that a word is none of these proves nothing.
+ */
 
 /* A method that changes its object, such as "append" or "set_level". */
 gboolean tia_word_is_mutator(const char *method);
 /* One of those that the built-in containers and files have, which is no other attribute's name. */
 gboolean tia_word_fills_container(const char *method);
-/* A method that is known not to, such as "get" or "format". */
-gboolean tia_word_is_reader(const char *method);
-/* A logger's method, which is taken to change nothing although its result is dropped. */
-gboolean tia_word_only_logs(const char *method);
-/* Whether using the attributes in `tail` this way changes the object that they start from. */
+gboolean tia_word_hints_at_a_cache(const char *word);
+/* Whether using the attributes in `tail` this way is likely to change their object. */
 gboolean tia_use_changes_object(const char *tail, guint flags);
 
-/* These accept NULL. */
+/* Accepts NULL. */
 gboolean tia_words_name_a_cache(const TiaNode *name);
-gboolean tia_words_name_a_class(const TiaNode *name);
-gboolean tia_words_define_a_metaclass(const TiaNode *class);
 
 /* The strings that an expression can evaluate to, with "*" for what is unknown. */
 char *tia_words_pattern(const TiaNode *expression);

@@ -15,7 +15,12 @@ static void add_changed_source(const TiaImpact *impact, TiaTransfer *transfer, c
 		guint counterpart = tia_module_old_unit(module, unit);
 		if (counterpart != TIA_NO_UNIT)
 			transfer->units[counterpart] = map->units->len;
-		tia_map_add_unit(map, &tia_module_unit(module, unit)->shape);
+		/* An outline alone does not show that another file caches a function. */
+		TiaShape shape = tia_module_unit(module, unit)->shape;
+		if (counterpart != TIA_NO_UNIT)
+			shape.flags |=
+				tia_map_unit(impact->map, counterpart)->shape.flags & TIA_UNIT_MEMO;
+		tia_map_add_unit(map, &shape);
 	}
 }
 

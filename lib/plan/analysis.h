@@ -97,10 +97,12 @@ struct TiaImpact {
 	GHashTable *class_bits;	 /* holder bits; see rule-classes.c */
 	GHashTable *member_bits; /* name of a changed member -> its namer bits */
 	GHashTable *declared;	 /* names that a library may have been told to look up */
-	GHashTable *abstract;	 /* names of abstract methods */
+	GHashTable *abstract;	 /* names of methods that may be abstract */
 	GHashTable *libraries;	 /* top-level names of those that the project's code uses */
 	TiaOutsiders outsiders;	 /* empty until it is needed */
+	GHashTable *spelled;	 /* name -> whether they may spell it */
 	GPtrArray *new_tests;	 /* paths of new files that look like tests */
+	GHashTable *collected;	 /* see rule-pytest.c; NULL until it is needed */
 	GHashTable *scanned;	 /* see rule-files.c; NULL until it is needed */
 	GHashTable *importers;	 /* see rule-imports.c */
 };
@@ -182,6 +184,8 @@ void tia_rule_constructor(TiaImpact *impact, TiaModule *module, guint constructo
 void tia_rule_subclasses(TiaImpact *impact, TiaMark mark);
 /* Who looks at its members: 0 for a plain class, else TIA_HAS_FIELDS and perhaps TIA_IS_OPEN. */
 TiaMask tia_class_traits(TiaImpact *impact, TiaPlace class);
+/* Whether it is known to derive from unittest.TestCase. */
+gboolean tia_is_test_case(TiaImpact *impact, TiaPlace class);
 
 void tia_rule_annotated(TiaImpact *impact, const TiaReader *reader, const TiaCause *cause);
 void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);

@@ -3,20 +3,14 @@
 #include "plan/effects.h"
 
 #include "outline/words.h"
+#include "plan/libraries.h"
 #include "plan/lore.h"
 #include "plan/receivers.h"
 #include "plan/suspects.h"
 #include "plan/touch.h"
 #include "repo/git.h"
-#include "repo/path.h"
 
 #include <string.h>
-
-static gboolean is_test(const TiaUse *use)
-{
-	return tia_lore_names_a_test(tia_place_unit(use->place)->shape.name) &&
-	       strstr(tia_path_name(use->place.source->path), "test");
-}
 
 static void use_external(const TiaUse *use, const char *name)
 {
@@ -29,23 +23,16 @@ static void use_external(const TiaUse *use, const char *name)
 		tia_touch_anything(use->search, name);
 	if (!(flags & TIA_REF_CALLED) || tia_name_is_under(name, use->search->rules->pure))
 		return;
-	if (use->usage->flags & TIA_USE_MUTATES && tia_lore_returns_shared(name))
+	if (use->usage->flags & TIA_USE_MUTATES && tia_library_returns_shared(name))
 		tia_touch_anything(use->search, name);
 	/* A call whose result is dropped is there for what it does to its arguments. */
 	use->search->mutates |= flags & TIA_REF_DISCARDED && !g_str_has_prefix(name, "pytest.") &&
 				!g_str_has_suffix(name, ".__init__");
-	if (tia_lore_is_pure(name, (flags & TIA_REF_DISCARDED) != 0) ||
+	if (tia_library_is_pure(name, (flags & TIA_REF_DISCARDED) != 0) ||
 	    (!use->in_head && tia_lore_only_reports(name)))
 		return;
-	/* Like `@responses.activate`, it acts only while the test runs. */
-	if (flags & TIA_REF_DECORATOR && use->in_head && is_test(use))
-		return;
 	use->search->lends = TRUE;
-	const char *last = tia_chain_last(name);
-	gboolean constructs = g_ascii_isupper(last[strspn(last, "_")]) ||
-			      (!(flags & TIA_REF_DECORATOR) && tia_lore_makes_values(name));
-	if (flags & TIA_REF_DISCARDED || tia_lore_changes_process(name) ||
-	    (use->in_head && flags & TIA_REF_OUTERMOST && !constructs))
+	if (flags & (TIA_REF_DISCARDED | TIA_REF_DECORATOR) || !tia_library_makes_values(name))
 		tia_touch_anything(use->search, name);
 }
 
@@ -67,7 +54,8 @@ static void inspect_base(const TiaStep *step, gpointer data)
 		g_hash_table_add(use->search->effects->touched, g_strdup(TIA_TOUCHES_SUBCLASSES));
 	TiaPlace base = {step->source, step->unit};
 	tia_search_add_members(use->search, base, TIA_STRV("__init_subclass__"));
-	if (unit->head.flags & TIA_USE_METACLASS)
+	if (use->search->follow_calls &&
+	    (use->ref->flags & TIA_REF_KEYWORD || tia_is_metaclass(use->search->program, base)))
 		tia_search_add_members(use->search, base, TIA_STRV("__new__", "__init__"));
 	tia_search_uses(use->search, base, TRUE, inspect_base);
 }
@@ -98,9 +86,9 @@ static void call_object(const TiaUse *use, const TiaStep *step)
 		method ? kind == TIA_UNIT_CLASS && !step->rest[1] &&
 				 tia_source_member(step->source, step->unit, method) != TIA_NO_UNIT
 		       : kind == TIA_UNIT_CLASS || kind == TIA_UNIT_FUNCTION;
-	gboolean may_change = use->ref->flags & TIA_REF_DISCARDED
-				      ? !method || !tia_word_only_logs(method)
-				      : method && !tia_word_is_reader(method);
+	gboolean may_change =
+		method ? step->rest[1] || tia_method_can_change(use->search, step, method)
+		       : (use->ref->flags & TIA_REF_DISCARDED) != 0;
 	if (!is_known_code && (may_change || use->ref->flags & TIA_REF_DECORATOR) &&
 	    tia_object_can_change(use->search, step))
 		tia_touch(use->search, step);
@@ -114,7 +102,8 @@ static void note_changed_member(const TiaUse *use, const TiaStep *step)
 	g_autofree char *tail =
 		step->rest[1] ? g_strconcat(".", step->rest[g_strv_length(step->rest) - 1], NULL)
 			      : NULL;
-	if (!tia_use_changes_object(tail ? tail : "", use->ref->flags))
+	gboolean is_likely = tia_use_changes_object(tail ? tail : "", use->ref->flags);
+	if (!is_likely && !(tail && use->ref->flags & TIA_REF_CALLED))
 		return;
 	TiaPlace object = {step->source, step->unit};
 	if (step->kind == TIA_STEP_UNKNOWN)
@@ -122,20 +111,26 @@ static void note_changed_member(const TiaUse *use, const TiaStep *step)
 				    tia_outline_owner(use->place.source->outline, use->place.unit)};
 	if (object.unit != TIA_NO_UNIT)
 		tia_receivers_add(use->search->program, object, use->search->receivers);
-	g_hash_table_add(use->search->members, g_strdup(*step->rest));
+	is_likely |= GPOINTER_TO_INT(g_hash_table_lookup(use->search->members, *step->rest));
+	g_hash_table_insert(use->search->members, g_strdup(*step->rest),
+			    GINT_TO_POINTER(is_likely));
 }
 
 /* In the body of a class, `@router.route` changes the member of that name. */
 static void use_sibling(const TiaUse *use, const TiaStep *step)
 {
 	guint flags = use->ref->flags;
-	gboolean calls_method = flags & TIA_REF_CALLED && step->rest[1] &&
-				!tia_word_is_reader(tia_chain_last(use->ref->chain));
+	const TiaOutline *outline = use->place.source->outline;
+	guint owner = tia_outline_owner(outline, use->place.unit);
+	TiaStep sibling = {TIA_STEP_OBJECT, use->place.source, *step->rest,
+			   tia_source_member(use->place.source, owner, *step->rest), NULL};
+	gboolean calls_method =
+		flags & TIA_REF_CALLED && step->rest[1] &&
+		tia_object_can_change(use->search, &sibling) &&
+		(step->rest[2] || tia_method_can_change(use->search, &sibling, step->rest[1]));
 	if (!calls_method && !(flags & TIA_REF_MUTATED) &&
 	    !(flags & TIA_REF_ASSIGNED && step->rest[1]))
 		return;
-	const TiaOutline *outline = use->place.source->outline;
-	guint owner = tia_outline_owner(outline, use->place.unit);
 	g_autofree char *member =
 		g_strconcat(outline->units[owner].shape.name, ".", *step->rest, NULL);
 	tia_touch_name(use->search, use->place.source, member);
@@ -173,6 +168,15 @@ static void inspect_use(const TiaStep *step, gpointer data)
 	inspect_base(step, data);
 }
 
+/* What a new class inherits may have been made by the metaclass, for any ancestor. */
+static gboolean makes_classes(const TiaSearch *search, TiaPlace method, guint owner)
+{
+	return owner != TIA_NO_UNIT &&
+	       g_strv_contains(TIA_STRV("__init__", "__new__"),
+			       tia_place_unit(method)->shape.name) &&
+	       tia_is_metaclass(search->program, (TiaPlace){method.source, owner});
+}
+
 static void inspect(TiaSearch *search, TiaPlace place, gboolean in_head)
 {
 	guint flags = tia_search_usage(place, in_head)->flags;
@@ -181,9 +185,11 @@ static void inspect(TiaSearch *search, TiaPlace place, gboolean in_head)
 	if (flags & TIA_USE_EXECUTES)
 		tia_touch_anything(search, "exec");
 	search->mutates |= flags & TIA_USE_MUTATES || (!in_head && flags & TIA_USE_LAMBDA_MUTATES);
-	if (flags & TIA_USE_CHANGES_HOLDER)
-		tia_touch_holder(search, place);
+	search->calls_methods |= (flags & TIA_USE_CALLS_METHOD) != 0;
 	guint owner = tia_outline_owner(place.source->outline, place.unit);
+	if (flags & TIA_USE_CHANGES_HOLDER ||
+	    (flags & TIA_USE_MUTATES && !in_head && makes_classes(search, place, owner)))
+		tia_touch_holder(search, place);
 	if (search->follow_calls && !in_head && owner != TIA_NO_UNIT)
 		tia_receivers_add(search->program, (TiaPlace){place.source, owner},
 				  search->receivers);

@@ -38,6 +38,7 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	impact->member_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	impact->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	impact->libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	impact->spelled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	impact->abstract = g_hash_table_new(g_str_hash, g_str_equal);
 	impact->new_tests = g_ptr_array_new();
 	index_relations(impact);
@@ -113,12 +114,14 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 
 void tia_impact_free(TiaImpact *impact)
 {
+	g_clear_pointer(&impact->collected, g_hash_table_unref);
 	g_clear_pointer(&impact->scanned, g_hash_table_unref);
 	g_clear_pointer(&impact->importers, g_hash_table_unref);
 	g_ptr_array_unref(impact->new_tests);
 	g_clear_pointer(&impact->outsiders.packages, g_ptr_array_unref);
 	g_clear_pointer(&impact->outsiders.files, g_ptr_array_unref);
 	g_hash_table_unref(impact->abstract);
+	g_hash_table_unref(impact->spelled);
 	g_hash_table_unref(impact->libraries);
 	g_hash_table_unref(impact->declared);
 	g_hash_table_unref(impact->member_bits);

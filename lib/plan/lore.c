@@ -1,7 +1,5 @@
 #include "plan/lore.h"
 
-#include "outline/words.h"
-#include "plan/resolve.h"
 #include "repo/git.h"
 
 #include <string.h>
@@ -9,6 +7,8 @@
 gboolean tia_name_is_under(const char *name, const char *const *prefixes)
 {
 	for (; *prefixes; prefixes++) {
+		if (**prefixes != *name)
+			continue;
 		gsize length = strlen(*prefixes);
 		if (strncmp(name, *prefixes, length) == 0 && (!name[length] || name[length] == '.'))
 			return TRUE;
@@ -78,138 +78,6 @@ static gboolean is_generic(const char *name)
 				 TIA_STRV("builtins", "collections", "functools", "operator"));
 }
 
-gboolean tia_lore_is_pure(const char *name, gboolean is_for_effect)
-{
-	static const char *const pure[] = {"abc",
-					   "array",
-					   "asgiref.sync",
-					   "ast",
-					   "attr",
-					   "attrs",
-					   "backoff",
-					   "base64",
-					   "beartype.beartype",
-					   "binascii",
-					   "bisect",
-					   "builtins",
-					   "calendar",
-					   "click",
-					   "codecs.lookup",
-					   "collections",
-					   "contextlib",
-					   "copy",
-					   "csv.reader",
-					   "dataclasses",
-					   "datetime",
-					   "django.contrib.auth.decorators",
-					   "django.db.transaction.atomic",
-					   "django.utils.decorators",
-					   "django.utils.functional",
-					   "django.views.decorators",
-					   "dotenv.dotenv_values",
-					   "enum",
-					   "errno",
-					   "factory.lazy_attribute",
-					   "factory.post_generation",
-					   "fastapi",
-					   "flask_login.login_required",
-					   "fnmatch",
-					   "fractions",
-					   "freezegun.freeze_time",
-					   "functools",
-					   "gettext.gettext",
-					   "glob",
-					   "gzip",
-					   "hashlib",
-					   "heapq",
-					   "hmac",
-					   "html",
-					   "hypothesis",
-					   "importlib.import_module",
-					   "importlib.metadata",
-					   "importlib.resources",
-					   "importlib.util",
-					   "inspect",
-					   "io.open",
-					   "ipaddress",
-					   "itertools",
-					   "json",
-					   "keyword",
-					   "marshmallow",
-					   "math",
-					   "mock",
-					   "numba",
-					   "operator",
-					   "os.cpu_count",
-					   "os.fspath",
-					   "os.listdir",
-					   "os.path",
-					   "os.uname",
-					   "os.urandom",
-					   "packaging",
-					   "pathlib",
-					   "platform",
-					   "pydantic",
-					   "pytest",
-					   "pytest_asyncio",
-					   "re",
-					   "rest_framework.decorators",
-					   "secrets",
-					   "shlex",
-					   "shutil.which",
-					   "statistics",
-					   "string",
-					   "struct",
-					   "sys.intern",
-					   "sysconfig",
-					   "tenacity",
-					   "textwrap",
-					   "threading.local",
-					   "time.monotonic",
-					   "time.perf_counter",
-					   "time.time",
-					   "toml",
-					   "tomli",
-					   "tomllib",
-					   "typeguard.typechecked",
-					   "typer",
-					   "types",
-					   "typing",
-					   "typing_extensions",
-					   "unicodedata",
-					   "unittest",
-					   "urllib.parse",
-					   "uuid",
-					   "warnings.catch_warnings",
-					   "warnings.deprecated",
-					   "weakref",
-					   "yaml.load",
-					   "yaml.safe_load",
-					   "yaml.safe_load_all",
-					   "zlib",
-					   NULL};
-	const char *last = tia_chain_last(name);
-	if (g_strv_contains(TIA_STRV("builtins.exec", "builtins.input", "builtins.print",
-				     "pytest.register_assert_rewrite"),
-			    name) ||
-	    ((g_str_has_prefix(last, "register") || g_str_equal(last, "load_profile")) &&
-	     !g_str_has_prefix(name, "builtins.")))
-		return FALSE;
-	if (tia_name_is_under(name, pure))
-		return !is_for_effect || !tia_word_is_mutator(last) || is_generic(name);
-	if (is_for_effect)
-		return tia_word_only_logs(last) || g_str_equal(name, "importlib.invalidate_caches");
-	return tia_word_is_reader(last) || g_str_has_prefix(last, "read") || strstr(last, "cache");
-}
-
-gboolean tia_lore_changes_process(const char *name)
-{
-	return tia_word_is_mutator(tia_chain_last(name)) ||
-	       has_suffix(name, TIA_STRV(".load_dotenv", ".read_env", ".seed")) ||
-	       tia_name_is_under(name, TIA_STRV("csv.field_size_limit", "os.chdir", "os.umask",
-						"signal.signal"));
-}
-
 gboolean tia_lore_is_package(const char *name)
 {
 	return !strchr(name, '.');
@@ -225,38 +93,11 @@ gboolean tia_lore_makes_library_object(const char *name)
 	return !is_generic(name);
 }
 
-gboolean tia_lore_makes_values(const char *name)
-{
-	if (tia_name_is_under(name, TIA_STRV("numpy.random")))
-		return g_str_has_suffix(name, ".default_rng");
-	if (tia_name_is_under(name,
-			      TIA_STRV("sqlalchemy.event", "sqlalchemy.ext", "sqlalchemy.orm")))
-		return has_suffix(name, TIA_STRV("_engine", "sessionmaker"));
-	return tia_name_is_under(name, TIA_STRV("boto3.client", "boto3.resource", "numpy", "pandas",
-						"polars", "redis.from_url", "scipy", "sqlalchemy"));
-}
-
-gboolean tia_lore_names_a_test(const char *name)
-{
-	return has_prefix(name, TIA_STRV("test", "Test")) ||
-	       has_suffix(name, TIA_STRV("Test", "TestCase", "Tests"));
-}
-
 gboolean tia_lore_only_reports(const char *name)
 {
 	return tia_name_is_under(name, TIA_STRV("builtins.exec", "builtins.print", "sys.audit",
 						"sys.exit", "sys.stderr", "sys.stdout",
 						"time.sleep", "traceback", "warnings.warn"));
-}
-
-gboolean tia_lore_returns_shared(const char *name)
-{
-	if (tia_name_is_under(name, TIA_STRV("freezegun", "mock.patch", "pytest.MonkeyPatch",
-					     "unittest.mock.patch")))
-		return TRUE;
-	return g_str_has_prefix(tia_chain_last(name), "get") &&
-	       !tia_name_is_under(
-		       name, TIA_STRV("builtins", "gettext", "inspect", "os", "sys", "typing"));
 }
 
 gboolean tia_lore_makes_immutable(const char *name)
@@ -317,7 +158,8 @@ gboolean tia_lore_base_reads_metadata(const char *name)
 gboolean tia_lore_leaves_members_alone(const char *name)
 {
 	if (g_str_has_prefix(name, "builtins."))
-		return has_suffix(name, TIA_STRV(".object", "Error", "Exception", "Warning"));
+		return tia_lore_is_builtin(name + strlen("builtins.")) &&
+		       has_suffix(name, TIA_STRV(".object", "Error", "Exception", "Warning"));
 	return tia_name_is_under(name, TIA_STRV("functools.total_ordering", "pytest.mark",
 						"typing.Generic", "typing.final"));
 }
@@ -327,6 +169,32 @@ gboolean tia_lore_leaves_methods_alone(const char *name)
 	return tia_name_is_under(name,
 				 TIA_STRV("abc.ABC", "abc.ABCMeta", "attr", "attrs",
 					  "dataclasses.dataclass", "enum", "typing.NamedTuple"));
+}
+
+gboolean tia_lore_is_test_case(const char *name)
+{
+	return g_strv_contains(TIA_STRV("django.test.LiveServerTestCase",
+					"django.test.SimpleTestCase", "django.test.TestCase",
+					"django.test.TransactionTestCase",
+					"rest_framework.test.APITestCase",
+					"unittest.IsolatedAsyncioTestCase", "unittest.TestCase"),
+			       name);
+}
+
+gboolean tia_lore_is_metaclass(const char *name)
+{
+	return g_str_has_suffix(name, "Meta") ||
+	       g_strv_contains(TIA_STRV("builtins.type", "django.db.models.base.ModelBase",
+					"enum.EnumType"),
+			       name);
+}
+
+gboolean tia_lore_makes_property(const char *name)
+{
+	return g_strv_contains(
+		TIA_STRV("builtins.property", "django.utils.functional.cached_property",
+			 "functools.cached_property", "werkzeug.utils.cached_property"),
+		name);
 }
 
 gboolean tia_lore_is_protocol(const char *member)
@@ -347,11 +215,12 @@ gboolean tia_lore_is_protocol(const char *member)
 
 gboolean tia_lore_ignores_metadata(const char *name)
 {
-	return g_str_equal(tia_chain_last(name), "cached_property") ||
-	       (!strstr(name, "singledispatch") &&
-		tia_name_is_under(name,
-				  TIA_STRV("abc", "builtins", "contextlib", "enum", "functools",
-					   "pytest", "typing", "typing_extensions", "unittest")));
+	return !strstr(name, "singledispatch") &&
+	       tia_name_is_under(name,
+				 TIA_STRV("abc", "builtins", "contextlib",
+					  "django.utils.functional.cached_property", "enum",
+					  "functools", "pytest", "typing", "typing_extensions",
+					  "unittest", "werkzeug.utils.cached_property"));
 }
 
 gboolean tia_lore_reads_metadata(const char *word)

@@ -11,27 +11,14 @@ gboolean tia_name_is_under(const char *name, const char *const *prefixes);
 /* Whether a bare name is one of Python's own. */
 gboolean tia_lore_is_builtin(const char *name);
 
-/*
- * Calling it changes nothing but the objects that it returns. A call whose result is dropped
- * `is_for_effect`, whatever its name suggests.
- */
-gboolean tia_lore_is_pure(const char *name, gboolean is_for_effect);
-/* Likewise if its result is kept, and its name is not that of a mutator. */
-gboolean tia_lore_makes_values(const char *name);
-/* A call that has an effect even where its result is kept, such as os.umask. */
-gboolean tia_lore_changes_process(const char *name);
 /* A library itself, and none of its names. */
 gboolean tia_lore_is_package(const char *name);
 /* A container that belongs to the whole process. */
 gboolean tia_lore_is_process_state(const char *name);
 /* A call that gives something other than a plain container or function. */
 gboolean tia_lore_makes_library_object(const char *name);
-/* By convention, a function or a class of that name holds tests. */
-gboolean tia_lore_names_a_test(const char *name);
 /* Inside a function, calling it only reports, waits or fills a namespace of its own. */
 gboolean tia_lore_only_reports(const char *name);
-/* It returns an object that the whole process shares, or one that patches such. */
-gboolean tia_lore_returns_shared(const char *name);
 /* It makes a value that no call changes. */
 gboolean tia_lore_makes_immutable(const char *name);
 
@@ -55,6 +42,11 @@ gboolean tia_lore_base_reads_metadata(const char *name);
 gboolean tia_lore_leaves_members_alone(const char *name);
 /* Likewise for methods, unless they are abstract or named like _this_. */
 gboolean tia_lore_leaves_methods_alone(const char *name);
+/* As a base, it does nothing with a method whose name starts with "test" but run it as one. */
+gboolean tia_lore_is_test_case(const char *name);
+gboolean tia_lore_is_metaclass(const char *name);
+/* As a decorator, it has readers get the value of a method, and not the function. */
+gboolean tia_lore_makes_property(const char *name);
 /* Python, its library or pytest may look up a member by this name on any object. */
 gboolean tia_lore_is_protocol(const char *member);
 

@@ -94,6 +94,16 @@ static void bind_name(TiaSource *source, guint unit, const char *name)
 		add_binding(source, name, unit, NULL);
 }
 
+static void bind_member(TiaSource *source, guint owner, guint unit, const char *name)
+{
+	GHashTable *members = g_hash_table_lookup(source->members, GUINT_TO_POINTER(owner));
+	if (!members)
+		g_hash_table_insert(
+			source->members, GUINT_TO_POINTER(owner),
+			members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+	g_hash_table_insert(members, g_strdup(name), GUINT_TO_POINTER(unit + 1));
+}
+
 static void bind_unit(TiaSource *source, guint unit)
 {
 	const TiaShape *shape = &source->outline->units[unit].shape;
@@ -105,8 +115,7 @@ static void bind_unit(TiaSource *source, guint unit)
 		if (owner == TIA_NO_UNIT)
 			bind_name(source, unit, *name);
 		else
-			g_hash_table_insert(source->members, g_strdup_printf("%u %s", owner, *name),
-					    GUINT_TO_POINTER(unit + 1));
+			bind_member(source, owner, unit, *name);
 }
 
 TiaSource *tia_program_source(TiaProgram *program, const char *path)
@@ -125,7 +134,8 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 	source->outline = outline ? outline : &nothing;
 	source->bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						 (GDestroyNotify)g_array_unref);
-	source->members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	source->members =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 	for (guint unit = 0; unit < source->outline->n_units; unit++)
 		bind_unit(source, unit);
 	g_hash_table_insert(program->sources, source->path, source);
@@ -243,7 +253,6 @@ static void add_module_at(TiaProgram *program, GPtrArray *sources, const char *s
 
 static void index_components(TiaProgram *program)
 {
-	program->namesakes = table_of_arrays();
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (guint i = 0; i < program->map->files->len; i++) {
 		const TiaFile *file = tia_map_file(program->map, i);
@@ -259,11 +268,33 @@ static void index_components(TiaProgram *program)
 	}
 }
 
+/* With no map, any directory that is no package may be on the import path. */
+static void index_tree(TiaProgram *program)
+{
+	const TiaTree *tree = program->world->tree;
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < tree->entries->len; i++) {
+		const char *path = tia_tree_at(tree, i)->path;
+		g_autofree char *stem = g_strndup(
+			path, g_str_has_suffix(path, ".py") ? strlen(path) - strlen(".py") : 0);
+		while (*stem && g_hash_table_add(seen, g_strdup(stem))) {
+			g_autofree char *whole = g_steal_pointer(&stem);
+			stem = tia_path_dir(whole);
+			g_autofree char *init = tia_path_join(stem, "__init__.py");
+			if (!*stem || !tia_tree_find(tree, init))
+				g_ptr_array_add(array_for(program->namesakes, tia_path_name(whole)),
+						g_strdup(whole));
+		}
+	}
+}
+
 /* The map keeps one name for a file, which may also have been imported from another root. */
 static void add_namesakes(TiaProgram *program, GPtrArray *sources, const char *name)
 {
-	if (!program->namesakes)
-		index_components(program);
+	if (!program->namesakes) {
+		program->namesakes = table_of_arrays();
+		(program->map->files->len ? index_components : index_tree)(program);
+	}
 	const GPtrArray *stems = g_hash_table_lookup(program->namesakes, name);
 	for (guint i = 0; stems && i < stems->len; i++)
 		add_module_at(program, sources, stems->pdata[i]);
@@ -336,6 +367,6 @@ gboolean tia_source_is_open(const TiaSource *source)
 
 guint tia_source_member(const TiaSource *source, guint class_unit, const char *name)
 {
-	g_autofree char *key = g_strdup_printf("%u %s", class_unit, name);
-	return GPOINTER_TO_UINT(g_hash_table_lookup(source->members, key)) - 1;
+	GHashTable *members = g_hash_table_lookup(source->members, GUINT_TO_POINTER(class_unit));
+	return members ? GPOINTER_TO_UINT(g_hash_table_lookup(members, name)) - 1 : TIA_NO_UNIT;
 }

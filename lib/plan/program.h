@@ -17,7 +17,7 @@ typedef struct {
 	char *package; /* the directory of its submodules, or NULL */
 	const TiaOutline *outline;
 	GHashTable *bindings; /* name -> GArray of TiaBinding; "*" for star imports */
-	GHashTable *members;  /* "CLASS name" -> 1 + unit, where CLASS is a unit's number */
+	GHashTable *members;  /* unit of a class -> name -> 1 + unit */
 	GArray *stars;	      /* these two are for stars.c, and NULL until it needs them */
 	GHashTable *providers;
 } TiaSource;

@@ -1,5 +1,6 @@
 #include "plan/analysis.h"
 
+#include "plan/libraries.h"
 #include "plan/lore.h"
 
 #include <string.h>
@@ -130,6 +131,11 @@ static TiaMask index_usage(TiaImpact *impact, TiaModule *module, guint unit, gbo
 	return site.habits;
 }
 
+static gboolean checks_members(const char *decorator)
+{
+	return g_str_equal(tia_chain_last(decorator), "runtime_checkable");
+}
+
 /* isinstance() looks up each member that a protocol declares. */
 static void index_protocol_member(TiaImpact *impact, TiaModule *module, guint unit, guint owner)
 {
@@ -139,16 +145,25 @@ static void index_protocol_member(TiaImpact *impact, TiaModule *module, guint un
 			     {.module = module, .unit = owner, .in_head = TRUE},
 			     &head->refs[i],
 			     0};
-		if (g_str_equal(tia_chain_last(site.ref->chain), "runtime_checkable"))
+		if (site.ref->flags & TIA_REF_DECORATOR &&
+		    tia_name_may_be(impact->program, (TiaPlace){module->source, owner},
+				    site.ref->chain, checks_members))
 			add_attribute(&site, tia_module_unit(module, unit)->shape.name);
 	}
 }
 
-static gboolean is_abstract(const TiaUnit *unit)
+static gboolean is_concrete(const char *decorator)
 {
-	for (guint i = 0; i < unit->head.n_refs; i++)
+	return !strstr(decorator, "abstract") && tia_library_is_pure(decorator, FALSE);
+}
+
+static gboolean may_be_abstract(TiaImpact *impact, TiaPlace place)
+{
+	const TiaUnit *unit = tia_place_unit(place);
+	for (guint i = 0; unit->shape.parent != TIA_NO_UNIT && i < unit->head.n_refs; i++)
 		if (unit->head.refs[i].flags & TIA_REF_DECORATOR &&
-		    strstr(unit->head.refs[i].chain, "abstract"))
+		    !tia_name_must_be(impact->program, place, unit->head.refs[i].chain,
+				      is_concrete))
 			return TRUE;
 	return FALSE;
 }
@@ -161,7 +176,7 @@ static void index_module(TiaImpact *impact, TiaModule *module)
 		if (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_CLASS)
 			module->definitions[unit].local |=
 				tia_class_traits(impact, (TiaPlace){module->source, unit});
-		if (is_abstract(tia_module_unit(module, unit)))
+		if (may_be_abstract(impact, (TiaPlace){module->source, unit}))
 			g_hash_table_add(impact->abstract,
 					 (char *)tia_module_unit(module, unit)->shape.name);
 		/* A schema's field is named for the member that it reads from other objects. */

@@ -1,5 +1,6 @@
 #include "plan/receivers.h"
 
+#include "plan/lore.h"
 #include "plan/resolve.h"
 
 typedef struct {
@@ -61,6 +62,42 @@ GArray *tia_inherited_members(TiaProgram *program, TiaPlace class, const char *n
 			g_array_append_val(members, member);
 	}
 	return members;
+}
+
+typedef struct {
+	TiaProgram *program;
+	GHashTable *seen; /* TiaUnit */
+	gboolean is_found;
+} Ancestry;
+
+static void seek_type(Ancestry *ancestry, TiaPlace class);
+
+static void seek_type_in_base(const TiaStep *step, gpointer data)
+{
+	Ancestry *ancestry = data;
+	ancestry->is_found |= step->kind == TIA_STEP_EXTERNAL && tia_lore_is_metaclass(step->name);
+	if (ends_at(step, TIA_UNIT_CLASS))
+		seek_type(ancestry, (TiaPlace){step->source, step->unit});
+}
+
+static void seek_type(Ancestry *ancestry, TiaPlace class)
+{
+	const TiaUnit *unit = tia_place_unit(class);
+	if (!g_hash_table_add(ancestry->seen, (gpointer)unit))
+		return;
+	for (guint i = 0; i < unit->head.n_refs; i++)
+		if (unit->head.refs[i].flags & TIA_REF_BASE &&
+		    !(unit->head.refs[i].flags & TIA_REF_KEYWORD))
+			tia_resolve_in_head(ancestry->program, class, unit->head.refs[i].chain,
+					    seek_type_in_base, ancestry);
+}
+
+gboolean tia_is_metaclass(TiaProgram *program, TiaPlace class)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	Ancestry ancestry = {program, seen, FALSE};
+	seek_type(&ancestry, class);
+	return ancestry.is_found;
 }
 
 static void add_class(const TiaStep *step, gpointer data)

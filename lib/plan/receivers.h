@@ -13,4 +13,7 @@ GArray *tia_inherited_members(TiaProgram *program, TiaPlace class, const char *n
  */
 void tia_receivers_add(TiaProgram *program, TiaPlace object, GArray *receivers);
 
+/* Whether a class derives from `type`. */
+gboolean tia_is_metaclass(TiaProgram *program, TiaPlace class);
+
 #endif

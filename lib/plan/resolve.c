@@ -226,19 +226,23 @@ const TiaUnit *tia_step_unit(const TiaStep *step)
 typedef struct {
 	gboolean (*is_wanted)(const char *name);
 	gboolean is_found;
+	gboolean has_rival; /* the name can also mean something else */
 } Maker;
 
 static void find_maker(const TiaStep *step, gpointer data)
 {
 	Maker *maker = data;
-	maker->is_found |= step->kind == TIA_STEP_EXTERNAL && maker->is_wanted(step->name);
+	if (step->kind == TIA_STEP_EXTERNAL && maker->is_wanted(step->name))
+		maker->is_found = TRUE;
+	else if (step->kind != TIA_STEP_NAME && step->kind != TIA_STEP_SOURCE)
+		maker->has_rival = TRUE;
 }
 
 gboolean tia_object_is_made_by(TiaProgram *program, const TiaStep *object,
 			       gboolean (*is_wanted)(const char *name))
 {
 	const TiaUnit *unit = tia_step_unit(object);
-	Maker maker = {is_wanted, FALSE};
+	Maker maker = {is_wanted, FALSE, FALSE};
 	for (guint i = 0; unit && unit->shape.kind == TIA_UNIT_STATEMENT && i < unit->head.n_refs;
 	     i++)
 		if (unit->head.refs[i].flags & TIA_REF_OUTERMOST &&
@@ -246,6 +250,22 @@ gboolean tia_object_is_made_by(TiaProgram *program, const TiaStep *object,
 			tia_resolve(program, object->source, TIA_NO_UNIT, unit->head.refs[i].chain,
 				    find_maker, &maker);
 	return maker.is_found;
+}
+
+gboolean tia_name_may_be(TiaProgram *program, TiaPlace place, const char *chain,
+			 gboolean (*is_wanted)(const char *name))
+{
+	Maker maker = {is_wanted, FALSE, FALSE};
+	tia_resolve_in_head(program, place, chain, find_maker, &maker);
+	return maker.is_found;
+}
+
+gboolean tia_name_must_be(TiaProgram *program, TiaPlace place, const char *chain,
+			  gboolean (*is_wanted)(const char *name))
+{
+	Maker maker = {is_wanted, FALSE, FALSE};
+	tia_resolve_in_head(program, place, chain, find_maker, &maker);
+	return maker.is_found && !maker.has_rival;
 }
 
 const char *tia_chain_last(const char *chain)

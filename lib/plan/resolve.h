@@ -43,6 +43,12 @@ const TiaUnit *tia_step_unit(const TiaStep *step);
 gboolean tia_object_is_made_by(TiaProgram *program, const TiaStep *object,
 			       gboolean (*is_wanted)(const char *name));
 
+/* Whether a name in the head of a unit can be a library's of that sort, and whether it has to. */
+gboolean tia_name_may_be(TiaProgram *program, TiaPlace place, const char *chain,
+			 gboolean (*is_wanted)(const char *name));
+gboolean tia_name_must_be(TiaProgram *program, TiaPlace place, const char *chain,
+			  gboolean (*is_wanted)(const char *name));
+
 /* The last component of a chain or dotted name, borrowed. */
 const char *tia_chain_last(const char *chain);
 

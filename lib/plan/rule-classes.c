@@ -8,12 +8,15 @@
 #include <string.h>
 
 #define MAX_ANCESTRY 64
+/* Each search reads all the libraries. Past so many, a name counts as spelled there. */
+#define MAX_SEARCHES 100
 #define OPEN (TIA_IS_OPEN | TIA_HAS_FIELDS | TIA_USES_LIBRARY)
 
 typedef struct {
 	TiaImpact *impact;
 	guint depth;
 	TiaMask traits;
+	gboolean is_test_case;
 } Ancestry;
 
 static void inspect_class(Ancestry *ancestry, TiaPlace class);
@@ -26,6 +29,8 @@ static void inspect_base(const TiaStep *step, gpointer data)
 		return;
 	if (unit && unit->shape.kind == TIA_UNIT_CLASS && !*step->rest)
 		inspect_class(ancestry, (TiaPlace){step->source, step->unit});
+	else if (step->kind == TIA_STEP_EXTERNAL && tia_lore_is_test_case(step->name))
+		ancestry->is_test_case = TRUE;
 	else if (step->kind == TIA_STEP_EXTERNAL && tia_lore_leaves_methods_alone(step->name))
 		ancestry->traits |= TIA_HAS_FIELDS;
 	else if (step->kind != TIA_STEP_EXTERNAL || !tia_lore_leaves_members_alone(step->name))
@@ -47,9 +52,25 @@ static void inspect_class(Ancestry *ancestry, TiaPlace class)
 
 TiaMask tia_class_traits(TiaImpact *impact, TiaPlace class)
 {
-	Ancestry ancestry = {impact, 0, 0};
+	Ancestry ancestry = {.impact = impact};
 	inspect_class(&ancestry, class);
-	return ancestry.traits;
+	return ancestry.traits | (ancestry.is_test_case ? OPEN : 0);
+}
+
+gboolean tia_is_test_case(TiaImpact *impact, TiaPlace class)
+{
+	Ancestry ancestry = {.impact = impact};
+	inspect_class(&ancestry, class);
+	return ancestry.is_test_case;
+}
+
+/* unittest documents the prefix. Any other base or decorator may see the method too. */
+static gboolean is_test_method(TiaImpact *impact, TiaPlace class, const char *name)
+{
+	Ancestry ancestry = {.impact = impact};
+	if (g_str_has_prefix(name, "test"))
+		inspect_class(&ancestry, class);
+	return ancestry.is_test_case && !(ancestry.traits & TIA_IS_OPEN);
 }
 
 static void find_outsiders(TiaImpact *impact)
@@ -67,11 +88,27 @@ static void find_outsiders(TiaImpact *impact)
 	}
 }
 
-/* The bits of whatever may look a member up, besides the project's code that spells its name. */
-static TiaMask onlookers(TiaImpact *impact, const char *name, TiaMemberChange change)
+static gboolean is_spelled_outside(TiaImpact *impact, const char *name)
 {
-	/* A library that called the method ran it, and test methods are pytest's alone. */
-	if (change == TIA_MEMBER_SIGNATURE || g_str_has_prefix(name, "test"))
+	gpointer known;
+	if (g_hash_table_lookup_extended(impact->spelled, name, NULL, &known))
+		return GPOINTER_TO_INT(known);
+	if (g_hash_table_size(impact->spelled) == MAX_SEARCHES)
+		return TRUE;
+	if (!impact->outsiders.packages)
+		find_outsiders(impact);
+	gboolean is_spelled = impact->world->may_spell(impact->world, &impact->outsiders, name);
+	g_hash_table_insert(impact->spelled, g_strdup(name), GINT_TO_POINTER(is_spelled));
+	return is_spelled;
+}
+
+/* The bits of whatever may look a member up, besides the project's code that spells its name. */
+static TiaMask onlookers(TiaImpact *impact, TiaPlace class, const char *name,
+			 TiaMemberChange change)
+{
+	/* A library that called the method ran it. */
+	if (change == TIA_MEMBER_SIGNATURE ||
+	    (change == TIA_MEMBER_METHOD && is_test_method(impact, class, name)))
 		return TIA_LISTS_MEMBERS;
 	TiaMask bits = TIA_LISTS_MEMBERS | TIA_IS_OPEN;
 	if (change == TIA_MEMBER_ORDER)
@@ -79,10 +116,7 @@ static TiaMask onlookers(TiaImpact *impact, const char *name, TiaMemberChange ch
 	if (change == TIA_MEMBER_VALUE || g_hash_table_contains(impact->abstract, name) ||
 	    (*name == '_' && g_str_has_suffix(name, "_")))
 		bits |= TIA_HAS_FIELDS;
-	if (!impact->outsiders.packages)
-		find_outsiders(impact);
-	if (g_hash_table_contains(impact->declared, name) ||
-	    impact->world->may_spell(impact->world, &impact->outsiders, name))
+	if (g_hash_table_contains(impact->declared, name) || is_spelled_outside(impact, name))
 		bits |= TIA_USES_LIBRARY | TIA_READS_DATA;
 	return bits;
 }
@@ -152,7 +186,7 @@ void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, con
 		tia_mark_definition(impact, module, class_unit, tia_hit(cause), 0);
 		return;
 	}
-	TiaMask seen_by = onlookers(impact, name, change);
+	TiaMask seen_by = onlookers(impact, (TiaPlace){module->source, class_unit}, name, change);
 	gboolean is_seen = (module->definitions[class_unit].local & seen_by &
 			    (TIA_IS_OPEN | TIA_HAS_FIELDS)) != 0;
 	if (is_seen ||
@@ -189,11 +223,19 @@ void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaM
 	tia_rule_subclasses(impact, mark);
 }
 
-static gboolean needs_an_object(const TiaUnit *member)
+static gboolean needs_no_object(const char *decorator)
 {
+	return g_strv_contains(TIA_STRV("builtins.classmethod", "builtins.staticmethod"),
+			       decorator);
+}
+
+static gboolean needs_an_object(TiaImpact *impact, TiaPlace place)
+{
+	const TiaUnit *member = tia_place_unit(place);
 	for (guint i = 0; i < member->head.n_refs; i++)
-		if (g_strv_contains(TIA_STRV("classmethod", "staticmethod"),
-				    member->head.refs[i].chain))
+		if (member->head.refs[i].flags & TIA_REF_DECORATOR &&
+		    tia_name_must_be(impact->program, place, member->head.refs[i].chain,
+				     needs_no_object))
 			return FALSE;
 	return member->shape.kind == TIA_UNIT_FUNCTION &&
 	       !g_strv_contains(TIA_STRV("__class_getitem__", "__init_subclass__"),
@@ -208,7 +250,7 @@ void tia_rule_constructor(TiaImpact *impact, TiaModule *module, guint constructo
 	guint class_unit = tia_outline_owner(outline, constructor);
 	for (guint i = class_unit;
 	     (i = tia_outline_next_member(outline, class_unit, i)) != TIA_NO_UNIT;)
-		if (needs_an_object(&outline->units[i]))
+		if (needs_an_object(impact, (TiaPlace){module->source, i}))
 			tia_mark_run(impact, module, i, tia_hit(cause));
 }
 

@@ -114,6 +114,8 @@ void tia_apply_foreseen(const TiaOrigin *origin, TiaModule *module, guint unit)
 {
 	TiaImpact *impact = origin->impact;
 	module->is_foreseen = TRUE;
+	if (impact->everyone.mask & TIA_HIT || impact->budget->shortage)
+		return;
 	g_autoptr(GArray) ran = functions_of(impact, tia_module_old_unit(module, unit));
 	g_autoptr(TiaEffects) effects = tia_effects_find(
 		impact->program, impact->rules, (TiaPlace){module->source, unit}, ran, TRUE);

@@ -3,6 +3,7 @@
 #include "plan/analysis.h"
 
 #include "outline/words.h"
+#include "plan/libraries.h"
 #include "plan/lore.h"
 
 #include <string.h>
@@ -55,6 +56,7 @@ static void mark_readers_if_cache(const TiaStep *step, gpointer data)
 	const TiaSymbol *symbol = tia_module_symbol(
 		filling->impact, tia_module_of(filling->impact, step->source), step->name);
 	if (tia_object_is_made_by(filling->impact->program, step, tia_lore_makes_task_local) ||
+	    tia_object_is_made_by(filling->impact->program, step, tia_library_makes_logger) ||
 	    !is_filled(symbol))
 		return;
 	for (guint i = 0; i < symbol->readers->len; i++) {

@@ -4,6 +4,8 @@
 
 #include "plan/lore.h"
 
+#include <string.h>
+
 typedef struct {
 	TiaImpact *impact;
 	gboolean was_followed; /* the project's code ran with the unit, and shows what it reads */
@@ -23,10 +25,33 @@ static void inspect_decorator(const TiaStep *step, gpointer data)
 		decoration->may_read |= !decoration->was_followed;
 }
 
-static gboolean is_property_part(const char *chain)
+static gboolean makes_property(TiaImpact *impact, TiaPlace place)
 {
-	return g_str_has_suffix(chain, ".setter") || g_str_has_suffix(chain, ".deleter") ||
-	       g_str_has_suffix(chain, ".getter");
+	const TiaUsage *head = &tia_place_unit(place)->head;
+	for (guint i = 0; i < head->n_refs; i++)
+		if (head->refs[i].flags & TIA_REF_DECORATOR &&
+		    tia_name_must_be(impact->program, place, head->refs[i].chain,
+				     tia_lore_makes_property))
+			return TRUE;
+	return FALSE;
+}
+
+/* Whether a method is a property, or a later part of one, as under `@size.setter`. */
+static gboolean is_property(TiaImpact *impact, TiaPlace method)
+{
+	const TiaOutline *outline = method.source->outline;
+	guint owner = tia_outline_owner(outline, method.unit);
+	for (guint i = owner; (i = tia_outline_next_member(outline, owner, i)) <= method.unit;)
+		if (g_str_equal(outline->units[i].shape.name, tia_place_unit(method)->shape.name))
+			return makes_property(impact, (TiaPlace){method.source, i});
+	return FALSE;
+}
+
+static gboolean is_property_part(TiaImpact *impact, TiaPlace method, const char *chain)
+{
+	const char *name = tia_place_unit(method)->shape.name;
+	return g_str_has_prefix(chain, name) && chain[strlen(name)] == '.' &&
+	       is_property(impact, method);
 }
 
 static gboolean has_reading_decorator(TiaImpact *impact, TiaModule *module, guint unit)
@@ -40,7 +65,7 @@ static gboolean has_reading_decorator(TiaImpact *impact, TiaModule *module, guin
 		const TiaRef *ref = &head->refs[i];
 		decoration.is_base = (ref->flags & TIA_REF_BASE) != 0;
 		if (ref->flags & (TIA_REF_DECORATOR | TIA_REF_BASE) &&
-		    !is_property_part(ref->chain))
+		    !is_property_part(impact, (TiaPlace){module->source, unit}, ref->chain))
 			tia_resolve_in_head(impact->program, (TiaPlace){module->source, unit},
 					    ref->chain, inspect_decorator, &decoration);
 	}
@@ -53,13 +78,9 @@ static void mark_method(TiaImpact *impact, TiaModule *module, guint unit, guint 
 	const char *name = tia_module_unit(module, unit)->shape.name;
 	const GArray *readers = g_hash_table_lookup(impact->attributes, name);
 	/* Reading a property gives its value, and not the function. */
-	gboolean is_property = FALSE;
-	const TiaUsage *head = &tia_module_unit(module, unit)->head;
-	for (guint i = 0; i < head->n_refs; i++)
-		is_property |= head->refs[i].flags & TIA_REF_DECORATOR &&
-			       (g_str_has_suffix(head->refs[i].chain, "property") ||
-				is_property_part(head->refs[i].chain));
-	TiaMark held = {is_property ? TIA_HOLDS_CLASS : TIA_HOLDS_FUNCTION, cause};
+	TiaMark held = {is_property(impact, (TiaPlace){module->source, unit}) ? TIA_HOLDS_CLASS
+									      : TIA_HOLDS_FUNCTION,
+			cause};
 	for (guint i = 0; readers && i < readers->len; i++)
 		if (g_array_index(readers, TiaReader, i).is_held)
 			tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), name, held);

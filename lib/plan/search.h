@@ -12,13 +12,15 @@ typedef struct {
 	TiaEffects *effects;
 	gboolean follow_calls;
 	gboolean counts_subclasses;
-	gboolean mutates;    /* some code changes an object that it did not name */
-	gboolean lends;	     /* some code calls a library, which may change what it is given */
-	GArray *functions;   /* TiaPlace: those that run, in the order found */
+	gboolean mutates;	/* some code changes an object that it did not name */
+	gboolean calls_methods; /* some code calls a method of one, which can do the same */
+	gboolean lends;		/* some code calls a library, which may change what it is given */
+	GArray *functions;	/* TiaPlace: those that run, in the order found */
 	GHashTable *seen;    /* their TiaUnit, that of each base looked at, and each touched head */
 	GArray *receivers;   /* TiaPlace: the classes that the objects at hand may have */
 	GHashTable *methods; /* name of one called on such an object -> TiaRefFlags */
-	GHashTable *members; /* the names of such objects' attributes whose values are changed */
+	GHashTable *members; /* name of such an object's attribute -> whether its value is changed,
+				or only has a method called */
 	GHashTable *assigned; /* the names of attributes that are set on objects from elsewhere */
 } TiaSearch;
 

@@ -2,6 +2,7 @@
 
 #include "plan/suspects.h"
 
+#include "plan/libraries.h"
 #include "plan/lore.h"
 #include "plan/receivers.h"
 #include "plan/touch.h"
@@ -107,6 +108,15 @@ static void touch_value(const TiaStep *step, gpointer data)
 		tia_touch(use->search, step);
 }
 
+/* As in `take(PORTS)`, where take() calls the get() of a queue. */
+static void touch_receiver(const TiaStep *step, gpointer data)
+{
+	const TiaUse *use = data;
+	if (tia_step_unit(step) && !tia_object_is_plain(tia_step_unit(step)) &&
+	    !tia_object_is_made_by(use->search->program, step, tia_library_makes_logger))
+		touch_value(step, data);
+}
+
 static void touch_stored(const TiaStep *step, gpointer data)
 {
 	const TiaUse *use = data;
@@ -124,11 +134,13 @@ static gboolean assigns_attribute(const TiaUsage *usage, const char *name)
 }
 
 /* An attribute is shared if the body of the class holds it, or if it is set to a global. */
-static void touch_if_shared(TiaSearch *search, TiaPlace class, const char *name)
+static void touch_if_shared(TiaSearch *search, TiaPlace class, const char *name,
+			    gboolean is_changed)
 {
-	if (has_container(search, class, name))
+	const TiaUnit *variable = class_variable(class, name);
+	if (has_container(search, class, name) && (is_changed || !tia_object_is_plain(variable)))
 		tia_touch_holder(search, class);
-	else if (class_variable(class, name))
+	else if (variable)
 		tia_search_uses(search, tia_place_member(class, name), TRUE, touch_value);
 	TiaPlace constructor = tia_place_member(class, "__init__");
 	if (constructor.unit != TIA_NO_UNIT &&
@@ -159,12 +171,16 @@ void tia_touch_suspects(TiaSearch *search, TiaPlace place)
 		each_use(search, place, touch_lent);
 	if (search->mutates)
 		each_use(search, place, touch_at_hand);
+	else if (search->calls_methods)
+		each_use(search, place, touch_receiver);
 	if (search->mutates && tia_place_unit(place)->shape.kind == TIA_UNIT_CLASS)
 		touch_if_described(search, place);
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, search->members);
-	for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);)
+	for (gpointer name, is_changed;
+	     g_hash_table_iter_next(&each, &name, &is_changed) &&
+	     tia_budget_work(tia_program_budget(search->program), search->receivers->len);)
 		for (guint i = 0; i < search->receivers->len; i++)
-			touch_if_shared(search, g_array_index(search->receivers, TiaPlace, i),
-					name);
+			touch_if_shared(search, g_array_index(search->receivers, TiaPlace, i), name,
+					GPOINTER_TO_INT(is_changed));
 }

@@ -126,7 +126,7 @@ void tia_spread_symbol(TiaImpact *impact, TiaSymbol *symbol)
 	mark_matching(impact, impact->unreadable, name, mark);
 	tia_mark_relation(impact, TIA_FACT_HOLDS, module->source->path, mark);
 	tia_mark_relation(impact, TIA_FACT_MENTION, name, mark);
-	if (mark.mask & TIA_HIT && !g_str_has_prefix(name, "__"))
+	if (mark.mask & TIA_HIT)
 		mark_loose_readers(impact, symbol, mark.cause);
 	tia_rule_pytest_name(impact, symbol, mark);
 }

@@ -2,6 +2,7 @@
 
 #include "plan/touch.h"
 
+#include "plan/libraries.h"
 #include "plan/lore.h"
 #include "plan/receivers.h"
 #include "repo/git.h"
@@ -46,6 +47,13 @@ static void touch_keeper(TiaSearch *search, const TiaStep *class)
 	}
 }
 
+static gboolean makes_own_object(const TiaSearch *search, const char *call)
+{
+	return !tia_library_returns_shared(call) &&
+	       (tia_library_is_pure(call, FALSE) || tia_library_makes_values(call) ||
+		tia_name_is_under(call, search->rules->pure));
+}
+
 /* An object that a statement took from elsewhere is changed there as well. */
 static void touch_origin(const TiaStep *step, gpointer data)
 {
@@ -54,7 +62,7 @@ static void touch_origin(const TiaStep *step, gpointer data)
 	gboolean is_alias = !is_called && use->usage->n_refs == 1;
 	const TiaUnit *unit = tia_step_unit(step);
 	if (step->kind == TIA_STEP_EXTERNAL &&
-	    (is_called ? tia_lore_returns_shared(step->name)
+	    (is_called ? !makes_own_object(use->search, step->name)
 		       : is_alias && !g_str_has_prefix(step->name, "builtins.")))
 		tia_touch_anything(use->search, step->name);
 	if (step->kind == TIA_STEP_EXTERNAL && use->usage->flags & TIA_USE_LOOPS &&
@@ -82,6 +90,35 @@ gboolean tia_object_can_change(const TiaSearch *search, const TiaStep *object)
 	const TiaUnit *unit = tia_step_unit(object);
 	return !(unit && unit->shape.flags & TIA_UNIT_CONSTANT) &&
 	       !tia_object_is_made_by(search->program, object, tia_lore_makes_immutable);
+}
+
+static gboolean is_container(const TiaSearch *search, const TiaStep *object)
+{
+	const TiaUnit *unit = tia_step_unit(object);
+	if (!unit || !(unit->head.flags & TIA_USE_MAKES_OBJECT))
+		return FALSE;
+	for (guint i = 0; i < unit->head.n_refs; i++)
+		if (unit->head.refs[i].flags & TIA_REF_OUTERMOST &&
+		    unit->head.refs[i].flags & TIA_REF_CALLED &&
+		    !tia_name_must_be(search->program, (TiaPlace){object->source, object->unit},
+				      unit->head.refs[i].chain, tia_library_makes_container))
+			return FALSE;
+	return TRUE;
+}
+
+gboolean tia_method_can_change(const TiaSearch *search, const TiaStep *object, const char *method)
+{
+	return !(tia_container_only_reads(method) && is_container(search, object)) &&
+	       !(tia_logger_only_reports(method) &&
+		 tia_object_is_made_by(search->program, object, tia_library_makes_logger));
+}
+
+gboolean tia_object_is_plain(const TiaUnit *statement)
+{
+	for (guint i = 0; i < statement->head.n_refs; i++)
+		if (!(statement->head.refs[i].flags & (TIA_REF_QUOTED | TIA_REF_ANNOTATION)))
+			return FALSE;
+	return TRUE;
 }
 
 /* After `@main.group()`, main holds what was decorated, with all that is added to that. */

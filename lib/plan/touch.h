@@ -15,5 +15,9 @@ void tia_touch_holder(TiaSearch *search, TiaPlace place);
 void tia_touch_anything(TiaSearch *search, const char *name);
 
 gboolean tia_object_can_change(const TiaSearch *search, const TiaStep *object);
+/* Any method may, unless the object's class is known, and so what that method does. */
+gboolean tia_method_can_change(const TiaSearch *search, const TiaStep *object, const char *method);
+/* Whether a statement makes its value of literals alone, all of whose methods are known. */
+gboolean tia_object_is_plain(const TiaUnit *statement);
 
 #endif

@@ -21,7 +21,8 @@ struct TiaWorld {
 	const TiaOutline *(*outline)(TiaWorld *world, const char *path);
 	/* Announces the paths whose outlines are about to be asked for. */
 	void (*expect)(TiaWorld *world, const GPtrArray *paths);
-	/* FALSE if none of them spells a name, or its start. They must be the same in each call. */
+	/* FALSE if none of them spells a name, or an end of it. They must be the same in each call.
+	 */
 	gboolean (*may_spell)(TiaWorld *world, const TiaOutsiders *outsiders, const char *name);
 };
 

@@ -2,6 +2,8 @@
 
 #include "world/observers.h"
 
+#include "repo/git.h"
+
 #include <string.h>
 
 /* Past this much text, searching costs more than it saves. */
@@ -21,6 +23,9 @@ struct TiaCorpus {
 	GArray *texts; /* Text */
 	gsize size;
 	gboolean is_incomplete;
+	/* Parts of strings that names can be built from, as in "on_" + event; NULL until needed. */
+	GHashTable *starts;
+	GHashTable *ends;
 };
 
 static void clear_text(gpointer text)
@@ -31,6 +36,8 @@ static void clear_text(gpointer text)
 void tia_corpus_free(TiaCorpus *corpus)
 {
 	g_array_unref(corpus->texts);
+	g_clear_pointer(&corpus->starts, g_hash_table_unref);
+	g_clear_pointer(&corpus->ends, g_hash_table_unref);
 	g_free(corpus);
 }
 
@@ -42,11 +49,19 @@ static void add_text(TiaCorpus *corpus, Syntax syntax, GBytes *content)
 	corpus->is_incomplete |= corpus->size > MAX_BYTES;
 }
 
+static gboolean is_code_or_template(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+	return suffix && g_strv_contains(TIA_STRV(".htm", ".html", ".j2", ".jinja", ".jinja2",
+						  ".mako", ".so", ".tmpl", ".tpl", ".txt", ".xml"),
+					 suffix);
+}
+
 /* Returns whether there was anything at that path. */
 static gboolean add_installed(TiaCorpus *corpus, const char *path)
 {
 	gboolean is_source = g_str_has_suffix(path, ".py");
-	if (is_source || g_str_has_suffix(path, ".so") || g_str_has_suffix(path, ".html")) {
+	if (is_source || is_code_or_template(path)) {
 		g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
 		if (file)
 			add_text(corpus, is_source ? PYTHON_SOURCE : ANY_TEXT,
@@ -57,10 +72,24 @@ static gboolean add_installed(TiaCorpus *corpus, const char *path)
 	for (const char *name;
 	     listing && !corpus->is_incomplete && (name = g_dir_read_name(listing));) {
 		g_autofree char *inner = g_build_filename(path, name, NULL);
-		if (!g_str_equal(name, "__pycache__") && !g_str_equal(name, "tests"))
+		if (!g_str_equal(name, "__pycache__"))
 			add_installed(corpus, inner);
 	}
 	return listing != NULL;
+}
+
+/* Its file is named like "name.cpython-313-x86_64-linux-gnu.so". */
+static gboolean add_extension(TiaCorpus *corpus, const char *dir, const char *module)
+{
+	g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		if (!g_str_has_prefix(name, module) || name[strlen(module)] != '.' ||
+		    !g_str_has_suffix(name, ".so"))
+			continue;
+		g_autofree char *path = g_build_filename(dir, name, NULL);
+		return add_installed(corpus, path);
+	}
+	return FALSE;
 }
 
 static void add_package(TiaCorpus *corpus, const TiaInterpreter *interpreter, const char *name)
@@ -70,10 +99,11 @@ static void add_package(TiaCorpus *corpus, const TiaInterpreter *interpreter, co
 		g_autofree char *package =
 			g_build_filename(interpreter->path->pdata[i], name, NULL);
 		g_autofree char *module = g_strconcat(package, ".py", NULL);
-		is_found |= add_installed(corpus, package) || add_installed(corpus, module);
+		is_found |= add_installed(corpus, package) || add_installed(corpus, module) ||
+			    add_extension(corpus, interpreter->path->pdata[i], name);
 	}
-	/* A bare extension module, or one that a finder brings from elsewhere. */
-	corpus->is_incomplete |= !is_found && *name != '_';
+	/* A finder brings it from elsewhere. */
+	corpus->is_incomplete |= !is_found;
 }
 
 static TiaCorpus *gather(TiaLive *live, const TiaOutsiders *outsiders)
@@ -106,55 +136,89 @@ static gboolean is_quote(char character)
 	return character == '"' || character == '\'';
 }
 
-/* `self.name` is a library's own member, or that of a subclass, which is judged apart. */
-static gboolean looks_up(const char *start, const char *at)
-{
-	const gssize self_length = strlen("self.");
-	return is_quote(at[-1]) ||
-	       (at[-1] == '.' &&
-		(at - start < self_length || strncmp(at - self_length, "self.", self_length) != 0));
-}
-
-/* With `is_prefix`, the word has to start a string that goes on, as in "on_" + event. */
-static gboolean has_word(const Text *text, const char *word, gboolean is_prefix)
+static gboolean has_word(const Text *text, const char *word)
 {
 	gsize size;
 	const char *start = g_bytes_get_data(text->content, &size);
 	gsize length = strlen(word);
-	/* Underscores and capitals are rarer than a first letter. */
-	gsize anchor = strcspn(word, "_") < length ? strcspn(word, "_") : 0;
-	for (gsize offset = anchor; offset + length - anchor <= size; offset++) {
-		const char *found = memchr(start + offset, word[anchor], size - offset);
-		if (!found)
+	for (gsize offset = 0; length && offset < size; offset++) {
+		const char *at = memmem(start + offset, size - offset, word, length);
+		if (!at)
 			break;
-		offset = found - start;
-		const char *at = found - anchor;
-		if (offset - anchor + length > size || memcmp(at, word, length) != 0)
-			continue;
-		char before = at > start ? at[-1] : ' ';
-		char after = at + length < start + size ? at[length] : ' ';
-		if (is_prefix
-			    ? is_quote(before) && (is_quote(after) || after == '{' || after == '%')
-			    : !is_name_character(after) && !is_name_character(before) &&
-				      (text->syntax == ANY_TEXT ||
-				       (at > start && looks_up(start, at))))
+		offset = at - start;
+		char before = offset ? at[-1] : ' ';
+		char after = offset + length < size ? at[length] : ' ';
+		if (!is_name_character(after) && !is_name_character(before) &&
+		    (text->syntax == ANY_TEXT || is_quote(before) || before == '.'))
 			return TRUE;
 	}
 	return FALSE;
+}
+
+/* Whether a "+" stands next to a place, in the direction of `step`. */
+static gboolean is_joined(const char *text, gssize size, gssize at, int step)
+{
+	do
+		at += step;
+	while (at >= 0 && at < size && text[at] == ' ');
+	return at >= 0 && at < size && text[at] == '+';
+}
+
+/* Looks at the words on both sides of a quote. */
+static void add_affixes(TiaCorpus *corpus, const char *text, gssize size, gssize quote)
+{
+	gssize end = quote + 1;
+	while (end < size && is_name_character(text[end]))
+		end++;
+	if (end > quote + 1 && end < size) {
+		gboolean is_whole = text[end] == text[quote];
+		if (text[end] == '{' || text[end] == '%' ||
+		    (is_whole && (text[end - 1] == '_' || is_joined(text, size, end, 1))))
+			g_hash_table_add(corpus->starts,
+					 g_strndup(text + quote + 1, end - quote - 1));
+		if (is_whole && is_joined(text, size, quote, -1))
+			g_hash_table_add(corpus->ends,
+					 g_strndup(text + quote + 1, end - quote - 1));
+	}
+	gssize start = quote;
+	while (start && is_name_character(text[start - 1]))
+		start--;
+	gboolean follows_field = start && start < quote && text[start - 1] == '}';
+	gboolean follows_format =
+		start && start + 1 < quote && text[start - 1] == '%' && text[start] == 's';
+	if (follows_field || follows_format)
+		g_hash_table_add(corpus->ends, g_strndup(text + start + follows_format,
+							 quote - start - follows_format));
+}
+
+static void find_affixes(TiaCorpus *corpus)
+{
+	corpus->starts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	corpus->ends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < corpus->texts->len; i++) {
+		gsize size;
+		const char *text =
+			g_bytes_get_data(g_array_index(corpus->texts, Text, i).content, &size);
+		for (gsize at = 0; at < size; at++)
+			if (is_quote(text[at]))
+				add_affixes(corpus, text, (gssize)size, (gssize)at);
+	}
 }
 
 gboolean tia_observe_spelling(TiaLive *live, const TiaOutsiders *outsiders, const char *name)
 {
 	if (!live->corpus)
 		live->corpus = gather(live, outsiders);
-	const GArray *texts = live->corpus->texts;
-	gboolean is_spelled = live->corpus->is_incomplete;
-	for (guint i = 0; !is_spelled && i < texts->len; i++)
-		is_spelled = has_word(&g_array_index(texts, Text, i), name, FALSE);
-	for (const char *end = name + strspn(name, "_"); !is_spelled && (end = strchr(end, '_'));) {
-		g_autofree char *prefix = g_strndup(name, ++end - name);
-		for (guint i = 0; !is_spelled && i < texts->len; i++)
-			is_spelled = has_word(&g_array_index(texts, Text, i), prefix, TRUE);
+	TiaCorpus *corpus = live->corpus;
+	gboolean is_spelled = corpus->is_incomplete;
+	for (guint i = 0; !is_spelled && i < corpus->texts->len; i++)
+		is_spelled = has_word(&g_array_index(corpus->texts, Text, i), name);
+	if (!is_spelled && !corpus->starts)
+		find_affixes(corpus);
+	for (gsize cut = 1; !is_spelled && cut < strlen(name); cut++) {
+		g_autofree char *start = g_strndup(name, cut);
+		is_spelled = g_hash_table_contains(corpus->starts, start) ||
+			     g_hash_table_contains(corpus->ends, name + cut);
 	}
 	return is_spelled;
 }

@@ -1,0 +1,13 @@
+#ifndef TIA_PLAN_KEEPERS_H
+#define TIA_PLAN_KEEPERS_H
+
+#include "plan/rules.h"
+#include "plan/world.h"
+
+/*
+ * The set of the TiaUnit of each function that the sources at `paths` decorate with, or hand to,
+ * something that may keep its results. It needs no map, since the recorder has to know beforehand.
+ */
+GHashTable *tia_keepers_find(TiaWorld *world, const TiaRules *rules, const GPtrArray *paths);
+
+#endif
