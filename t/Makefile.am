@@ -9,7 +9,7 @@ configure_variant = variant() { \
 	}; variant
 
 clean-local:
-	rm -rf bytecode newest sanitized
+	rm -rf bytecode newest packages sanitized
 
 check_PROGRAMS = t/properties/fingerprints t/properties/maps
 
@@ -35,9 +35,23 @@ check-newest:
 check-suite: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/real-suite $(SUITE)
 
+# PACKAGES is a prefix whose Python has pytest and the packages. By default, one is made here.
+# PACKAGE_OPTIONS are those of t/large-packages.
+PACKAGES = $(abs_builddir)/packages
+$(abs_builddir)/packages/bin/pytest:
+	micromamba create -y -q -p '$(abs_builddir)/packages' -c conda-forge python=3.13 pytest=8 \
+		aiohttp astroid babel botocore celery django dnspython docutils hypothesis jinja2 \
+		matplotlib-base networkx nltk numpy openpyxl pandas pip prompt_toolkit pydantic \
+		pyparsing pyyaml rich scikit-learn scipy setuptools sphinx sqlalchemy sqlglot sympy \
+		tornado twisted werkzeug
+
+check-packages: all $(PACKAGES)/bin/pytest
+	PATH='$(abs_builddir)/git-tia:$(PACKAGES)/bin':"$$PATH" \
+		$(srcdir)/t/large-packages $(PACKAGE_OPTIONS)
+
 # t/perf/README says what BENCH takes.
 bench: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/perf/selection $(BENCH)
 
-.PHONY: bench check-kills check-newest check-properties check-suite
+.PHONY: bench check-kills check-newest check-packages check-properties check-suite
 EXTRA_DIST += t bootstrap

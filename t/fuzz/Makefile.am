@@ -14,11 +14,12 @@ sanitized-build: sanitized/Makefile
 	$(MAKE) -C sanitized -j "$(JOBS)" t/fuzz/fuzz
 
 # A test that expects a failure would hide a report, so the reports go to files.
+SANITIZED_CHECK = check
 check-sanitized: sanitized-build
 	rm -rf sanitized/reports && mkdir sanitized/reports
 	$(SANITIZER_ENV) TIA_TEST_SANITIZED=1 \
 		ASAN_OPTIONS='$(ASAN_SETTINGS):log_path="$(abs_builddir)/sanitized/reports/report"' \
-		$(MAKE) -C sanitized check; \
+		$(MAKE) -C sanitized $(SANITIZED_CHECK); \
 	status=$$?; ! grep -rh -A 40 -e ERROR -e 'runtime error' sanitized/reports && exit $$status
 
 FUZZ_TARGETS = map log outline outline-cache coverage-note lcov cobertura clover jacoco go json \
