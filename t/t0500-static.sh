@@ -73,6 +73,7 @@ test_expect_success 'comments, docstrings and TYPE_CHECKING import nothing' '
 		import shop.plain
 		"""
 		# import shop.plain
+		import typing
 		if typing.TYPE_CHECKING:
 		    import shop.plain
 		else:
@@ -81,6 +82,15 @@ test_expect_success 'comments, docstrings and TYPE_CHECKING import nothing' '
 	commit_all &&
 	selects src/shop/plain.py tests/test_plain.py &&
 	selects src/shop/late.py tests/test_late.py tests/test_quiet.py &&
+	git reset -q --hard HEAD~
+'
+
+test_expect_success 'a name counts for what it was imported as, and not for how it is spelled' '
+	printf "import flags\nif flags.TYPE_CHECKING:\n    import shop.plain\n" >tests/test_a.py &&
+	printf "from flags import TYPE_CHECKING\nif TYPE_CHECKING:\n    import shop.plain\n" >tests/test_b.py &&
+	printf "from importlib import import_module as load\nload(\"shop.\" + name)\n" >tests/test_c.py &&
+	commit_all &&
+	selects src/shop/plain.py tests/test_a.py tests/test_b.py tests/test_c.py tests/test_plain.py &&
 	git reset -q --hard HEAD~
 '
 
@@ -119,7 +129,7 @@ test_expect_success 'documentation selects only the tests that name it' '
 '
 
 for file in pyproject.toml uv.lock requirements.txt conftest.py .github/workflows/ci.yml \
-	.gitlab-ci.yml deploy.sh; do
+	.gitlab-ci.yml deploy.sh CHANGE_RATES.json test/rates.json; do
 	test_expect_success "everything runs for $file" "
 		selects $file :all && grep 'no subset is vouched for: $file: added' ../err
 	"
