@@ -31,14 +31,29 @@ static void append_to_summary(const char *path, const TiaPlan *plan, const TiaOu
 		tia_notice("%s", problem->message);
 }
 
-gboolean write_reports(const char *path, const TiaPlan *plan, const TiaRun *run, GError **error)
+gboolean write_reports(const char *path, const TiaSelection *selection, const TiaPlan *plan,
+		       const TiaRun *run, GError **error)
 {
-	const TiaOutcome *outcome = run ? &(TiaOutcome){run->ran, run->failed, run->status} : NULL;
 	const char *summary = g_getenv("GITHUB_STEP_SUMMARY");
+	if (!path && !(summary && *summary))
+		return TRUE;
+	g_autoptr(TiaPublisher) publisher = tia_selection_publisher(selection);
+	g_autoptr(TiaPlan) shown = tia_publish_plan(publisher, plan);
+	g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; run && i < run->failed->len; i++) {
+		const char *id = run->failed->pdata[i];
+		g_ptr_array_add(
+			failed,
+			tia_publish_id(publisher, id, g_hash_table_contains(run->private_ids, id)));
+	}
+	const TiaOutcome *outcome =
+		run ? &(TiaOutcome){run->ran, failed, run->status,
+				    tia_run_seconds(run, selection->live->project)}
+		    : NULL;
 	if (summary && *summary)
-		append_to_summary(summary, plan, outcome);
+		append_to_summary(summary, shown, outcome);
 	if (!path || (summary && g_str_equal(path, summary)))
 		return TRUE;
-	g_autoptr(GString) text = tia_report_markdown(plan, outcome, G_MAXSIZE);
+	g_autoptr(GString) text = tia_report_markdown(shown, outcome, G_MAXSIZE);
 	return write_output(path, "w", text->str, text->len, error);
 }

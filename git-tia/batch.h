@@ -16,8 +16,9 @@ gboolean start_shard(TiaShard *shard, const TiaSelection *selection, GError **er
 
 /*
  * Writes the Markdown report to `path` (may be NULL), and appends it to $GITHUB_STEP_SUMMARY. `run`
- * is NULL if the tests were only listed.
+ * is NULL if the tests were only listed. Neither has what the commit does not show.
  */
-gboolean write_reports(const char *path, const TiaPlan *plan, const TiaRun *run, GError **error);
+gboolean write_reports(const char *path, const TiaSelection *selection, const TiaPlan *plan,
+		       const TiaRun *run, GError **error);
 
 #endif

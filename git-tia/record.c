@@ -66,7 +66,9 @@ static int record(TiaProject *project, TiaShard *shard, const char *const *pytes
 		return TIA_EXIT_FATAL;
 	gboolean is_checked = !reverse_check || !run->map || run->was_interrupted ||
 			      check_in_reverse(run, selection, options, error);
-	if (tia_run_store(run, selection))
+	gboolean is_noted = tia_run_store(run, selection);
+	tia_run_remember(run, selection, FALSE);
+	if (is_noted)
 		tia_notice("recorded %u test%s in the note of %.7s", run->ran, tia_plural(run->ran),
 			   selection->head);
 	else if (project->repo->sha256)

@@ -50,12 +50,12 @@ static Share share_of(const TiaShard *shard, const TiaPlan *plan)
 	return share;
 }
 
-static gboolean list_tests(const TiaPlan *plan, GError **error)
+static gboolean list_tests(const TiaSelection *selection, const TiaPlan *plan, GError **error)
 {
-	g_autoptr(GPtrArray) list = tia_report_list(plan, FALSE);
+	g_autoptr(GPtrArray) list = tia_report_ids(plan, FALSE);
 	for (guint i = 0; g_strcmp0(report, "-") != 0 && i < list->len; i++)
 		tia_print_line(stdout, "%s", (const char *)list->pdata[i]);
-	return !report || write_reports(report, plan, NULL, error);
+	return !report || write_reports(report, selection, plan, NULL, error);
 }
 
 static int run_tests(const TiaSelection *selection, const TiaShard *shard, GError **error)
@@ -68,9 +68,9 @@ static int run_tests(const TiaSelection *selection, const TiaShard *shard, GErro
 	if (!run)
 		return TIA_EXIT_FATAL;
 	tia_run_store(run, selection);
-	tia_run_remember(run, selection);
+	tia_run_remember(run, selection, TRUE);
 	g_auto(Share) shown = share_of(shard, selection->plan);
-	return write_reports(report, &shown, run, error) ? run->status : TIA_EXIT_FATAL;
+	return write_reports(report, selection, &shown, run, error) ? run->status : TIA_EXIT_FATAL;
 }
 
 static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error)
@@ -84,7 +84,7 @@ static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error
 	tia_report_summary(stderr, &shown, lead, FALSE);
 	if (!only_list)
 		return run_tests(selection, shard, error);
-	return list_tests(&shown, error) ? TIA_EXIT_OK : TIA_EXIT_FATAL;
+	return list_tests(selection, &shown, error) ? TIA_EXIT_OK : TIA_EXIT_FATAL;
 }
 
 static int run(char **argv, GError **error)

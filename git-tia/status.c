@@ -85,7 +85,6 @@ static gboolean print_all(TiaProject *project, GError **error)
 static void print_history(TiaProject *project)
 {
 	g_autoptr(GArray) runs = tia_history_list(project->state, project->profile);
-	double saved_seconds[2] = {0};
 	guint escaped = 0;
 	guint counts[2] = {0};
 	double shares[2] = {0};
@@ -94,10 +93,10 @@ static void print_history(TiaProject *project)
 		int kind = past->is_audit != 0;
 		counts[kind]++;
 		shares[kind] += past->known ? 100.0 * past->selected / past->known : 0;
-		saved_seconds[kind] += past->known_seconds - past->selected_seconds;
 		escaped += past->escaped;
 	}
-	g_autofree char *saved = tia_format_seconds(saved_seconds[0]);
+	g_autofree char *saved =
+		tia_format_seconds(tia_history_saved_seconds(project->state, project->profile));
 	if (counts[0])
 		printf("runs:     %u, selecting %.0f%% of the tests on average; %s saved\n",
 		       counts[0], shares[0] / counts[0], saved);

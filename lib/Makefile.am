@@ -112,6 +112,8 @@ libtia_a_SOURCES = \
 	lib/map/map.h \
 	lib/map/merge.c \
 	lib/map/merge.h \
+	lib/map/red.c \
+	lib/map/red.h \
 	lib/map/transfer.c \
 	lib/map/transfer.h \
 	lib/outline/caching.c \
@@ -153,6 +155,7 @@ libtia_a_SOURCES = \
 	lib/plan/budget.h \
 	lib/plan/effects.c \
 	lib/plan/effects.h \
+	lib/plan/excuses.c \
 	lib/plan/impact.c \
 	lib/plan/impact.h \
 	lib/plan/keepers.c \
@@ -190,12 +193,16 @@ libtia_a_SOURCES = \
 	lib/plan/rule-loading.c \
 	lib/plan/rule-metadata.c \
 	lib/plan/rule-pytest.c \
+	lib/plan/rule-red.c \
 	lib/plan/rule-steps.c \
 	lib/plan/rule-units.c \
+	lib/plan/rule-whole-map.c \
 	lib/plan/rules.c \
 	lib/plan/rules.h \
 	lib/plan/search.c \
 	lib/plan/search.h \
+	lib/plan/skips.c \
+	lib/plan/skips.h \
 	lib/plan/spread.c \
 	lib/plan/stars.c \
 	lib/plan/stars.h \
@@ -206,6 +213,20 @@ libtia_a_SOURCES = \
 	lib/plan/touch.h \
 	lib/plan/verdicts.c \
 	lib/plan/world.h \
+	lib/privacy/ids.c \
+	lib/privacy/ids.h \
+	lib/privacy/inputs.c \
+	lib/privacy/inputs.h \
+	lib/privacy/origins.c \
+	lib/privacy/origins.h \
+	lib/privacy/publish.c \
+	lib/privacy/publish.h \
+	lib/privacy/seal.c \
+	lib/privacy/seal.h \
+	lib/privacy/sealed.h \
+	lib/privacy/text.c \
+	lib/privacy/text.h \
+	lib/privacy/unseal.c \
 	lib/project/launch.c \
 	lib/project/launch.h \
 	lib/project/project.c \
@@ -229,6 +250,8 @@ libtia_a_SOURCES = \
 	lib/repo/ignored.c \
 	lib/repo/ignored.h \
 	lib/repo/json.h \
+	lib/repo/key.c \
+	lib/repo/key.h \
 	lib/repo/ledger.c \
 	lib/repo/ledger.h \
 	lib/repo/lock.c \
@@ -293,9 +316,12 @@ libtia_a_SOURCES = \
 	lib/runner/read-dependencies.c \
 	lib/runner/read-files.c \
 	lib/runner/read-session.c \
+	lib/runner/read-skips.c \
 	lib/runner/reader.h \
 	lib/runner/recording.c \
 	lib/runner/recording.h \
+	lib/runner/red.c \
+	lib/runner/red.h \
 	lib/runner/run.c \
 	lib/runner/run.h \
 	lib/runner/shard.c \
@@ -314,6 +340,8 @@ libtia_a_SOURCES = \
 	lib/share/prune.h \
 	lib/share/remote.c \
 	lib/share/remote.h \
+	lib/share/scrub.c \
+	lib/share/scrub.h \
 	lib/state/history.c \
 	lib/state/history.h \
 	lib/state/maps.c \
@@ -333,11 +361,13 @@ libtia_a_SOURCES = \
 	lib/world/outlines.c \
 	lib/world/packages.c \
 	lib/world/packages.h \
+	lib/world/pins.c \
 	lib/world/pytest-config.c \
 	lib/world/spelling.c \
 	lib/world/submodules.c \
 	lib/world/submodules.h \
-	lib/world/variables.c
+	lib/world/variables.c \
+	lib/world/variables.h
 
 dist_pkgdata_DATA = lib/python/read_settings.py
 
@@ -371,8 +401,11 @@ dist_recorder_DATA = \
 	lib/python/git_tia/scopes.py \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \
+	lib/python/git_tia/skips.py \
 	lib/python/git_tia/tracing.py \
-	lib/python/git_tia/variables.py
+	lib/python/git_tia/unseen.py \
+	lib/python/git_tia/variables.py \
+	lib/python/git_tia/verdict.py
 
 driftdir = $(pkgdatadir)/git_tia_drift
 dist_drift_DATA = \

@@ -80,17 +80,4 @@ test_expect_success 'an unfollowed child runs on any change, and a harmless one 
 	selects test_calc.py::test_add test_child.py::test_cat
 '
 
-test_expect_success 'a note holds no hash of a secret, only that it was set' '
-	new_repo secret &&
-	printf "import os\ndef test_token(): assert os.environ[\"API_TOKEN\"]\n" >test_token.py &&
-	commit_all &&
-	API_TOKEN=one git tia record &&
-	API_TOKEN=two git tia select --format list >../out &&
-	lines_are ../out test_token.py::test_token &&
-	rm -r .git/tia &&
-	API_TOKEN=two git tia select --format list >../out &&
-	test_must_be_empty ../out &&
-	selects test_token.py::test_token
-'
-
 test_done

@@ -53,15 +53,15 @@ test_expect_success 'a bad shard is a usage error' '
 '
 
 test_expect_success 'the report has the files, the tests, the reasons and the time saved' '
-	swap calc.py "a * b" 0 && echo x >"a|b.txt" && echo earlier >../summary &&
+	swap calc.py "a * b" 0 && echo x >"a|b.txt" && git add "a|b.txt" && git commit -qm bar && echo earlier >../summary &&
 	test_expect_code 1 env GITHUB_STEP_SUMMARY=../summary git tia run --report ../report &&
-	grep -x "## Test impact: 1 of 9 tests" ../report && grep "^Time saved: about 0\.[2-9]s" ../report &&
+	grep -x "## Test impact: 1 of 9 tests" ../report && grep "^Time saved: about -\?[0-9.]*s of 0\.[2-9]s" ../report &&
 	grep -Fx "| \`calc.py\` | modified | 1 |" ../report &&
 	grep -Fx "| \`a\\|b.txt\` | added | 0 |" ../report &&
 	grep "^Because of .calc.py: mul" ../report && grep -F "**1 failed**" ../report &&
 	grep -Fx -e "- \`test_calc.py::test_mul\`" ../report &&
 	printf "earlier\n\n" | cat - ../report | test_cmp - ../summary &&
-	git checkout -q calc.py && rm "a|b.txt"
+	git checkout -q calc.py && git reset -q --hard HEAD^
 '
 
 test_expect_success 'the summary stays within what GitHub accepts' '

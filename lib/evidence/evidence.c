@@ -2,6 +2,8 @@
 
 #include "map/codec.h"
 #include "map/merge.h"
+#include "privacy/ids.h"
+#include "privacy/seal.h"
 #include "repo/error.h"
 #include "repo/notes.h"
 #include "repo/objects.h"
@@ -89,8 +91,8 @@ TiaEvidence *tia_evidence_of_revision(TiaProject *project, const char *revision,
 static gboolean fits_environment(TiaLive *live, const TiaMap *map)
 {
 	const TiaRules *rules = live->project->rules;
-	if (rules->keep_environment || rules->warn_environment)
-		return TRUE;
+	if (map->is_outdated || rules->keep_environment || rules->warn_environment)
+		return !map->is_outdated;
 	g_autoptr(GPtrArray) session = tia_map_facts(map, map->session);
 	for (guint i = 0; i < session->len; i++) {
 		const TiaFact *fact = session->pdata[i];
@@ -117,7 +119,8 @@ static Local best_local(TiaLive *live, GBytes *manifest)
 		g_autoptr(TiaEvidence) evidence = g_new0(TiaEvidence, 1);
 		evidence->is_local = TRUE;
 		evidence->commit = g_strdup(kept->head);
-		evidence->map = tia_maps_load(project->state, kept->id, &evidence->size);
+		evidence->map = tia_map_unseal(
+			tia_maps_load(project->state, kept->id, &evidence->size), live);
 		gboolean fits = evidence->map && fits_environment(live, evidence->map);
 		if (!fits && (best.evidence || !evidence->map))
 			continue;
@@ -147,13 +150,18 @@ TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error
 	if (!may_gain_from_notes(live, commit, &local))
 		return g_steal_pointer(&kept);
 	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(live->project, commit, error);
+	if (note)
+		note->map = tia_map_unseal(note->map, live);
 	if (!note || !kept)
 		return g_steal_pointer(&note);
 	if (!note->map) {
 		kept->problem = g_steal_pointer(&note->problem);
 		return g_steal_pointer(&kept);
 	}
-	if (tia_map_agree(kept->map, note->map)) {
+	tia_ids_reveal(note->map, kept->map, live->project->repo);
+	/* Merged in, what cannot be compared here would void the local passes too. */
+	if (tia_map_agree(kept->map, note->map) &&
+	    !tia_map_needs_other_key(note->map, live->project->repo)) {
 		g_autoptr(TiaMap) own = kept->map;
 		kept->map = tia_map_merge(own, note->map, TIA_MERGE_NEWER);
 		return g_steal_pointer(&kept);

@@ -2,8 +2,8 @@
 
 #include "map/codec.h"
 #include "map/merge.h"
-#include "map/transfer.h"
 #include "plan/impact.h"
+#include "privacy/seal.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/notes.h"
@@ -13,10 +13,10 @@
 #include <git2.h>
 
 typedef struct {
-	TiaProject *project;
+	TiaLive *live; /* has the commit's files */
 	const TiaMap *map;
 	const char *commit;
-	gboolean is_kept; /* locally too, with what another run has added to the note */
+	gboolean is_kept; /* locally too */
 } Note;
 
 /* Starting git for this would add a twentieth to post-commit. */
@@ -33,45 +33,67 @@ static char *tree_of(TiaRepo *repo, const char *id)
 	return tree;
 }
 
+/* Such a map has few results, and the note that it would replace is of use where it was made. */
+static gboolean is_borrowed(const TiaMap *map)
+{
+	for (guint i = 0; i < map->tests->len; i++)
+		if (tia_map_test(map, i)->excuse & TIA_EXCUSE_ENVIRONMENT)
+			return TRUE;
+	return FALSE;
+}
+
+/* What the note becomes, or NULL if it stays. Sets *has_more if it knows more than `sealed`. */
+static GBytes *next_note(const Note *note, TiaMap *sealed, const TiaMap *old, gboolean *has_more)
+{
+	TiaRepo *repo = note->live->project->repo;
+	gboolean agrees = old && tia_map_agree(sealed, old);
+	if (old && !agrees && !old->is_outdated && is_borrowed(sealed))
+		return NULL;
+	gboolean adds = agrees && !note->map->is_whole && !tia_map_needs_other_key(old, repo);
+	g_autoptr(TiaMap) merged = adds ? tia_map_merge(sealed, old, TIA_MERGE_NEWER) : NULL;
+	TiaMap *map = merged ? merged : sealed;
+	*has_more = tia_map_count_results(map) > tia_map_count_results(sealed) ||
+		    map->reds->len > sealed->reds->len;
+	map->tree = tree_of(repo, note->commit);
+	return tia_map_encode(map);
+}
+
 static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 {
 	const Note *note = data;
-	TiaProject *project = note->project;
-	const TiaMap *map = note->map;
+	TiaProject *project = note->live->project;
 	const char *commit = note->commit;
 	g_autofree char *before = g_strdup(g_hash_table_lookup(notes->blobs, commit));
 	g_autoptr(TiaEvidence) old =
 		before ? tia_evidence_read_note(project, commit, before, NULL) : NULL;
 	if (old && old->is_too_new)
 		return tia_fail(error, "%s", old->problem);
-	gboolean adds = old && old->map && !map->is_whole && tia_map_agree(map, old->map);
-	g_autoptr(TiaMap) merged = adds ? tia_map_merge(map, old->map, TIA_MERGE_NEWER) : NULL;
-	g_autoptr(TiaMap) shared = tia_map_for_sharing(merged ? merged : map);
-	shared->tree = tree_of(project->repo, commit);
-	g_autoptr(GBytes) content = tia_map_encode(shared);
-	const char *blob = tia_notes_set(project->repo, notes, commit, content, error);
+	g_autoptr(TiaMap) sealed = tia_map_seal(note->map, note->live);
+	gboolean has_more = FALSE;
+	g_autoptr(GBytes) content = next_note(note, sealed, old ? old->map : NULL, &has_more);
+	const char *blob =
+		content ? tia_notes_set(project->repo, notes, commit, content, error) : before;
 	g_autofree char *message = g_strconcat("Map of ", commit, NULL);
 	if (!blob ||
 	    (g_strcmp0(blob, before) != 0 &&
 	     !tia_notes_commit(project->repo, notes, TIA_STRV(notes->tip), message, error)))
 		return FALSE;
+	/* With no tip, the next query looks at the note again. */
 	if (note->is_kept)
-		tia_maps_keep(project->state, project->profile, merged ? merged : map, commit,
-			      notes->tip);
+		tia_maps_keep(project->state, project->profile, note->map, commit,
+			      has_more ? NULL : notes->tip);
 	return TRUE;
 }
 
-gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error)
+static gboolean store_note(Note note, GError **error)
 {
-	Note note = {project, map, commit, FALSE};
+	const TiaProject *project = note.live->project;
 	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
 }
 
-gboolean tia_store_commit(TiaProject *project, const TiaMap *map, const char *commit,
-			  GError **error)
+gboolean tia_store_commit(TiaLive *live, const TiaMap *map, const char *commit, GError **error)
 {
-	Note note = {project, map, commit, TRUE};
-	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
+	return store_note((Note){live, map, commit, TRUE}, error);
 }
 
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)
@@ -101,7 +123,7 @@ static gboolean note_committed_part(TiaLive *committed, const TiaMap *map, const
 	rules.keep_environment = TRUE;
 	g_autoptr(TiaImpact) impact = tia_impact_new(map, &committed->world, &rules);
 	g_autoptr(TiaMap) advanced = tia_impact_advance(impact);
-	return tia_store_note(committed->project, advanced, head, error);
+	return store_note((Note){committed, advanced, head, FALSE}, error);
 }
 
 gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head)
@@ -116,7 +138,7 @@ gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head)
 			: tia_live_of_commit(project, head, live->pytest_arguments, &error);
 	gboolean is_noted = FALSE;
 	if (committed && tia_tree_equal(live->tree, committed->tree)) {
-		if (tia_store_commit(project, map, head, &error))
+		if (tia_store_commit(committed, map, head, &error))
 			return TRUE;
 	} else if (committed && holds_all_of(live->tree, committed->tree)) {
 		is_noted = note_committed_part(committed, map, head, &error);

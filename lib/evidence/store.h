@@ -4,14 +4,10 @@
 #include "evidence/evidence.h"
 
 /*
- * Makes a map the note of `commit`, whose files it must describe. It adds to a note that agrees
- * with it, and replaces any other, unless a later release wrote that.
+ * Keeps a map locally, and makes a sealed copy the note of `commit`, whose files it and `live` must
+ * describe. That adds to a note that agrees with it, and replaces most others.
  */
-gboolean tia_store_note(TiaProject *project, const TiaMap *map, const char *commit, GError **error);
-
-/* The same, and keeps it locally too, with what a note must leave out. */
-gboolean tia_store_commit(TiaProject *project, const TiaMap *map, const char *commit,
-			  GError **error);
+gboolean tia_store_commit(TiaLive *live, const TiaMap *map, const char *commit, GError **error);
 
 /* Keeps a map among the recent local ones. `head` is the commit that is checked out. */
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head);

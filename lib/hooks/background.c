@@ -32,6 +32,9 @@ gboolean tia_background_start(const TiaProject *project, GError **error)
 	if (place < 0)
 		return TRUE;
 	g_auto(GStrv) environment = tia_test_environment();
+	if (g_getenv("GIT_TIA_KEY"))
+		environment =
+			g_environ_setenv(environment, "GIT_TIA_KEY", g_getenv("GIT_TIA_KEY"), TRUE);
 	/* With git in between, a second process would hold on to the job's input. */
 	char *argv[] = {"git-tia", "hook", "refresh", NULL};
 	/* The job's place in the queue is its standard input. */

@@ -4,6 +4,7 @@
 #include "repo/git.h"
 #include "repo/path.h"
 #include "share/remote.h"
+#include "share/scrub.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -65,7 +66,15 @@ static TiaPushedTip *tip_for(TiaPush *push, const char *commit, char **fields)
 static gboolean add_ref(TiaPush *push, char **fields, GError **error)
 {
 	const char *ref = fields[REMOTE_REF];
-	push->carries_notes |= g_str_has_prefix(ref, "refs/notes/tia");
+	gboolean is_notes = g_str_has_prefix(ref, "refs/notes/tia");
+	push->carries_notes |= is_notes;
+	if ((is_notes || g_str_has_prefix(ref, TIA_SIDE_REFS)) && !is_zero(fields[LOCAL_ID]) &&
+	    tia_notes_are_old(push->repo, ref, fields[LOCAL_ID]))
+		return tia_fail(
+			error,
+			"%s holds notes of git tia 0.1.0, from which secrets can be guessed\n"
+			"hint: 'git tia push' rewrites them, and pushes the result",
+			ref);
 	if (is_zero(fields[LOCAL_ID]) || g_str_has_prefix(ref, "refs/notes/") ||
 	    g_str_has_prefix(ref, TIA_SIDE_REFS))
 		return TRUE;

@@ -1,11 +1,13 @@
 #include "hooks/verify.h"
 
 #include "evidence/store.h"
+#include "privacy/seal.h"
 #include "project/pytest.h"
 #include "project/visit.h"
 #include "repo/error.h"
 #include "report/summary.h"
 #include "selection/schedule.h"
+#include "state/history.h"
 #include "state/maps.h"
 #include "world/observers.h"
 #include "world/submodules.h"
@@ -27,7 +29,7 @@ static gboolean is_noted(const TiaSelection *selection)
 static gboolean carry_forward(const TiaSelection *selection, GError **error)
 {
 	g_autoptr(TiaMap) map = tia_impact_advance(selection->impact);
-	return tia_store_commit(selection->live->project, map, selection->head, error);
+	return tia_store_commit(selection->live, map, selection->head, error);
 }
 
 /* The local map of exactly these files, if no note could add a result to it. */
@@ -42,7 +44,8 @@ static TiaEvidence *complete_local_map(TiaLive *live)
 	g_autoptr(TiaEvidence) evidence = g_new0(TiaEvidence, 1);
 	evidence->is_local = TRUE;
 	evidence->commit = g_strdup(kept->head);
-	evidence->map = tia_maps_load(project->state, kept->id, &evidence->size);
+	evidence->map =
+		tia_map_unseal(tia_maps_load(project->state, kept->id, &evidence->size), live);
 	for (guint i = 0; evidence->map && i < evidence->map->tests->len; i++)
 		if (tia_map_test(evidence->map, i)->status == TIA_TEST_PENDING)
 			return NULL;
@@ -84,7 +87,11 @@ gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has
 	g_autoptr(TiaSelection) selection = assess(project, commit, error);
 	g_thread_join(warming);
 	*has_pending = selection && selection->plan && tia_plan_has_work(selection->plan);
-	return selection && (!selection->plan || carry_forward(selection, error));
+	if (!selection || !selection->plan)
+		return selection != NULL;
+	gboolean is_carried = carry_forward(selection, error);
+	tia_history_add_cost(project->state, project->profile, tia_project_seconds(project));
+	return is_carried;
 }
 
 static gboolean apply_schedule(const TiaSelection *selection, const char *const *branches,
@@ -148,7 +155,7 @@ static TiaRun *run_pending(TiaProject *project, const TiaVerifyOptions *options,
 	TiaRun *run = tia_run(selection, &(TiaRunOptions){0}, error);
 	if (run) {
 		tia_run_store(run, selection);
-		tia_run_remember(run, selection);
+		tia_run_remember(run, selection, TRUE);
 	}
 	return run;
 }

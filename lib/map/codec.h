@@ -4,7 +4,10 @@
 #include "map/map.h"
 
 /* The stored form of a map, which git-tia-map(5) describes. */
-#define TIA_MAP_VERSION 1
+#define TIA_MAP_VERSION 2
+/* Of the header. */
+#define TIA_MAP_AWAITS_DISCOVERY 1U
+#define TIA_MAP_IS_OUTDATED 2U
 #define TIA_MAP_MAX_BYTES (512U << 20)
 /* Durations are stored in ticks. */
 #define TIA_MAP_MICROS_PER_TICK 100U
@@ -14,7 +17,8 @@
 GBytes *tia_map_encode(const TiaMap *map);
 
 /*
- * Fails with TIA_ERROR_DAMAGED or TIA_ERROR_NEWER. Only a map that never left this machine
+ * A map of format 1 comes out as outdated. Fails with TIA_ERROR_DAMAGED or TIA_ERROR_NEWER. Only a
+ * map that never left this machine
  * (`is_local`) may name a path outside the repository.
  */
 TiaMap *tia_map_decode(GBytes *bytes, gboolean is_local, GError **error);

@@ -1,5 +1,6 @@
 #include "map/envelope.h"
 
+#include "map/transfer.h"
 #include "outline/pack.h"
 #include "repo/error.h"
 #include "repo/path.h"
@@ -8,6 +9,8 @@
 
 /* Text that repeats what came before could otherwise grow with the square of the input. */
 #define MAX_TEXT_GROWTH 256
+/* Merging them takes time with the square of their number. */
+#define MAX_REDS 10000
 
 typedef struct {
 	TiaUnpacker in;
@@ -56,6 +59,19 @@ static const char *unpack_id(Reader *reader, const TiaFile *file, const char *pr
 	else
 		g_string_append_len(text, previous, (gssize)(code / 2));
 	return unpack_rest(reader);
+}
+
+static guint unpack_step(Reader *reader, guint from, guint limit)
+{
+	guint step = tia_unpack_below(&reader->in, G_MAXUINT);
+	guint to = step % 2 ? from - step / 2 - 1 : from + step / 2;
+	require(reader, to < limit);
+	return to;
+}
+
+static gint64 unpack_time(Reader *reader)
+{
+	return (gint64)(tia_unpack_number(&reader->in) & G_MAXINT64);
 }
 
 static void unpack_strings(Reader *reader, GPtrArray *strings)
@@ -118,6 +134,10 @@ static void unpack_fact(Reader *reader)
 				facts->len ? tia_map_fact(reader->map, facts->len - 1)->key : "");
 	if (reader->in.remaining)
 		tia_unpack_digests(&reader->in, &fact.value, 1);
+	if (reader->in.remaining)
+		fact.flags = tia_unpack_below(&reader->in, TIA_FACT_WITHHELD);
+	if (reader->in.remaining)
+		fact.key_id = tia_unpack_below(&reader->in, G_MAXUINT);
 	require(reader, reader->is_local || !tia_fact_names_a_path(&fact) || !*fact.key ||
 				tia_path_is_inside(fact.key));
 	g_array_append_val(reader->map->facts, fact);
@@ -157,16 +177,17 @@ static void unpack_test(Reader *reader)
 	if (reader->in.failed)
 		return;
 	test.id = unpack_id(reader, tia_map_file(map, test.file), previous.id);
-	guint status = tia_unpack_below(&reader->in, (guint64)2 * TIA_N_TEST_STATUSES);
+	guint status = tia_unpack_below(&reader->in, G_MAXUINT16);
 	test.status = status % TIA_N_TEST_STATUSES;
-	test.is_unstable = status >= TIA_N_TEST_STATUSES;
+	test.is_unstable = status / TIA_N_TEST_STATUSES % 2 != 0;
+	test.flags = status / TIA_N_TEST_STATUSES / 2;
 	guint64 ticks = tia_unpack_below(&reader->in, G_MAXUINT);
 	test.micros = MIN(ticks * TIA_MAP_MICROS_PER_TICK, G_MAXUINT);
-	guint step = tia_unpack_below(&reader->in, G_MAXUINT);
-	test.deps = step % 2 ? previous.deps - step / 2 - 1 : previous.deps + step / 2;
-	require(reader, test.deps < reader->n_sets);
+	test.deps = unpack_step(reader, previous.deps, reader->n_sets);
 	if (reader->in.remaining)
 		test.reason = unpack_after(reader, previous.reason);
+	if (reader->in.remaining)
+		test.excuse = tia_unpack_number(&reader->in);
 	if (reader->in.failed)
 		return;
 	const char *path = tia_map_file(map, test.file)->path;
@@ -174,6 +195,27 @@ static void unpack_test(Reader *reader)
 	require(reader, strncmp(test.id, path, length) == 0 &&
 				(!test.id[length] || strncmp(test.id + length, "::", 2) == 0));
 	g_array_append_val(map->tests, test);
+}
+
+static void unpack_ids(Reader *reader, GPtrArray *ids)
+{
+	tia_unpack_record(&reader->in);
+	for (guint index = 0; reader->in.remaining && !reader->in.failed;) {
+		index = unpack_step(reader, index, reader->map->tests->len);
+		if (!reader->in.failed)
+			g_ptr_array_add(ids, (char *)tia_map_test(reader->map, index)->id);
+	}
+}
+
+static void unpack_red(Reader *reader)
+{
+	TiaRedRun like = {.kind = tia_unpack_below(&reader->in, TIA_N_RED_KINDS)};
+	like.time = unpack_time(reader);
+	tia_unpack_digests(&reader->in, &like.options, 1);
+	like.needs_options = tia_unpack_number(&reader->in) != 0;
+	TiaRedRun *red = tia_map_add_red(reader->map, &like);
+	unpack_ids(reader, red->tests);
+	unpack_ids(reader, red->failed);
 }
 
 static void unpack_map(Reader *reader)
@@ -186,8 +228,12 @@ static void unpack_map(Reader *reader)
 	reader->n_sets = tia_unpack_below(in, in->length);
 	guint n_tests = tia_unpack_below(in, in->length);
 	map->session = tia_unpack_below(in, reader->n_sets);
-	map->awaits_discovery = tia_unpack_number(in) != 0;
-	map->full_run_time = (gint64)(tia_unpack_number(in) & G_MAXINT64);
+	guint64 flags = tia_unpack_number(in);
+	map->awaits_discovery = (flags & TIA_MAP_AWAITS_DISCOVERY) != 0;
+	map->is_outdated = (flags & TIA_MAP_IS_OUTDATED) != 0;
+	map->full_run_time = unpack_time(reader);
+	guint n_reds = in->remaining ? tia_unpack_below(in, MAX_REDS) : 0;
+	map->green_time = in->remaining ? unpack_time(reader) : 0;
 	unpack_strings(reader, map->test_patterns);
 	unpack_strings(reader, map->imported);
 	for (guint i = 0; i < n_files && tia_unpack_record(in); i++)
@@ -199,6 +245,25 @@ static void unpack_map(Reader *reader)
 		unpack_set(reader, depths);
 	for (guint i = 0; i < n_tests && tia_unpack_record(in); i++)
 		unpack_test(reader);
+	for (guint i = 0; i < n_reds && tia_unpack_record(in); i++)
+		unpack_red(reader);
+}
+
+/*
+ * In format 1, a pass may be a skip for want of a service, or stand for content that never ran, and
+ * nothing says which facts and ids are private. Tests, outcomes, durations and the code that ran
+ * stay.
+ */
+static TiaMap *upgrade(TiaMap *map)
+{
+	for (guint i = 0; i < map->facts->len; i++)
+		tia_map_fact(map, i)->key = NULL;
+	for (guint i = 0; i < map->tests->len; i++)
+		if (strchr(tia_map_test(map, i)->id, '['))
+			tia_map_test(map, i)->flags |= TIA_TEST_PRIVATE_ID;
+	map->session = TIA_EMPTY_SET;
+	map->is_outdated = TRUE;
+	return tia_map_rebuild(map);
 }
 
 TiaMap *tia_map_decode(GBytes *bytes, gboolean is_local, GError **error)
@@ -216,7 +281,7 @@ TiaMap *tia_map_decode(GBytes *bytes, gboolean is_local, GError **error)
 	tia_unpacker_init(&reader.in, g_bytes_get_data(body, NULL), length, map->strings);
 	unpack_map(&reader);
 	if (tia_unpacker_finish(&reader.in))
-		return g_steal_pointer(&map);
+		return tia_envelope_is_old(bytes) ? upgrade(map) : g_steal_pointer(&map);
 	g_set_error(error, TIA_ERROR, TIA_ERROR_DAMAGED, "is damaged: its content is malformed");
 	return NULL;
 }

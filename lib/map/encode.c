@@ -22,6 +22,12 @@ static void pack_after(TiaPacker *packer, const char *text, const char *previous
 	tia_pack_text(packer, text + shared);
 }
 
+/* Twice the rise, or twice the fall less one. */
+static void pack_step(TiaPacker *packer, guint from, guint to)
+{
+	tia_pack_number(packer, to >= from ? 2 * (to - from) : 2 * (from - to) - 1);
+}
+
 static void pack_strings(TiaPacker *packer, const GPtrArray *strings)
 {
 	tia_pack_record(packer, strings->len);
@@ -61,11 +67,17 @@ static void pack_file(TiaPacker *packer, const TiaMap *map, guint index)
 
 static void pack_fact(TiaPacker *packer, const TiaFact *fact, const char *previous)
 {
-	tia_pack_record(packer, fact->value ? 4 : 3);
+	guint flags = fact->flags & ~TIA_FACT_WITHHELD;
+	guint n_optional = fact->key_id ? 3 : flags ? 2 : fact->value != 0;
+	tia_pack_record(packer, 3 + n_optional);
 	tia_pack_number(packer, fact->kind);
 	pack_after(packer, fact->key, previous);
-	if (fact->value)
+	if (n_optional > 0)
 		tia_pack_digests(packer, &fact->value, 1);
+	if (n_optional > 1)
+		tia_pack_number(packer, flags);
+	if (n_optional > 2)
+		tia_pack_number(packer, fact->key_id);
 }
 
 /* A set holds units of one file, or facts, or sets. Units count from their file's first. */
@@ -125,26 +137,58 @@ static void pack_id(TiaPacker *packer, const TiaMap *map, guint index, guint *un
 static void pack_test(TiaPacker *packer, const TiaMap *map, guint index, guint *unit)
 {
 	const TiaTest *test = tia_map_test(map, index);
-	tia_pack_record(packer, *test->reason ? 8 : 6);
+	tia_pack_record(packer, test->excuse ? 9 : *test->reason ? 8 : 6);
 	tia_pack_number(packer, test->file);
 	pack_id(packer, map, index, unit);
-	tia_pack_number(packer, test->status + (test->is_unstable ? TIA_N_TEST_STATUSES : 0));
+	tia_pack_number(packer, test->status + TIA_N_TEST_STATUSES * (2 * test->flags +
+								      (test->is_unstable != 0)));
 	tia_pack_number(packer, ((guint64)test->micros + TIA_MAP_MICROS_PER_TICK - 1) /
 					TIA_MAP_MICROS_PER_TICK);
-	TiaSetId before = index ? test[-1].deps : TIA_EMPTY_SET;
-	tia_pack_number(packer, test->deps >= before ? 2 * (test->deps - before)
-						     : 2 * (before - test->deps) - 1);
-	if (*test->reason)
+	pack_step(packer, index ? test[-1].deps : TIA_EMPTY_SET, test->deps);
+	if (*test->reason || test->excuse)
 		pack_after(packer, test->reason, index ? test[-1].reason : "");
+	if (test->excuse)
+		tia_pack_number(packer, test->excuse);
+}
+
+/* Tests mostly run in the map's order, so each is a step from the one before. */
+static void pack_ids(TiaPacker *packer, const TiaMap *map, GHashTable *tests, const GPtrArray *ids)
+{
+	g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(guint));
+	for (guint i = 0; i < ids->len; i++) {
+		const TiaTest *test = g_hash_table_lookup(tests, ids->pdata[i]);
+		if (test)
+			g_array_append_vals(indices, &(guint){test - tia_map_test(map, 0)}, 1);
+	}
+	tia_pack_record(packer, indices->len);
+	for (guint i = 0, before = 0; i < indices->len; before = g_array_index(indices, guint, i++))
+		pack_step(packer, before, g_array_index(indices, guint, i));
+}
+
+static void pack_reds(TiaPacker *packer, const TiaMap *map)
+{
+	g_autoptr(GHashTable) tests = map->reds->len ? tia_map_tests_by_id(map) : NULL;
+	for (guint i = 0; i < map->reds->len; i++) {
+		const TiaRedRun *red = tia_map_red(map, i);
+		tia_pack_record(packer, 4);
+		tia_pack_number(packer, red->kind);
+		tia_pack_number(packer, red->time);
+		tia_pack_digests(packer, &red->options, 1);
+		tia_pack_number(packer, red->needs_options);
+		pack_ids(packer, map, tests, red->tests);
+		pack_ids(packer, map, tests, red->failed);
+	}
 }
 
 GBytes *tia_map_encode(const TiaMap *map)
 {
 	TiaPacker packer;
 	tia_packer_init(&packer);
-	const guint64 header[] = {map->files->len,   map->facts->len, tia_map_count_sets(map),
-				  map->tests->len,   map->session,    map->awaits_discovery,
-				  map->full_run_time};
+	guint flags = (map->awaits_discovery ? TIA_MAP_AWAITS_DISCOVERY : 0) |
+		      (map->is_outdated ? TIA_MAP_IS_OUTDATED : 0);
+	const guint64 header[] = {map->files->len,    map->facts->len, tia_map_count_sets(map),
+				  map->tests->len,    map->session,    flags,
+				  map->full_run_time, map->reds->len,  map->green_time};
 	tia_pack_record(&packer, G_N_ELEMENTS(header));
 	for (gsize i = 0; i < G_N_ELEMENTS(header); i++)
 		tia_pack_number(&packer, header[i]);
@@ -158,6 +202,7 @@ GBytes *tia_map_encode(const TiaMap *map)
 		pack_set(&packer, map, set);
 	for (guint i = 0, unit = 0; i < map->tests->len; i++)
 		pack_test(&packer, map, i, &unit);
+	pack_reds(&packer, map);
 	g_autoptr(GBytes) body = tia_packer_finish(&packer);
 	return tia_envelope_seal(body, map->tree);
 }

@@ -54,7 +54,7 @@ GBytes *tia_envelope_open(GBytes *sealed, char **tree, GError **error)
 			    version);
 		return NULL;
 	}
-	if (!version || g_strv_length(fields) != N_FIELDS)
+	if (!version || *fields[FIELD_VERSION] == '0' || g_strv_length(fields) != N_FIELDS)
 		return damaged(error, "its first line is malformed");
 
 	/* Whatever git appended to the note is not part of it. */
@@ -70,4 +70,11 @@ GBytes *tia_envelope_open(GBytes *sealed, char **tree, GError **error)
 	const char *id = fields[FIELD_TREE];
 	*tree = *id && !id[strspn(id, "0123456789abcdef")] ? g_strdup(id) : NULL;
 	return g_steal_pointer(&body);
+}
+
+gboolean tia_envelope_is_old(GBytes *sealed)
+{
+	gsize length = strlen(TIA_ENVELOPE_OLD);
+	return g_bytes_get_size(sealed) >= length &&
+	       memcmp(g_bytes_get_data(sealed, NULL), TIA_ENVELOPE_OLD, length) == 0;
 }

@@ -1,6 +1,6 @@
 #include "map/fact.h"
 
-#include "repo/git.h"
+#include "repo/key.h"
 
 #include <string.h>
 
@@ -22,8 +22,6 @@ gboolean tia_fact_names_a_path(const TiaFact *fact)
 
 gboolean tia_fact_holds(const TiaFact *fact, TiaDigest now)
 {
-	if (fact->value == TIA_DIGEST_PRESENT)
-		return now != TIA_DIGEST_ABSENT;
 	return fact->value == now && now != TIA_DIGEST_UNKNOWN;
 }
 
@@ -36,16 +34,42 @@ static const char *verb(const TiaFact *fact, TiaDigest now, const char *came, co
 	return now == TIA_DIGEST_ABSENT ? went : "changed";
 }
 
+static char *describe_withheld(const TiaFact *fact)
+{
+	gboolean is_named = fact->kind == TIA_FACT_VARIABLE && !tia_token_find(fact->key) &&
+			    !strpbrk(fact->key, TIA_ALL_VARIABLES TIA_VARIABLE_NAMES);
+	return g_strdup_printf("the note withholds %s%s; " TIA_KEY_HINT,
+			       is_named				 ? "the variable "
+			       : fact->kind == TIA_FACT_VARIABLE ? "a variable"
+			       : fact->kind == TIA_FACT_OPTIONS	 ? "pytest's options"
+			       : fact->kind == TIA_FACT_LIST	 ? "a directory's listing"
+								 : "a file that git does not track",
+			       is_named ? fact->key : "");
+}
+
+char *tia_fact_changed_path(const TiaFact *fact)
+{
+	if (fact->kind > TIA_FACT_CONFIG || fact->flags & TIA_FACT_WITHHELD ||
+	    tia_token_find(fact->key))
+		return NULL;
+	return g_strconcat(*fact->key ? fact->key : ".", fact->kind == TIA_FACT_LIST ? "/" : "",
+			   NULL);
+}
+
 char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 {
 	const char *key = fact->key;
+	if (fact->flags & TIA_FACT_WITHHELD)
+		return describe_withheld(fact);
+	if (tia_token_find(key))
+		return g_strdup("a file or variable that the note does not name is missing here");
 	switch (fact->kind) {
 	case TIA_FACT_LIST:
-		return g_strdup_printf("%s/: its listing changed", *key ? key : ".");
+		return g_strdup("its listing changed");
 	case TIA_FACT_MODULE:
-		return g_strdup_printf("%s: can now be imported", key);
+		return g_strdup("can now be imported");
 	case TIA_FACT_CONFIG:
-		return g_strdup_printf("%s: pytest's configuration changed", key);
+		return g_strdup("pytest's configuration changed");
 	case TIA_FACT_VARIABLE:
 		if (g_str_equal(key, TIA_ALL_VARIABLES) || g_str_equal(key, TIA_VARIABLE_NAMES))
 			return g_strdup("the environment variables, read as a whole, changed");
@@ -55,6 +79,11 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 		return g_strdup("pytest's options changed");
 	case TIA_FACT_PACKAGE:
 	case TIA_FACT_SITE:
+		if (g_str_has_suffix(key, TIA_NAMESAKE))
+			return g_strdup_printf(
+				"a library's module named like the project's %.*s %s",
+				(int)(strlen(key) - strlen(TIA_NAMESAKE)), key,
+				verb(fact, now, "is new", "is gone"));
 		return g_strdup_printf("the installed %s %s", key,
 				       verb(fact, now, "is new", "is gone"));
 	case TIA_FACT_CYTHON:
@@ -65,7 +94,7 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 	case TIA_FACT_PYTHON:
 		return g_strdup_printf("Python's %s changed", key);
 	default:
-		return g_strdup_printf("%s: %s", key, verb(fact, now, "added", "removed"));
+		return g_strdup(verb(fact, now, "added", "removed"));
 	}
 }
 
@@ -76,16 +105,4 @@ char *tia_touched_path(const char *key, const char **name)
 		return NULL;
 	*name = colon + 1;
 	return g_strndup(key, colon - key);
-}
-
-gboolean tia_variable_is_secret(const char *name)
-{
-	g_autofree char *upper = g_ascii_strup(name, -1);
-	for (const char *const *hint =
-		     TIA_STRV("AUTH", "CREDENTIAL", "DSN", "KEY", "PASS", "PRIVATE", "PWD",
-			      "SECRET", "TOKEN", "_URI", "_URL");
-	     *hint; hint++)
-		if (strstr(upper, *hint))
-			return TRUE;
-	return FALSE;
 }

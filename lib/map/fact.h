@@ -33,6 +33,7 @@ typedef enum {
 
 	TIA_FACT_CYTHON,   /* an observation of Cython code; see world/cython.h */
 	TIA_FACT_SEARCHES, /* a relation: the directory was on the import path */
+	TIA_FACT_UNSEEN,   /* a relation: something was consulted whose answer is not observed */
 
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
@@ -40,11 +41,27 @@ typedef enum {
 #define TIA_ALL_VARIABLES "*"
 #define TIA_VARIABLE_NAMES "="
 
+/* The key of TIA_FACT_OPTIONS for those that can fail a run, and no test. */
+#define TIA_VERDICT_OPTIONS "verdict"
+/* After a top-level name, in the key of TIA_FACT_PACKAGE: whether a library has that name. */
+#define TIA_NAMESAKE ".*"
+/* Keys of TIA_FACT_UNSEEN. */
+#define TIA_UNSEEN_SOCKET "a socket"
+
+typedef enum {
+	TIA_FACT_SHOWN = 1 << 0,       /* a variable or option whose value the commit shows */
+	TIA_FACT_PRIVATE_KEY = 1 << 1, /* its key has text from a private input */
+	TIA_FACT_REPINNED = 1 << 2,    /* a file that may decide it has changed since it was seen */
+	TIA_FACT_WITHHELD = 1 << 3,    /* it is from a note, under a key that this clone lacks */
+} TiaFactFlags;
+
 /* Something that a test depends on, other than code. */
 typedef struct {
 	TiaFactKind kind;
 	const char *key;
 	TiaDigest value;
+	guint flags;  /* TiaFactFlags */
+	guint key_id; /* of the key that its value is under, so that it equals no value; or 0 */
 } TiaFact;
 
 gboolean tia_fact_is_observation(const TiaFact *fact);
@@ -53,13 +70,12 @@ gboolean tia_fact_is_environment(const TiaFact *fact);
 gboolean tia_fact_names_a_path(const TiaFact *fact);
 /* Whether the world's value `now` is the one that was observed. */
 gboolean tia_fact_holds(const TiaFact *fact, TiaDigest now);
+/* The path to name before the text of tia_fact_describe_change(), or NULL. */
+char *tia_fact_changed_path(const TiaFact *fact);
 /* Says how the world came to differ, as in "the variable TZ is now set". */
 char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now);
 
 /* Splits the key of TIA_FACT_TOUCHES: returns its path, or NULL for a key without a name. */
 char *tia_touched_path(const char *key, const char **name);
-
-/* Whether a variable's value has to stay out of notes, even as a hash. */
-gboolean tia_variable_is_secret(const char *name);
 
 #endif

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+static void red_clear(gpointer data)
+{
+	TiaRedRun *red = data;
+	g_ptr_array_unref(red->tests);
+	g_ptr_array_unref(red->failed);
+}
+
 TiaMap *tia_map_new(void)
 {
 	TiaMap *map = g_new0(TiaMap, 1);
@@ -9,6 +16,8 @@ TiaMap *tia_map_new(void)
 	map->units = g_array_new(FALSE, FALSE, sizeof(TiaMapUnit));
 	map->facts = g_array_new(FALSE, FALSE, sizeof(TiaFact));
 	map->tests = g_array_new(FALSE, FALSE, sizeof(TiaTest));
+	map->reds = g_array_new(FALSE, FALSE, sizeof(TiaRedRun));
+	g_array_set_clear_func(map->reds, red_clear);
 	map->test_patterns = g_ptr_array_new();
 	map->imported = g_ptr_array_new();
 	map->set_starts = g_array_new(FALSE, TRUE, sizeof(guint));
@@ -24,6 +33,7 @@ void tia_map_free(TiaMap *map)
 	g_array_unref(map->units);
 	g_array_unref(map->facts);
 	g_array_unref(map->tests);
+	g_array_unref(map->reds);
 	g_ptr_array_unref(map->test_patterns);
 	g_ptr_array_unref(map->imported);
 	g_array_unref(map->set_starts);
@@ -46,6 +56,34 @@ guint tia_map_find_file(const TiaMap *map, const char *path)
 	return g_array_binary_search(map->files, &(TiaFile){.path = path}, compare_files, &index)
 		       ? index
 		       : TIA_NO_FILE;
+}
+
+guint tia_map_count_results(const TiaMap *map)
+{
+	guint count = 0;
+	for (guint i = 0; i < map->tests->len; i++)
+		count += tia_map_test(map, i)->status >= TIA_TEST_PASSED;
+	return count;
+}
+
+TiaTree *tia_map_tree(const TiaMap *map)
+{
+	TiaTree *tree = tia_tree_of_commit(NULL, NULL, NULL);
+	for (guint i = 0; i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		TiaTreeEntry entry = {.path = file->path, .digest = file->digest};
+		if (file->flags & TIA_FILE_LISTED)
+			g_array_append_val(tree->entries, entry);
+	}
+	return tree;
+}
+
+GHashTable *tia_map_tests_by_id(const TiaMap *map)
+{
+	GHashTable *tests = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < map->tests->len; i++)
+		g_hash_table_insert(tests, (char *)tia_map_test(map, i)->id, tia_map_test(map, i));
+	return tests;
 }
 
 const char *tia_map_keep(TiaMap *map, const char *text)
@@ -79,6 +117,15 @@ TiaTest *tia_map_add_test(TiaMap *map, const char *id, guint file, TiaTestStatus
 	return tia_map_test(map, map->tests->len - 1);
 }
 
+TiaRedRun *tia_map_add_red(TiaMap *map, const TiaRedRun *like)
+{
+	TiaRedRun red = *like;
+	red.tests = g_ptr_array_new();
+	red.failed = g_ptr_array_new();
+	g_array_append_val(map->reds, red);
+	return tia_map_red(map, map->reds->len - 1);
+}
+
 static char *fact_key(const TiaFact *fact)
 {
 	return g_strdup_printf("%d %" G_GUINT64_FORMAT " %s", fact->kind, fact->value, fact->key);
@@ -92,7 +139,7 @@ TiaDep tia_map_add_fact(TiaMap *map, TiaFactKind kind, const char *key, TiaDiges
 			g_hash_table_insert(map->fact_index, fact_key(tia_map_fact(map, i)),
 					    GUINT_TO_POINTER(tia_dep(TIA_DEP_FACT, i)));
 	}
-	TiaFact fact = {kind, key, value};
+	TiaFact fact = {.kind = kind, .key = key, .value = value};
 	g_autofree char *identity = fact_key(&fact);
 	TiaDep dep = GPOINTER_TO_UINT(g_hash_table_lookup(map->fact_index, identity));
 	if (dep)
@@ -101,6 +148,15 @@ TiaDep tia_map_add_fact(TiaMap *map, TiaFactKind kind, const char *key, TiaDiges
 	fact.key = tia_map_keep(map, key);
 	g_array_append_val(map->facts, fact);
 	g_hash_table_insert(map->fact_index, g_steal_pointer(&identity), GUINT_TO_POINTER(dep));
+	return dep;
+}
+
+TiaDep tia_map_copy_fact(TiaMap *map, const TiaFact *fact)
+{
+	TiaDep dep = tia_map_add_fact(map, fact->kind, fact->key, fact->value);
+	TiaFact *copy = tia_map_fact(map, tia_dep_index(dep));
+	copy->flags |= fact->flags;
+	copy->key_id = fact->key_id;
 	return dep;
 }
 

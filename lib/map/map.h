@@ -3,6 +3,7 @@
 
 #include "map/fact.h"
 #include "outline/outline.h"
+#include "repo/tree.h"
 
 #define TIA_NO_FILE G_MAXUINT
 
@@ -41,9 +42,10 @@ typedef enum {
 	TIA_FILE_TESTS = 1 << 4,      /* pytest looks for tests in it */
 	TIA_FILE_PLUGIN = 1 << 5,     /* a conftest or another plugin */
 	TIA_FILE_UNCOMPILED = 1 << 6, /* no interpreter has seen it since it changed */
-	TIA_FILE_UNCOLLECTED = 1 << 7, /* pytest has to collect it again */
-	TIA_FILE_UNCONFIRMED = 1 << 8, /* what importing it now does is only foreseen */
-	TIA_FILE_REWRITTEN = 1 << 9,   /* by an import hook, which may act on any of its text */
+	TIA_FILE_UNCOLLECTED = 1 << 7,	  /* pytest has to collect it again */
+	TIA_FILE_UNCONFIRMED = 1 << 8,	  /* what importing it now does is only foreseen */
+	TIA_FILE_REWRITTEN = 1 << 9,	  /* by an import hook, which may act on any of its text */
+	TIA_FILE_UNPROVEN_SKIP = 1 << 10, /* skipped as a whole, perhaps on something unobserved */
 } TiaFileFlags;
 
 typedef struct {
@@ -73,6 +75,16 @@ typedef enum {
 	TIA_N_TEST_STATUSES,
 } TiaTestStatus;
 
+typedef enum {
+	TIA_TEST_PRIVATE_ID = 1 << 0, /* its id has text that the commit does not show */
+	TIA_TEST_UNPROVEN_SKIP = 1
+				 << 1, /* something unobserved may have decided its skip or xfail */
+	TIA_TEST_MAY_BE_FIXED =
+		1 << 2, /* something that it depends on has changed since it failed */
+	TIA_TEST_PASSES_ALONE =
+		1 << 3, /* it has failed after other tests, and passed without them */
+} TiaTestFlags;
+
 typedef struct {
 	const char *id;	    /* pytest's, with the path counted from the repository's root */
 	const char *reason; /* why it is pending, or "" */
@@ -81,7 +93,26 @@ typedef struct {
 	gboolean is_unstable; /* it depends on the order of tests */
 	guint micros;	      /* its duration */
 	TiaSetId deps;
+	guint flags;	/* TiaTestFlags */
+	guint64 excuse; /* for a pending test, the settings that leave it out all the same, or 0 */
 } TiaTest;
+
+typedef enum {
+	TIA_RED_TESTS, /* tests failed */
+	TIA_RED_PART,  /* pytest failed a run of some tests, and none of them */
+	TIA_RED_SUITE, /* likewise, a run of all tests */
+	TIA_N_RED_KINDS,
+} TiaRedKind;
+
+/* A run that failed, and that no later one has made good. See red.h. */
+typedef struct {
+	TiaRedKind kind;
+	gint64 time;		/* in Unix microseconds; no two have the same */
+	GPtrArray *tests;	/* the ids that one process ran, in order; none for TIA_RED_SUITE */
+	GPtrArray *failed;	/* those that failed */
+	TiaDigest options;	/* see TIA_VERDICT_OPTIONS */
+	gboolean needs_options; /* it has since passed with others */
+} TiaRedRun;
 
 /* What every test depends on, as of one state of the project's files. */
 typedef struct {
@@ -94,8 +125,11 @@ typedef struct {
 	GPtrArray *imported;	   /* top-level modules from outside the project, sorted */
 	gboolean awaits_discovery; /* files have come since pytest last looked for tests */
 	gint64 full_run_time;	   /* when all tests last ran, in Unix seconds; 0 if never */
-	gboolean is_whole;	   /* it has just come from one run of all tests; never stored */
-	char *tree;		   /* id of the tree that a note was written for, or NULL */
+	GArray *reds;		   /* TiaRedRun, oldest first */
+	gint64 green_time;    /* of the last run that made good a failure of a whole run, or 0 */
+	gboolean is_outdated; /* it is from format 1, and vouches for no pass */
+	gboolean is_whole;    /* it has just come from one run of all tests; never stored */
+	char *tree;	      /* id of the tree that a note was written for, or NULL */
 
 	GArray *set_starts; /* guint: where each set starts in set_deps, then where the last ends */
 	GArray *set_deps;   /* TiaDep */
@@ -128,6 +162,11 @@ static inline TiaTest *tia_map_test(const TiaMap *map, guint index)
 	return &g_array_index(map->tests, TiaTest, index);
 }
 
+static inline TiaRedRun *tia_map_red(const TiaMap *map, guint index)
+{
+	return &g_array_index(map->reds, TiaRedRun, index);
+}
+
 static inline guint tia_map_count_sets(const TiaMap *map)
 {
 	return map->set_starts->len - 1;
@@ -144,6 +183,15 @@ static inline const TiaDep *tia_map_set(const TiaMap *map, TiaSetId set, guint *
 /* The index of a file, or TIA_NO_FILE. */
 guint tia_map_find_file(const TiaMap *map, const char *path);
 
+/* How many tests have passed or failed. */
+guint tia_map_count_results(const TiaMap *map);
+
+/* The files that git listed, without their blobs. It borrows the paths. */
+TiaTree *tia_map_tree(const TiaMap *map);
+
+/* Id -> TiaTest, valid until a test is added. */
+GHashTable *tia_map_tests_by_id(const TiaMap *map);
+
 /* A copy of `text` that lives as long as the map. */
 const char *tia_map_keep(TiaMap *map, const char *text);
 
@@ -151,8 +199,11 @@ const char *tia_map_keep(TiaMap *map, const char *text);
 guint tia_map_add_file(TiaMap *map, const char *path, TiaDigest digest, guint flags);
 void tia_map_add_unit(TiaMap *map, const TiaShape *shape);
 TiaTest *tia_map_add_test(TiaMap *map, const char *id, guint file, TiaTestStatus status);
+/* With the time, kind and options of `like`, and no tests. */
+TiaRedRun *tia_map_add_red(TiaMap *map, const TiaRedRun *like);
 
 /* These return what the map already has, if it has it. */
+TiaDep tia_map_copy_fact(TiaMap *map, const TiaFact *fact);
 TiaDep tia_map_add_fact(TiaMap *map, TiaFactKind kind, const char *key, TiaDigest value);
 /* Reorders `deps`, an array of TiaDep. */
 TiaSetId tia_map_add_set(TiaMap *map, GArray *deps);

@@ -1,5 +1,6 @@
 #include "map/merge.h"
 
+#include "map/red.h"
 #include "map/transfer.h"
 
 #include <string.h>
@@ -58,8 +59,7 @@ static gboolean sessions_agree(const TiaMap *a, const TiaMap *b)
 			char *key = g_strdup_printf("%d %s", fact->kind, fact->key);
 			const TiaFact *other = g_hash_table_lookup(seen, key);
 			g_hash_table_replace(seen, key, fact);
-			if (other && !tia_fact_holds(other, fact->value) &&
-			    !tia_fact_holds(fact, other->value) && other->value != fact->value)
+			if (other && other->value != fact->value)
 				return FALSE;
 		}
 	}
@@ -68,7 +68,7 @@ static gboolean sessions_agree(const TiaMap *a, const TiaMap *b)
 
 gboolean tia_map_agree(const TiaMap *a, const TiaMap *b)
 {
-	return files_agree(a, b) && sessions_agree(a, b);
+	return a->is_outdated == b->is_outdated && files_agree(a, b) && sessions_agree(a, b);
 }
 
 static gboolean is_collected(const TiaFile *file)
@@ -84,7 +84,7 @@ static guint merged_flags(const TiaFile *first, const TiaFile *second, TiaMergeR
 		if (first->flags & TIA_FILE_LOADED)
 			flags &= first->flags | ~(TIA_FILE_RAISED | UNTIL_IMPORTED);
 		if (first->flags & TIA_FILE_TESTS)
-			flags &= first->flags | ~TIA_FILE_UNCOLLECTED;
+			flags &= first->flags | ~(TIA_FILE_UNCOLLECTED | TIA_FILE_UNPROVEN_SKIP);
 		return flags;
 	}
 	if (is_collected(first) || is_collected(second))
@@ -115,14 +115,6 @@ static void merge_files(TiaTransfer *const sides[2], TiaMergeRule rule)
 		else
 			file->digest = TIA_DIGEST_UNKNOWN;
 	}
-}
-
-static GHashTable *tests_by_id(const TiaMap *map)
-{
-	GHashTable *tests = g_hash_table_new(g_str_hash, g_str_equal);
-	for (guint i = 0; i < map->tests->len; i++)
-		g_hash_table_insert(tests, (char *)tia_map_test(map, i)->id, tia_map_test(map, i));
-	return tests;
 }
 
 /* Whether `map` has only foreseen an import that `other` has seen. */
@@ -171,7 +163,7 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 {
 	const TiaMap *first = sides[0]->from;
 	const TiaMap *second = sides[1]->from;
-	g_autoptr(GHashTable) unpaired = tests_by_id(first);
+	g_autoptr(GHashTable) unpaired = tia_map_tests_by_id(first);
 	const gboolean lags[2] = {lags_behind(first, second), lags_behind(second, first)};
 	for (guint i = 0; i < second->tests->len; i++) {
 		const TiaTest *test = tia_map_test(second, i);
@@ -185,6 +177,7 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 					  ? tia_transfer_test(sides[0], rival)
 					  : tia_transfer_test(sides[1], test);
 		merged->is_unstable = test->is_unstable || (rival && rival->is_unstable);
+		merged->flags |= (test->flags | (rival ? rival->flags : 0)) & TIA_TEST_PRIVATE_ID;
 		merged->micros = merged->micros ? merged->micros : test->micros;
 	}
 	for (guint i = 0; i < first->tests->len; i++) {
@@ -209,6 +202,8 @@ TiaMap *tia_map_merge(const TiaMap *first, const TiaMap *second, TiaMergeRule ru
 		tia_transfer_contexts(sides[side]);
 	}
 	merge_tests(sides, rule);
+	tia_reds_prune(merged);
+	merged->is_outdated = first->is_outdated && second->is_outdated;
 	merged->awaits_discovery = first->awaits_discovery && second->awaits_discovery;
 	return merged;
 }

@@ -1,5 +1,6 @@
 #include "map/transfer.h"
 
+#include "map/red.h"
 #include "repo/path.h"
 
 #include <string.h>
@@ -55,8 +56,7 @@ TiaSetId tia_transfer_set(TiaTransfer *transfer, TiaSetId set)
 			const TiaFact *fact = &transfer->facts[index];
 			TiaDep *added = &transfer->added_facts[index];
 			if (fact->key && !*added)
-				*added = tia_map_add_fact(transfer->to, fact->kind, fact->key,
-							  fact->value);
+				*added = tia_map_copy_fact(transfer->to, fact);
 			if (fact->key)
 				dep = *added;
 		} else if (transfer->units[index] != TIA_NO_UNIT) {
@@ -106,6 +106,8 @@ TiaTest *tia_transfer_test(TiaTransfer *transfer, const TiaTest *test)
 	copy->reason = g_string_chunk_insert_const(to->strings, test->reason);
 	copy->is_unstable = test->is_unstable;
 	copy->micros = test->micros;
+	copy->flags = test->flags;
+	copy->excuse = test->excuse;
 	copy->deps = tia_transfer_set(transfer, test->deps);
 	return copy;
 }
@@ -126,34 +128,55 @@ void tia_transfer_session(TiaTransfer *transfer)
 	add_strings(to, to->test_patterns, from->test_patterns);
 	add_strings(to, to->imported, from->imported);
 	to->full_run_time = MAX(to->full_run_time, from->full_run_time);
+	tia_reds_merge(to, from);
 }
 
-static void conceal(TiaFact *fact)
+TiaMap *tia_map_draft(const TiaMap *map)
 {
-	if (fact->kind == TIA_FACT_VARIABLE && fact->value && tia_variable_is_secret(fact->key))
-		fact->value = TIA_DIGEST_PRESENT;
-	if (!tia_fact_names_a_path(fact) || *fact->key != '/')
-		return;
-	/* Another machine cannot check such a file, so there it counts as changed. */
-	if (fact->kind == TIA_FACT_READ && fact->value != TIA_DIGEST_ABSENT)
-		*fact = (TiaFact){TIA_FACT_READ, "(a file outside the repository)",
-				  TIA_DIGEST_UNKNOWN};
-	else
-		fact->key = NULL;
+	TiaMap *draft = tia_map_new();
+	g_array_append_vals(draft->files, map->files->data, map->files->len);
+	g_array_append_vals(draft->units, map->units->data, map->units->len);
+	g_array_append_vals(draft->facts, map->facts->data, map->facts->len);
+	g_array_append_vals(draft->tests, map->tests->data, map->tests->len);
+	g_ptr_array_extend(draft->test_patterns, map->test_patterns, NULL, NULL);
+	g_ptr_array_extend(draft->imported, map->imported, NULL, NULL);
+	g_array_unref(draft->set_starts);
+	g_array_unref(draft->set_deps);
+	draft->set_starts = g_array_ref(map->set_starts);
+	draft->set_deps = g_array_ref(map->set_deps);
+	tia_reds_merge(draft, map);
+	draft->session = map->session;
+	draft->awaits_discovery = map->awaits_discovery;
+	draft->full_run_time = map->full_run_time;
+	draft->is_outdated = map->is_outdated;
+	draft->tree = g_strdup(map->tree);
+	return draft;
 }
 
-TiaMap *tia_map_for_sharing(const TiaMap *map)
+static int compare_paths(gconstpointer a, gconstpointer b)
 {
-	TiaMap *copy = tia_map_new();
-	g_autoptr(TiaTransfer) transfer = tia_transfer_new(map, copy);
-	for (guint i = 0; i < map->facts->len; i++)
-		conceal(&transfer->facts[i]);
-	for (guint i = 0; i < map->files->len; i++)
-		tia_transfer_file(transfer, tia_map_file(map, i));
+	return strcmp((*(const TiaFile *const *)a)->path, (*(const TiaFile *const *)b)->path);
+}
+
+TiaMap *tia_map_rebuild(const TiaMap *draft)
+{
+	TiaMap *map = tia_map_new();
+	g_autoptr(TiaTransfer) transfer = tia_transfer_new(draft, map);
+	g_autoptr(GPtrArray) files = g_ptr_array_sized_new(draft->files->len);
+	for (guint i = 0; i < draft->files->len; i++)
+		g_ptr_array_add(files, tia_map_file(draft, i));
+	g_ptr_array_sort(files, compare_paths);
+	for (guint i = 0; i < files->len; i++)
+		if (!i || compare_paths(&files->pdata[i - 1], &files->pdata[i]) != 0)
+			tia_transfer_file(transfer, files->pdata[i]);
 	tia_transfer_session(transfer);
 	tia_transfer_contexts(transfer);
-	for (guint i = 0; i < map->tests->len; i++)
-		tia_transfer_test(transfer, tia_map_test(map, i));
-	copy->awaits_discovery = map->awaits_discovery;
-	return copy;
+	for (guint i = 0; i < draft->tests->len; i++)
+		if (tia_map_test(draft, i)->id)
+			tia_transfer_test(transfer, tia_map_test(draft, i));
+	tia_reds_prune(map);
+	map->awaits_discovery = draft->awaits_discovery;
+	map->is_outdated = draft->is_outdated;
+	map->tree = g_strdup(draft->tree);
+	return map;
 }

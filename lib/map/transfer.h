@@ -29,7 +29,11 @@ TiaTest *tia_transfer_test(TiaTransfer *transfer, const TiaTest *test);
 /* Adds the session, and all else that belongs to no file. */
 void tia_transfer_session(TiaTransfer *transfer);
 
-/* A copy that is fit to leave this machine: no path outside the project, no hash of a secret. */
-TiaMap *tia_map_for_sharing(const TiaMap *map);
+/*
+ * A copy that borrows from `map`, for edits in place: a file may get another path, and a NULL key
+ * or id drops a fact or a test. Nothing may be added to it. It is a map again once it is rebuilt.
+ */
+TiaMap *tia_map_draft(const TiaMap *map);
+TiaMap *tia_map_rebuild(const TiaMap *draft);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "plan/analysis.h"
 
+#include "map/red.h"
 #include "map/transfer.h"
+#include "repo/key.h"
 
 static void add_changed_source(const TiaImpact *impact, TiaTransfer *transfer, const TiaFile *old,
 			       TiaDigest digest)
@@ -41,7 +43,11 @@ static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint ind
 		tia_transfer_file(transfer, old)->digest = digest;
 	TiaFile *file = tia_map_file(transfer->to, transfer->to->files->len - 1);
 	file->flags = (file->flags & ~TIA_FILE_LISTED) | (entry ? TIA_FILE_LISTED : 0);
-	if (state->reopened || (file->flags & TIA_FILE_TESTS && impact->everyone.mask & TIA_HIT))
+	/* The tests that an ignored change has brought are not known, so they cannot be excused. */
+	gboolean may_have_grown = impact->strict && state->is_changed &&
+				  impact->strict->files[index].may_hold_new_tests;
+	if (state->reopened || may_have_grown ||
+	    (file->flags & TIA_FILE_TESTS && impact->everyone.mask & TIA_HIT))
 		file->flags |= TIA_FILE_UNCOLLECTED;
 	if (state->module && state->module->is_foreseen && file->flags & TIA_FILE_LOADED)
 		file->flags |= TIA_FILE_UNCONFIRMED;
@@ -55,24 +61,27 @@ static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
 					 TIA_FILE_LISTED);
 		else
 			carry_file(impact, transfer, pair.file, pair.entry);
-	for (guint i = 0; i < impact->new_tests->len; i++)
-		tia_map_file(transfer->to,
-			     tia_map_find_file(transfer->to, impact->new_tests->pdata[i]))
+	const GPtrArray *new_tests = (impact->strict ? impact->strict : impact)->new_tests;
+	for (guint i = 0; i < new_tests->len; i++)
+		tia_map_file(transfer->to, tia_map_find_file(transfer->to, new_tests->pdata[i]))
 			->flags |= TIA_FILE_UNCOLLECTED;
 }
 
 /* Whoever observed something that has changed is now pending, so the observation can go. */
-static void carry_facts(const TiaImpact *impact, TiaTransfer *transfer)
+static void carry_facts(TiaImpact *impact, TiaTransfer *transfer)
 {
 	for (guint i = 0; i < impact->map->facts->len; i++) {
 		TiaFact *fact = &transfer->facts[i];
+		if (tia_fact_is_environment(fact) && tia_is_repinned(impact, i))
+			fact->flags |= TIA_FACT_REPINNED;
 		if (!tia_fact_is_observation(fact) || tia_fact_holds(fact, impact->observed[i]))
 			continue;
 		/* A variable that the user has named is known from nowhere else. */
-		if (impact->facts[i].mask & TIA_HIT && fact->kind != TIA_FACT_VARIABLE)
-			fact->key = NULL;
-		else
-			fact->value = impact->observed[i];
+		gboolean is_spent =
+			impact->facts[i].mask & TIA_HIT && fact->kind != TIA_FACT_VARIABLE;
+		*fact = (TiaFact){fact->kind,
+				  is_spent || tia_token_find(fact->key) ? NULL : fact->key,
+				  impact->observed[i], fact->flags & TIA_FACT_PRIVATE_KEY, 0};
 	}
 }
 
@@ -92,20 +101,34 @@ static void forget_changed_effects(const TiaImpact *impact, const TiaTransfer *t
 	}
 }
 
+static void make_pending(TiaMap *map, TiaTest *test, const TiaCause *cause, guint64 excuse)
+{
+	const TiaCause *origin = tia_cause_origin(cause);
+	/* Later on, only a path shows whether a reason may be published. */
+	g_autofree char *reason = origin->is_private && !origin->path ? g_strdup(TIA_PRIVATE_CAUSE)
+								      : tia_cause_summary(cause);
+	test->status = TIA_TEST_PENDING;
+	test->reason = g_string_chunk_insert_const(map->strings, reason);
+	test->excuse = excuse;
+}
+
 static void carry_tests(const TiaImpact *impact, TiaTransfer *transfer)
 {
 	for (guint i = 0; i < impact->map->tests->len; i++) {
 		TiaTest *test = tia_transfer_test(transfer, tia_map_test(impact->map, i));
-		if (!test || !impact->invalidations[i] || test->status != TIA_TEST_PASSED)
-			continue;
-		g_autofree char *reason = tia_cause_summary(impact->invalidations[i]);
-		test->status = TIA_TEST_PENDING;
-		test->reason = g_string_chunk_insert_const(transfer->to->strings, reason);
+		const TiaCause *cause = impact->invalidations[i];
+		const TiaCause *excused = impact->strict ? impact->strict->invalidations[i] : NULL;
+		if (test && cause && test->status == TIA_TEST_FAILED)
+			test->flags |= TIA_TEST_MAY_BE_FIXED;
+		if (test && (cause || excused) && (test->status == TIA_TEST_PASSED || test->excuse))
+			make_pending(transfer->to, test, cause ? cause : excused,
+				     cause ? 0 : tia_add_excuse(impact, test));
 	}
 }
 
-TiaMap *tia_impact_advance(const TiaImpact *impact)
+TiaMap *tia_impact_advance(TiaImpact *impact)
 {
+	tia_impact_strict(impact);
 	TiaMap *map = tia_map_new();
 	g_autoptr(TiaTransfer) transfer = tia_transfer_new(impact->map, map);
 	carry_facts(impact, transfer);
@@ -114,6 +137,8 @@ TiaMap *tia_impact_advance(const TiaImpact *impact)
 	tia_transfer_contexts(transfer);
 	forget_changed_effects(impact, transfer);
 	carry_tests(impact, transfer);
+	tia_reds_prune(map);
+	map->is_outdated = impact->map->is_outdated;
 	map->awaits_discovery = impact->plan->needs_discovery || impact->everyone.mask & TIA_HIT;
 	return map;
 }

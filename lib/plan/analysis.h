@@ -104,7 +104,11 @@ struct TiaImpact {
 	GPtrArray *new_tests;	 /* paths of new files that look like tests */
 	GHashTable *collected;	 /* see rule-pytest.c; NULL until it is needed */
 	GHashTable *scanned;	 /* see rule-files.c; NULL until it is needed */
-	GHashTable *importers;	 /* see rule-imports.c */
+	gboolean *repinned;	 /* for each fact; NULL until it is needed */
+	TiaImpact *strict;	 /* see excuses.c; NULL until it is needed */
+	TiaRules strict_rules;
+	guint64 excuse;	       /* the settings that it does without */
+	GHashTable *importers; /* see rule-imports.c */
 };
 
 /* Where a walk through the files of the map and of the world, in order of path, has come to. */
@@ -163,6 +167,7 @@ void tia_spread(TiaImpact *impact);
 gboolean tia_spread_among_tests(TiaImpact *impact);
 
 /* The rules, each in the file of its name. */
+void tia_rule_whole_map(TiaImpact *impact);
 void tia_rule_facts(TiaImpact *impact);
 void tia_rule_files(TiaImpact *impact);
 void tia_rule_fills(TiaImpact *impact, guint old);
@@ -219,6 +224,22 @@ gboolean tia_is_still_imported(TiaImpact *impact, guint file);
 
 void tia_rule_steps(TiaImpact *impact);
 void tia_rule_prerequisites(TiaImpact *impact);
+
+/* rule-facts.c: whether the project's files have changed in what decides a fact of the machine. */
+gboolean tia_is_repinned(TiaImpact *impact, guint fact);
+
+/* rule-red.c */
+void tia_rule_red_runs(TiaImpact *impact);
+
+/* excuses.c */
+/* The same impact without the settings that leave tests out. NULL if they have made no difference.
+ */
+TiaImpact *tia_impact_strict(TiaImpact *impact);
+/* Whether a pending test is one that the present settings leave out. */
+gboolean tia_is_excused(const TiaImpact *impact, const TiaTest *test);
+/* What a test's excuse becomes once only the strict impact has selected it. */
+guint64 tia_add_excuse(const TiaImpact *impact, const TiaTest *test);
+void tia_note_excused(TiaImpact *impact);
 
 /* verdicts.c */
 void tia_judge_tests(TiaImpact *impact);

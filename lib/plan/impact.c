@@ -73,18 +73,18 @@ static void make_plan(TiaImpact *impact)
 		give_up(impact);
 	tia_rule_steps(impact);
 	tia_rule_keep_effects(impact);
+	tia_rule_red_runs(impact);
 	tia_list_collects(impact);
 }
 
 TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
 {
 	TiaImpact *impact = impact_begin(map, world, rules);
-	if (!map->session)
-		impact->everyone = tia_hit(
-			tia_plan_cause(impact->plan, NULL, NULL, 0, "no run has finished yet"));
+	tia_rule_whole_map(impact);
 	tia_rule_files(impact);
 	tia_rule_facts(impact);
 	make_plan(impact);
+	tia_note_excused(impact);
 	if (rules->run_all)
 		tia_plan_select_all(impact->plan, tia_plan_cause(impact->plan, NULL, NULL, 0, "%s",
 								 rules->run_all));
@@ -93,6 +93,8 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 
 gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GArray *written)
 {
+	if (tia_impact_strict(impact))
+		tia_impact_confirm(impact->strict, recorded, written);
 	TiaMask everyone = impact->everyone.mask;
 	tia_rule_confirm(impact, recorded);
 	tia_rule_written_facts(impact, written);
@@ -115,6 +117,8 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 void tia_impact_free(TiaImpact *impact)
 {
 	g_clear_pointer(&impact->collected, g_hash_table_unref);
+	g_clear_pointer(&impact->strict, tia_impact_free);
+	g_free(impact->repinned);
 	g_clear_pointer(&impact->scanned, g_hash_table_unref);
 	g_clear_pointer(&impact->importers, g_hash_table_unref);
 	g_ptr_array_unref(impact->new_tests);

@@ -24,7 +24,10 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 /* Borrowed. */
 TiaPlan *tia_impact_plan(const TiaImpact *impact);
 
-/* The map of the world: what still holds is carried over, and the affected tests are pending. */
-TiaMap *tia_impact_advance(const TiaImpact *impact);
+/*
+ * The map of the world: what still holds is carried over, and the affected tests are pending, also
+ * those that a setting leaves out.
+ */
+TiaMap *tia_impact_advance(TiaImpact *impact);
 
 #endif

@@ -48,15 +48,16 @@ const char *tia_plan_keep(TiaPlan *plan, const char *text)
 	return text ? g_string_chunk_insert_const(plan->strings, text) : NULL;
 }
 
-const TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, guint line,
-			       const char *format, ...)
+TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, guint line,
+			 const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	TiaCause *cause = g_new(TiaCause, 1);
-	*cause = (TiaCause){from, tia_plan_keep(plan, path), line, tia_plan_keep(plan, text)};
+	*cause =
+		(TiaCause){from, tia_plan_keep(plan, path), line, tia_plan_keep(plan, text), FALSE};
 	g_ptr_array_add(plan->causes, cause);
 	return cause;
 }
@@ -76,10 +77,10 @@ static GHashTable *copy_causes(TiaPlan *plan, const TiaPlan *other)
 	GHashTable *copies = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < other->causes->len; i++) {
 		TiaCause *cause = other->causes->pdata[i];
-		const TiaCause *copy =
-			tia_plan_cause(plan, g_hash_table_lookup(copies, cause->from), cause->path,
-				       cause->line, "%s", cause->text);
-		g_hash_table_insert(copies, cause, (gpointer)copy);
+		TiaCause *copy = tia_plan_cause(plan, g_hash_table_lookup(copies, cause->from),
+						cause->path, cause->line, "%s", cause->text);
+		copy->is_private = cause->is_private;
+		g_hash_table_insert(copies, cause, copy);
 	}
 	return copies;
 }

@@ -10,20 +10,24 @@ struct TiaCause {
 	const char *path;     /* NULL if no file is to blame */
 	guint line;	      /* 0 if none is */
 	const char *text;
+	gboolean is_private; /* its text names something that the commit does not show */
 };
 
 /* The first link of a chain. */
 const TiaCause *tia_cause_origin(const TiaCause *cause);
 /* The first link as "path: text". */
 char *tia_cause_summary(const TiaCause *cause);
+/* Stands for a cause that must not be published. */
+#define TIA_PRIVATE_CAUSE "an input that the commit does not hold changed"
 
 typedef struct {
 	const char *id;
-	const char *path;      /* of its file */
-	const TiaCause *cause; /* why it runs; NULL if it is safe to skip */
-	guint micros;	       /* how long it took last time */
-	gboolean has_failed;   /* the last time that it ran */
-	gboolean is_excluded;  /* the project's own configuration deselects it */
+	const char *path;	 /* of its file */
+	const TiaCause *cause;	 /* why it runs; NULL if it is safe to skip */
+	guint micros;		 /* how long it took last time */
+	gboolean has_failed;	 /* the last time that it ran */
+	gboolean is_excluded;	 /* the project's own configuration deselects it */
+	gboolean has_private_id; /* see TIA_TEST_PRIVATE_ID */
 } TiaChoice;
 
 /* A file that pytest has to collect, even if none of its known tests is selected. */
@@ -85,8 +89,8 @@ static inline gboolean tia_choice_runs(const TiaChoice *choice)
 
 /* A copy of `text` that lives as long as the plan. */
 const char *tia_plan_keep(TiaPlan *plan, const char *text);
-const TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, guint line,
-			       const char *format, ...) G_GNUC_PRINTF(5, 6);
+TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, guint line,
+			 const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* Selects every test, unless an earlier cause already has. */
 void tia_plan_select_all(TiaPlan *plan, const TiaCause *cause);

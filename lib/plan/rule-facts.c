@@ -15,6 +15,41 @@ static const TiaCause *first_change(TiaImpact *impact)
 	return NULL;
 }
 
+gboolean tia_is_repinned(TiaImpact *impact, guint fact)
+{
+	const GArray *facts = impact->map->facts;
+	const GArray *changes = impact->plan->changes;
+	if (!impact->repinned) {
+		impact->repinned = g_new0(gboolean, facts->len);
+		for (guint i = 0; i < changes->len; i++)
+			impact->world->find_decided(impact->world,
+						    g_array_index(changes, TiaChange, i).path,
+						    facts, impact->repinned);
+	}
+	return impact->repinned[fact] || tia_map_fact(impact->map, fact)->flags & TIA_FACT_REPINNED;
+}
+
+static void hit(TiaImpact *impact, guint index, const char *path, const char *text)
+{
+	TiaCause *cause = tia_plan_cause(impact->plan, NULL, path, 0, "%s", text);
+	cause->is_private = (tia_map_fact(impact->map, index)->flags & TIA_FACT_PRIVATE_KEY) != 0;
+	impact->facts[index] = tia_hit(cause);
+	impact->has_news = TRUE;
+}
+
+static void let_pass(TiaImpact *impact, const TiaFact *fact, const char *change)
+{
+	char *caveat = g_strdup_printf("%s, which tia.environment=warn lets pass",
+				       fact->flags & TIA_FACT_WITHHELD
+					       ? "the note withholds a part of its environment"
+				       : fact->flags & TIA_FACT_PRIVATE_KEY ? "a variable changed"
+									    : change);
+	if (g_ptr_array_find_with_equal_func(impact->plan->caveats, caveat, g_str_equal, NULL))
+		g_free(caveat);
+	else
+		g_ptr_array_add(impact->plan->caveats, caveat);
+}
+
 static void check(TiaImpact *impact, guint index)
 {
 	const TiaFact *fact = tia_map_fact(impact->map, index);
@@ -30,14 +65,11 @@ static void check(TiaImpact *impact, guint index)
 	    (!is_environment && tia_path_matches_any(rules->ignore, fact->key)))
 		return;
 	g_autofree char *change = tia_fact_describe_change(fact, now);
-	if (is_environment && rules->warn_environment) {
-		g_ptr_array_add(
-			impact->plan->caveats,
-			g_strdup_printf("%s, which tia.environment=warn lets pass", change));
-		return;
-	}
-	impact->facts[index] = tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "%s", change));
-	impact->has_news = TRUE;
+	g_autofree char *path = tia_fact_changed_path(fact);
+	if (is_environment && rules->warn_environment && !tia_is_repinned(impact, index))
+		let_pass(impact, fact, change);
+	else
+		hit(impact, index, path, change);
 }
 
 void tia_rule_facts(TiaImpact *impact)
@@ -49,9 +81,8 @@ void tia_rule_facts(TiaImpact *impact)
 			check(impact, i);
 		if (fact->kind != TIA_FACT_OPAQUE || !change)
 			continue;
-		impact->facts[i] = tia_hit(
-			tia_plan_cause(impact->plan, NULL, NULL, 0,
-				       "files changed, and %s cannot be followed", fact->key));
-		impact->has_news = TRUE;
+		g_autofree char *text =
+			g_strdup_printf("files changed, and %s cannot be followed", fact->key);
+		hit(impact, i, NULL, text);
 	}
 }

@@ -31,6 +31,13 @@ TiaRules *tia_rules_load(const TiaConfig *config, GError **error);
 void tia_rules_free(TiaRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRules, tia_rules_free)
 
+/* In the excuse of a test. The bits above these are a digest of tia.ignore and tia.pure. */
+enum {
+	TIA_EXCUSE_ENVIRONMENT = 1 << 0,
+	TIA_EXCUSE_DYNAMIC = 1 << 1,
+	TIA_EXCUSE_BITS = 2,
+};
+
 /* Whether a pattern matches a test's id, its id without parameters, or its file. */
 gboolean tia_rules_match_test(const char *const *patterns, const char *id);
 

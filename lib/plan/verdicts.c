@@ -7,12 +7,14 @@
 #include <string.h>
 
 #define MARKER_PREFIX "mark:"
+#define UNPROVEN_SKIP "was skipped or expected to fail, perhaps on something that is not observed"
 
 /* What holds for many tests alike. */
 typedef struct {
 	TiaImpact *impact;
 	const TiaCause *failed;
 	const TiaCause *unstable;
+	const TiaCause *unproven;
 	const TiaCause *always;
 	const TiaCause **declared; /* for each declared dependency, the change that sets it off */
 	GHashTable *pending;	   /* stored reason -> its cause */
@@ -131,24 +133,35 @@ static const TiaCause *invalidation(const Judge *judge, const TiaTest *test)
 	return NULL;
 }
 
+/* A stored reason is the summary of a cause. */
+static const TiaCause *pending_reason(const Judge *judge, const char *reason)
+{
+	const TiaCause *cause = g_hash_table_lookup(judge->pending, reason);
+	if (cause)
+		return cause;
+	const char *colon = strstr(reason, ": ");
+	g_autofree char *path = colon ? g_strndup(reason, colon - reason) : NULL;
+	cause = tia_plan_cause(judge->impact->plan, NULL, path, 0, "%s",
+			       colon	 ? colon + 2
+			       : *reason ? reason
+					 : "has not run yet");
+	g_hash_table_insert(judge->pending, (char *)reason, (gpointer)cause);
+	return cause;
+}
+
 static const TiaCause *standing_reason(const Judge *judge, const TiaTest *test)
 {
 	TiaImpact *impact = judge->impact;
 	if (test->status == TIA_TEST_FAILED)
 		return judge->failed;
-	if (test->status == TIA_TEST_PENDING) {
-		const TiaCause *cause = g_hash_table_lookup(judge->pending, test->reason);
-		if (!cause) {
-			cause = tia_plan_cause(impact->plan, NULL, NULL, 0, "%s",
-					       *test->reason ? test->reason : "has not run yet");
-			g_hash_table_insert(judge->pending, (char *)test->reason, (gpointer)cause);
-		}
-		return cause;
-	}
+	if (test->status == TIA_TEST_PENDING && !tia_is_excused(impact, test))
+		return pending_reason(judge, test->reason);
 	if (test->status == TIA_TEST_EXCLUDED)
 		return NULL;
 	if (test->is_unstable)
 		return judge->unstable;
+	if (test->flags & TIA_TEST_UNPROVEN_SKIP)
+		return judge->unproven;
 	return judge->is_marked[test->deps] || tia_rules_match_test(impact->rules->always, test->id)
 		       ? judge->always
 		       : NULL;
@@ -214,6 +227,7 @@ void tia_judge_tests(TiaImpact *impact)
 	Judge judge = {impact,
 		       tia_plan_cause(plan, NULL, NULL, 0, "failed last time"),
 		       tia_plan_cause(plan, NULL, NULL, 0, "depends on the order of tests"),
+		       tia_plan_cause(plan, NULL, NULL, 0, UNPROVEN_SKIP),
 		       tia_plan_cause(plan, NULL, NULL, 0, "tia.always names it"),
 		       declared,
 		       pending,
@@ -234,6 +248,7 @@ void tia_judge_tests(TiaImpact *impact)
 			.micros = test->micros,
 			.has_failed = test->status == TIA_TEST_FAILED,
 			.is_excluded = test->status == TIA_TEST_EXCLUDED,
+			.has_private_id = (test->flags & TIA_TEST_PRIVATE_ID) != 0,
 		};
 		/* Only collecting it again shows whether it is still excluded. */
 		if (choice.is_excluded && choice.cause)
@@ -254,6 +269,11 @@ void tia_list_collects(TiaImpact *impact)
 		TiaCollect collect = {tia_map_file(impact->map, i)->path,
 				      state->reopened ? state->reopened : state->kept_for,
 				      state->may_hold_new_tests};
+		if (!state->reopened &&
+		    tia_map_file(impact->map, i)->flags & TIA_FILE_UNPROVEN_SKIP)
+			collect = (TiaCollect){
+				collect.path,
+				tia_plan_cause(plan, NULL, collect.path, 0, UNPROVEN_SKIP), TRUE};
 		if (collect.cause && !is_gone(impact, i))
 			g_array_append_val(plan->collects, collect);
 	}

@@ -24,6 +24,9 @@ struct TiaWorld {
 	/* FALSE if none of them spells a name, or an end of it. They must be the same in each call.
 	 */
 	gboolean (*may_spell)(TiaWorld *world, const TiaOutsiders *outsiders, const char *name);
+	/* Sets is_decided[i] for each TiaFact of the environment that a changed file may decide. */
+	void (*find_decided)(TiaWorld *world, const char *path, const GArray *facts,
+			     gboolean *is_decided);
 };
 
 #endif

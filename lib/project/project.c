@@ -39,6 +39,7 @@ TiaProject *tia_project_new(TiaRepo *repo, GError **error)
 {
 	g_autoptr(TiaProject) project = g_new0(TiaProject, 1);
 	project->repo = repo;
+	project->start_time = g_get_monotonic_time();
 	project->rules = tia_rules_load(repo->config, error);
 	if (!project->rules || !load_profile(project, error) || !load_command(project, error))
 		return NULL;
@@ -125,6 +126,8 @@ static const char *const set_by_git[] = {
 GStrv tia_test_environment(void)
 {
 	GStrv environment = g_get_environ();
+	/* A test's output is often public. */
+	environment = g_environ_unsetenv(environment, "GIT_TIA_KEY");
 	/* Outside a commit's hook, an author's name is the user's own setting. */
 	gboolean is_committing = g_getenv("GIT_INDEX_FILE") != NULL;
 	for (const char *const *name = set_by_git; *name; name++)

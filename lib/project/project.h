@@ -10,10 +10,11 @@ typedef struct {
 	TiaState *state;
 	TiaRules *rules;
 	const char *profile;
-	char *notes_ref; /* of that profile */
-	GStrv command;	 /* tia.command, split into words */
-	char *directory; /* where it runs, relative to the root: tia.directory, or "" */
-	char *origin;	 /* for a temporary checkout, the root of the user's own; else NULL */
+	char *notes_ref;   /* of that profile */
+	GStrv command;	   /* tia.command, split into words */
+	char *directory;   /* where it runs, relative to the root: tia.directory, or "" */
+	char *origin;	   /* for a temporary checkout, the root of the user's own; else NULL */
+	gint64 start_time; /* of the command, on the monotonic clock */
 } TiaProject;
 
 /* The project of the current directory. */
@@ -22,6 +23,18 @@ TiaProject *tia_project_open(GError **error);
 TiaProject *tia_project_new(TiaRepo *repo, GError **error);
 void tia_project_free(TiaProject *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaProject, tia_project_free)
+
+/* The root of the user's own work tree, also for a temporary checkout. */
+static inline const char *tia_project_home(const TiaProject *project)
+{
+	return project->origin ? project->origin : project->repo->root;
+}
+
+/* How long the command has run. */
+static inline double tia_project_seconds(const TiaProject *project)
+{
+	return (double)(g_get_monotonic_time() - project->start_time) / G_USEC_PER_SEC;
+}
 
 /* Names the running program, near which the data is looked for. */
 void tia_data_locate(const char *argv0);

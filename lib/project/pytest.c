@@ -35,6 +35,7 @@ static void wait_for(TiaEnding *ending, GPid child)
 	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
 		sigaction(stop_signals[i], &before[i], NULL);
 	ending->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
+	ending->was_stopped = caught_signal != 0;
 	ending->was_interrupted = caught_signal || !WIFEXITED(status);
 }
 

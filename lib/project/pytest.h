@@ -7,12 +7,14 @@
 enum {
 	TIA_PYTEST_FAILED = 1,
 	TIA_PYTEST_INTERRUPTED = 2,
+	TIA_PYTEST_USAGE = 4,
 	TIA_PYTEST_NO_TESTS = 5,
 };
 
 typedef struct {
 	int status;		  /* the command's; 128 + the signal if one ended it */
 	gboolean was_interrupted; /* by a signal to it or to this process */
+	gboolean was_stopped;	  /* by a signal to this process, such as the user's Ctrl-C */
 } TiaEnding;
 
 /* That of the tests, in which Python finds the plugins of git tia. */

@@ -16,6 +16,7 @@ TiaVisit *tia_visit_new(const TiaProject *home, const char *commit, GError **err
 	if (!visit->project)
 		return NULL;
 	visit->project->origin = g_strdup(home->repo->root);
+	visit->project->start_time = home->start_time;
 	return g_steal_pointer(&visit);
 }
 

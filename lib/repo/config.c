@@ -8,6 +8,7 @@
 struct TiaConfig {
 	GTree *values; /* key -> NULL-terminated GPtrArray of strings */
 	gboolean has_filters;
+	gboolean has_own_command;
 };
 
 static void add_value(TiaConfig *config, const char *key, const char *value)
@@ -57,8 +58,15 @@ TiaConfig *tia_config_load(const char *root, GError **error)
 	if (g_file_test(defaults, G_FILE_TEST_EXISTS) &&
 	    !read_listing(config, root, TIA_STRV("config", "-z", "-l", "-f", ".gittia"), error))
 		return NULL;
+	if (g_tree_remove(config->values, "tia.key"))
+		tia_notice(
+			"tia.key in .gittia is ignored, since the commit shows it to every reader\n"
+			"hint: choose another key, and set it with 'git config tia.key'");
+	g_autofree char *committed = g_strdup(tia_config_get(config, "tia.command", NULL));
 	if (!read_listing(config, root, TIA_STRV("config", "-z", "-l"), error))
 		return NULL;
+	config->has_own_command =
+		g_strcmp0(committed, tia_config_get(config, "tia.command", NULL)) != 0;
 	return g_steal_pointer(&config);
 }
 
@@ -71,6 +79,11 @@ void tia_config_free(TiaConfig *config)
 gboolean tia_config_has_filters(const TiaConfig *config)
 {
 	return config->has_filters;
+}
+
+gboolean tia_config_has_own_command(const TiaConfig *config)
+{
+	return config->has_own_command;
 }
 
 const char *const *tia_config_get_all(const TiaConfig *config, const char *key)

@@ -23,6 +23,8 @@ const char *const *tia_config_get_all(const TiaConfig *config, const char *key);
 
 /* Whether git may have a program rewrite a source between its blob and its file. */
 gboolean tia_config_has_filters(const TiaConfig *config);
+/* Whether tia.command is another than .gittia gives. */
+gboolean tia_config_has_own_command(const TiaConfig *config);
 
 /* The subsections that set tia.<subsection>.<variable>, sorted. */
 GStrv tia_config_subsections(const TiaConfig *config, const char *variable);

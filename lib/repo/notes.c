@@ -119,11 +119,19 @@ GPtrArray *tia_notes_by_age(const TiaNotes *notes)
 const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
 			  GError **error)
 {
-	git_repository *objects = tia_objects_open(repo, error);
-	TiaLedger *ledger = objects ? tia_notes_ledger(repo, notes, error) : NULL;
+	TiaLedger *ledger = tia_notes_ledger(repo, notes, error);
 	if (!ledger)
 		return NULL;
 	tia_ledger_advance(ledger, commit, MAX(g_get_real_time(), ledger->horizon + 1));
+	return tia_notes_replace(repo, notes, commit, content, error);
+}
+
+const char *tia_notes_replace(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
+			      GError **error)
+{
+	git_repository *objects = tia_objects_open(repo, error);
+	if (!objects)
+		return NULL;
 	git_oid blob;
 	if (git_blob_create_from_buffer(&blob, objects, g_bytes_get_data(content, NULL),
 					g_bytes_get_size(content)) < 0) {
@@ -184,7 +192,7 @@ static gboolean write_commit(git_repository *objects, const git_oid *tree,
 		g_string_append_printf(
 			text, "%s git tia <git-tia@localhost> %" G_GINT64_FORMAT " +0000\n", *role,
 			g_get_real_time() / G_USEC_PER_SEC);
-	g_string_append_printf(text, "\n%s\n", message);
+	g_string_append_printf(text, "\n%s\n\n" TIA_NOTES_TRAILER "\n", message);
 
 	git_odb *odb = NULL;
 	gboolean ok = git_repository_odb(&odb, objects) == 0 &&
@@ -193,20 +201,26 @@ static gboolean write_commit(git_repository *objects, const git_oid *tree,
 	return ok;
 }
 
-gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
-			  const char *message, GError **error)
+char *tia_notes_write(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
+		      const char *message, GError **error)
 {
 	git_repository *objects = tia_objects_open(repo, error);
 	if (!objects || !tia_notes_ledger(repo, notes, error))
-		return FALSE;
+		return NULL;
 	git_oid tree;
 	git_oid commit;
-	if (!write_ledger(objects, notes) || !write_tree(objects, notes, &tree) ||
-	    !write_commit(objects, &tree, parents, message, &commit))
-		return tia_objects_fail(error, "store the notes");
+	if (write_ledger(objects, notes) && write_tree(objects, notes, &tree) &&
+	    write_commit(objects, &tree, parents, message, &commit))
+		return g_strdup(git_oid_tostr_s(&commit));
+	tia_objects_fail(error, "store the notes");
+	return NULL;
+}
 
-	g_autofree char *tip = g_strdup(git_oid_tostr_s(&commit));
-	return tia_notes_move(repo, notes, tip, error);
+gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
+			  const char *message, GError **error)
+{
+	g_autofree char *tip = tia_notes_write(repo, notes, parents, message, error);
+	return tip && tia_notes_move(repo, notes, tip, error);
 }
 
 gboolean tia_notes_move(const TiaRepo *repo, TiaNotes *notes, const char *tip, GError **error)

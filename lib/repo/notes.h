@@ -4,6 +4,9 @@
 #include "repo/ledger.h"
 #include "repo/repo.h"
 
+/* Ends the message of each commit of notes that is made here. 0.1.0 had none. */
+#define TIA_NOTES_TRAILER "Format: 2"
+
 /* One notes ref as it stood when it was read, and the edits to it that are not yet committed. */
 typedef struct {
 	char *ref;
@@ -35,6 +38,13 @@ GPtrArray *tia_notes_by_age(const TiaNotes *notes);
 const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
 			  GError **error);
 
+/* The same, but the note keeps the time that it was written. */
+const char *tia_notes_replace(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
+			      GError **error);
+
+/* Returns the id of a new commit of the notes, and moves no ref. */
+char *tia_notes_write(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
+		      const char *message, GError **error);
 /*
  * Commits the notes with the given parents and moves the ref. Fails, changing nothing, if the ref
  * has moved since it was read.

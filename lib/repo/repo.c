@@ -3,6 +3,7 @@
 #include "repo/colour.h"
 #include "repo/error.h"
 #include "repo/git.h"
+#include "repo/key.h"
 #include "repo/objects.h"
 #include "repo/path.h"
 
@@ -49,6 +50,7 @@ TiaRepo *tia_repo_open(GError **error)
 void tia_repo_free(TiaRepo *repo)
 {
 	tia_objects_close(repo);
+	g_clear_pointer(&repo->key, tia_key_free);
 	g_clear_pointer(&repo->config, tia_config_free);
 	g_free(repo->root);
 	g_free(repo->prefix);

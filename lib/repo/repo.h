@@ -11,6 +11,7 @@ typedef struct {
 	gboolean sha256;  /* objects are out of libgit2's reach, so there can be no map */
 	TiaConfig *config;
 	struct git_repository *objects; /* opened on first use; see objects.h */
+	struct TiaKey *key;		/* likewise; see key.h */
 } TiaRepo;
 
 /* Finds the repository as git would from the current directory. */

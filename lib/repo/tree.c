@@ -216,6 +216,23 @@ gboolean tia_tree_has_dir(const TiaTree *tree, const char *dir)
 	return end > first;
 }
 
+gboolean tia_tree_holds(const TiaTree *tree, const char *path)
+{
+	return !*path || tia_tree_find(tree, path) || tia_tree_has_dir(tree, path);
+}
+
+const TiaTreeEntry *tia_tree_link_above(const TiaTree *tree, const char *path)
+{
+	g_autofree char *dir = g_strdup(path);
+	for (char *slash; (slash = strrchr(dir, '/'));) {
+		*slash = '\0';
+		const TiaTreeEntry *entry = tia_tree_find(tree, dir);
+		if (entry && tia_tree_entry_is_link(entry))
+			return entry;
+	}
+	return NULL;
+}
+
 gboolean tia_tree_equal(const TiaTree *a, const TiaTree *b)
 {
 	if (a->entries->len != b->entries->len)

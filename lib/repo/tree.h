@@ -47,6 +47,10 @@ const TiaTreeEntry *tia_tree_find(const TiaTree *tree, const char *path);
 guint tia_tree_below(const TiaTree *tree, const char *dir, guint *first);
 gboolean tia_tree_has_dir(const TiaTree *tree, const char *dir);
 
+/* As a file or as a directory. */
+gboolean tia_tree_holds(const TiaTree *tree, const char *path);
+/* The symbolic link that a path leads through, or NULL. */
+const TiaTreeEntry *tia_tree_link_above(const TiaTree *tree, const char *path);
 gboolean tia_tree_equal(const TiaTree *a, const TiaTree *b);
 
 gboolean tia_tree_entry_is_link(const TiaTreeEntry *entry);

@@ -195,7 +195,7 @@ static void add_churn(GString *out, const TiaHotspots *hotspots)
 static void add_audit(GString *out, const TiaPastRun *run)
 {
 	g_autofree char *day = tia_format_day(run->time);
-	g_autofree char *selected = tia_format_seconds(run->selected_seconds);
+	g_autofree char *selected = tia_format_seconds(run->spent_seconds);
 	g_autofree char *known = tia_format_seconds(run->known_seconds);
 	tia_html(out,
 		 "<tr><td>%s</td><td><code>%.7s</code></td><td class='n'>%u of %u</td>"

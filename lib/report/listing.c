@@ -1,5 +1,6 @@
 #include "report/listing.h"
 
+#include "repo/key.h"
 #include "repo/path.h"
 #include "report/text.h"
 
@@ -66,12 +67,26 @@ static char *argument_for(const char *id, const char *prefix)
 	return g_string_free(g_string_append(argument, id), FALSE);
 }
 
+/* pytest knows no token, so the test's function or file stands for an id that has one. */
+static char *without_token(const char *id)
+{
+	const char *token = tia_token_find(id);
+	if (!token || token == id)
+		return g_strdup(id);
+	return token[-1] == '[' ? g_strndup(id, token - 1 - id) : tia_path_of_test(id);
+}
+
 GPtrArray *tia_report_ids(const TiaPlan *plan, gboolean with_rest)
 {
-	GPtrArray *ids = tia_report_list(plan, with_rest);
-	for (guint i = 0; i < ids->len; i++)
-		ids->pdata[i] = argument_for(ids->pdata[i], "");
-	g_ptr_array_set_free_func(ids, g_free);
+	g_autoptr(GPtrArray) list = tia_report_list(plan, with_rest);
+	GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; i < list->len; i++) {
+		g_autofree char *id = without_token(list->pdata[i]);
+		g_autofree char *argument = argument_for(id, "");
+		if (!ids->len || !g_str_equal(ids->pdata[ids->len - 1], argument) ||
+		    g_str_equal(id, list->pdata[i]))
+			g_ptr_array_add(ids, g_steal_pointer(&argument));
+	}
 	return ids;
 }
 
@@ -115,7 +130,8 @@ GPtrArray *tia_report_arguments(const TiaPlan *plan, const char *prefix, gboolea
 	for (guint i = 0; i < list->len; i++) {
 		g_autofree char *path = tia_path_of_test(list->pdata[i]);
 		gboolean takes_file = !is_ordered && !g_hash_table_contains(partial, path);
-		g_autofree char *id = nameable_part(takes_file ? path : list->pdata[i]);
+		g_autofree char *known = without_token(list->pdata[i]);
+		g_autofree char *id = nameable_part(takes_file ? path : known);
 		if (g_hash_table_contains(whole, path) || g_hash_table_contains(whole, id))
 			continue;
 		if (!has_harmless_words(id))

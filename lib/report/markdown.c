@@ -31,7 +31,7 @@ static void add(Page *page, const char *format, ...)
 		g_string_truncate(page->text, before);
 }
 
-static void add_headline(Page *page, const TiaPlan *plan)
+static void add_headline(Page *page, const TiaPlan *plan, const TiaOutcome *outcome)
 {
 	TiaTotals totals = tia_plan_totals(plan);
 	if (plan->run_all) {
@@ -46,12 +46,14 @@ static void add_headline(Page *page, const TiaPlan *plan)
 		add(page, "This plan is inferred from the code, not measured.\n");
 		return;
 	}
-	double seconds = totals.known_seconds - totals.selected_seconds;
+	double seconds =
+		totals.known_seconds - (outcome ? outcome->seconds : totals.selected_seconds);
 	g_autofree char *saved = tia_format_seconds(seconds);
 	g_autofree char *whole = tia_format_seconds(totals.known_seconds);
-	add(page, "Time saved: about %s of %s (%.0f%%), measured by the %s.\n", saved, whole,
-	    totals.known_seconds ? 100 * seconds / totals.known_seconds : 0,
-	    plan->source ? plan->source : "map");
+	add(page,
+	    "Time saved: %s %s of %s, measured by the %s, %s the cost of planning and recording.\n",
+	    outcome ? "about" : "at most", saved, whole, plan->source ? plan->source : "map",
+	    outcome ? "after" : "before");
 }
 
 static void add_list(Page *page, const GPtrArray *items, guint shown)
@@ -131,7 +133,7 @@ GString *tia_report_markdown(const TiaPlan *plan, const TiaOutcome *outcome, gsi
 {
 	Page page = {g_string_new(NULL), limit, FALSE};
 	g_autoptr(GPtrArray) groups = tia_plan_groups(plan);
-	add_headline(&page, plan);
+	add_headline(&page, plan, outcome);
 	add_list(&page, plan->caveats, G_MAXUINT);
 	if (outcome)
 		add_outcome(&page, outcome);

@@ -8,6 +8,7 @@ typedef struct {
 	guint ran;
 	const GPtrArray *failed; /* ids */
 	int status;		 /* pytest's */
+	double seconds;		 /* that the whole command took */
 } TiaOutcome;
 
 /*

@@ -74,6 +74,10 @@ char *tia_format_cell(const char *raw)
 
 char *tia_format_seconds(double seconds)
 {
+	if (seconds < 0) {
+		g_autofree char *amount = tia_format_seconds(-seconds);
+		return g_strconcat(g_str_equal(amount, "0.0s") ? "" : "-", amount, NULL);
+	}
 	guint64 whole = (guint64)seconds;
 	if (whole < 60)
 		return g_strdup_printf("%.1fs", seconds);

@@ -1,8 +1,11 @@
 #include "runner/conclude.h"
 
 #include "map/merge.h"
+#include "map/transfer.h"
+#include "privacy/ids.h"
 #include "repo/error.h"
 #include "runner/reader.h"
+#include "runner/red.h"
 
 static void keep_unstable(TiaMap *map, const TiaMap *before)
 {
@@ -104,39 +107,111 @@ static void withhold_passes(TiaMap *recorded)
 	recorded->session = TIA_EMPTY_SET;
 }
 
-TiaMap *tia_conclude(const TiaSelection *selection, const TiaJob *job, const TiaOptions *options,
-		     TiaRecording *recording, int status)
+static gboolean has_searched(const TiaAttempt *attempt)
 {
-	TiaMap *recorded = recording->map;
-	gboolean has_searched = recording->is_complete && recording->has_collected &&
-				!recording->has_collection_error && !options->narrows;
-	/* A plugin that fails the session as a whole gets the chance to do so again. */
-	gboolean is_unexplained = status && !has_failure(recorded);
-	recorded->awaits_discovery = !has_searched;
-	gboolean is_whole = has_searched && job->leaves_out_nothing && !options->filters &&
-			    !recording->unfinished;
+	const TiaRecording *recording = attempt->recording;
+	return recording->is_complete && recording->has_collected &&
+	       !recording->has_collection_error && !attempt->options->narrows;
+}
 
-	TiaMap *map;
-	if (is_whole || !selection->impact) {
-		map = g_steal_pointer(&recording->map);
-		keep_unstable(map, selection->evidence->map);
-		map->is_whole = is_whole;
-		map->full_run_time = is_whole ? g_get_real_time() / G_USEC_PER_SEC : 0;
-	} else {
+static gboolean is_thorough(const TiaAttempt *attempt)
+{
+	return has_searched(attempt) && !attempt->options->filters &&
+	       !attempt->recording->unfinished;
+}
+
+/* Whether pytest's status is a failure that no test or file is left to show again. */
+static gboolean has_failed_whole(const TiaAttempt *attempt)
+{
+	const TiaRecording *recording = attempt->recording;
+	int status = attempt->ending.status;
+	if (!status || status == TIA_PYTEST_NO_TESTS || attempt->ending.was_stopped ||
+	    !recording->is_complete)
+		return FALSE;
+	if (recording->has_failed_whole || attempt->ending.was_interrupted)
+		return TRUE;
+	gboolean is_mistyped = status == TIA_PYTEST_USAGE && attempt->options->narrows &&
+			       !recording->has_collected;
+	gboolean is_cut_short = status == TIA_PYTEST_INTERRUPTED &&
+				(recording->unfinished || !recording->has_collected);
+	return !is_mistyped && !is_cut_short && !recording->has_collection_error &&
+	       !has_failure(recording->map);
+}
+
+static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt *attempt,
+			    gboolean is_as_planned)
+{
+	const TiaRecording *recording = attempt->recording;
+	const TiaVerdict verdict = {
+		.recording = recording,
+		.options = tia_live_observe(attempt->live, TIA_FACT_OPTIONS, TIA_VERDICT_OPTIONS),
+		.shard = attempt->run_options->shard,
+		.is_green =
+			!attempt->ending.status || attempt->ending.status == TIA_PYTEST_NO_TESTS,
+		.has_failed_whole = has_failed_whole(attempt),
+		.is_thorough = is_as_planned && is_thorough(attempt),
+		.is_whole = map->is_whole,
+		.was_selective = !attempt->job->leaves_out_nothing,
+		.is_reordered = attempt->run_options->order != NULL,
+	};
+	GPtrArray *doubted = tia_red_conclude(map, before, &verdict);
+	map->awaits_discovery |= recording->has_unproven_skip;
+	doubt_disturbed_files(map, recording->map, attempt->live);
+	doubt_stale_files(map, recording->stale);
+	/* The passes that are left have been confirmed for the environment that the pins gave. */
+	for (guint i = 0; !attempt->live->project->rules->warn_environment && i < map->facts->len;
+	     i++)
+		tia_map_fact(map, i)->flags &= ~TIA_FACT_REPINNED;
+	return (TiaConclusion){map, doubted};
+}
+
+static TiaMap *add_to(TiaMap *before, const TiaAttempt *attempt)
+{
+	const TiaRecording *recording = attempt->recording;
+	if (has_searched(attempt))
+		forget_uncollected(before, recording->map, attempt->job);
+	TiaMap *map = tia_map_merge(recording->map, before, TIA_MERGE_RUN);
+	map->awaits_discovery |=
+		attempt->ending.status && !has_searched(attempt) && !has_failure(recording->map);
+	return map;
+}
+
+TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *attempt)
+{
+	const TiaRecording *recording = attempt->recording;
+	TiaMap *recorded = recording->map;
+	TiaImpact *impact = selection->impact;
+	recorded->awaits_discovery = !has_searched(attempt);
+	gboolean is_whole = is_thorough(attempt) && attempt->job->leaves_out_nothing;
+	if (impact && !is_whole) {
 		g_autoptr(GArray) written =
 			written_facts(selection->evidence->map, selection->live);
-		if (tia_impact_confirm(selection->impact, recorded, written) &&
-		    has_failure(recorded))
+		if (tia_impact_confirm(impact, recorded, written) && has_failure(recorded))
 			withhold_passes(recorded);
-		g_autoptr(TiaMap) before = tia_impact_advance(selection->impact);
-		if (has_searched)
-			forget_uncollected(before, recorded, job);
-		map = tia_map_merge(recorded, before, TIA_MERGE_RUN);
-		if (recording->is_complete && recording->has_collected && !job->leaves_out_nothing)
-			settle_compiles(map, recording, has_searched && !status);
 	}
-	map->awaits_discovery |= is_unexplained;
-	doubt_disturbed_files(map, recorded, selection->live);
-	doubt_stale_files(map, recording->stale);
-	return map;
+	g_autoptr(TiaMap) before = impact && (!is_whole || selection->evidence->map->reds->len)
+					   ? tia_impact_advance(impact)
+					   : NULL;
+	if (before)
+		tia_ids_reveal(before, recorded, selection->live->project->repo);
+	if (impact && !is_whole) {
+		TiaMap *map = add_to(before, attempt);
+		if (recording->is_complete && recording->has_collected &&
+		    !attempt->job->leaves_out_nothing)
+			settle_compiles(map, recording,
+					has_searched(attempt) && !attempt->ending.status);
+		return finish(map, before, attempt, TRUE);
+	}
+	TiaMap *map = tia_map_rebuild(recorded);
+	keep_unstable(map, selection->evidence->map);
+	map->is_whole = is_whole;
+	map->full_run_time = is_whole ? g_get_real_time() / G_USEC_PER_SEC : 0;
+	return finish(map, before, attempt, TRUE);
+}
+
+TiaConclusion tia_conclude_again(TiaMap *before, const TiaAttempt *attempt)
+{
+	attempt->recording->map->awaits_discovery = !has_searched(attempt);
+	tia_ids_reveal(before, attempt->recording->map, attempt->live->project->repo);
+	return finish(add_to(before, attempt), before, attempt, FALSE);
 }

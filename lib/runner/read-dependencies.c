@@ -19,6 +19,7 @@ static const char *const fact_names[TIA_N_FACT_KINDS] = {
 	[TIA_FACT_MARKER] = "marker",	  [TIA_FACT_MENTION] = "mention",
 	[TIA_FACT_LIBRARY] = "library",	  [TIA_FACT_OPAQUE] = "opaque",
 	[TIA_FACT_TOUCHES] = "touches",	  [TIA_FACT_SEARCHES] = "searches",
+	[TIA_FACT_UNSEEN] = "unseen",
 };
 
 TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key)

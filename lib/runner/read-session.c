@@ -72,10 +72,9 @@ static void depend_on_loose_file(TiaReading *reading, const char *file)
 static void read_package(TiaReading *reading, const char *name, const json_t *files)
 {
 	const json_t *survey = reading->live->interpreter->packages;
-	if (json_array_size(files) || *name != '_')
-		add_once(reading->map, reading->map->imported, name);
+	add_once(reading->map, reading->map->imported, name);
 	/* The standard library comes with Python's version, until a namesake takes its place. */
-	if (json_array_size(files) || (*name != '_' && !tia_packages_digest(survey, name)))
+	if (json_array_size(files) || !tia_packages_digest(survey, name))
 		depend(reading, TIA_FACT_PACKAGE, name);
 	for (gsize i = 0; tia_packages_is_loose(survey, name) && i < json_array_size(files); i++)
 		depend_on_loose_file(reading, tia_record_text(files, i));
@@ -99,16 +98,39 @@ static void read_note(const char *type, const json_t *record, gpointer data)
 		read_package(reading, json_object_iter_key(each), json_object_iter_value(each));
 }
 
+static gboolean holds_tests(const TiaMap *map, const char *path)
+{
+	guint file = tia_map_find_file(map, path);
+	return file != TIA_NO_FILE && tia_map_file(map, file)->flags & TIA_FILE_TESTS;
+}
+
+/* A library's module can come before the project's, or before its namespace package. */
+static void depend_on_namesakes(TiaReading *reading)
+{
+	for (guint i = 0; i < reading->map->files->len; i++) {
+		const char *module = tia_map_file(reading->map, i)->module;
+		g_autofree char *key =
+			g_strdup_printf("%.*s" TIA_NAMESAKE, (int)strcspn(module, "."), module);
+		if (*module)
+			depend(reading, TIA_FACT_PACKAGE, key);
+	}
+}
+
 /* A script or a file of variables that the command names decides how pytest runs. */
 static void depend_on_command(TiaReading *reading)
 {
 	const TiaProject *project = reading->live->project;
+	for (guint i = 0; i < reading->options->files->len; i++) {
+		const char *file = reading->options->files->pdata[i];
+		const char *path = tia_path_below(project->repo->root, file);
+		depend(reading, TIA_FACT_READ, path ? path : file);
+	}
 	for (char **word = project->command; *word; word++) {
 		g_autofree char *dir = tia_live_absolute(reading->live, project->directory);
 		g_autofree char *absolute = g_canonicalize_filename(*word, dir);
 		const char *path = tia_path_below(project->repo->root, absolute);
 		if (path && g_file_test(absolute, G_FILE_TEST_IS_REGULAR) &&
-		    !g_str_has_prefix(tia_path_name(path), "test_") &&
+		    !holds_tests(reading->map, path) &&
 		    (word > project->command || tia_tree_find(reading->live->tree, path)))
 			depend(reading, TIA_FACT_READ, path);
 	}
@@ -123,6 +145,7 @@ void tia_read_session(TiaReading *reading, const char *const *variables)
 	depend(reading, TIA_FACT_OPTIONS, "");
 	depend(reading, TIA_FACT_SITE, "sitecustomize.py");
 	depend_on_command(reading);
+	depend_on_namesakes(reading);
 	depend_on_settings(reading, reading->live->project->directory);
 	depend_on_all(reading, TIA_FACT_PYTHON, TIA_STRV("flags", "path", "plugins", "version"));
 	depend_on_all(reading, TIA_FACT_VARIABLE,

@@ -19,6 +19,7 @@ typedef struct {
 	GArray *session;      /* TiaDep */
 	gboolean has_cython;  /* an extension reported its functions */
 	TiaGraph *graph;      /* what Cython sources include and cimport; NULL until it is needed */
+	struct TiaSkips *skips; /* NULL until it is needed */
 } TiaReading;
 
 /* read-files.c: gives the map the files of the tree and those that ran, with their units. */
@@ -37,6 +38,9 @@ TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key);
 GArray *tia_units_of_statement(TiaReading *reading, const char *path, guint line);
 /* Likewise for the function, or the units that may hold the lambda, that a sighting names. */
 GArray *tia_units_of_code(TiaReading *reading, const TiaSighting *sighting);
+
+/* read-skips.c: a TiaRecordFunc, for a map that is otherwise complete. */
+void tia_read_skip(const char *type, const json_t *record, gpointer reading);
 
 /* read-session.c */
 void tia_read_session(TiaReading *reading, const char *const *variables);

@@ -1,6 +1,7 @@
 #include "runner/read-cython.h"
 
 #include "plan/effects.h"
+#include "plan/skips.h"
 #include "repo/path.h"
 #include "runner/fillers.h"
 
@@ -29,6 +30,15 @@ static gboolean is_trusted(const TiaReading *reading)
 	return reading->recording->is_complete && reading->log->is_complete;
 }
 
+static GPtrArray *turns_of(const TiaReading *reading)
+{
+	GHashTable *turns = reading->recording->turns;
+	GPtrArray *ids = g_hash_table_lookup(turns, reading->log->path);
+	if (!ids)
+		g_hash_table_insert(turns, g_strdup(reading->log->path), ids = g_ptr_array_new());
+	return ids;
+}
+
 static void read_test(TiaReading *reading, const json_t *record)
 {
 	const char *outcome = tia_record_text(record, 2);
@@ -36,6 +46,8 @@ static void read_test(TiaReading *reading, const json_t *record)
 			       : g_str_equal(outcome, "deselected") ? TIA_TEST_EXCLUDED
 								    : TIA_TEST_FAILED;
 	TiaTest *test = test_of(reading, tia_record_text(record, 1));
+	if (test && status != TIA_TEST_EXCLUDED)
+		g_ptr_array_add(turns_of(reading), (char *)test->id);
 	/* What a log without its end says of a pass lacks the fixtures and the imports. */
 	if (!test || (status != TIA_TEST_FAILED && !is_trusted(reading)) ||
 	    (status == TIA_TEST_EXCLUDED && reading->options->filters))
@@ -125,6 +137,7 @@ static void read_collection(const char *type, const json_t *record, gpointer dat
 	}
 	recording->has_collected |= g_str_equal(type, "collected");
 	recording->has_collection_error |= g_str_equal(type, "uncollectable");
+	recording->has_failed_whole |= g_str_equal(type, "red") && !reading->log->is_worker;
 	recording->lifted_threshold |= g_str_equal(type, "lifted");
 	if (g_str_equal(type, "uncompilable"))
 		g_ptr_array_add(recording->uncompilable, g_strdup(tia_record_text(record, 1)));
@@ -178,9 +191,11 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	TiaMap *map = recording->map = tia_map_new();
 	recording->uncompilable = g_ptr_array_new_with_free_func(g_free);
 	recording->stale = g_ptr_array_new_with_free_func(g_free);
+	recording->turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						 (GDestroyNotify)g_ptr_array_unref);
 	recording->is_complete = has_ended_well(logs);
 	TiaReading reading = {live,	options, recording, map,   logs, NULL,
-			      resolved, tests,	 session,   FALSE, NULL};
+			      resolved, tests,	 session,   FALSE, NULL, NULL};
 
 	tia_read_files(&reading);
 	tia_read_cython_modules(&reading);
@@ -193,6 +208,9 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 		tia_read_session(&reading, variables);
 	g_clear_pointer(&reading.graph, tia_graph_free);
 	tia_fillers_flag(live, map);
+	if (recording->is_complete)
+		read_each(&reading, tia_log_each_note, tia_read_skip);
+	g_clear_pointer(&reading.skips, tia_skips_free);
 	tia_effects_annotate(map, &live->world, live->project->rules);
 	return recording;
 }
@@ -202,5 +220,6 @@ void tia_recording_free(TiaRecording *recording)
 	g_clear_pointer(&recording->map, tia_map_free);
 	g_ptr_array_unref(recording->uncompilable);
 	g_ptr_array_unref(recording->stale);
+	g_hash_table_unref(recording->turns);
 	g_free(recording);
 }

@@ -12,8 +12,11 @@ typedef struct {
 	gboolean is_complete;	/* pytest reached its end, so that passes count */
 	gboolean has_collected; /* and collection reached its */
 	gboolean has_collection_error;
-	gboolean lifted_threshold; /* of coverage, since only some tests ran */
-	GPtrArray *uncompilable;   /* paths */
+	gboolean lifted_threshold;  /* of coverage, since only some tests ran */
+	gboolean has_failed_whole;  /* pytest failed the run for more than its failed tests */
+	gboolean has_unproven_skip; /* of a directory; see TIA_FILE_UNPROVEN_SKIP */
+	GHashTable *turns; /* for each process, a GPtrArray of the ids that it ran, in order */
+	GPtrArray *uncompilable; /* paths */
 	GPtrArray *stale; /* paths of sources that ran from the bytecode of an earlier version */
 	guint unfinished; /* tests that were due and have no result */
 } TiaRecording;

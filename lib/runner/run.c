@@ -3,10 +3,13 @@
 #include "coverage/ingest.h"
 #include "evidence/store.h"
 #include "graph/failing.h"
+#include "privacy/origins.h"
 #include "project/launch.h"
 #include "repo/error.h"
 #include "repo/path.h"
+#include "report/text.h"
 #include "runner/conclude.h"
+#include "runner/red.h"
 #include "state/history.h"
 
 static gboolean knows_test_below(const TiaPlan *plan, const char *path)
@@ -54,13 +57,29 @@ static GStrv watched_variables(const TiaSelection *selection, const TiaRunOption
 	return g_strv_builder_end(names);
 }
 
-static void tally(TiaRun *run, const TiaMap *recorded)
+/* What the runs of pytest for one selection share. */
+typedef struct {
+	const TiaSelection *selection;
+	const TiaRunOptions *run_options;
+	const TiaOptions *options;
+	TiaRun *run;
+	GHashTable *counted; /* the ids in run->ran */
+	GPtrArray *doubted;  /* see tia_red_conclude(); NULL while there is no map */
+} Runner;
+
+static void tally(const Runner *runner, const TiaMap *recorded)
 {
+	TiaRun *run = runner->run;
 	for (guint i = 0; i < recorded->tests->len; i++) {
 		const TiaTest *test = tia_map_test(recorded, i);
-		run->ran += test->status >= TIA_TEST_PASSED;
+		if (test->status < TIA_TEST_PASSED)
+			continue;
+		run->ran += g_hash_table_add(runner->counted, g_strdup(test->id));
+		run->seconds += (double)test->micros / G_USEC_PER_SEC;
 		if (test->status == TIA_TEST_FAILED)
 			g_ptr_array_add(run->failed, g_strdup(test->id));
+		if (test->flags & TIA_TEST_PRIVATE_ID)
+			g_hash_table_add(run->private_ids, g_strdup(test->id));
 	}
 }
 
@@ -78,45 +97,85 @@ static gboolean check_all_ran(const TiaRun *run, const TiaRecording *recording,
 			recording->unfinished);
 }
 
-static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
-			   const TiaRunOptions *run_options, const TiaOptions *options,
-			   GError **error)
+static TiaRecording *read_recording(const Runner *runner, const TiaJob *job,
+				    const TiaLaunch *launch)
 {
-	TiaLive *live = selection->live;
-	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
-	gint64 started = g_get_real_time();
-	g_autoptr(TiaLaunch) launch =
-		tia_launch(live->project, job->orders,
-			   (const char *const *)options->arguments->pdata, FALSE, error);
-	if (!launch)
-		return FALSE;
-	tia_live_set_interpreter(live, tia_interpreter_learn(live->project, launch->python));
-	if (!live->interpreter)
-		return tia_fail(error, "the recorder's description of Python is malformed");
-
-	g_auto(GStrv) variables = watched_variables(selection, run_options);
-	g_autoptr(TiaRecording) recording =
-		tia_recording_read(live, launch->dir, options, (const char *const *)variables);
+	const TiaSelection *selection = runner->selection;
+	g_auto(GStrv) variables = watched_variables(selection, runner->run_options);
+	TiaRecording *recording = tia_recording_read(selection->live, launch->dir, runner->options,
+						     (const char *const *)variables);
+	const TiaOrigins origins = {selection->live, selection->head,
+				    (const char *const *)variables,
+				    job->leaves_out_nothing ? NULL : selection->evidence->map};
+	tia_origins_flag(&origins, recording->map);
 	for (guint i = 0; i < recording->uncompilable->len; i++)
 		tia_notice("%s does not compile, so no test was left out",
 			   (char *)recording->uncompilable->pdata[i]);
 	if (recording->lifted_threshold)
 		tia_notice("the coverage threshold was lifted, since it means nothing for a part "
 			   "of the suite");
-	run->status = launch->ending.status == TIA_PYTEST_NO_TESTS && !job->leaves_out_nothing
-			      ? 0
-			      : launch->ending.status;
+	return recording;
+}
+
+/* Runs a job, and fills in `attempt`. Returns its recording. */
+static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaAttempt *attempt,
+			     GError **error)
+{
+	TiaLive *live = runner->selection->live;
+	const TiaOptions *options = runner->options;
+	g_autoptr(TiaLaunch) launch =
+		tia_launch(live->project, job->orders,
+			   (const char *const *)options->arguments->pdata, FALSE, error);
+	if (!launch)
+		return NULL;
+	tia_live_set_interpreter(live, tia_interpreter_learn(live->project, launch->python));
+	if (!live->interpreter) {
+		tia_fail(error, "the recorder's description of Python is malformed");
+		return NULL;
+	}
+	g_autoptr(TiaRecording) recording = read_recording(runner, job, launch);
+	*attempt = (TiaAttempt){live, job, options, runner->run_options, recording, launch->ending};
+	if (attempt->ending.status == TIA_PYTEST_NO_TESTS && !job->leaves_out_nothing)
+		attempt->ending.status = 0;
+	TiaRun *run = runner->run;
+	run->status = attempt->ending.status;
 	run->was_interrupted = launch->ending.was_interrupted || !recording->is_complete ||
-			       (launch->ending.status == TIA_PYTEST_INTERRUPTED &&
+			       (run->status == TIA_PYTEST_INTERRUPTED &&
 				!recording->has_collection_error && !options->may_stop);
-	tally(run, recording->map);
+	tally(runner, recording->map);
 	if (!check_all_ran(run, recording, options, error))
-		return FALSE;
+		return NULL;
 	tia_failing_update(live->project, recording->map);
+	return g_steal_pointer(&recording);
+}
+
+static void adopt(Runner *runner, TiaConclusion conclusion)
+{
+	g_clear_pointer(&runner->doubted, g_ptr_array_unref);
+	g_clear_pointer(&runner->run->map, tia_map_free);
+	runner->run->map = conclusion.map;
+	runner->doubted = conclusion.doubted;
+}
+
+static gboolean run_plan(Runner *runner, GError **error)
+{
+	const TiaSelection *selection = runner->selection;
+	const TiaRunOptions *run_options = runner->run_options;
+	const TiaOptions *options = runner->options;
+	TiaRun *run = runner->run;
+	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
+	gint64 started = g_get_real_time();
+	TiaAttempt attempt;
+	g_autoptr(TiaRecording) recording = run_job(runner, job, &attempt, error);
+	if (!recording)
+		return FALSE;
 	/* A map that lacked the files which an inferred plan left out would vouch for them. */
 	gboolean makes_map = !selection->plan->is_inferred || job->wants_everything;
-	if (makes_map && (recording->is_complete || run->failed->len))
-		run->map = tia_conclude(selection, job, options, recording, run->status);
+	/* A plan would lead to the same crash again, but nothing makes a user record again. */
+	gboolean has_crashed = run_options->everything && selection->impact && run->status &&
+			       recording->unfinished && !attempt.ending.was_stopped;
+	if (makes_map && (recording->is_complete || run->failed->len || has_crashed))
+		adopt(runner, tia_conclude(selection, &attempt));
 	if (run->map && run_options->shard)
 		tia_shard_settle(run_options->shard, selection->plan, run->map,
 				 job->wants_everything && !options->filters && !options->narrows &&
@@ -125,7 +184,38 @@ static gboolean run_pytest(TiaRun *run, const TiaSelection *selection,
 	if (job->leaves_out_nothing && !run->was_interrupted && !run_options->reverse &&
 	    !options->filters && !options->has_markers && !options->narrows &&
 	    !(options->may_stop && run->failed->len))
-		tia_coverage_after_full_run(live->project, started);
+		tia_coverage_after_full_run(selection->live->project, started);
+	return TRUE;
+}
+
+static gboolean run_in_company(Runner *runner, GError **error)
+{
+	TiaMap *map = runner->run->map;
+	g_autoptr(GPtrArray) sequence = tia_red_sequence(map, runner->doubted);
+	guint count = runner->doubted->len;
+	tia_notice("%u failed test%s passed with nothing changed; running again, after the %u that "
+		   "went before",
+		   count, tia_plural(count), sequence->len - count);
+	g_autoptr(TiaJob) job = tia_job_of_sequence(runner->selection->live, map, sequence);
+	TiaAttempt attempt;
+	g_autoptr(TiaRecording) recording = run_job(runner, job, &attempt, error);
+	if (recording)
+		adopt(runner, tia_conclude_again(map, &attempt));
+	return recording != NULL;
+}
+
+static gboolean settle_doubts(Runner *runner, GError **error)
+{
+	const TiaOptions *options = runner->options;
+	if (!runner->doubted || !runner->doubted->len)
+		return TRUE;
+	if (!runner->run->status && !options->filters && !options->splits_files &&
+	    !run_in_company(runner, error))
+		return FALSE;
+	for (guint i = 0; i < runner->doubted->len; i++)
+		tia_notice("%s still counts as failed, until it passes after the tests that went "
+			   "before it",
+			   (const char *)runner->doubted->pdata[i]);
 	return TRUE;
 }
 
@@ -144,11 +234,17 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	gboolean is_everything = run_options->everything || selection->plan->run_all;
 	guint planned = size_of(selection->plan);
 	g_autoptr(TiaRun) run = tia_run_new();
-	if (!run_pytest(run, selection, run_options, options, error))
-		return NULL;
-	if (is_everything || size_of(selection->plan) <= planned || run->was_interrupted ||
-	    run->status > (options->may_stop ? 0 : TIA_PYTEST_FAILED))
-		return g_steal_pointer(&run);
+	g_autoptr(GHashTable) counted =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	Runner runner = {selection, run_options, options, run, counted, NULL};
+	gboolean has_run = run_plan(&runner, error);
+	gboolean is_final = is_everything || size_of(selection->plan) <= planned ||
+			    run->was_interrupted ||
+			    run->status > (options->may_stop ? 0 : TIA_PYTEST_FAILED);
+	has_run = has_run && (!is_final || settle_doubts(&runner, error));
+	g_clear_pointer(&runner.doubted, g_ptr_array_unref);
+	if (!has_run || is_final)
+		return has_run ? g_steal_pointer(&run) : NULL;
 	tia_notice(
 		"the run changed more than was foreseen; running again, with the tests that this "
 		"can affect");
@@ -173,6 +269,7 @@ TiaRun *tia_run_new(void)
 {
 	TiaRun *run = g_new0(TiaRun, 1);
 	run->failed = g_ptr_array_new_with_free_func(g_free);
+	run->private_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	return run;
 }
 
@@ -180,6 +277,7 @@ void tia_run_free(TiaRun *run)
 {
 	g_clear_pointer(&run->map, tia_map_free);
 	g_ptr_array_unref(run->failed);
+	g_hash_table_unref(run->private_ids);
 	g_free(run);
 }
 
@@ -193,12 +291,27 @@ gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection)
 	       tia_store(selection->live, run->map, selection->head);
 }
 
-void tia_run_remember(const TiaRun *run, const TiaSelection *selection)
+double tia_run_seconds(const TiaRun *run, const TiaProject *project)
 {
-	if (!selection->impact || run->was_interrupted ||
-	    !(selection->plan->changes->len || run->ran))
-		return;
+	return MAX(tia_project_seconds(project), run ? run->seconds : 0);
+}
+
+void tia_run_remember(const TiaRun *run, const TiaSelection *selection, gboolean was_selective)
+{
 	TiaProject *project = selection->live->project;
+	if (run->was_interrupted || !(selection->plan->changes->len || run->ran))
+		return;
+	double seconds = tia_run_seconds(run, project);
+	if (!was_selective || !selection->impact) {
+		if (run->map)
+			tia_history_add_cost(project->state, project->profile,
+					     seconds - run->seconds);
+		return;
+	}
 	TiaPastRun past = tia_history_entry(selection->plan, selection->head);
+	past.spent_seconds = seconds;
+	/* New tests, and those that have become slower, are a part of the suite too. */
+	past.known_seconds += run->seconds - tia_plan_totals(selection->plan).selected_seconds;
+	past.known_seconds = MAX(past.known_seconds, 0);
 	tia_history_add(project->state, project->profile, &past);
 }

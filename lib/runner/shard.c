@@ -34,13 +34,15 @@ void tia_shard_free(TiaShard *shard)
 	g_free(shard);
 }
 
-/* A JSON object: id -> microseconds. */
-static GBytes *durations_of(const TiaMap *map)
+/* A JSON object: id -> microseconds. It becomes a note, so it lacks what the commit does not show.
+ */
+static GBytes *durations_of(const TiaMap *map, const TiaTree *commit)
 {
 	g_autoptr(json_t) durations = json_object();
 	for (guint i = 0; map && i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		if (test->micros)
+		if (test->micros && !(test->flags & TIA_TEST_PRIVATE_ID) &&
+		    tia_tree_find(commit, tia_map_file(map, test->file)->path))
 			json_object_set_new(durations, test->id, json_integer(test->micros));
 	}
 	char *text = json_dumps(durations, JSON_SORT_KEYS | JSON_INDENT(1));
@@ -60,7 +62,10 @@ static gboolean read_or_pin(TiaNotes *notes, gpointer data, GError **error)
 	const char *blob = g_hash_table_lookup(notes->blobs, commit);
 	if (blob)
 		return (pin->durations = tia_objects_read_blob(repo, blob, error)) != NULL;
-	g_autoptr(GBytes) durations = durations_of(pin->selection->evidence->map);
+	g_autoptr(TiaTree) tree = tia_tree_of_commit(repo, commit, error);
+	if (!tree)
+		return FALSE;
+	g_autoptr(GBytes) durations = durations_of(pin->selection->evidence->map, tree);
 	if (!tia_notes_set(repo, notes, commit, durations, error) ||
 	    !tia_notes_commit(repo, notes, TIA_STRV(notes->tip), "Split into shards", error))
 		return FALSE;

@@ -2,6 +2,7 @@
 
 #include "coverage/lines-plan.h"
 #include "graph/failing.h"
+#include "privacy/seal.h"
 #include "repo/error.h"
 
 #include <string.h>
@@ -103,19 +104,6 @@ static gboolean plan_from_map(TiaSelection *selection, const TiaQuery *query, co
 	return !asks_about_a_change(query) || add_older_end(selection, older, error);
 }
 
-/* The files as a map has them. Its commit may be absent, or may lack the edits that it saw. */
-static TiaTree *tree_of_map(const TiaRepo *repo, const TiaMap *map, GError **error)
-{
-	TiaTree *tree = tia_tree_of_commit(repo, NULL, error);
-	for (guint i = 0; tree && i < map->files->len; i++) {
-		const TiaFile *file = tia_map_file(map, i);
-		TiaTreeEntry entry = {.path = file->path, .digest = file->digest};
-		if (file->flags & TIA_FILE_LISTED)
-			g_array_append_val(tree->entries, entry);
-	}
-	return tree;
-}
-
 /* With no revision, it plans for the change since the map that it replaces, else since HEAD. */
 static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, const char *older,
 			       GError **error)
@@ -127,7 +115,7 @@ static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, c
 	selection->plan = NULL;
 	g_autoptr(TiaTree) before =
 		is_since_map
-			? tree_of_map(project->repo, map, error)
+			? tia_map_tree(map)
 			: tia_tree_of_commit(project->repo,
 					     asks_about_a_change(query) ? older : selection->head,
 					     error);
@@ -159,7 +147,9 @@ static char *environment_difference(const TiaSelection *selection)
 			continue;
 		TiaDigest now = tia_live_observe(selection->live, fact->kind, fact->key);
 		if (!tia_fact_holds(fact, now))
-			return tia_fact_describe_change(fact, now);
+			return fact->flags & TIA_FACT_PRIVATE_KEY
+				       ? g_strdup("a variable changed")
+				       : tia_fact_describe_change(fact, now);
 	}
 	return NULL;
 }
@@ -235,6 +225,7 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 	if (!find_ends(selection, project, query, &older, error) ||
 	    !(selection->evidence = find_evidence(selection, query, older, error)))
 		return NULL;
+	selection->evidence->map = tia_map_unseal(selection->evidence->map, selection->live);
 	gboolean is_planned = query->inferring == TIA_INFER_ALWAYS
 				      ? plan_from_code(selection, query, older, error)
 			      : selection->evidence->map
@@ -255,4 +246,11 @@ void tia_selection_free(TiaSelection *selection)
 	g_clear_pointer(&selection->live, tia_live_free);
 	g_free(selection->head);
 	g_free(selection);
+}
+
+TiaPublisher *tia_selection_publisher(const TiaSelection *selection)
+{
+	const TiaEvidence *evidence = selection->evidence;
+	return tia_publisher_new(selection->live->project, selection->head,
+				 evidence->is_local ? evidence->commit : NULL);
 }

@@ -4,6 +4,7 @@
 #include "evidence/evidence.h"
 #include "graph/infer.h"
 #include "plan/impact.h"
+#include "privacy/publish.h"
 #include "world/live.h"
 
 /* When the plan is inferred from the code. */
@@ -40,5 +41,8 @@ typedef struct {
 TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GError **error);
 void tia_selection_free(TiaSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSelection, tia_selection_free)
+
+/* For reports on it that others will read. */
+TiaPublisher *tia_selection_publisher(const TiaSelection *selection);
 
 #endif

@@ -5,23 +5,18 @@
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/objects.h"
+#include "share/scrub.h"
 
 #include <string.h>
-
-static guint count_results(const TiaMap *map)
-{
-	guint count = 0;
-	for (guint i = 0; i < map->tests->len; i++)
-		count += tia_map_test(map, i)->status >= TIA_TEST_PASSED;
-	return count;
-}
 
 /* Of maps from two environments, a tie goes to the one that others already have. */
 static gboolean outranks(const TiaMap *ours, const TiaMap *theirs)
 {
+	if (ours->is_outdated != theirs->is_outdated)
+		return theirs->is_outdated;
 	if (ours->full_run_time != theirs->full_run_time)
 		return ours->full_run_time > theirs->full_run_time;
-	return count_results(ours) > count_results(theirs);
+	return tia_map_count_results(ours) > tia_map_count_results(theirs);
 }
 
 GBytes *tia_combine_maps(GBytes *ours, GBytes *theirs)
@@ -177,7 +172,8 @@ static gboolean merge_into(TiaNotes *ours, gpointer data, GError **error)
 gboolean tia_combine_ref(TiaProject *project, const char *ref, const char *theirs, guint *changed,
 			 GError **error)
 {
-	g_autofree char *commit = tia_repo_commit(project->repo, theirs, error);
+	g_autofree char *fetched = tia_repo_commit(project->repo, theirs, error);
+	g_autofree char *commit = fetched ? tia_scrub_commit(project, ref, fetched, error) : NULL;
 	g_autoptr(TiaNotes) notes = commit ? tia_notes_read(project->repo, commit, error) : NULL;
 	/* No profile has an "@" in its name; the splits of shards do. */
 	Merge merge = {project->repo, notes,

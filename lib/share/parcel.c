@@ -6,6 +6,7 @@
 #include "repo/git.h"
 #include "repo/objects.h"
 #include "share/combine.h"
+#include "share/scrub.h"
 
 #include <errno.h>
 #include <string.h>
@@ -34,7 +35,10 @@ GBytes *tia_parcel_export(TiaProject *project, const char *revision, GError **er
 	const char *blob = notes ? g_hash_table_lookup(notes->blobs, evidence->commit) : NULL;
 	if (notes && !blob)
 		tia_fail(error, "the note of %.7s has just been removed", evidence->commit);
-	GBytes *note = blob ? tia_objects_read_blob(project->repo, blob, error) : NULL;
+	g_autoptr(GBytes) stored = blob ? tia_objects_read_blob(project->repo, blob, error) : NULL;
+	GBytes *note = stored ? tia_scrub_note(project, project->notes_ref, stored) : NULL;
+	if (stored && !note)
+		tia_fail(error, "the note of %.7s has just been damaged", evidence->commit);
 	if (!note)
 		return NULL;
 	g_autofree char *label = g_strconcat(LABEL, evidence->commit, "\n", NULL);
@@ -104,7 +108,8 @@ char *tia_parcel_import(TiaProject *project, FILE *in, const char *name, GError 
 	g_autofree char *commit = take_label(content);
 	g_autoptr(GBytes) note = g_bytes_new_static(content->str, content->len);
 	g_autoptr(TiaMap) map = tia_map_decode(note, FALSE, error);
-	Import import = {project->repo, commit, note};
+	g_autoptr(GBytes) scrubbed = map ? tia_scrub_note(project, project->notes_ref, note) : NULL;
+	Import import = {project->repo, commit, scrubbed};
 	if (!map)
 		g_prefix_error(error, "%s ", name);
 	else if (!commit)

@@ -7,6 +7,7 @@
 #include "repo/transport.h"
 #include "repo/tree.h"
 #include "share/remote.h"
+#include "share/scrub.h"
 
 /* Rewritten notes stay in the history too, so that has a bound of its own. */
 #define COMMITS_PER_NOTE 4
@@ -71,6 +72,8 @@ gboolean tia_prune_notes(TiaProject *project, guint keep, gboolean is_dry, TiaPr
 	TiaRepo *repo = project->repo;
 	*pruned = (TiaPruned){0};
 	tia_remote_absorb(project);
+	if (!is_dry && !tia_scrub_refs(project, error))
+		return FALSE;
 	g_autoptr(GTree) refs = tia_refs_list(repo, TIA_STRV(TIA_SHARED_REFS), error);
 	if (!refs)
 		return FALSE;

@@ -4,6 +4,7 @@
 #include "repo/git.h"
 #include "repo/transport.h"
 #include "share/combine.h"
+#include "share/scrub.h"
 
 #include <string.h>
 
@@ -52,6 +53,8 @@ static const char *mirrored(const char *side_ref)
 
 static gboolean merge_all(TiaProject *project, GTree *sides, guint *changed, GError **error)
 {
+	if (g_tree_nnodes(sides) && !tia_scrub_refs(project, error))
+		return FALSE;
 	for (GTreeNode *side = g_tree_node_first(sides); side; side = g_tree_node_next(side)) {
 		const char *ref = mirrored(g_tree_node_key(side));
 		if (ref && !tia_combine_ref(project, ref, g_tree_node_value(side), changed, error))
@@ -148,8 +151,9 @@ gboolean tia_remote_push(TiaProject *project, const char *remote, guint *moved, 
 	*moved = 0;
 	g_autofree char *target = resolve(project, remote, TRUE, error);
 	/* Most pushes are fast-forwards, which need only one connection. */
-	if (target && (push_once(project, target, NULL, moved, NULL) ||
-		       merge_and_push(project, target, moved, error)))
+	if (target && tia_scrub_refs(project, error) &&
+	    (push_once(project, target, NULL, moved, NULL) ||
+	     merge_and_push(project, target, moved, error)))
 		return TRUE;
 	g_prefix_error(error, "cannot push maps: ");
 	return FALSE;

@@ -9,7 +9,7 @@ TiaPastRun tia_history_entry(const TiaPlan *plan, const char *head)
 	TiaPastRun run = {.time = g_get_real_time() / G_USEC_PER_SEC,
 			  .selected = totals.selected,
 			  .known = totals.known,
-			  .selected_seconds = totals.selected_seconds,
+			  .spent_seconds = totals.selected_seconds,
 			  .known_seconds = totals.known_seconds};
 	g_strlcpy(run.head, head, sizeof run.head);
 	return run;
@@ -19,12 +19,30 @@ void tia_history_add(TiaState *state, const char *profile, const TiaPastRun *run
 {
 	tia_state_run(state, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "titiiiiii",
 		      profile, run->time, run->head, (gint64)run->is_audit, (gint64)run->selected,
-		      (gint64)run->known, (gint64)(run->selected_seconds * G_USEC_PER_SEC),
+		      (gint64)run->known, (gint64)(run->spent_seconds * G_USEC_PER_SEC),
 		      (gint64)(run->known_seconds * G_USEC_PER_SEC), (gint64)run->escaped);
 	tia_state_run(
 		state,
 		"DELETE FROM runs WHERE NOT is_audit AND rowid <= last_insert_rowid() - " RUNS_KEPT,
 		"");
+}
+
+/* It is kept as a run on no commit. */
+void tia_history_add_cost(TiaState *state, const char *profile, double seconds)
+{
+	tia_history_add(state, profile,
+			&(TiaPastRun){.time = g_get_real_time() / G_USEC_PER_SEC,
+				      .spent_seconds = seconds});
+}
+
+double tia_history_saved_seconds(TiaState *state, const char *profile)
+{
+	g_autoptr(sqlite3_stmt) row =
+		tia_state_query(state,
+				"SELECT total(known_micros - selected_micros) FROM runs WHERE "
+				"profile = ? AND NOT is_audit",
+				"t", profile);
+	return tia_state_next(state, row) ? sqlite3_column_double(row, 0) / G_USEC_PER_SEC : 0;
 }
 
 GArray *tia_history_list(TiaState *state, const char *profile)
@@ -34,7 +52,7 @@ GArray *tia_history_list(TiaState *state, const char *profile)
 		tia_state_query(state,
 				"SELECT time, head, is_audit, selected, known, selected_micros, "
 				"known_micros, escaped"
-				" FROM runs WHERE profile = ? ORDER BY rowid",
+				" FROM runs WHERE profile = ? AND head != '' ORDER BY rowid",
 				"t", profile);
 	while (tia_state_next(state, row)) {
 		TiaPastRun run = {
@@ -42,7 +60,7 @@ GArray *tia_history_list(TiaState *state, const char *profile)
 			.is_audit = sqlite3_column_int(row, 2),
 			.selected = sqlite3_column_int(row, 3),
 			.known = sqlite3_column_int(row, 4),
-			.selected_seconds = sqlite3_column_double(row, 5) / G_USEC_PER_SEC,
+			.spent_seconds = sqlite3_column_double(row, 5) / G_USEC_PER_SEC,
 			.known_seconds = sqlite3_column_double(row, 6) / G_USEC_PER_SEC,
 			.escaped = sqlite3_column_int(row, 7),
 		};

@@ -11,14 +11,19 @@ typedef struct {
 	gboolean is_audit;
 	guint selected;
 	guint known;
-	double selected_seconds;
-	double known_seconds;
-	guint escaped; /* failures that an audit found outside the selection */
+	double spent_seconds; /* on the selected tests, and on planning, starting and recording them
+			       */
+	double known_seconds; /* that all tests take */
+	guint escaped;	      /* failures that an audit found outside the selection */
 } TiaPastRun;
 
 /* For a run of this plan that ends now. */
 TiaPastRun tia_history_entry(const TiaPlan *plan, const char *head);
 void tia_history_add(TiaState *state, const char *profile, const TiaPastRun *run);
+/* For time that went into a map and saved none, as in a recording or post-commit. */
+void tia_history_add_cost(TiaState *state, const char *profile, double seconds);
+/* What all runs have saved, less all costs. It may be negative. */
+double tia_history_saved_seconds(TiaState *state, const char *profile);
 /* An array of TiaPastRun, oldest first. */
 GArray *tia_history_list(TiaState *state, const char *profile);
 

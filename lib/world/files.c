@@ -33,37 +33,24 @@ TiaDigest tia_observe_disk(const char *absolute)
 			       info.st_mode & S_IXUSR ? TIA_MODE_EXECUTABLE : TIA_MODE_FILE);
 }
 
-static const TiaTreeEntry *link_above(const TiaTree *tree, const char *path)
-{
-	g_autofree char *dir = g_strdup(path);
-	for (char *slash; (slash = strrchr(dir, '/'));) {
-		*slash = '\0';
-		const TiaTreeEntry *entry = tia_tree_find(tree, dir);
-		if (entry && tia_tree_entry_is_link(entry))
-			return entry;
-	}
-	return NULL;
-}
-
 /* What a commit lacks may still be on disk, but a checkout would keep it only if git ignores it. */
 static gboolean is_up_to_disk(TiaLive *live, const char *path)
 {
-	if (live->tree->is_work_tree || *path == '/')
-		return TRUE;
+	if (live->is_bare || live->tree->is_work_tree || *path == '/')
+		return !live->is_bare;
 	g_autofree char *absolute = tia_live_absolute(live, path);
 	if (!g_file_test(absolute, G_FILE_TEST_EXISTS))
 		return FALSE;
 	if (!live->work_tree)
 		live->work_tree = tia_tree_of_work_tree(live->project->repo, NULL);
-	return !live->work_tree ||
-	       !(tia_tree_find(live->work_tree, path) || tia_tree_has_dir(live->work_tree, path));
+	return !live->work_tree || !tia_tree_holds(live->work_tree, path);
 }
 
 TiaDigest tia_observe_read(TiaLive *live, const char *path)
 {
 	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
 	/* What a link leads to is a fact of its own. */
-	if (entry || (entry = link_above(live->tree, path)))
+	if (entry || (entry = tia_tree_link_above(live->tree, path)))
 		return tia_tree_entry_is_submodule(entry) ? DIRECTORY : entry->digest;
 	if (tia_tree_has_dir(live->tree, path))
 		return DIRECTORY;
@@ -76,7 +63,7 @@ TiaDigest tia_observe_probe(TiaLive *live, const char *path)
 	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
 	if (entry && !tia_tree_entry_is_link(entry) && !tia_tree_entry_is_submodule(entry))
 		return PLAIN_FILE;
-	if (entry || link_above(live->tree, path) || tia_tree_has_dir(live->tree, path))
+	if (entry || tia_tree_link_above(live->tree, path) || tia_tree_has_dir(live->tree, path))
 		return tia_observe_read(live, path);
 	g_autofree char *absolute = tia_live_absolute(live, path);
 	if (!g_file_test(absolute, G_FILE_TEST_EXISTS) || !is_up_to_disk(live, path))
@@ -84,7 +71,7 @@ TiaDigest tia_observe_probe(TiaLive *live, const char *path)
 	return g_file_test(absolute, G_FILE_TEST_IS_DIR) ? DIRECTORY : PLAIN_FILE;
 }
 
-static gboolean is_bookkeeping(const char *name)
+gboolean tia_is_bookkeeping(const char *name)
 {
 	return g_strv_contains(TIA_STRV(".git", ".hypothesis", ".pytest_cache", "__pycache__"),
 			       name) ||
@@ -105,7 +92,7 @@ static GHashTable *names_in(TiaLive *live, const char *dir)
 	g_autoptr(GDir) listing = g_dir_open(absolute, 0, NULL);
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = tia_path_join(dir, name);
-		if (!is_bookkeeping(name) && !g_hash_table_contains(names, name) &&
+		if (!tia_is_bookkeeping(name) && !g_hash_table_contains(names, name) &&
 		    !tia_tree_has_dir(live->tree, path) && is_up_to_disk(live, path))
 			g_hash_table_add(names, g_strdup(name));
 	}
@@ -136,7 +123,7 @@ TiaDigest tia_observe_module(TiaLive *live, const char *stem)
 		      (tia_observe_probe(live, package) != 0) << 1 |
 		      (tia_observe_probe(live, stem) == DIRECTORY) << 2;
 	g_autofree char *absolute = tia_live_absolute(live, dir);
-	g_autoptr(GDir) listing = g_dir_open(absolute, 0, NULL);
+	g_autoptr(GDir) listing = live->is_bare ? NULL : g_dir_open(absolute, 0, NULL);
 	for (const char *name; listing && (name = g_dir_read_name(listing));)
 		if (g_str_has_suffix(name, ".so") && g_pattern_match_simple(extension, name))
 			forms |= 1 << 3;

@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Raise it with any change to what a survey of packages holds. */
+#define SURVEY_VERSION "2"
+
 static const char *field(const TiaInterpreter *interpreter, const char *name)
 {
 	return tia_json_text(json_object_get(interpreter->answer, name));
@@ -86,7 +89,8 @@ static gint64 stamp_of(const TiaProject *project, const TiaInterpreter *interpre
 static char *cache_key(const TiaProject *project)
 {
 	g_autofree char *command = g_strjoinv("\n", project->command);
-	return g_strjoin("\n", project->repo->root, project->directory, command, NULL);
+	return g_strjoin("\n", SURVEY_VERSION, project->repo->root, project->directory, command,
+			 NULL);
 }
 
 TiaInterpreter *tia_interpreter_recall(TiaProject *project)
@@ -114,8 +118,7 @@ TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer)
 	if (!interpreter)
 		return NULL;
 	gint64 stamp = stamp_of(project, interpreter);
-	interpreter->packages = tia_packages_survey(
-		interpreter->path, project->origin ? project->origin : project->repo->root);
+	interpreter->packages = tia_packages_survey(interpreter->path, tia_project_home(project));
 	/* A temporary checkout is never seen again. */
 	if (project->origin)
 		return interpreter;

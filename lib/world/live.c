@@ -1,5 +1,6 @@
 #include "world/live.h"
 
+#include "repo/key.h"
 #include "repo/objects.h"
 #include "world/cython.h"
 #include "world/observers.h"
@@ -26,6 +27,12 @@ static gboolean may_spell(TiaWorld *world, const TiaOutsiders *outsiders, const 
 	return tia_observe_spelling((TiaLive *)world, outsiders, name);
 }
 
+static void find_decided(TiaWorld *world, const char *path, const GArray *facts,
+			 gboolean *is_decided)
+{
+	tia_find_decided((TiaLive *)world, path, facts, is_decided);
+}
+
 static void free_outline(gpointer outline)
 {
 	if (outline)
@@ -36,7 +43,7 @@ TiaLive *tia_live_new(TiaProject *project, TiaTree *tree, const char *const *pyt
 {
 	static const char *const none[] = {NULL};
 	TiaLive *live = g_new0(TiaLive, 1);
-	live->world = (TiaWorld){tree, observe, outline, expect, may_spell};
+	live->world = (TiaWorld){tree, observe, outline, expect, may_spell, find_decided};
 	live->project = project;
 	live->tree = tree;
 	live->pytest_arguments = pytest_arguments ? pytest_arguments : none;
@@ -77,7 +84,7 @@ void tia_live_free(TiaLive *live)
 	g_clear_pointer(&live->interpreter, tia_interpreter_free);
 	g_strfreev(live->environment);
 	g_clear_pointer(&live->work_tree, tia_tree_free);
-	tia_tree_free(live->tree);
+	g_clear_pointer(&live->tree, tia_tree_free);
 	g_free(live);
 }
 
@@ -100,15 +107,20 @@ char *tia_live_absolute(const TiaLive *live, const char *path)
 	return g_build_filename(*path == '/' ? "/" : live->project->repo->root, path, NULL);
 }
 
-static TiaDigest observe_options(const TiaLive *live)
+static TiaDigest observe_options(const TiaLive *live, const char *key)
 {
 	g_autoptr(TiaOptions) options = tia_options_new(live->project, live->pytest_arguments);
-	return options->digest;
+	if (!g_str_equal(key, TIA_VERDICT_OPTIONS))
+		return options->digest;
+	/* It goes into notes as it is. */
+	return options->verdict
+		       ? tia_key_digest(tia_key_of(live->project->repo), key, options->verdict)
+		       : TIA_DIGEST_ABSENT;
 }
 
 static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key)
 {
-	if (kind <= TIA_FACT_CONFIG && tia_is_in_other_submodule(live, key))
+	if (kind <= TIA_FACT_CONFIG && !live->is_bare && tia_is_in_other_submodule(live, key))
 		return TIA_DIGEST_UNKNOWN;
 	switch (kind) {
 	case TIA_FACT_READ:
@@ -126,7 +138,7 @@ static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key
 	case TIA_FACT_CYTHON:
 		return tia_cython_observe(tia_cython_of(live), key);
 	case TIA_FACT_OPTIONS:
-		return observe_options(live);
+		return observe_options(live, key);
 	case TIA_FACT_PACKAGE:
 	case TIA_FACT_SITE:
 	case TIA_FACT_PYTHON:
@@ -154,7 +166,8 @@ GBytes *tia_live_read(TiaLive *live, const char *path)
 {
 	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
 	if (entry && !live->tree->is_work_tree && !tia_tree_entry_is_link(entry))
-		return tia_objects_read_blob(live->project->repo, entry->blob, NULL);
+		return entry->blob ? tia_objects_read_blob(live->project->repo, entry->blob, NULL)
+				   : NULL;
 	if (!entry && tia_live_observe(live, TIA_FACT_READ, path) <= TIA_DIGEST_UNKNOWN)
 		return NULL;
 	g_autofree char *absolute = tia_live_absolute(live, path);

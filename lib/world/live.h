@@ -12,6 +12,7 @@ typedef struct {
 	TiaWorld world; /* what planning sees of it */
 	TiaProject *project;
 	TiaTree *tree;
+	gboolean is_bare;	     /* what `tree` lacks counts as absent, even if it is on disk */
 	TiaTree *work_tree;	     /* where `tree` is not that, and only once it is needed */
 	GPtrArray *other_submodules; /* see submodules.h; NULL until it is needed */
 	const char *const *pytest_arguments;
@@ -44,6 +45,10 @@ void tia_live_set_interpreter(TiaLive *live, TiaInterpreter *interpreter);
 
 /* For a path that is relative to the root or absolute already. */
 char *tia_live_absolute(const TiaLive *live, const char *path);
+
+/* Whether git, Python or pytest keeps its own files under this name, so that no listing counts it.
+ */
+gboolean tia_is_bookkeeping(const char *name);
 
 TiaDigest tia_live_observe(TiaLive *live, TiaFactKind kind, const char *key);
 

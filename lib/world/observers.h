@@ -20,6 +20,9 @@ TiaDigest tia_observe_config(TiaLive *live, const char *path);
 gboolean tia_observe_spelling(TiaLive *live, const TiaOutsiders *outsiders, const char *name);
 void tia_corpus_free(TiaCorpus *corpus);
 
+/* pins.c: see TiaWorld. */
+void tia_find_decided(TiaLive *live, const char *path, const GArray *facts, gboolean *is_decided);
+
 /* variables.c */
 TiaDigest tia_observe_variable(const TiaLive *live, const char *name);
 

@@ -8,6 +8,9 @@
 typedef struct {
 	TiaDigest
 		digest; /* of all that can change an outcome or the project's own choice of tests */
+	TiaDigest verdict;    /* of what can only fail the run as a whole; 0 if there is none */
+	GPtrArray *values;    /* those in `digest` that .gittia does not give */
+	GPtrArray *files;     /* of arguments, that tia.command names; absolute */
 	gboolean filters;     /* the user deselects tests, as with -k */
 	gboolean has_markers; /* with -m, which overrides the project's own */
 	gboolean narrows; /* the user leaves out files, or parts of them, as with --lf or a path */

@@ -1,5 +1,6 @@
 #include "world/packages.h"
 
+#include "map/fact.h"
 #include "repo/git.h"
 #include "repo/path.h"
 
@@ -80,6 +81,9 @@ static void survey_distribution(Survey *survey, const char *dir, const char *ent
 		gsize length = strcspn(*line, "/.,-");
 		if (!length || (*line)[length] == '-' || strstr(*line, ".pyc,"))
 			continue;
+		/* The checksum of a .pth file would give away the path that it holds. */
+		if (strstr(*line, ".pth,"))
+			continue;
 		add(survey, *line, length, tia_digest_mix(release, tia_digest_string(*line)));
 		if (is_copy)
 			json_object_setn_new(survey->copies, *line, length, json_true());
@@ -98,8 +102,11 @@ static void survey_directory(Survey *survey, const char *dir)
 	for (const char *entry; (entry = g_dir_read_name(listing));) {
 		g_autofree char *name = g_strndup(entry, strcspn(entry, "."));
 		const char *suffix = strrchr(entry, '.');
-		if ((suffix && !g_strv_contains(TIA_STRV(".py", ".pyc", ".so"), suffix)) ||
-		    g_hash_table_contains(survey->owned, name))
+		if (suffix && !g_strv_contains(TIA_STRV(".py", ".pyc", ".so"), suffix))
+			continue;
+		g_autofree char *namesake = g_strconcat(name, TIA_NAMESAKE, NULL);
+		add(survey, namesake, strlen(namesake), tia_digest_string(entry));
+		if (g_hash_table_contains(survey->owned, name))
 			continue;
 		add(survey, name, strlen(name), tia_digest_string(entry));
 		json_object_set_new(survey->loose, name, json_true());

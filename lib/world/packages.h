@@ -11,7 +11,8 @@ TiaDigest tia_packages_stamp(const GPtrArray *dirs);
 TiaDigest tia_stat_stamp(const char *path);
 
 /* For a top-level import name, "NAME.dist-info" for a distribution's metadata, or
- * "entry_points.txt" for those of all. */
+ * "entry_points.txt" for those of all. With TIA_NAMESAKE, of the name's files and not their
+ * content. */
 TiaDigest tia_packages_digest(const json_t *survey, const char *name);
 /* Of the distributions that bring plugins for pytest. */
 TiaDigest tia_packages_plugins(const json_t *survey);

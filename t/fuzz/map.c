@@ -4,8 +4,8 @@
 
 #include "map/envelope.h"
 #include "map/merge.h"
-#include "map/transfer.h"
 #include "plan/impact.h"
+#include "privacy/seal.h"
 #include "repo/path.h"
 #include "report/explain.h"
 #include "report/listing.h"
@@ -18,7 +18,7 @@
 
 static void check_storable(const TiaMap *map)
 {
-	g_autoptr(TiaMap) shared = tia_map_for_sharing(map);
+	g_autoptr(TiaMap) shared = tia_map_seal(map, fuzz_live());
 	g_autoptr(GBytes) note = tia_map_encode(shared);
 	g_autoptr(TiaMap) read = tia_map_decode(note, FALSE, NULL);
 	g_assert_nonnull(read);
@@ -81,6 +81,7 @@ void fuzz_map(GBytes *input)
 	/* Taken as a whole note, the input tries the envelope. */
 	g_autoptr(TiaMap) map = tia_map_decode(input, FALSE, NULL);
 	g_autoptr(GBytes) note = tia_envelope_seal(input, NULL);
-	if (map || (map = tia_map_decode(note, FALSE, NULL)))
+	map = tia_map_unseal(map ? map : tia_map_decode(note, FALSE, NULL), fuzz_live());
+	if (map)
 		fuzz_use_map(map);
 }

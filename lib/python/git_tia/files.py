@@ -10,7 +10,7 @@ from contextlib import suppress
 from os.path import dirname, normpath
 from typing import Any
 
-from git_tia.callers import LIBRARY, TOOL, Callers
+from git_tia.callers import LIBRARY, PROJECT, TOOL, Callers
 from git_tia.codes import names_in
 from git_tia.frames import drop_own_frame
 from git_tia.paths import Paths, absolute, below_packages
@@ -130,6 +130,8 @@ class Files:
             return
         keys = self._paths.keys(path)
         if not keys and not path.endswith(_METADATA):
+            if self._paths.is_of_system(path) and self._callers.find(depth + 1).kind is PROJECT:
+                self._scopes.add("unseen", "a system file")
             return
         caller = self._callers.find(depth + 1)
         if caller.kind is TOOL:

@@ -15,6 +15,8 @@ from git_tia.log import Log
 from git_tia.recorder import Recorder
 from git_tia.selection import Selection
 from git_tia.session import Session
+from git_tia.skips import Skips
+from git_tia.verdict import Verdict
 
 HOME = os.path.dirname(os.path.dirname(__file__))
 _PRELUDE = os.path.join(HOME, "prelude")
@@ -62,6 +64,8 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
         session = Session(recorder)
         pluginmanager.register(session, "git-tia-session")
         pluginmanager.register(Selection(job, session, log), "git-tia-selection")
+        pluginmanager.register(Skips(session, log), "git-tia-skips")
+        pluginmanager.register(Verdict(log), "git-tia-verdict")
         pluginmanager.register(_Workers(), "git-tia-workers")
 
     return pytest_addhooks

@@ -161,6 +161,11 @@ class Paths:
     def is_created(self, path: str) -> bool:
         return path in self._created or self._created_around(path) is not None
 
+    def is_of_system(self, path: str) -> bool:
+        """An environment's own programs count too, since no distribution need vouch for them."""
+        is_python = is_standard(path) or any(part in path for part in _INSTALLED)
+        return path.startswith(_SYSTEM + self._foreign) and not is_python
+
     def _key(self, path: str) -> str | None:
         inside = self.in_project(path)
         folder = path.rstrip("/") + "/"

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any
 
-from git_tia import bytecode, environment, variables
+from git_tia import bytecode, environment, unseen, variables
 from git_tia.callers import AGENT, LIBRARY, Callers
 from git_tia.children import Children
 from git_tia.codes import Codes, module_of, names_in
@@ -52,6 +52,7 @@ class Recorder:
             "object.__setattr__": self._on_new_code,
             **Files(self.scopes, self.paths, self.callers).audited(),
             **self.children.audited(),
+            **unseen.audited(self.scopes, self.callers),
             **Cython(self.codes, self.paths).audited(),
         }
         if sys.version_info >= (3, 12):

@@ -13,6 +13,8 @@ import pytest
 from git_tia.log import Log
 from git_tia.session import Session
 
+_TOKEN_DIGITS = 12
+
 
 class Selection:
     """It is told what to skip, never what to run, so a test that is new to the map always runs."""
@@ -21,6 +23,25 @@ class Selection:
         self._job, self._session, self._log = job, session, log
         self._pruned: set[str] = set(job["prune"])
         self._skipped: set[str] = set(job["skip"])
+
+    def _known_as(self, item: pytest.Item) -> str:
+        """A map from a note has a token for an id with private text; see lib/repo/key.c."""
+        test_id, hidden = self._session.ids.get(item, ""), self._job["hidden"]
+        if not hidden:
+            return test_id
+        import hmac  # Few runs need it, and it loads OpenSSL.
+
+        keyed = hmac.digest(
+            self._job["secret"].encode(), test_id.encode(errors="replace"), "sha256"
+        )
+        return str(hidden.get(keyed.hex()[:_TOKEN_DIGITS], test_id))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
+        """xdist would deal the tests to other workers than before."""
+        if self._job["serial"] and hasattr(config.option, "numprocesses"):
+            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+        yield
 
     def _compiles(self, path: str) -> bool:
         try:
@@ -63,7 +84,7 @@ class Selection:
 
     def _is_skipped(self, item: pytest.Item) -> bool:
         return (
-            self._session.ids.get(item) in self._skipped
+            self._known_as(item) in self._skipped
             or self._session.path_of(item.path) in self._pruned
             or self._is_in_another_shard(item)
         )
@@ -71,7 +92,7 @@ class Selection:
     def _put_in_order(self, items: list[pytest.Item]) -> None:
         ranks = {test_id: rank for rank, test_id in enumerate(self._job["order"])}
         if ranks:
-            items.sort(key=lambda item: ranks.get(self._session.ids.get(item, ""), -1))
+            items.sort(key=lambda item: ranks.get(self._known_as(item), -1))
         if self._job["reverse"]:
             items.reverse()
 

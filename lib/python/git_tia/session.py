@@ -7,6 +7,7 @@ import inspect
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -83,8 +84,17 @@ class Session:
         if path:
             self._log.write("plugin", path)
 
+    def _note_argument_files(self, words: list[str], directory: Path) -> None:
+        """pytest has read these before the recorder was loaded. One can name another."""
+        for path in (directory / word[1:] for word in words if word.startswith("@")):
+            keys = self._recorder.paths.keys(str(path))
+            self._scopes.session.update(self._log.dependency("read", key) for key in keys)
+            with suppress(OSError, ValueError):
+                self._note_argument_files(path.read_text("utf-8").splitlines(), directory)
+
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
+        self._note_argument_files(config.getini("addopts"), config.invocation_params.dir)
         patterns = list(config.getini("python_files"))
         if hasattr(config.option, "doctestmodules"):
             patterns += ["*.py"] if config.option.doctestmodules else []

@@ -1,0 +1,150 @@
+#include "privacy/origins.h"
+
+#include "privacy/ids.h"
+#include "privacy/inputs.h"
+#include "repo/git.h"
+#include "world/options.h"
+#include "world/variables.h"
+
+#include <string.h>
+
+/* The lines of a commit that hold any of these names. */
+static char *lines_with(const TiaOrigins *origins, const GPtrArray *facts)
+{
+	const char *root = origins->live->project->repo->root;
+	g_autoptr(GString) names = g_string_new(NULL);
+	for (guint i = 0; i < facts->len; i++)
+		g_string_append_printf(names, "%s\n", ((const TiaFact *)facts->pdata[i])->key);
+	/* In a sparse checkout of a partial clone, git would download all that it lacks. */
+	g_autofree char *is_sparse =
+		tia_git_text(root, TIA_STRV("config", "--bool", "core.sparseCheckout"), NULL);
+	GString *lines = g_strcmp0(is_sparse, "true") == 0
+				 ? NULL
+				 : tia_git(root,
+					   TIA_STRV("grep", "--no-color", "--no-recurse-submodules",
+						    "-hIwF", "-f", "-", origins->head, "--"),
+					   names, NULL);
+	return lines ? g_string_free(lines, FALSE) : g_strdup("");
+}
+
+static gboolean sets_value(const char *lines, const char *name, const char *value)
+{
+	for (const char *at = lines; (at = tia_assignment_find(at, name));)
+		if (g_str_has_prefix(at, value) && strchr("\"' \t\r\n,;)", at[strlen(value)]))
+			return TRUE;
+	return FALSE;
+}
+
+static GHashTable *variables_of(const TiaMap *map)
+{
+	GHashTable *variables = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; map && i < map->facts->len; i++) {
+		TiaFact *fact = tia_map_fact(map, i);
+		if (fact->kind == TIA_FACT_VARIABLE)
+			g_hash_table_insert(variables, (char *)fact->key, fact);
+	}
+	return variables;
+}
+
+/* A name is the code's own, unless it may have come from a private file or a list of all. */
+static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText *private_text)
+{
+	g_autoptr(GHashTable) earlier = variables_of(origins->before);
+	g_autoptr(GHashTable) own = variables_of(map);
+	gboolean were_listed = g_hash_table_contains(own, TIA_VARIABLE_NAMES) ||
+			       g_hash_table_contains(own, TIA_ALL_VARIABLES);
+	g_autoptr(GPtrArray) open = g_ptr_array_new();
+	for (guint i = 0; i < map->facts->len; i++) {
+		TiaFact *fact = tia_map_fact(map, i);
+		if (fact->kind != TIA_FACT_VARIABLE || !*fact->key || strpbrk(fact->key, "*=\n") ||
+		    tia_variable_is_public(fact->key))
+			continue;
+		const TiaFact *known = g_hash_table_lookup(earlier, fact->key);
+		if (known && known->value == fact->value) {
+			fact->flags |= known->flags & (TIA_FACT_SHOWN | TIA_FACT_PRIVATE_KEY);
+			continue;
+		}
+		if (((fact->value && were_listed) || tia_text_has(private_text, fact->key)) &&
+		    !g_strv_contains(origins->watched, fact->key))
+			fact->flags |= TIA_FACT_PRIVATE_KEY;
+		if (fact->value || fact->flags & TIA_FACT_PRIVATE_KEY)
+			g_ptr_array_add(open, fact);
+	}
+	g_autofree char *lines = open->len ? lines_with(origins, open) : NULL;
+	for (guint i = 0; i < open->len; i++) {
+		TiaFact *fact = open->pdata[i];
+		const char *value = g_environ_getenv(origins->live->environment, fact->key);
+		if (strstr(lines, fact->key))
+			fact->flags &= ~TIA_FACT_PRIVATE_KEY;
+		if (value && *value && sets_value(lines, fact->key, value))
+			fact->flags |= TIA_FACT_SHOWN;
+	}
+}
+
+/* The names of the commit's files, and those that its modules define. */
+static TiaText *names_shown(const TiaMap *map, const TiaTree *commit)
+{
+	TiaText *names = tia_text_new();
+	for (guint i = 0; i < commit->entries->len; i++)
+		tia_text_add(names, tia_tree_at(commit, i)->path);
+	for (guint i = 0; i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		for (guint unit = 0; unit < file->n_units && tia_tree_find(commit, file->path);
+		     unit++)
+			tia_text_add(names, tia_map_unit(map, file->first_unit + unit)->shape.name);
+	}
+	return names;
+}
+
+/* The part of a fact's key that code may have made from its inputs, or NULL. */
+static const char *computed_key(const TiaFact *fact)
+{
+	if (fact->kind <= TIA_FACT_LIST)
+		return fact->value ? NULL : fact->key;
+	if (fact->kind == TIA_FACT_OPAQUE)
+		return strchr(fact->key, '\'');
+	if (fact->kind == TIA_FACT_TOUCHES)
+		return g_str_has_prefix(fact->key, ":$") ? fact->key + 2 : NULL;
+	return fact->kind == TIA_FACT_MENTION ? fact->key : NULL;
+}
+
+static gboolean runs_untracked(const TiaFact *fact, const TiaText *shown)
+{
+	const char *program = fact->kind == TIA_FACT_OPAQUE ? strstr(fact->key, "'./") : NULL;
+	return program && !tia_text_covers(shown, program);
+}
+
+static void flag_keys(TiaMap *map, const TiaTree *commit, const TiaText *private_text)
+{
+	g_autoptr(TiaText) shown = NULL;
+	g_autoptr(TiaText) nothing = tia_text_new();
+	for (guint i = 0; i < map->facts->len; i++) {
+		TiaFact *fact = tia_map_fact(map, i);
+		const char *text = computed_key(fact);
+		if (!text || (fact->kind != TIA_FACT_OPAQUE &&
+			      !tia_text_occurs_in(private_text, text, nothing)))
+			continue;
+		shown = shown ? shown : names_shown(map, commit);
+		if (tia_text_occurs_in(private_text, text, shown) || runs_untracked(fact, shown))
+			fact->flags |= TIA_FACT_PRIVATE_KEY;
+	}
+}
+
+void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
+{
+	TiaLive *live = origins->live;
+	TiaTree *listed = tia_tree_of_commit(live->project->repo, origins->head, NULL);
+	g_autoptr(TiaTree) commit =
+		listed ? listed : tia_tree_of_commit(live->project->repo, NULL, NULL);
+	g_autoptr(TiaOptions) options = tia_options_new(live->project, live->pytest_arguments);
+	g_autoptr(TiaPrivateInputs) inputs = tia_private_inputs_new(live, commit, map);
+	for (guint i = 0; i < map->facts->len; i++) {
+		TiaFact *fact = tia_map_fact(map, i);
+		tia_private_inputs_add(inputs, fact);
+		if (fact->kind == TIA_FACT_OPTIONS && !options->values->len)
+			fact->flags |= TIA_FACT_SHOWN;
+	}
+	flag_variables(origins, map, inputs->text);
+	flag_keys(map, commit, inputs->text);
+	tia_ids_flag(map, live, commit);
+}

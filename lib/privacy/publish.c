@@ -1,0 +1,115 @@
+#include "privacy/publish.h"
+
+#include "repo/key.h"
+#include "repo/path.h"
+#include "repo/tree.h"
+
+#include <string.h>
+
+#define UNTRACKED "(an untracked file)"
+
+struct TiaPublisher {
+	const char *root;
+	TiaTree *commit; /* NULL if it cannot be listed */
+	TiaTree *base;	 /* likewise, or if there is none */
+	gboolean is_local;
+};
+
+TiaPublisher *tia_publisher_new(const TiaProject *project, const char *commit,
+				const char *local_base)
+{
+	const TiaRepo *repo = project->repo;
+	TiaPublisher *publisher = g_new(TiaPublisher, 1);
+	*publisher = (TiaPublisher){repo->root, tia_tree_of_commit(repo, commit, NULL),
+				    local_base ? tia_tree_of_commit(repo, local_base, NULL) : NULL,
+				    local_base != NULL};
+	return publisher;
+}
+
+void tia_publisher_free(TiaPublisher *publisher)
+{
+	g_clear_pointer(&publisher->commit, tia_tree_free);
+	g_clear_pointer(&publisher->base, tia_tree_free);
+	g_free(publisher);
+}
+
+gboolean tia_publisher_shows(const TiaPublisher *publisher, const char *path)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, publisher->root);
+	const char *inside = *path == '/' ? NULL : tia_path_below(publisher->root, absolute);
+	if (!inside || tia_token_find(path))
+		return FALSE;
+	if (publisher->commit && tia_tree_holds(publisher->commit, inside))
+		return TRUE;
+	return !g_file_test(absolute, G_FILE_TEST_EXISTS) &&
+	       (!publisher->is_local ||
+		(publisher->base && tia_tree_holds(publisher->base, inside)));
+}
+
+char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_private)
+{
+	g_autofree char *path = tia_path_of_test(id);
+	if (!tia_publisher_shows(publisher, path))
+		return g_strdup(UNTRACKED);
+	if (!is_private)
+		return g_strdup(id);
+	/* Of a parametrized test, the function's name is in the code. */
+	const char *names = id + strlen(path);
+	gsize length = strcspn(names, "[");
+	return names[length] ? g_strdup_printf("%s%.*s[...]", path, (int)length, names)
+			     : g_strconcat(path, "::...", NULL);
+}
+
+static const char *public_path(const TiaPublisher *publisher, const char *path)
+{
+	return tia_publisher_shows(publisher, path) ? path : UNTRACKED;
+}
+
+static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan,
+				    GHashTable *copies, const TiaCause *cause)
+{
+	cause = cause ? tia_cause_origin(cause) : NULL;
+	TiaCause *copy = g_hash_table_lookup(copies, cause);
+	if (copy || !cause)
+		return copy;
+	gboolean is_private =
+		cause->is_private || (cause->path && !tia_publisher_shows(publisher, cause->path));
+	copy = is_private ? tia_plan_cause(plan, NULL, NULL, 0, TIA_PRIVATE_CAUSE)
+			  : tia_plan_cause(plan, NULL, cause->path, cause->line, "%s", cause->text);
+	g_hash_table_insert(copies, (gpointer)cause, copy);
+	return copy;
+}
+
+TiaPlan *tia_publish_plan(const TiaPublisher *publisher, const TiaPlan *plan)
+{
+	TiaPlan *copy = tia_plan_new();
+	g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
+	copy->run_all = public_cause(publisher, copy, causes, plan->run_all);
+	for (guint i = 0; i < plan->choices->len; i++) {
+		TiaChoice choice = *tia_plan_choice(plan, i);
+		g_autofree char *id = tia_publish_id(publisher, choice.id, choice.has_private_id);
+		choice.id = tia_plan_keep(copy, id);
+		choice.path = public_path(publisher, choice.path);
+		choice.cause = public_cause(publisher, copy, causes, choice.cause);
+		g_array_append_val(copy->choices, choice);
+	}
+	for (guint i = 0; i < plan->collects->len; i++) {
+		TiaCollect collect = *tia_plan_collect(plan, i);
+		collect.path = public_path(publisher, collect.path);
+		collect.cause = public_cause(publisher, copy, causes, collect.cause);
+		g_array_append_val(copy->collects, collect);
+	}
+	for (guint i = 0; i < plan->changes->len; i++) {
+		TiaChange change = g_array_index(plan->changes, TiaChange, i);
+		change.path = public_path(publisher, change.path);
+		g_array_append_val(copy->changes, change);
+	}
+	for (guint i = 0; i < plan->caveats->len; i++)
+		g_ptr_array_add(copy->caveats, g_strdup(plan->caveats->pdata[i]));
+	copy->needs_discovery = plan->needs_discovery;
+	copy->is_inferred = plan->is_inferred;
+	copy->is_by_lines = plan->is_by_lines;
+	copy->noun = plan->noun;
+	copy->source = g_strdup(plan->source);
+	return copy;
+}

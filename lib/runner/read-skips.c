@@ -1,0 +1,61 @@
+/* Flags the skips and expected failures that have to be tried again. */
+
+#include "runner/reader.h"
+
+#include "plan/skips.h"
+
+/* Returns FALSE if the recorder could not tell. */
+static gboolean read_kind(const char *name, TiaSkipKind *kind)
+{
+	static const char *const names[] = {[TIA_SKIP_BY_MARK] = "mark",
+					    [TIA_SKIP_BY_HOOK] = "hook",
+					    [TIA_SKIP_BY_OUTCOME] = "outcome",
+					    [TIA_SKIP_BY_CODE] = "code"};
+	for (*kind = 0; *kind < G_N_ELEMENTS(names); ++*kind)
+		if (g_str_equal(name, names[*kind]))
+			return TRUE;
+	return FALSE;
+}
+
+static TiaSkips *skips_of(TiaReading *reading)
+{
+	if (!reading->skips)
+		reading->skips = tia_skips_new(reading->map, &reading->live->world,
+					       reading->live->project->rules);
+	return reading->skips;
+}
+
+static void read_skipped_test(TiaReading *reading, const json_t *record)
+{
+	guint position =
+		GPOINTER_TO_UINT(g_hash_table_lookup(reading->tests, tia_record_text(record, 1)));
+	TiaTest *test = position ? tia_map_test(reading->map, position - 1) : NULL;
+	TiaSkipKind kind;
+	if (test && test->status == TIA_TEST_PASSED &&
+	    !(read_kind(tia_record_text(record, 2), &kind) &&
+	      tia_skip_of_test_stands(skips_of(reading), test, kind,
+				      tia_read_set(reading, json_array_get(record, 3)))))
+		test->flags |= TIA_TEST_UNPROVEN_SKIP;
+}
+
+static void read_skipped_file(TiaReading *reading, const json_t *record)
+{
+	guint index = tia_map_find_file(reading->map, tia_record_text(record, 1));
+	TiaFile *file = index == TIA_NO_FILE ? NULL : tia_map_file(reading->map, index);
+	TiaSkipKind kind;
+	gboolean is_known = read_kind(tia_record_text(record, 2), &kind);
+	/* A conftest.py can skip its whole directory. */
+	if (!file || !(file->flags & TIA_FILE_TESTS))
+		reading->recording->has_unproven_skip |= !is_known || kind != TIA_SKIP_BY_OUTCOME;
+	else if (!is_known || !tia_skip_of_file_stands(skips_of(reading), file, kind,
+						       tia_record_number(record, 3)))
+		file->flags |= TIA_FILE_UNPROVEN_SKIP;
+}
+
+void tia_read_skip(const char *type, const json_t *record, gpointer reading)
+{
+	if (g_str_equal(type, "skip"))
+		read_skipped_test(reading, record);
+	if (g_str_equal(type, "skipped file"))
+		read_skipped_file(reading, record);
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=sh
+# For the tests of what notes give away. All secrets in them are made up.
+
+unset GIT_TIA_KEY
+PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+export PYTEST_DISABLE_PLUGIN_AUTOLOAD
+
+# dump_notes REPOSITORY: all that its refs of notes reach, history included, goes to ../dump.
+dump_notes() {
+	git -C "$1" rev-list --objects --no-object-names --glob=refs/notes >../objects &&
+		test -s ../objects && git -C "$1" cat-file --batch <../objects >../dump
+}
+
+# publish: pushes the notes to a store beside the repository, and dumps that.
+publish() {
+	git tia push "$PWD.git" && dump_notes "$PWD.git"
+}
+
+# lacks FILE TEXT...
+lacks() {
+	haystack=$1
+	shift
+	for text; do
+		test_expect_code 1 grep -aoF -e "$text" "$haystack" || return 1
+	done
+}
+
+# has_digest_of FILE (variable | file) TEXT: it has the plain digest of such a value.
+has_digest_of() {
+	python3 -c '
+import hashlib, sys
+text = sys.argv[3].encode()
+hashes = {"variable": hashlib.md5(text), "file": hashlib.sha1(b"blob %d\0%s\n" % (len(text) + 1, text))}
+sys.exit(hashes[sys.argv[2]].digest()[:6] not in open(sys.argv[1], "rb").read())' "$@"
+}
+
+lacks_digest_of() {
+	test_expect_code 1 has_digest_of "$@"
+}
+
+# new_reader NAME: a clone that has fetched the published notes. Enters it.
+new_reader() {
+	git clone -q . "../$1" && git -C "../$1" tia fetch "$PWD.git" && cd "../$1" || return
+}
+
+# selects_names [NAME...]: as selects, without the file and "test_".
+selects_names() {
+	git tia select --format list | sed "s/.*::test_//" >../names && lines_are ../names "$@"
+}
