@@ -74,6 +74,15 @@ test_expect_success 'an outside path that a test reaches from the root differs i
 	test_expect_code 1 $team tia run
 '
 
+test_expect_success 'a search through the directories above needs no key, and is made again' '
+	new_repo upward && write test_a.py <<-\EOF && commit_all && git tia record && publish &&
+		import pathlib
+		def test_search(): assert not any((up / "shop.rc").exists() for up in pathlib.Path.cwd().parents)
+	EOF
+	lacks ../dump "$scratch" && mkdir -p ../deep/er && new_reader deep/er/clone && selects &&
+	touch ../../shop.rc && selects_names search
+'
+
 test_expect_success 'untracked files and their tests stay out' '
 	new_project untracked && echo "ignored_*" >>.gitignore && commit_all && git tia install &&
 	echo "def test_scratch_test(): pass" >test_scratch_file.py && touch stray-name.txt &&

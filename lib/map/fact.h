@@ -45,7 +45,9 @@ typedef enum {
 #define TIA_VERDICT_OPTIONS "verdict"
 /* After a top-level name, in the key of TIA_FACT_PACKAGE: whether a library has that name. */
 #define TIA_NAMESAKE ".*"
-/* Keys of TIA_FACT_UNSEEN. */
+/* Before a name, in the key of TIA_FACT_PROBE: it stands for each directory above the root. */
+#define TIA_ABOVE_ROOT "(above the repository)/"
+/* A key of TIA_FACT_UNSEEN. */
 #define TIA_UNSEEN_SOCKET "a socket"
 
 typedef enum {

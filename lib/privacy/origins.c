@@ -3,13 +3,14 @@
 #include "privacy/ids.h"
 #include "privacy/inputs.h"
 #include "repo/git.h"
+#include "repo/path.h"
 #include "world/options.h"
 #include "world/variables.h"
 
 #include <string.h>
 
-/* The lines of a commit that hold any of these names. */
-static char *lines_with(const TiaOrigins *origins, const GPtrArray *facts)
+/* The lines of a commit that hold any of these facts' keys, or with `is_brief` only those keys. */
+static char *lines_with(const TiaOrigins *origins, const GPtrArray *facts, gboolean is_brief)
 {
 	const char *root = origins->live->project->repo->root;
 	g_autoptr(GString) names = g_string_new(NULL);
@@ -22,7 +23,8 @@ static char *lines_with(const TiaOrigins *origins, const GPtrArray *facts)
 				 ? NULL
 				 : tia_git(root,
 					   TIA_STRV("grep", "--no-color", "--no-recurse-submodules",
-						    "-hIwF", "-f", "-", origins->head, "--"),
+						    is_brief ? "-hIwFo" : "-hIwF", "-f", "-",
+						    origins->head, "--"),
 					   names, NULL);
 	return lines ? g_string_free(lines, FALSE) : g_strdup("");
 }
@@ -70,7 +72,7 @@ static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText
 		if (fact->value || fact->flags & TIA_FACT_PRIVATE_KEY)
 			g_ptr_array_add(open, fact);
 	}
-	g_autofree char *lines = open->len ? lines_with(origins, open) : NULL;
+	g_autofree char *lines = open->len ? lines_with(origins, open, FALSE) : NULL;
 	for (guint i = 0; i < open->len; i++) {
 		TiaFact *fact = open->pdata[i];
 		const char *value = g_environ_getenv(origins->live->environment, fact->key);
@@ -100,7 +102,9 @@ static TiaText *names_shown(const TiaMap *map, const TiaTree *commit)
 static const char *computed_key(const TiaFact *fact)
 {
 	if (fact->kind <= TIA_FACT_LIST)
-		return fact->value ? NULL : fact->key;
+		return fact->value	   ? NULL
+		       : *fact->key == '/' ? tia_path_name(fact->key)
+					   : fact->key;
 	if (fact->kind == TIA_FACT_OPAQUE)
 		return strchr(fact->key, '\'');
 	if (fact->kind == TIA_FACT_TOUCHES)
@@ -114,10 +118,25 @@ static gboolean runs_untracked(const TiaFact *fact, const TiaText *shown)
 	return program && !tia_text_covers(shown, program);
 }
 
-static void flag_keys(TiaMap *map, const TiaTree *commit, const TiaText *private_text)
+/* Templates mention the commonest of words, and hiding one makes its tests run on every change. */
+static void unflag_spelled_mentions(const TiaOrigins *origins, const GPtrArray *mentions)
+{
+	g_autofree char *found = mentions->len ? lines_with(origins, mentions, TRUE) : g_strdup("");
+	g_autoptr(TiaText) spelled = tia_text_new();
+	tia_text_add(spelled, found);
+	for (guint i = 0; i < mentions->len; i++) {
+		TiaFact *fact = mentions->pdata[i];
+		if (tia_text_has(spelled, fact->key))
+			fact->flags &= ~TIA_FACT_PRIVATE_KEY;
+	}
+}
+
+static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *commit,
+		      const TiaText *private_text)
 {
 	g_autoptr(TiaText) shown = NULL;
 	g_autoptr(TiaText) nothing = tia_text_new();
+	g_autoptr(GPtrArray) mentions = g_ptr_array_new();
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
 		const char *text = computed_key(fact);
@@ -125,8 +144,49 @@ static void flag_keys(TiaMap *map, const TiaTree *commit, const TiaText *private
 			      !tia_text_occurs_in(private_text, text, nothing)))
 			continue;
 		shown = shown ? shown : names_shown(map, commit);
-		if (tia_text_occurs_in(private_text, text, shown) || runs_untracked(fact, shown))
-			fact->flags |= TIA_FACT_PRIVATE_KEY;
+		if (!tia_text_occurs_in(private_text, text, shown) && !runs_untracked(fact, shown))
+			continue;
+		fact->flags |= TIA_FACT_PRIVATE_KEY;
+		if (fact->kind == TIA_FACT_MENTION)
+			g_ptr_array_add(mentions, fact);
+	}
+	unflag_spelled_mentions(origins, mentions);
+}
+
+/* The name, if a fact is that a directory above the root lacks it. */
+static const char *missed_above(const TiaFact *fact, const char *root)
+{
+	const char *name = tia_path_name(fact->key);
+	gboolean is_miss =
+		fact->kind <= TIA_FACT_PROBE && *fact->key == '/' && !fact->value && !fact->flags;
+	return is_miss && strncmp(root, fact->key, name - fact->key) == 0 ? name : NULL;
+}
+
+/* A search up to "/", as for a .env, can be put without any path, and holds for a clone anywhere.
+ */
+static void generalise_searches(TiaMap *map, const char *root)
+{
+	guint depth = 0;
+	for (const char *slash = root; (slash = strchr(slash, '/')); slash++)
+		depth++;
+	g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(map, i);
+		char *name = (char *)missed_above(fact, root);
+		if (name && g_hash_table_add(places, (char *)fact->key))
+			g_hash_table_insert(
+				counts, name,
+				GUINT_TO_POINTER(
+					GPOINTER_TO_UINT(g_hash_table_lookup(counts, name)) + 1));
+	}
+	for (guint i = 0; depth > 1 && i < map->facts->len; i++) {
+		TiaFact *fact = tia_map_fact(map, i);
+		const char *name = missed_above(fact, root);
+		if (!name || GPOINTER_TO_UINT(g_hash_table_lookup(counts, name)) < depth)
+			continue;
+		g_autofree char *key = g_strconcat(TIA_ABOVE_ROOT, name, NULL);
+		*fact = (TiaFact){.kind = TIA_FACT_PROBE, .key = tia_map_keep(map, key)};
 	}
 }
 
@@ -145,6 +205,7 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 			fact->flags |= TIA_FACT_SHOWN;
 	}
 	flag_variables(origins, map, inputs->text);
-	flag_keys(map, commit, inputs->text);
+	flag_keys(origins, map, commit, inputs->text);
+	generalise_searches(map, live->project->repo->root);
 	tia_ids_flag(map, live, commit);
 }

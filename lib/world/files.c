@@ -58,8 +58,22 @@ TiaDigest tia_observe_read(TiaLive *live, const char *path)
 	return is_up_to_disk(live, path) ? tia_observe_disk(absolute) : TIA_DIGEST_ABSENT;
 }
 
+static TiaDigest probe_above_root(const TiaLive *live, const char *name)
+{
+	g_autofree char *dir = g_strdup(live->project->repo->root);
+	for (char *slash; (slash = strrchr(dir, '/'));) {
+		*slash = '\0';
+		g_autofree char *path = g_strconcat(dir, "/", name, NULL);
+		if (g_file_test(path, G_FILE_TEST_EXISTS))
+			return PLAIN_FILE;
+	}
+	return TIA_DIGEST_ABSENT;
+}
+
 TiaDigest tia_observe_probe(TiaLive *live, const char *path)
 {
+	if (g_str_has_prefix(path, TIA_ABOVE_ROOT))
+		return probe_above_root(live, path + strlen(TIA_ABOVE_ROOT));
 	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
 	if (entry && !tia_tree_entry_is_link(entry) && !tia_tree_entry_is_submodule(entry))
 		return PLAIN_FILE;
