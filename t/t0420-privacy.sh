@@ -126,6 +126,14 @@ test_expect_success 'names that come from a private file or from the list of var
 	(export APP_CUSTOMER_ZENITH=1 ACME_MERGER_TOKEN=1 && selects_names named listed)
 '
 
+test_expect_success 'so do the fixtures of an ignored conftest.py, and a module that a variable names' '
+	new_repo modules && echo conftest.py >>.gitignore && echo "X = 1" | write ../loose/acme_prod.py &&
+	printf "import pytest\n@pytest.fixture(autouse=True)\ndef zenith_login(): pass\n" >conftest.py &&
+	printf "import importlib, os\ndef test_a(): importlib.import_module(os.environ[\"SETTINGS\"])\n" >test_a.py &&
+	commit_all && SETTINGS=acme_prod PYTHONPATH=$PWD/../loose git tia record && publish &&
+	lacks ../dump zenith_login acme_prod
+'
+
 test_expect_success 'the value of an option is keyed, unless .gittia gives it' '
 	new_project options && echo "def pytest_addoption(parser): parser.addoption(\"--pin\")" >conftest.py &&
 	git config -f .gittia tia.command "pytest --pin=1" && commit_all && git tia record && publish &&

@@ -28,14 +28,16 @@ static void mark_variable(TiaImpact *impact, const GPtrArray *session, const cha
 }
 
 /* Returns whether the map knows what was left changed. */
-static gboolean mark_leak(TiaImpact *impact, const GPtrArray *session, const char *key)
+static gboolean mark_leak(TiaImpact *impact, const GPtrArray *session, const TiaFact *leak)
 {
 	const char *name;
-	g_autofree char *path = tia_touched_path(key, &name);
+	g_autofree char *path = tia_touched_path(leak->key, &name);
 	if (!path || (*path && tia_map_find_file(impact->map, path) == TIA_NO_FILE))
 		return FALSE;
-	TiaMark mark = tia_hit(tia_plan_cause(impact->plan, NULL, *path ? path : NULL, 0,
-					      "%s is now left changed by a test", name));
+	TiaCause *cause = tia_plan_cause(impact->plan, NULL, *path ? path : NULL, 0,
+					 "%s is now left changed by a test", name);
+	cause->is_private = (leak->flags & TIA_FACT_PRIVATE_KEY) != 0;
+	TiaMark mark = tia_hit(cause);
 	if (*path)
 		tia_mark_symbol(impact, tia_module_at(impact, path), name, mark);
 	else if (*name == '$')
@@ -59,7 +61,7 @@ gboolean tia_rule_leaks(TiaImpact *impact, const TiaMap *recorded)
 	for (guint i = 0; i < now->len; i++) {
 		const TiaFact *fact = now->pdata[i];
 		if (fact->kind == TIA_FACT_TOUCHES && !g_hash_table_contains(known, fact->key))
-			has_leak |= mark_leak(impact, before, fact->key);
+			has_leak |= mark_leak(impact, before, fact);
 	}
 	return has_leak;
 }

@@ -5,17 +5,15 @@
 #include "repo/git.h"
 #include "repo/path.h"
 #include "world/options.h"
+#include "world/packages.h"
 #include "world/variables.h"
 
 #include <string.h>
 
-/* The lines of a commit that hold any of these facts' keys, or with `is_brief` only those keys. */
-static char *lines_with(const TiaOrigins *origins, const GPtrArray *facts, gboolean is_brief)
+/* The lines of a commit that hold any of these names, or with `is_brief` only those names. */
+static char *lines_with(const TiaOrigins *origins, const GString *names, gboolean is_brief)
 {
 	const char *root = origins->live->project->repo->root;
-	g_autoptr(GString) names = g_string_new(NULL);
-	for (guint i = 0; i < facts->len; i++)
-		g_string_append_printf(names, "%s\n", ((const TiaFact *)facts->pdata[i])->key);
 	/* In a sparse checkout of a partial clone, git would download all that it lacks. */
 	g_autofree char *is_sparse =
 		tia_git_text(root, TIA_STRV("config", "--bool", "core.sparseCheckout"), NULL);
@@ -72,7 +70,10 @@ static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText
 		if (fact->value || fact->flags & TIA_FACT_PRIVATE_KEY)
 			g_ptr_array_add(open, fact);
 	}
-	g_autofree char *lines = open->len ? lines_with(origins, open, FALSE) : NULL;
+	g_autoptr(GString) names = g_string_new(NULL);
+	for (guint i = 0; i < open->len; i++)
+		g_string_append_printf(names, "%s\n", ((const TiaFact *)open->pdata[i])->key);
+	g_autofree char *lines = open->len ? lines_with(origins, names, FALSE) : NULL;
 	for (guint i = 0; i < open->len; i++) {
 		TiaFact *fact = open->pdata[i];
 		const char *value = g_environ_getenv(origins->live->environment, fact->key);
@@ -98,6 +99,11 @@ static TiaText *names_shown(const TiaMap *map, const TiaTree *commit)
 	return names;
 }
 
+static gboolean is_name_in_code(const TiaFact *fact)
+{
+	return fact->kind >= TIA_FACT_FIXTURE && fact->kind <= TIA_FACT_MENTION;
+}
+
 /* The part of a fact's key that code may have made from its inputs, or NULL. */
 static const char *computed_key(const TiaFact *fact)
 {
@@ -109,7 +115,7 @@ static const char *computed_key(const TiaFact *fact)
 		return strchr(fact->key, '\'');
 	if (fact->kind == TIA_FACT_TOUCHES)
 		return g_str_has_prefix(fact->key, ":$") ? fact->key + 2 : NULL;
-	return fact->kind == TIA_FACT_MENTION ? fact->key : NULL;
+	return is_name_in_code(fact) ? fact->key : NULL;
 }
 
 static gboolean runs_untracked(const TiaFact *fact, const TiaText *shown)
@@ -118,17 +124,39 @@ static gboolean runs_untracked(const TiaFact *fact, const TiaText *shown)
 	return program && !tia_text_covers(shown, program);
 }
 
-/* Templates mention the commonest of words, and hiding one makes its tests run on every change. */
-static void unflag_spelled_mentions(const TiaOrigins *origins, const GPtrArray *mentions)
+/* The name of a module that no distribution provides, or that was not found; else NULL. */
+static char *loose_module(const TiaFact *fact, const TiaMap *map, const TiaLive *live)
 {
-	g_autofree char *found = mentions->len ? lines_with(origins, mentions, TRUE) : g_strdup("");
+	if (fact->kind == TIA_FACT_MODULE)
+		return g_strdup(tia_path_name(fact->key));
+	if ((fact->kind != TIA_FACT_PACKAGE && fact->kind != TIA_FACT_SITE) ||
+	    g_str_has_suffix(fact->key, TIA_NAMESAKE))
+		return NULL;
+	g_autofree char *name = g_strndup(fact->key, strcspn(fact->key, "./"));
+	gboolean is_standard = !fact->value && g_ptr_array_find_with_equal_func(map->imported, name,
+										g_str_equal, NULL);
+	return !is_standard && tia_packages_is_loose(live->interpreter->packages, name)
+		       ? g_steal_pointer(&name)
+		       : NULL;
+}
+
+/* Such names are often the commonest of words, and hiding one costs a reader much. */
+static void flag_unless_spelled(const TiaOrigins *origins, GHashTable *names)
+{
+	if (!g_hash_table_size(names))
+		return;
+	g_autoptr(GString) wanted = g_string_new(NULL);
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, names);
+	for (gpointer name; g_hash_table_iter_next(&each, NULL, &name);)
+		g_string_append_printf(wanted, "%s\n", (const char *)name);
+	g_autofree char *found = lines_with(origins, wanted, TRUE);
 	g_autoptr(TiaText) spelled = tia_text_new();
 	tia_text_add(spelled, found);
-	for (guint i = 0; i < mentions->len; i++) {
-		TiaFact *fact = mentions->pdata[i];
-		if (tia_text_has(spelled, fact->key))
-			fact->flags &= ~TIA_FACT_PRIVATE_KEY;
-	}
+	g_hash_table_iter_init(&each, names);
+	for (gpointer fact, name; g_hash_table_iter_next(&each, &fact, &name);)
+		if (!tia_text_has(spelled, name))
+			((TiaFact *)fact)->flags |= TIA_FACT_PRIVATE_KEY;
 }
 
 static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *commit,
@@ -136,9 +164,12 @@ static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *com
 {
 	g_autoptr(TiaText) shown = NULL;
 	g_autoptr(TiaText) nothing = tia_text_new();
-	g_autoptr(GPtrArray) mentions = g_ptr_array_new();
+	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
+		g_autofree char *module = loose_module(fact, map, origins->live);
+		if (module && *module && tia_text_has_value(private_text, module))
+			g_hash_table_insert(names, fact, g_steal_pointer(&module));
 		const char *text = computed_key(fact);
 		if (!text || (fact->kind != TIA_FACT_OPAQUE &&
 			      !tia_text_occurs_in(private_text, text, nothing)))
@@ -146,11 +177,12 @@ static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *com
 		shown = shown ? shown : names_shown(map, commit);
 		if (!tia_text_occurs_in(private_text, text, shown) && !runs_untracked(fact, shown))
 			continue;
-		fact->flags |= TIA_FACT_PRIVATE_KEY;
-		if (fact->kind == TIA_FACT_MENTION)
-			g_ptr_array_add(mentions, fact);
+		if (is_name_in_code(fact))
+			g_hash_table_insert(names, fact, g_strdup(fact->key));
+		else
+			fact->flags |= TIA_FACT_PRIVATE_KEY;
 	}
-	unflag_spelled_mentions(origins, mentions);
+	flag_unless_spelled(origins, names);
 }
 
 /* The name, if a fact is that a directory above the root lacks it. */

@@ -137,11 +137,29 @@ static gboolean is_name_of_tracked_module(const Sealer *sealer, const char *name
 	return FALSE;
 }
 
+/* No reader could find such a name again, so the module is unknown to all. */
+static void seal_module(const Sealer *sealer, TiaFact *fact)
+{
+	guint index;
+	if (g_ptr_array_find_with_equal_func(sealer->draft->imported, fact->key, g_str_equal,
+					     &index))
+		g_ptr_array_remove_index(sealer->draft->imported, index);
+	*fact = (TiaFact){.kind = TIA_FACT_PACKAGE,
+			  .key = "module that the note withholds",
+			  .value = TIA_DIGEST_UNKNOWN};
+}
+
 static void seal_fact(const Sealer *sealer, TiaFact *fact)
 {
 	gboolean is_sealed = g_str_has_prefix(fact->key, TIA_OUTSIDE) && tia_token_find(fact->key);
 	if (is_sealed || (fact->key_id && fact->key_id != tia_key_id(sealer->key)))
 		return;
+	if (fact->flags & TIA_FACT_PRIVATE_KEY &&
+	    (fact->kind == TIA_FACT_MODULE || fact->kind == TIA_FACT_PACKAGE ||
+	     fact->kind == TIA_FACT_SITE)) {
+		seal_module(sealer, fact);
+		return;
+	}
 	switch (fact->kind) {
 	case TIA_FACT_VARIABLE:
 		seal_variable(sealer, fact);
@@ -156,6 +174,8 @@ static void seal_fact(const Sealer *sealer, TiaFact *fact)
 		    !is_name_of_tracked_module(sealer, fact->key, strcspn(fact->key, ".")))
 			fact->key = NULL;
 		break;
+	case TIA_FACT_FIXTURE:
+	case TIA_FACT_MARKER:
 	case TIA_FACT_MENTION:
 	case TIA_FACT_OPAQUE:
 		if (fact->flags & TIA_FACT_PRIVATE_KEY)

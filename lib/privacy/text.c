@@ -72,6 +72,17 @@ gboolean tia_text_has(const TiaText *words, const char *name)
 	return g_hash_table_contains(words->words, lower);
 }
 
+static gboolean starts_with_name(gpointer value, gpointer unused G_GNUC_UNUSED, gpointer name)
+{
+	return g_str_has_prefix(value, name) && strchr(".:", ((const char *)value)[strlen(name)]);
+}
+
+gboolean tia_text_has_value(const TiaText *words, const char *name)
+{
+	return tia_text_has(words, name) &&
+	       g_hash_table_find(words->values, starts_with_name, (char *)name);
+}
+
 gboolean tia_text_covers(const TiaText *words, const char *text)
 {
 	for (;;) {
