@@ -4,6 +4,7 @@
 #include "coverage/reader.h"
 #include "repo/error.h"
 #include "repo/git.h"
+#include "repo/key.h"
 #include "report/coverage.h"
 
 #include <string.h>
@@ -111,8 +112,10 @@ static int conclude(const TiaGate *gate, const char *format, GError **error)
 		return tia_gate_passes(gate) ? TIA_EXIT_OK : TIA_EXIT_GATE;
 	tia_fail(error,
 		 "no report was measured on this version of '%s'\n"
-		 "hint: run the tests with coverage again",
-		 (char *)gate->outdated->pdata[0]);
+		 "hint: run the tests with coverage again%s",
+		 (char *)gate->outdated->pdata[0],
+		 gate->is_withheld ? "\nhint: the note withholds uncommitted content; " TIA_KEY_HINT
+				   : "");
 	return TIA_EXIT_FATAL;
 }
 

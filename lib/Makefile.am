@@ -19,12 +19,18 @@ libtia_a_SOURCES = \
 	lib/coverage/read-xml.c \
 	lib/coverage/reader.c \
 	lib/coverage/reader.h \
+	lib/coverage/seal.c \
+	lib/coverage/seal.h \
+	lib/coverage/shown.c \
+	lib/coverage/shown.h \
 	lib/coverage/source.c \
 	lib/coverage/source.h \
 	lib/coverage/statements.c \
 	lib/coverage/statements.h \
 	lib/coverage/store.c \
 	lib/coverage/store.h \
+	lib/coverage/withheld.c \
+	lib/coverage/withheld.h \
 	lib/drift/calls.c \
 	lib/drift/calls.h \
 	lib/drift/capture.c \

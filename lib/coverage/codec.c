@@ -6,7 +6,8 @@
  *   for each file: [path, blob, runs]  [line...]  [line, name, count, taken...]
  *   for each of its runs: [test, line...]
  *
- * Lines are differences from the one before, which mostly take a byte.
+ * Lines are differences from the one before, which mostly take a byte. From version 2 on, names and
+ * blobs may be tokens; see coverage/seal.h.
  */
 
 #include "coverage/codec.h"
@@ -14,12 +15,13 @@
 #include "map/envelope.h"
 #include "outline/pack.h"
 #include "repo/error.h"
+#include "repo/key.h"
 #include "repo/path.h"
 
 #include <string.h>
 
 #define KIND "coverage"
-#define VERSION_NUMBER 1
+#define VERSION_NUMBER 2
 
 enum {
 	FLAG_HAS_EDITS = 1 << 0,
@@ -169,11 +171,12 @@ static const char *unpack_path(TiaUnpacker *unpacker)
 	return path;
 }
 
-/* It will be handed to git. */
+/* Unless it is a token, it will be handed to git. */
 static char *unpack_blob(TiaUnpacker *unpacker)
 {
 	const char *blob = tia_unpack_text(unpacker);
-	require(unpacker, !blob[strspn(blob, "0123456789abcdef")]);
+	const char *digits = tia_token_find(blob) == blob ? blob + strlen(TIA_TOKEN_MARK) : blob;
+	require(unpacker, !digits[strspn(digits, "0123456789abcdef")]);
 	return g_strdup(blob);
 }
 

@@ -1,5 +1,7 @@
 #include "coverage/coverage.h"
 
+#include "repo/key.h"
+
 #include <string.h>
 
 /* In `visits`, a value with this bit names the test that ran the lines after it. */
@@ -77,6 +79,12 @@ guint tia_coverage_add_test(TiaCoverage *coverage, const char *name)
 	g_hash_table_insert(coverage->numbers, coverage->tests->pdata[index],
 			    GUINT_TO_POINTER(index));
 	return index;
+}
+
+void tia_coverage_add_report(TiaCoverage *coverage, const char *path)
+{
+	if (!g_ptr_array_find_with_equal_func(coverage->reports, path, g_str_equal, NULL))
+		g_ptr_array_add(coverage->reports, g_strdup(path));
 }
 
 guint tia_file_seek(const TiaFileCoverage *file, guint number)
@@ -237,9 +245,7 @@ void tia_coverage_absorb(TiaCoverage *coverage, TiaCoverage *from)
 		tia_file_absorb(file, source, tests);
 	}
 	for (guint i = 0; i < from->reports->len; i++)
-		if (!g_ptr_array_find_with_equal_func(coverage->reports, from->reports->pdata[i],
-						      g_str_equal, NULL))
-			g_ptr_array_add(coverage->reports, g_strdup(from->reports->pdata[i]));
+		tia_coverage_add_report(coverage, from->reports->pdata[i]);
 	coverage->is_truncated |= from->is_truncated;
 }
 
@@ -298,6 +304,18 @@ gboolean tia_coverage_has_edits(const TiaCoverage *coverage)
 {
 	TIA_EACH_NODE (node, coverage->edits)
 		if (tia_coverage_find(coverage, g_tree_node_key(node)))
+			return TRUE;
+	return FALSE;
+}
+
+gboolean tia_coverage_withholds_content(const TiaCoverage *coverage)
+{
+	TIA_EACH_NODE (node, coverage->edits)
+		if (tia_token_find(g_tree_node_key(node)) ||
+		    tia_token_find(g_tree_node_value(node)))
+			return TRUE;
+	TIA_EACH_NODE (node, coverage->files)
+		if (tia_token_find(((const TiaFileCoverage *)g_tree_node_value(node))->blob))
 			return TRUE;
 	return FALSE;
 }

@@ -73,6 +73,7 @@ TiaFileCoverage *tia_coverage_find(const TiaCoverage *coverage, const char *path
 /* These return what is already there, if it is. */
 TiaFileCoverage *tia_coverage_add_file(TiaCoverage *coverage, const char *path);
 guint tia_coverage_add_test(TiaCoverage *coverage, const char *name);
+void tia_coverage_add_report(TiaCoverage *coverage, const char *path);
 
 static inline guint tia_coverage_count_tests(const TiaCoverage *coverage)
 {
@@ -130,6 +131,8 @@ char *tia_ratio_format(TiaRatio ratio);
 
 /* Whether a measured file differed from the commit. */
 gboolean tia_coverage_has_edits(const TiaCoverage *coverage);
+/* Whether a token stands for some content that was measured; see coverage/seal.h. */
+gboolean tia_coverage_withholds_content(const TiaCoverage *coverage);
 /* "coverage from 2c8cd3a", or the names of the reports. */
 char *tia_coverage_label(const TiaCoverage *coverage);
 

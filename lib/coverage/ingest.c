@@ -64,10 +64,14 @@ GStrv tia_reports_find(const TiaProject *project)
 	return g_strv_builder_end(found);
 }
 
+gboolean tia_reports_is_usual(const char *path)
+{
+	return g_strv_contains(usual_paths, path);
+}
+
 gboolean tia_reports_include(const TiaCoverage *coverage, const char *path)
 {
-	return g_strv_contains(usual_paths, path) ||
-	       g_strv_contains(usual_paths, tia_path_name(path)) ||
+	return tia_reports_is_usual(path) || tia_reports_is_usual(tia_path_name(path)) ||
 	       g_ptr_array_find_with_equal_func(coverage->reports, path, g_str_equal, NULL);
 }
 
@@ -101,8 +105,10 @@ static void merge_stored(TiaProject *project, TiaCoverage *coverage)
 		return;
 	const char *edited = edited_otherwise(stored, coverage);
 	if (edited || (edited = edited_otherwise(coverage, stored)))
-		tia_notice("replacing the coverage of %.7s, since '%s' has changed",
-			   coverage->commit, edited);
+		tia_notice("replacing the coverage of %.7s, since '%s' %s", coverage->commit,
+			   edited,
+			   tia_coverage_withholds_content(stored) ? "may have changed"
+								  : "has changed");
 	else
 		tia_coverage_absorb(coverage, stored);
 }

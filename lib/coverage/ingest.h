@@ -8,6 +8,8 @@
 /* The reports that tia.coverage.report names, or else those at the usual paths. Never NULL. */
 GStrv tia_reports_find(const TiaProject *project);
 
+/* Whether a path is one of those that are looked at by default, and so tells nothing. */
+gboolean tia_reports_is_usual(const char *path);
 /* Whether a file of the repository is one of the reports, or is named as a report usually is. */
 gboolean tia_reports_include(const TiaCoverage *coverage, const char *path);
 

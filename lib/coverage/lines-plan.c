@@ -3,6 +3,7 @@
 #include "coverage/ingest.h"
 #include "coverage/source.h"
 #include "coverage/store.h"
+#include "repo/key.h"
 #include "repo/path.h"
 
 #include <string.h>
@@ -41,11 +42,31 @@ static void choose(Planner *planner, guint test, const TiaCause *cause)
 		choice->cause = cause;
 }
 
+/* Whether a pattern could match what a token in the id stands for. */
+static gboolean may_match_withheld(const char *const *patterns, const char *id)
+{
+	g_autofree char *path = tia_path_of_test(id);
+	const char *names = id + strlen(path);
+	const char *token = tia_token_find(names);
+	if (tia_token_find(path))
+		return *patterns != NULL;
+	for (; token && *patterns; patterns++) {
+		g_autofree char *wanted_path = tia_path_of_test(*patterns);
+		const char *wanted = *patterns + strlen(wanted_path);
+		if (tia_path_matches(wanted_path, path) &&
+		    strncmp(wanted, names, MIN(strcspn(wanted, "*?"), (gsize)(token - names))) == 0)
+			return TRUE;
+	}
+	return FALSE;
+}
+
 static void choose_matching(Planner *planner, const char *const *patterns, const TiaCause *cause)
 {
-	for (guint test = 1; *patterns && test < planner->coverage->tests->len; test++)
-		if (tia_rules_match_test(patterns, planner->coverage->tests->pdata[test]))
+	for (guint test = 1; *patterns && test < planner->coverage->tests->len; test++) {
+		const char *id = planner->coverage->tests->pdata[test];
+		if (tia_rules_match_test(patterns, id) || may_match_withheld(patterns, id))
 			choose(planner, test, cause);
+	}
 }
 
 /* The least indentation among lines that are not blank; G_MAXUINT if all are. */
@@ -140,6 +161,11 @@ static void choose_visitors(Planner *planner, const Edit *edit)
 
 static void trace_lines(Planner *planner, const TiaFileCoverage *file, const TiaTree *tree)
 {
+	if (tia_token_find(file->blob)) {
+		give_up(planner, file->path, 0,
+			"the note withholds the uncommitted text that was measured; " TIA_KEY_HINT);
+		return;
+	}
 	TiaRepo *repo = planner->project->repo;
 	g_autoptr(GString) older = tia_source_read_blob(repo, file->blob, NULL);
 	g_autoptr(GString) newer =
@@ -199,8 +225,9 @@ static gboolean trace_declared(Planner *planner, const char *path)
 static void trace_file(Planner *planner, const char *path, TiaChangeKind kind, const TiaTree *tree)
 {
 	const TiaRules *rules = planner->project->rules;
-	if (tia_reports_include(planner->coverage, path) ||
-	    tia_path_matches_any(rules->ignore, path))
+	gboolean is_withheld = tia_token_find(path) != NULL;
+	if (!is_withheld && (tia_reports_include(planner->coverage, path) ||
+			     tia_path_matches_any(rules->ignore, path)))
 		return;
 	TiaChange change = {tia_plan_keep(planner->plan, path), kind};
 	if (g_hash_table_add(planner->seen, (char *)change.path))
@@ -211,7 +238,10 @@ static void trace_file(Planner *planner, const char *path, TiaChangeKind kind, c
 	gboolean holds_tests = g_hash_table_contains(planner->test_files, path) ||
 			       (kind == TIA_CHANGE_ADDED && tia_source_is_named_as_test(path) &&
 				!planner->has_homeless);
-	if (tia_path_matches_any(rules->full_on, path))
+	if (is_withheld)
+		give_up(planner, NULL, 0,
+			"the note withholds an untracked file that was there; " TIA_KEY_HINT);
+	else if (tia_path_matches_any(rules->full_on, path))
 		give_up(planner, path, 0, "it is listed in tia.fullOn");
 	else if (holds_tests)
 		trace_test_file(planner, path, kind);
@@ -260,6 +290,9 @@ static void exclude_absent_tests(Planner *planner, const TiaTree *newer)
 		TiaChoice *choice = tia_plan_choice(planner->plan, i);
 		if (choice->is_excluded && choice->cause)
 			give_up(planner, NULL, 0, "the name of a test leads out of the repository");
+		if (choice->cause && tia_token_find(choice->path))
+			give_up(planner, NULL, 0,
+				"the note withholds the name of an affected test");
 		choice->is_excluded |= g_hash_table_contains(planner->test_files, choice->path) &&
 				       !tia_tree_find(newer, choice->path);
 	}

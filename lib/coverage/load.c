@@ -210,7 +210,6 @@ static gboolean load_report(const Loader *loader, const char *path, const char *
 	check_contexts(report, coverage);
 	if (loader->tree->is_work_tree)
 		check_age(loader, report, coverage);
-	/* A note may be published, so it keeps no path from outside the repository. */
 	g_ptr_array_add(coverage->reports, g_strdup(inside ? inside : tia_path_name(path)));
 	tia_coverage_absorb(merged, coverage);
 	merged->time = MAX(merged->time, report->time);

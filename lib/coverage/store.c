@@ -1,6 +1,8 @@
 #include "coverage/store.h"
 
 #include "coverage/codec.h"
+#include "coverage/seal.h"
+#include "evidence/evidence.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/notes.h"
@@ -33,6 +35,21 @@ static void keep_edited_content(const TiaRepo *repo, const TiaCoverage *coverage
 		g_string_free(ids, TRUE);
 }
 
+/* Leaves the coverage as this clone will read it back. */
+static GBytes *encode_sealed(TiaProject *project, TiaCoverage *coverage, GError **error)
+{
+	g_autoptr(TiaLive) live =
+		tia_coverage_count_tests(coverage)
+			? tia_live_of_commit(project, coverage->commit, NULL, NULL)
+			: NULL;
+	g_autoptr(TiaEvidence) evidence =
+		live ? tia_evidence_best(live, coverage->commit, NULL) : NULL;
+	tia_coverage_seal(coverage, project, evidence ? evidence->map : NULL);
+	GBytes *note = tia_coverage_encode(coverage, error);
+	tia_coverage_unseal(coverage, project);
+	return note;
+}
+
 gboolean tia_coverage_store(TiaProject *project, TiaCoverage *coverage, GError **error)
 {
 	TiaRepo *repo = project->repo;
@@ -40,7 +57,7 @@ gboolean tia_coverage_store(TiaProject *project, TiaCoverage *coverage, GError *
 		return tia_fail(error, "cannot store notes in a SHA-256 repository\n"
 				       "hint: 'git tia coverage check' reads reports without them");
 	coverage->time = g_get_real_time();
-	g_autoptr(GBytes) note = tia_coverage_encode(coverage, error);
+	g_autoptr(GBytes) note = encode_sealed(project, coverage, error);
 	g_autoptr(TiaNotes) notes = note ? read_notes(project, error) : NULL;
 	if (!notes || !tia_notes_set(repo, notes, coverage->commit, note, error))
 		return FALSE;
@@ -51,13 +68,13 @@ gboolean tia_coverage_store(TiaProject *project, TiaCoverage *coverage, GError *
 	return coverage->is_stored;
 }
 
-static TiaCoverage *read_note(TiaRepo *repo, const TiaNotes *notes, const char *commit)
+static TiaCoverage *read_note(TiaProject *project, const TiaNotes *notes, const char *commit)
 {
 	const char *blob = commit ? g_hash_table_lookup(notes->blobs, commit) : NULL;
 	if (!blob)
 		return NULL;
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(GBytes) note = tia_objects_read_blob(repo, blob, &problem);
+	g_autoptr(GBytes) note = tia_objects_read_blob(project->repo, blob, &problem);
 	TiaCoverage *coverage = note ? tia_coverage_decode(note, &problem) : NULL;
 	if (!coverage) {
 		tia_notice("the coverage note of %.7s %s%s", commit,
@@ -66,20 +83,20 @@ static TiaCoverage *read_note(TiaRepo *repo, const TiaNotes *notes, const char *
 	}
 	coverage->commit = g_strdup(commit);
 	coverage->is_stored = TRUE;
+	tia_coverage_unseal(coverage, project);
 	return coverage;
 }
 
 TiaCoverage *tia_coverage_of_commit(TiaProject *project, const char *commit)
 {
 	g_autoptr(TiaNotes) notes = read_notes(project, NULL);
-	return notes ? read_note(project->repo, notes, commit) : NULL;
+	return notes ? read_note(project, notes, commit) : NULL;
 }
 
 TiaCoverage *tia_coverage_nearest(TiaProject *project, const char *commit)
 {
 	g_autoptr(TiaNotes) notes = read_notes(project, NULL);
-	return notes ? read_note(project->repo, notes,
-				 tia_notes_nearest(project->repo, notes, commit))
+	return notes ? read_note(project, notes, tia_notes_nearest(project->repo, notes, commit))
 		     : NULL;
 }
 

@@ -6,7 +6,7 @@
 
 /* Coverage as notes under refs/notes/tia-coverage/PROFILE. One that cannot be read is a notice. */
 
-/* Makes it the note of its commit. */
+/* Makes it the note of its commit, sealed. What is read is unsealed; see coverage/seal.h. */
 gboolean tia_coverage_store(TiaProject *project, TiaCoverage *coverage, GError **error);
 
 /* NULL if the commit has no note. */

@@ -122,6 +122,7 @@ static TiaGate *gate_begin(const TiaPatch *patch, const TiaCoverage *coverage)
 			  .uncovered = g_array_new(FALSE, FALSE, sizeof(TiaStretch)),
 			  .absent = g_ptr_array_new(),
 			  .outdated = g_ptr_array_new(),
+			  .is_withheld = tia_coverage_withholds_content(coverage),
 			  .threshold = -1};
 	g_array_set_clear_func(gate->uncovered, clear_stretch);
 	return gate;

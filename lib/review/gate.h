@@ -21,14 +21,15 @@ typedef struct {
 /* How much of a change the reports saw run. Test files are left out. */
 typedef struct {
 	const TiaPatch *patch;
-	char *source;	     /* where the coverage is from */
-	TiaRatio lines;	     /* of the changed lines that are executable */
-	GArray *files;	     /* TiaFileShare: those that have such lines */
-	GArray *covered;     /* TiaStretch */
-	GArray *uncovered;   /* TiaStretch */
-	GPtrArray *absent;   /* paths of changed code that no report mentions */
-	GPtrArray *outdated; /* paths of changed code that was measured in another version */
-	double threshold;    /* a percentage; negative for none */
+	char *source;	      /* where the coverage is from */
+	TiaRatio lines;	      /* of the changed lines that are executable */
+	GArray *files;	      /* TiaFileShare: those that have such lines */
+	GArray *covered;      /* TiaStretch */
+	GArray *uncovered;    /* TiaStretch */
+	GPtrArray *absent;    /* paths of changed code that no report mentions */
+	GPtrArray *outdated;  /* paths of changed code that was measured in another version */
+	gboolean is_withheld; /* the note withholds some content, which may be why */
+	double threshold;     /* a percentage; negative for none */
 } TiaGate;
 
 /*

@@ -36,7 +36,9 @@ GBytes *tia_parcel_export(TiaProject *project, const char *revision, GError **er
 	if (notes && !blob)
 		tia_fail(error, "the note of %.7s has just been removed", evidence->commit);
 	g_autoptr(GBytes) stored = blob ? tia_objects_read_blob(project->repo, blob, error) : NULL;
-	GBytes *note = stored ? tia_scrub_note(project, project->notes_ref, stored) : NULL;
+	GBytes *note =
+		stored ? tia_scrub_note(project, project->notes_ref, evidence->commit, stored)
+		       : NULL;
 	if (stored && !note)
 		tia_fail(error, "the note of %.7s has just been damaged", evidence->commit);
 	if (!note)
@@ -108,7 +110,8 @@ char *tia_parcel_import(TiaProject *project, FILE *in, const char *name, GError 
 	g_autofree char *commit = take_label(content);
 	g_autoptr(GBytes) note = g_bytes_new_static(content->str, content->len);
 	g_autoptr(TiaMap) map = tia_map_decode(note, FALSE, error);
-	g_autoptr(GBytes) scrubbed = map ? tia_scrub_note(project, project->notes_ref, note) : NULL;
+	g_autoptr(GBytes) scrubbed =
+		map ? tia_scrub_note(project, project->notes_ref, commit, note) : NULL;
 	Import import = {project->repo, commit, scrubbed};
 	if (!map)
 		g_prefix_error(error, "%s ", name);

@@ -1,5 +1,7 @@
 #include "share/scrub.h"
 
+#include "coverage/codec.h"
+#include "coverage/seal.h"
 #include "map/codec.h"
 #include "map/envelope.h"
 #include "privacy/ids.h"
@@ -40,11 +42,13 @@ gboolean tia_notes_are_old(const TiaRepo *repo, const char *ref, const char *tip
 	return FALSE;
 }
 
-/* A test that a split lacks goes by a hash of its id. */
+/* A test that a split lacks goes by a hash of its id. NULL if the note is no split. */
 static GBytes *scrub_split(GBytes *note)
 {
-	g_autoptr(json_t) old =
-		json_loadb(g_bytes_get_data(note, NULL), g_bytes_get_size(note), 0, NULL);
+	g_autoptr(json_t) old = json_loadb(g_bytes_get_data(note, NULL), g_bytes_get_size(note),
+					   JSON_DISABLE_EOF_CHECK, NULL);
+	if (!json_is_object(old))
+		return NULL;
 	g_autoptr(json_t) durations = json_object();
 	for (void *each = json_object_iter(old); each; each = json_object_iter_next(old, each))
 		if (!strchr(json_object_iter_key(each), '['))
@@ -70,16 +74,37 @@ static GBytes *scrub_map(TiaProject *project, GBytes *note)
 	return tia_map_encode(sealed);
 }
 
-GBytes *tia_scrub_note(TiaProject *project, const char *ref, GBytes *note)
+static GBytes *scrub_old(TiaProject *project, const char *commit, GBytes *note)
 {
-	if (holds_splits(ref))
-		return scrub_split(note);
-	if (tia_envelope_is_old(note))
+	g_autoptr(TiaCoverage) coverage = tia_coverage_decode(note, NULL);
+	if (!coverage)
 		return scrub_map(project, note);
+	coverage->commit = g_strdup(commit);
+	tia_coverage_seal(coverage, project, NULL);
+	return tia_coverage_encode(coverage, NULL);
+}
+
+/* Somebody's own note stays, less an old one of ours that git has appended to it. */
+static GBytes *scrub_foreign(GBytes *note)
+{
+	static const char start[] = "\n\n" TIA_ENVELOPE_OLD;
+	gsize size;
+	const char *text = g_bytes_get_data(note, &size);
+	const char *old = size ? memmem(text, size, start, strlen(start)) : NULL;
+	return old ? g_bytes_new_from_bytes(note, 0, old + 1 - text) : g_bytes_ref(note);
+}
+
+GBytes *tia_scrub_note(TiaProject *project, const char *ref, const char *commit, GBytes *note)
+{
+	GBytes *split = holds_splits(ref) ? scrub_split(note) : NULL;
+	if (split)
+		return split;
+	if (tia_envelope_is_old(note))
+		return scrub_old(project, commit, note);
 	/* git appends one note to another when it squashes commits. */
 	g_autofree char *tree = NULL;
 	g_autoptr(GBytes) body = tia_envelope_open(note, &tree, NULL);
-	return body ? tia_envelope_seal(body, tree) : g_bytes_ref(note);
+	return body ? tia_envelope_seal(body, tree) : scrub_foreign(note);
 }
 
 static gboolean scrub_blobs(TiaProject *project, const char *ref, TiaNotes *notes, GError **error)
@@ -95,7 +120,8 @@ static gboolean scrub_blobs(TiaProject *project, const char *ref, TiaNotes *note
 			g_propagate_error(error, g_steal_pointer(&problem));
 			return FALSE;
 		}
-		g_autoptr(GBytes) note = old ? tia_scrub_note(project, ref, old) : NULL;
+		g_autoptr(GBytes) note =
+			old ? tia_scrub_note(project, ref, commits->pdata[i], old) : NULL;
 		if (!note)
 			g_hash_table_remove(notes->blobs, commits->pdata[i]);
 		else if (!tia_notes_replace(repo, notes, commits->pdata[i], note, error))

@@ -11,8 +11,8 @@
 /* Whether a commit of the notes `ref`, or any below it, holds such a note. */
 gboolean tia_notes_are_old(const TiaRepo *repo, const char *ref, const char *tip);
 
-/* The note in today's format, or NULL if it is damaged. `ref` tells what kind it is. */
-GBytes *tia_scrub_note(TiaProject *project, const char *ref, GBytes *note);
+/* The note of `commit` under `ref` in today's format, or NULL if it is damaged. */
+GBytes *tia_scrub_note(TiaProject *project, const char *ref, const char *commit, GBytes *note);
 
 /* A commit with the notes of `tip`, rewritten if need be. No ref moves. */
 char *tia_scrub_commit(TiaProject *project, const char *ref, const char *tip, GError **error);
