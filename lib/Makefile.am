@@ -356,6 +356,8 @@ libtia_a_SOURCES = \
 	lib/state/state.h \
 	lib/world/cython.c \
 	lib/world/cython.h \
+	lib/world/edits.c \
+	lib/world/edits.h \
 	lib/world/files.c \
 	lib/world/interpreter.c \
 	lib/world/interpreter.h \

@@ -119,7 +119,7 @@ void tia_prune_state(TiaProject *project)
 		     " (SELECT rowid FROM runs ORDER BY time DESC LIMIT " RUNS_KEPT ")",
 		     "DELETE FROM failures WHERE rowid NOT IN"
 		     " (SELECT rowid FROM failures ORDER BY time DESC LIMIT " RUNS_KEPT ")",
-		     "DELETE FROM probes", "VACUUM");
+		     "DELETE FROM probes", "DELETE FROM installed", "VACUUM");
 	     *statement; statement++)
 		tia_state_run(project->state, *statement, "");
 	g_autofree char *bytecode =

@@ -21,6 +21,8 @@ static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS outlines (blob TEXT PRIMARY KEY, version INTEGER, data BLOB);"
 	"CREATE TABLE IF NOT EXISTS probes (command TEXT PRIMARY KEY, stamp INTEGER, answer TEXT,"
 	" packages TEXT);"
+	"CREATE TABLE IF NOT EXISTS installed (package TEXT PRIMARY KEY, stamp INTEGER,"
+	" packaged INTEGER, edited INTEGER);"
 	"CREATE TABLE IF NOT EXISTS maps (id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT,"
 	" head TEXT, notes TEXT, environment INTEGER, manifest BLOB, data BLOB);"
 	"CREATE TABLE IF NOT EXISTS runs (profile TEXT, time INTEGER, head TEXT, is_audit INTEGER,"

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Raise it with any change to what a survey of packages holds. */
-#define SURVEY_VERSION "2"
+#define SURVEY_VERSION "3"
 
 static const char *field(const TiaInterpreter *interpreter, const char *name)
 {

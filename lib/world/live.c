@@ -3,6 +3,7 @@
 #include "repo/key.h"
 #include "repo/objects.h"
 #include "world/cython.h"
+#include "world/edits.h"
 #include "world/observers.h"
 #include "world/options.h"
 #include "world/submodules.h"
@@ -118,6 +119,17 @@ static TiaDigest observe_options(const TiaLive *live, const char *key)
 		       : TIA_DIGEST_ABSENT;
 }
 
+static TiaDigest observe_installed(TiaLive *live, TiaFactKind kind, const char *key)
+{
+	if (!tia_live_interpreter(live))
+		return TIA_DIGEST_UNKNOWN;
+	TiaDigest value = tia_interpreter_observe(live->interpreter, kind, key);
+	TiaDigest edits = kind == TIA_FACT_PACKAGE
+				  ? tia_edits_digest(live->project, live->interpreter, key)
+				  : TIA_DIGEST_ABSENT;
+	return edits ? tia_digest_mix(value, edits) : value;
+}
+
 static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key)
 {
 	if (kind <= TIA_FACT_CONFIG && !live->is_bare && tia_is_in_other_submodule(live, key))
@@ -142,9 +154,7 @@ static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key
 	case TIA_FACT_PACKAGE:
 	case TIA_FACT_SITE:
 	case TIA_FACT_PYTHON:
-		return tia_live_interpreter(live)
-			       ? tia_interpreter_observe(live->interpreter, kind, key)
-			       : TIA_DIGEST_UNKNOWN;
+		return observe_installed(live, kind, key);
 	default:
 		return TIA_DIGEST_ABSENT;
 	}

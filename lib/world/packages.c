@@ -14,6 +14,7 @@ typedef struct {
 	json_t *digests; /* name -> digest */
 	json_t *loose;	 /* these two are sets of names */
 	json_t *copies;
+	json_t *owners; /* name -> the paths of the metadata of the distributions that provide it */
 	GHashTable *owned; /* name -> TiaDigest, for the directory at hand */
 	const char *root;
 } Survey;
@@ -52,6 +53,17 @@ static gboolean is_copy_of_project(const Survey *survey, const char *metadata)
 	       tia_path_below(survey->root, source);
 }
 
+static void add_owner(Survey *survey, const char *name, gsize length, const char *metadata)
+{
+	json_t *owners = json_object_getn(survey->owners, name, length);
+	if (!owners &&
+	    json_object_setn_new(survey->owners, name, length, owners = json_array()) < 0)
+		return;
+	if (!g_str_equal(tia_json_text(json_array_get(owners, json_array_size(owners) - 1)),
+			 metadata))
+		json_array_append_new(owners, tia_json_string(metadata));
+}
+
 static void survey_distribution(Survey *survey, const char *dir, const char *entry)
 {
 	g_autofree char *metadata = g_build_filename(dir, entry, NULL);
@@ -85,6 +97,7 @@ static void survey_distribution(Survey *survey, const char *dir, const char *ent
 		if (strstr(*line, ".pth,"))
 			continue;
 		add(survey, *line, length, tia_digest_mix(release, tia_digest_string(*line)));
+		add_owner(survey, *line, length, metadata);
 		if (is_copy)
 			json_object_setn_new(survey->copies, *line, length, json_true());
 	}
@@ -127,11 +140,11 @@ json_t *tia_packages_survey(const GPtrArray *dirs, const char *root)
 {
 	g_autoptr(GHashTable) owned =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	Survey survey = {json_object(), json_object(), json_object(), owned, root};
+	Survey survey = {json_object(), json_object(), json_object(), json_object(), owned, root};
 	for (guint i = 0; i < dirs->len; i++)
 		survey_directory(&survey, dirs->pdata[i]);
-	return json_pack("{so so so}", "digests", survey.digests, "loose", survey.loose, "copies",
-			 survey.copies);
+	return json_pack("{so so so so}", "digests", survey.digests, "loose", survey.loose,
+			 "copies", survey.copies, "owners", survey.owners);
 }
 
 TiaDigest tia_stat_stamp(const char *path)
@@ -170,6 +183,11 @@ TiaDigest tia_packages_digest(const json_t *survey, const char *name)
 TiaDigest tia_packages_plugins(const json_t *survey)
 {
 	return tia_digest_mix(tia_packages_digest(survey, PLUGINS), 0);
+}
+
+const json_t *tia_packages_owners(const json_t *survey, const char *name)
+{
+	return json_object_get(json_object_get(survey, "owners"), name);
 }
 
 gboolean tia_packages_is_loose(const json_t *survey, const char *name)

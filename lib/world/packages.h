@@ -16,6 +16,8 @@ TiaDigest tia_stat_stamp(const char *path);
 TiaDigest tia_packages_digest(const json_t *survey, const char *name);
 /* Of the distributions that bring plugins for pytest. */
 TiaDigest tia_packages_plugins(const json_t *survey);
+/* An array of the metadata directories of the distributions behind a top-level name, or NULL. */
+const json_t *tia_packages_owners(const json_t *survey, const char *name);
 /* No distribution vouches for its files, so each has to be looked at. */
 gboolean tia_packages_is_loose(const json_t *survey, const char *name);
 /* It was copied from the project's own sources when it was installed. */
