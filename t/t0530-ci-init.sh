@@ -69,6 +69,24 @@ test_expect_success "so do GitLab's, which publish a failure too and then fail" 
 	git -C "$origin.git" notes --ref tia/default list topic
 '
 
+test_expect_success 'each step that uses notes gets the key from a secret, and no other does' '
+	query ../github.yml "{(\"git tia\" in step.get(\"run\", \"\").split(\"GIT_TIA_URL\")[0], step.get(\"env\", {}).get(\"GIT_TIA_KEY\"))
+		for job in y[\"jobs\"].values() for step in job[\"steps\"]} ^ {(False, None)}" >../out &&
+	lines_are ../out "{(True, '\''\${{ secrets.GIT_TIA_KEY }}'\'')}" &&
+	grep "^# Set GIT_TIA_KEY, masked and protected" ../gitlab.yml
+'
+
+test_expect_success 'the key keeps a job precise, and one whose secret is not set still works' '
+	git -C "$origin.git" update-ref -d refs/notes/tia/default &&
+	printf "import os\ndef test_pin(): os.environ[\"CARD_PIN\"]\n" >test_pin.py && commit_all &&
+	git push -q origin main && git checkout -q -b keyed && edit_add && commit_all &&
+	git push -q origin keyed && git checkout -q main && CARD_PIN=73915582 && export CARD_PIN &&
+	github_steps record >../record.sh && github_steps select >../select.sh &&
+	job_in_clone main ../record.sh && job_in_clone keyed ../select.sh && grep " 1 passed" ../out &&
+	(GIT_TIA_KEY= && job_in_clone keyed ../select.sh && grep " 2 passed" ../out &&
+		job_in_clone main ../record.sh && job_in_clone keyed ../select.sh && grep " 2 passed" ../out)
+'
+
 test_expect_success 'the monorepo variant triggers what its generator writes' '
 	query ../gitlab-mono.yml "y[\"plan\"][\"script\"][0]" >../script && sh -e ../script &&
 	artifact=$(query ../gitlab-mono.yml "y[\"packages\"][\"trigger\"][\"include\"][0][\"artifact\"]") &&

@@ -14,7 +14,6 @@
 #define BUILD_TIA "(cd /tmp/git-tia && ./bootstrap install /usr/local)"
 
 #define GITHUB_START \
-	"# Save as .github/workflows/tests.yml, and set the repository variable GIT_TIA_URL.\n" \
 	"name: tests\n" \
 	"\n" \
 	"on:\n" \
@@ -53,7 +52,15 @@
 	"      - name: Install the project\n" \
 	"        run: @INSTALL@\n"
 
+/* Only the steps that read or write notes get it. Unset, it is empty, which counts as no key. */
+#define GITHUB_KEY \
+	"        env:\n" \
+	"          GIT_TIA_KEY: ${{ secrets.GIT_TIA_KEY }}\n"
+
 static const char github[] =
+	"# Save as .github/workflows/tests.yml, and set the repository variable GIT_TIA_URL.\n"
+	"# Set the secret GIT_TIA_KEY to a long random text. Without it, as for a pull request from a\n"
+	"# fork, the tests that depend on a variable or an untracked file always run.\n"
 	GITHUB_START
 	"  # Its token can only read, so no pull request can publish a map.\n"
 	"  select:\n"
@@ -62,6 +69,7 @@ static const char github[] =
 	GITHUB_INSTALL_TIA
 	GITHUB_INSTALL_PROJECT
 	"      - name: Run the affected tests\n"
+	GITHUB_KEY
 	"        run: git tia run --remote origin --report \"$RUNNER_TEMP/tia.md\"\n"
 	"\n"
 	"  record:\n"
@@ -73,17 +81,21 @@ static const char github[] =
 	GITHUB_INSTALL_PROJECT
 	"      - name: Look for failures that selection would miss\n"
 	"        if: github.event_name == 'schedule'\n"
+	GITHUB_KEY
 	"        run: |\n"
 	"          git tia fetch origin\n"
 	"          git tia audit\n"
 	"      - name: Record\n"
 	"        if: ${{ !cancelled() }}\n"
+	GITHUB_KEY
 	"        run: git tia record\n"
 	"      - name: Publish the map\n"
 	"        if: ${{ !cancelled() }}\n"
+	GITHUB_KEY
 	"        run: git tia push origin\n";
 
 static const char github_monorepo[] =
+	"# Save as .github/workflows/tests.yml, and set the repository variable GIT_TIA_URL.\n"
 	GITHUB_START
 	"  plan:\n"
 	"    outputs:\n"
@@ -137,6 +149,8 @@ static const char gitlab[] =
 	"# Save as .gitlab-ci.yml, add a nightly schedule, and set two CI/CD variables: GIT_TIA_URL, and\n"
 	"# GIT_TIA_TOKEN, an access token with write_repository. Make that one masked and protected:\n"
 	"# then no merge request from a fork gets it, and none can publish a map.\n"
+	"# Set GIT_TIA_KEY, masked and protected too, to a long random text. In a job that does not get\n"
+	"# it, the tests that depend on a variable or an untracked file always run.\n"
 	GITLAB_RULES
 	".tia:\n"
 	GITLAB_INSTALL_TIA
