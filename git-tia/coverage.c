@@ -2,10 +2,12 @@
 
 #include "coverage/ingest.h"
 #include "coverage/reader.h"
+#include "coverage/seal.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/key.h"
 #include "report/coverage.h"
+#include "review/publish.h"
 
 #include <string.h>
 
@@ -26,6 +28,13 @@ static gboolean check_choice(const char *option, const char *value, const char *
 	g_autofree char *allowed = g_strjoinv(", ", (char **)choices);
 	usage_error(error, "bad value '%s' for --%s\nhint: use one of: %s", value, option, allowed);
 	return FALSE;
+}
+
+/* JSON is for programs, and text for the user, unless it goes to the log of a CI job. */
+static gboolean is_published(const char *format)
+{
+	return !format || g_str_equal(format, "text") ? tia_review_is_in_ci()
+						      : !g_str_equal(format, "json");
 }
 
 static int run_add(char **argv, GError **error)
@@ -59,6 +68,8 @@ static int run_add(char **argv, GError **error)
 		project ? tia_coverage_ingest(project, &ingest, error) : NULL;
 	if (!coverage)
 		return TIA_EXIT_FATAL;
+	if (!is_quiet && is_published(NULL))
+		tia_coverage_seal(coverage, project, NULL);
 	if (!is_quiet)
 		tia_print_coverage(stdout, coverage);
 	return TIA_EXIT_OK;
@@ -89,6 +100,8 @@ static int run_status(char **argv, GError **error)
 		return TIA_EXIT_FATAL;
 	g_autoptr(TiaCoverage) coverage = tia_coverage_nearest(project, commit);
 	g_autoptr(GArray) trend = tia_coverage_trend(project, commit, TREND_POINTS);
+	if (coverage && is_published(format))
+		tia_coverage_seal(coverage, project, NULL);
 	status.coverage = coverage;
 	status.trend = trend;
 	if (g_strcmp0(format, "json") == 0)
@@ -153,6 +166,8 @@ static int run_check(char **argv, GError **error)
 				.reports = (const char *const *)reports};
 	g_autoptr(TiaReview) review =
 		project ? tia_review_gate(project, &topic, report_format, threshold, error) : NULL;
+	if (review && is_published(format))
+		tia_review_publish(review, NULL, project);
 	return review ? conclude(review->gate, format, error) : TIA_EXIT_FATAL;
 }
 
@@ -187,6 +202,8 @@ static int run_hotspots(char **argv, GError **error)
 		review ? tia_hotspots_new(project, review, days, error) : NULL;
 	if (!hotspots)
 		return TIA_EXIT_FATAL;
+	if (is_published(format))
+		tia_review_publish(review, hotspots, project);
 	guint shown = limit ? (guint)limit : G_MAXUINT;
 	if (g_strcmp0(format, "json") == 0)
 		tia_print_coverage_json(stdout, tia_hotspots_json(hotspots, shown));

@@ -1,20 +1,23 @@
 #include "command.h"
 
-#include "repo/path.h"
 #include "report/html.h"
+#include "review/publish.h"
 #include "state/history.h"
+
+#include <unistd.h>
 
 #define TREND_POINTS 100
 
-static gboolean write_page(TiaProject *project, const TiaReview *review, const char *path,
-			   GError **error)
+static gboolean write_page(TiaProject *project, TiaReview *review, const char *path, GError **error)
 {
 	g_autoptr(TiaHotspots) hotspots = tia_hotspots_new(project, review, NULL, error);
 	if (!hotspots)
 		return FALSE;
+	tia_review_publish(review, hotspots, project);
 	g_autoptr(GArray) trend = tia_coverage_trend(project, review->patch->to, TREND_POINTS);
 	g_autoptr(GArray) history = tia_history_list(project->state, project->profile);
-	const TiaPage page = {tia_path_name(project->repo->root), review, trend, hotspots, history};
+	const TiaPage page = {review, trend, hotspots, history,
+			      tia_history_saved_seconds(project->state, project->profile)};
 	g_autoptr(GString) text = tia_html_page(&page);
 	if (g_str_equal(path, "-")) {
 		fputs(text->str, stdout);
@@ -61,10 +64,16 @@ static int run(char **argv, GError **error)
 				*arguments.passed ? arguments.passed : NULL,
 				(const char *const *)reports};
 	g_autoptr(TiaReview) review = project ? tia_review_new(project, &topic, error) : NULL;
-	if (!review || (page && !write_page(project, review, page, error)))
+	if (!review)
 		return TIA_EXIT_FATAL;
-	if (is_json)
-		tia_print_coverage_json(stdout, tia_review_json(review));
+	/* It stays whole, so it is taken before the review is published. */
+	g_autoptr(json_t) json = is_json ? tia_review_json(review) : NULL;
+	if (page && !write_page(project, review, page, error))
+		return TIA_EXIT_FATAL;
+	if (!page && !json && (!isatty(STDOUT_FILENO) || tia_review_is_in_ci()))
+		tia_review_publish(review, NULL, project);
+	if (json)
+		tia_print_coverage_json(stdout, g_steal_pointer(&json));
 	else if (format || !page)
 		tia_print_review(stdout, review);
 	return TIA_EXIT_OK;

@@ -307,6 +307,8 @@ libtia_a_SOURCES = \
 	lib/review/guards.h \
 	lib/review/hotspots.c \
 	lib/review/hotspots.h \
+	lib/review/publish.c \
+	lib/review/publish.h \
 	lib/review/review.c \
 	lib/review/review.h \
 	lib/runner/conclude.c \

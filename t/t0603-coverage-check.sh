@@ -109,11 +109,11 @@ test_expect_success 'by default it judges what has not been pushed' '
 '
 
 test_expect_success 'paths stay text in Markdown and in annotations' '
-	new_repo odd && commit_all && name="a|b\`c,50%.c" && sources "$name" &&
+	new_repo odd && commit_all && name="a|b\`c,50%.c" && sources "$name" && commit_all &&
 	record_of "$name" 1,1 2,0 4,0 >../report &&
-	check --report ../report --format markdown &&
+	check HEAD --report ../report --format markdown &&
 	grep -F "| \`\` a\\|b\`c,50%.c \`\` | 1 of 3 (33.3%) |" ../out &&
-	test_expect_code 1 check --report ../report --format github --fail-under 90 &&
+	test_expect_code 1 check HEAD --report ../report --format github --fail-under 90 &&
 	lines_are ../out \
 		"::error title=Patch coverage::33.3%25 (1 of 3 changed lines), below the required 90%25" \
 		"::warning file=a|b\`c%2C50%25.c,line=2,endLine=4,title=Not covered::add a test"

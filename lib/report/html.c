@@ -65,6 +65,9 @@ static void add_tiles(GString *out, const TiaPage *page)
 		 tia_ratio_format(review->coverage ? tia_coverage_totals(review->coverage).lines
 						   : (TiaRatio){0}));
 	add_tile(out, "Untested hotspots", g_strdup_printf("%u", untested));
+	if (page->history->len)
+		add_tile(out, "Time saved, less planning and recording",
+			 tia_format_seconds(page->saved_seconds));
 	tia_html(out, "</div>");
 }
 
@@ -111,8 +114,10 @@ static void add_plan(GString *out, const TiaPlan *plan)
 	else if (!reasons->len)
 		tia_html(out, "<p>No test has to run.</p>");
 	else if (totals.known_seconds > 0)
-		tia_html(out, "<p>These tests take about %s of the suite’s %s.</p>", selected,
-			 known);
+		tia_html(out,
+			 "<p>These tests take about %s of the suite’s %s, without planning and "
+			 "recording.</p>",
+			 selected, known);
 	for (guint i = 0; i < reasons->len; i++) {
 		const TiaReason *reason = &g_array_index(reasons, TiaReason, i);
 		tia_html(out, "<details><summary><b>%u</b> for %s</summary>", reason->tests->len,
@@ -240,10 +245,12 @@ GString *tia_html_page(const TiaPage *page)
 			     "<meta name='viewport' content='width=device-width,initial-scale=1'>"
 			     "<meta http-equiv='Content-Security-Policy' "
 			     "content=\"default-src 'none'; style-src 'unsafe-inline'\">");
-	tia_html(out, "<title>Tests of %s</title>", page->name);
+	/* The name of the directory is not in the commit, and the page is for others. */
+	const char *commit = page->review->patch->to;
+	tia_html(out, "<title>Tests of %.7s</title>", commit);
 	g_string_append_printf(out, "<style>%s</style></head>\n<body>", style);
 	const TiaGate *gate = page->review->gate;
-	tia_html(out, "<h1>Tests of %s</h1><p class='soft'><code>%s</code>%s%s</p>", page->name,
+	tia_html(out, "<h1>Tests of %.7s</h1><p class='soft'><code>%s</code>%s%s</p>", commit,
 		 page->review->patch->label, gate ? " · " : "", gate ? gate->source : "");
 	add_tiles(out, page);
 	add_impact(out, page->review);

@@ -4,11 +4,11 @@
 #include "report/coverage.h"
 
 typedef struct {
-	const char *name; /* of the project */
 	const TiaReview *review;
 	const GArray *trend; /* TiaTrendPoint */
 	const TiaHotspots *hotspots;
 	const GArray *history; /* TiaPastRun */
+	double saved_seconds;  /* see tia_history_saved_seconds() */
 } TiaPage;
 
 /* One page that needs no other file and runs no script. */

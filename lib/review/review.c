@@ -320,6 +320,10 @@ TiaReview *tia_review_new(TiaProject *project, const TiaTopic *topic, GError **e
 
 void tia_review_free(TiaReview *review)
 {
+	if (review->whole_plan) {
+		tia_plan_free(review->plan);
+		review->plan = review->whole_plan;
+	}
 	if (review->selection)
 		tia_selection_free(review->selection);
 	else

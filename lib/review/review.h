@@ -37,6 +37,7 @@ typedef struct {
 	GTree *touched;		 /* every path that the change edits, whichever were asked about */
 	GPtrArray *idle;	 /* paths that were asked about and have not changed */
 	TiaSelection *selection; /* holds the plan, unless it is NULL */
+	TiaPlan *whole_plan;	 /* once it is published, what `plan` was before */
 } TiaReview;
 
 /* Only the patch, the coverage if there is any, and the guards. `format` may be NULL. */
