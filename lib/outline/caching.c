@@ -88,8 +88,8 @@ static char *place_of(const Walk *walk, const TiaNode *node)
 	if (!node)
 		return NULL;
 	g_autofree char *name = tia_node_name(node);
-	/* Swapping a stream, setting a variable or reporting keeps no result. */
-	if (tia_node_means(node, TIA_STRV("logging", "os", "sys", "warnings")))
+	/* Swapping a stream, setting a variable, matching or reporting keeps no result. */
+	if (tia_node_means(node, TIA_STRV("logging", "os", "re", "sys", "warnings")))
 		return NULL;
 	/* What pytest hands to a fixture lasts for the session. */
 	if (g_str_equal(name, "pytestconfig") ||
@@ -157,6 +157,17 @@ static gboolean may_store(const TiaNode *call)
 					   "store", "update")));
 }
 
+/* As in `store.fetch(key, lambda: compute())`. */
+static gboolean is_given_lambda(const TiaNode *arguments)
+{
+	if (arguments)
+		TIA_EACH_CHILD (each, arguments)
+			if (each->type == N_lambda ||
+			    tia_node_is(tia_node_field(each, F_value), N_lambda))
+				return TRUE;
+	return FALSE;
+}
+
 static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 {
 	const TiaNode *function = tia_node_field(call, F_function);
@@ -168,7 +179,8 @@ static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 		note_store(walk, call, guarded);
 	} else if (is_reflective(call)) {
 		note_read(walk, call);
-	} else if (receiver && tia_node_says_any(name, TIA_STRV("setdefault", "get_or_set"))) {
+	} else if (receiver && (tia_node_says_any(name, TIA_STRV("setdefault", "get_or_set")) ||
+				is_given_lambda(arguments))) {
 		note_read(walk, receiver);
 		note_store(walk, receiver, TRUE);
 	} else if (receiver && may_store(call)) {

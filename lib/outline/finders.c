@@ -81,8 +81,8 @@ guint tia_finder_flags(const TiaNode *node)
 	if (tia_node_says_any(name, TIA_STRV("__globals__", "f_globals")))
 		return item_of(node, &key) && tia_node_is(key, N_string) ? TIA_USE_PEEKS_AT_MODULES
 									 : TIA_USE_FINDS_MODULES;
-	if (tia_node_says_any(node, TIA_STRV("item.module", "metafunc.module", "request.module",
-					     "request.node.module")))
+	/* As in pytest's `request.module`. */
+	if (node->type == N_attribute && tia_node_says(name, "module"))
 		return flags_for_module(node);
 	if (!tia_is_module_table(node) || node->parent->type == N_comparison_operator)
 		return 0;

@@ -166,8 +166,7 @@ static void add_imports(Builder *builder, const TiaNode *statement, Place place)
 	for (guint i = 0; i < imports->len; i++) {
 		const TiaImport *import = &g_array_index(imports, TiaImport, i);
 		TiaUnit unit = unit_at(builder, statement, TIA_UNIT_IMPORT, place, import->alias);
-		unit.shape.prints[TIA_PRINT_HEAD] = tia_digest_mix(
-			tia_digest_string(import->loads), tia_digest_string(import->target));
+		unit.shape.prints[TIA_PRINT_HEAD] = tia_import_print(import->loads, import->target);
 		unit.head = tia_usage_of_import(import, builder->strings);
 		append(builder, &unit);
 	}

@@ -116,6 +116,12 @@ static inline gboolean tia_is_module_getattr(const TiaShape *shape)
 	return shape->parent == TIA_NO_UNIT && g_str_equal(shape->name, "__getattr__");
 }
 
+/* The TIA_PRINT_HEAD of an import, from the chains that it loads and binds. */
+static inline TiaDigest tia_import_print(const char *loads, const char *target)
+{
+	return tia_digest_mix(tia_digest_string(loads), tia_digest_string(target));
+}
+
 typedef struct {
 	TiaShape shape;
 	guint first_line; /* of its first decorator, from 1 */

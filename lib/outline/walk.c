@@ -124,8 +124,8 @@ void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tai
 					     is_fresh(walk, name, tail, flags));
 	gboolean is_foreign = flags & TIA_REF_ASSIGNED && bound->flags & TIA_BOUND_FOREIGN;
 	tia_walk_use_unknown(walk, tail, flags | (is_foreign ? TIA_REF_FOREIGN : 0), is_confined);
-	if (changes && (bound->flags & TIA_BOUND_DEFAULT ||
-			(bound->flags & TIA_BOUND_SELF && changes_class(walk, tail, flags))))
+	if (((changes || calls_method) && bound->flags & TIA_BOUND_DEFAULT) ||
+	    (changes && bound->flags & TIA_BOUND_SELF && changes_class(walk, tail, flags)))
 		walk->flags |= TIA_USE_CHANGES_HOLDER;
 	/* A variable that is called for its effect may hold a method, such as a list's append. */
 	if ((!is_own && flags & TIA_REF_ASSIGNED) ||

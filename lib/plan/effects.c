@@ -69,8 +69,14 @@ static gboolean follows(const TiaUse *use)
 /* In `map(names.append, more)`, the method is called out of sight. */
 static gboolean hands_on_mutator(const TiaUse *use, const TiaStep *step)
 {
-	return use->ref->flags & TIA_REF_VALUE && !(use->ref->flags & TIA_REF_QUOTED) &&
-	       *step->rest && tia_word_fills_container(tia_chain_last(use->ref->chain));
+	guint flags = use->ref->flags;
+	if (!(flags & TIA_REF_VALUE) || flags & TIA_REF_QUOTED || !*step->rest)
+		return FALSE;
+	/* Any attribute of a library's object can be such a method. */
+	return tia_word_fills_container(tia_chain_last(use->ref->chain)) ||
+	       (flags & TIA_REF_PASSED &&
+		tia_object_is_made_by(use->search->program, step, tia_lore_makes_library_object) &&
+		tia_object_can_change(use->search, step));
 }
 
 static void call_object(const TiaUse *use, const TiaStep *step)

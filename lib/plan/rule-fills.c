@@ -28,15 +28,17 @@ static const char *tail_after(const char *chain, const char *name)
 	return NULL;
 }
 
-/* Whether a function changes the object of that global. */
-static gboolean is_filled(const TiaSymbol *symbol)
+/* Whether a function changes the object of that global, as any method of an `is_opaque` one may. */
+static gboolean is_filled(const TiaSymbol *symbol, gboolean is_opaque)
 {
 	for (guint i = 0; i < symbol->readers->len; i++) {
 		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);
 		const TiaUsage *body = &tia_module_unit(reader->module, reader->unit)->body;
 		for (guint j = 0; !reader->in_head && j < body->n_refs; j++) {
 			const char *tail = tail_after(body->refs[j].chain, symbol->name);
-			if (tail && tia_use_changes_object(tail, body->refs[j].flags))
+			guint flags = body->refs[j].flags;
+			if (tail && (tia_use_changes_object(tail, flags) ||
+				     (is_opaque && *tail && flags & TIA_REF_CALLED)))
 				return TRUE;
 		}
 	}
@@ -55,9 +57,13 @@ static void mark_readers_if_cache(const TiaStep *step, gpointer data)
 		return;
 	const TiaSymbol *symbol = tia_module_symbol(
 		filling->impact, tia_module_of(filling->impact, step->source), step->name);
+	gboolean is_opaque =
+		tia_object_is_made_by(filling->impact->program, step,
+				      tia_lore_makes_library_object) &&
+		!tia_object_is_made_by(filling->impact->program, step, tia_lore_makes_immutable);
 	if (tia_object_is_made_by(filling->impact->program, step, tia_lore_makes_task_local) ||
 	    tia_object_is_made_by(filling->impact->program, step, tia_library_makes_logger) ||
-	    !is_filled(symbol))
+	    !is_filled(symbol, is_opaque))
 		return;
 	for (guint i = 0; i < symbol->readers->len; i++) {
 		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);

@@ -32,8 +32,10 @@ static void mark_all_metadata(TiaImpact *impact, TiaModule *module, const TiaCau
 static void mark_rebinding(TiaImpact *impact, TiaModule *module, const TiaShape *shape,
 			   gboolean is_global, const TiaCause *cause)
 {
+	static const char postponing[] = "@__future__.annotations";
 	make_fragile(module, shape, cause);
-	if (shape->kind == TIA_UNIT_IMPORT && g_str_equal(shape->name, "annotations"))
+	if (shape->kind == TIA_UNIT_IMPORT &&
+	    shape->prints[TIA_PRINT_HEAD] == tia_import_print(postponing, postponing))
 		mark_all_metadata(impact, module, cause);
 	/* An import that is gone may have been that of a fixture. */
 	if (is_global && (shape->flags & TIA_UNIT_FIXTURE || shape->kind == TIA_UNIT_IMPORT))
