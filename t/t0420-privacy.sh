@@ -168,6 +168,10 @@ test_expect_success 'ids with private text stay out' '
 	grep -aF /usr/bin/literal ../dump && selects
 '
 
+test_expect_success 'the clone that recorded them knows them in its note too' '
+	$team tia select --map HEAD --all --format list | grep MadeUpPw99
+'
+
 test_expect_success 'a reader with the key skips such tests, even in a file that is collected' '
 	new_reader id-reader && cp ../ids/*.secret . && swap test_ids.py "edited(): pass" "edited(): 1" &&
 	$team tia run -- -v test_ids.py >../out && grep -c PASSED ../out >../count && lines_are ../count 2 &&

@@ -173,3 +173,28 @@ TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error
 				     : tia_manifest_distance(noted, manifest) < local.kept.distance;
 	return is_better ? g_steal_pointer(&note) : g_steal_pointer(&kept);
 }
+
+static gboolean has_hidden_id(const TiaMap *map)
+{
+	for (guint i = 0; i < map->tests->len; i++)
+		if (tia_token_find(tia_map_test(map, i)->id))
+			return TRUE;
+	return FALSE;
+}
+
+void tia_evidence_unseal(TiaEvidence *evidence, TiaLive *live)
+{
+	if (evidence->is_local || !(evidence->map = tia_map_unseal(evidence->map, live)) ||
+	    !has_hidden_id(evidence->map))
+		return;
+	TiaProject *project = live->project;
+	g_autoptr(GBytes) manifest = tia_manifest_of_map(evidence->map);
+	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	gsize size;
+	g_autoptr(TiaMap) local =
+		maps->len ? tia_maps_load(project->state, g_array_index(maps, TiaKeptMap, 0).id,
+					  &size)
+			  : NULL;
+	if (local)
+		tia_ids_reveal(evidence->map, local, project->repo);
+}

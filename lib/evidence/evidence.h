@@ -25,6 +25,9 @@ char *tia_evidence_label(const TiaEvidence *evidence);
  * `commit`. One from the same environment comes before any other.
  */
 TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error);
+/* Unseals the map of a note, and gives it the ids that the nearest local map has in clear. */
+void tia_evidence_unseal(TiaEvidence *evidence, TiaLive *live);
+
 /* These three leave the map sealed; see privacy/seal.h. */
 /* The note nearest to `commit`. Without one, the result has no map. */
 TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, GError **error);

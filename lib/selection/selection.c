@@ -2,7 +2,6 @@
 
 #include "coverage/lines-plan.h"
 #include "graph/failing.h"
-#include "privacy/seal.h"
 #include "repo/error.h"
 
 #include <string.h>
@@ -225,7 +224,7 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 	if (!find_ends(selection, project, query, &older, error) ||
 	    !(selection->evidence = find_evidence(selection, query, older, error)))
 		return NULL;
-	selection->evidence->map = tia_map_unseal(selection->evidence->map, selection->live);
+	tia_evidence_unseal(selection->evidence, selection->live);
 	gboolean is_planned = query->inferring == TIA_INFER_ALWAYS
 				      ? plan_from_code(selection, query, older, error)
 			      : selection->evidence->map
