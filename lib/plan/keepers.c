@@ -6,6 +6,7 @@
 #include "plan/libraries.h"
 #include "plan/lore.h"
 #include "plan/resolve.h"
+#include "plan/stars.h"
 #include "repo/git.h"
 
 typedef struct {
@@ -136,10 +137,25 @@ static gboolean library_keeps(const Question *question, const char *name)
 		!tia_name_is_under(name, question->search->rules->pure));
 }
 
+static gboolean is_bound_by_star(const Search *search, const TiaStep *step)
+{
+	const GArray *stars = tia_stars_providers(search->program, step->source, step->name);
+	for (guint i = 0; stars && i < stars->len; i++) {
+		const TiaStar *star = &g_array_index(stars, TiaStar, i);
+		if (star->module && !star->missing && tia_source_bindings(star->module, step->name))
+			return TRUE;
+	}
+	return FALSE;
+}
+
 static void answer(const TiaStep *step, gpointer data)
 {
 	Question *question = data;
 	if (question->may_keep || step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE)
+		return;
+	/* What a star import brings has a step of its own. */
+	if (step->kind == TIA_STEP_OBJECT && step->unit == TIA_NO_UNIT &&
+	    is_bound_by_star(question->search, step))
 		return;
 	const TiaRef *ref = question->ref;
 	const char *last = *step->rest ? step->rest[g_strv_length(step->rest) - 1] : NULL;
