@@ -1,0 +1,368 @@
+#include "recorder/codes.h"
+
+#include "recorder/events.h"
+#include "recorder/guard.h"
+#include "recorder/module.h"
+#include "recorder/plugin.h"
+#include "recorder/run.h"
+#include "recorder/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Arming a function again costs as much as this many calls of the callback. */
+#define CALLS_BEFORE_DISARMING 64
+#define CO_OPTIMIZED 0x1
+#define MAX_NAME 32
+
+static ssize_t extra = -1; /* the index under which a code object has its watch */
+static TiaList disarmed;   /* of references to code objects */
+static TiaTable paths;
+
+static void free_watch(void *data)
+{
+	TiaWatch *watch = data;
+	if (watch) {
+		py.Py_DecRef(watch->before);
+		py.Py_DecRef(watch->after);
+	}
+	free(watch);
+}
+
+bool tia_codes_start(void)
+{
+	extra = py.request_code_extra(free_watch);
+	return extra >= 0;
+}
+
+TiaWatch *tia_watch_of(PyObject *code)
+{
+	void *watch = NULL;
+	if (extra >= 0 && code->type == py.PyCode_Type)
+		py.get_code_extra(code, extra, &watch);
+	return watch;
+}
+
+void tia_code_hit(TiaWatch *watch)
+{
+	if (watch->sighting && !tia_sighting_is_due(watch->sighting))
+		return;
+	TIA_OBSERVE_QUICKLY () {
+		if (!watch->sighting)
+			watch->sighting = tia_sighting(watch->kind, watch->path, watch->line);
+		tia_see_again(watch->sighting, TIA_REACH_OWN);
+	}
+}
+
+void tia_code_disarm(TiaWatch *watch, PyObject *code)
+{
+	PyObject **place = watch->is_disarmed ? NULL : tia_list_add(&disarmed, sizeof code);
+	if (place)
+		*place = tia_share(code);
+	else if (!watch->is_disarmed)
+		tia_self.run->has_gap = true;
+	watch->is_disarmed = true;
+}
+
+void tia_codes_rearm(void)
+{
+	while (disarmed.count) {
+		TIA_OWNED code = ((PyObject **)disarmed.items)[--disarmed.count];
+		TiaWatch *watch = tia_watch_of(code);
+		watch->is_disarmed = watch->is_resting = false;
+		watch->calls = 0;
+		tia_events_arm(code, watch->role, true);
+	}
+}
+
+static PyObject *first_argument(const TiaWatch *watch, const TiaCall *call)
+{
+	PyObject *argument = watch->has_argument ? tia_call_first_argument(call) : NULL;
+	return argument ? argument : py._Py_NoneStruct;
+}
+
+/* Asks the plugin, which answers with a truth. Returns -1 for an exception. */
+static int ask(PyObject *function, PyObject *arguments)
+{
+	TIA_OWNED answer = tia_plugin_call(function, arguments);
+	return answer ? answer == py._Py_TrueStruct : -1;
+}
+
+static int start_body(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame)
+{
+	if (watch->role == TIA_CODE_MODULE &&
+	    ask(watch->before, py.Py_BuildValue("(O)", tia_call_globals(call))) < 0)
+		return -1;
+	if (tia_self.role != TIA_ROLE_PYTEST)
+		return true;
+	/* Each of its statements has to see all that it calls. */
+	tia_codes_rearm();
+	tia_lock();
+	tia_body_enter(&(TiaBody){watch->path, code, call, tia_share(frame)});
+	tia_unlock();
+	return true;
+}
+
+static int start_filler(TiaWatch *watch, PyObject *code, const TiaCall *call)
+{
+	int is_probe = watch->is_lookup && !tia_is_child()
+			       ? ask(tia_plugin.is_probe,
+				     py.Py_BuildValue("(O)", first_argument(watch, call)))
+			       : false;
+	if (is_probe > 0)
+		return true;
+	tia_code_hit(watch);
+	if (is_probe < 0 || tia_is_child())
+		return is_probe;
+	if (watch->is_resting)
+		return tia_is_in_body();
+	watch->open_calls++;
+	int wants_more = ask(watch->before,
+			     py.Py_BuildValue("nO", (ssize_t)call, first_argument(watch, call)));
+	if (wants_more == 0) {
+		watch->open_calls--;
+		watch->is_resting = true;
+		tia_code_disarm(watch, code);
+	}
+	return wants_more < 0 ? -1 : true;
+}
+
+int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame)
+{
+	switch (watch->role) {
+	case TIA_CODE_PLAIN:
+		tia_code_hit(watch);
+		return !tia_is_child() &&
+		       (++watch->calls < CALLS_BEFORE_DISARMING || tia_is_in_body());
+	case TIA_CODE_FILLER:
+		return start_filler(watch, code, call);
+	case TIA_CODE_SPIED:
+		return watch->before && ask(watch->before, py.Py_BuildValue("(n)", (ssize_t)call)) <
+						0
+			       ? -1
+			       : true;
+	default:
+		return start_body(watch, code, call, frame);
+	}
+}
+
+static int end_body(TiaWatch *watch, const TiaCall *call)
+{
+	tia_lock();
+	PyObject *frame = tia_body_leave(call);
+	tia_unlock();
+	py.Py_DecRef(frame);
+	return watch->role == TIA_CODE_MODULE &&
+			       ask(watch->after, py.Py_BuildValue("(O)", tia_call_globals(call))) <
+				       0
+		       ? -1
+		       : true;
+}
+
+int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool has_failed)
+{
+	if (watch->role == TIA_CODE_SPIED)
+		return ask(watch->after,
+			   py.Py_BuildValue("nOOi", (ssize_t)call, first_argument(watch, call),
+					    outcome, has_failed)) < 0
+			       ? -1
+			       : true;
+	if (watch->role != TIA_CODE_FILLER)
+		return end_body(watch, call);
+	if (!watch->open_calls)
+		return !watch->is_resting && !tia_is_child();
+	int was_open = ask(watch->after, py.Py_BuildValue("(n)", (ssize_t)call));
+	watch->open_calls -= was_open > 0 && watch->open_calls;
+	return was_open < 0 ? -1 : true;
+}
+
+static long number_of(PyObject *object, const char *name)
+{
+	TIA_OWNED number = tia_attribute(object, name);
+	return number ? py.PyLong_AsLong(number) : 0;
+}
+
+static bool add_watch(PyObject *code, TiaWatch model)
+{
+	TiaWatch *watch = malloc(sizeof *watch);
+	if (!watch || py.set_code_extra(code, extra, watch) < 0) {
+		free(watch);
+		py.PyErr_Clear();
+		tia_self.run->has_gap = true;
+		return false;
+	}
+	*watch = model;
+	watch->has_argument = watch->after && number_of(code, "co_argcount");
+	py.Py_IncRef(watch->before);
+	py.Py_IncRef(watch->after);
+	tia_events_arm(code, watch->role, false);
+	return true;
+}
+
+/* What watch() was given. */
+typedef struct {
+	const char *path;
+	PyObject *root;
+	PyObject *hooks; /* NULL for a template */
+} Source;
+
+/* These run only within the code that holds them, or merely evaluate annotations. */
+static bool is_inline(const char *name)
+{
+	return tia_equal(name, "<listcomp>") || tia_equal(name, "<setcomp>") ||
+	       tia_equal(name, "<dictcomp>") || tia_after(name, "<generic parameters") ||
+	       tia_equal(name, "__annotate__");
+}
+
+static void watch_one(const Source *source, PyObject *code, const char *name, bool is_function)
+{
+	if (!source->hooks) {
+		if (is_function)
+			add_watch(code, (TiaWatch){.kind = "library", .path = "template"});
+		return;
+	}
+	TiaWatch watch = {.kind = *name == '<' ? "lambda" : "function",
+			  .path = source->path,
+			  .line = (int)number_of(code, "co_firstlineno")};
+	watch.role = is_function	    ? TIA_CODE_PLAIN
+		     : code == source->root ? TIA_CODE_MODULE
+					    : TIA_CODE_CLASS;
+	TIA_OWNED key = py.Py_BuildValue("i", is_function ? watch.line : 0);
+	PyObject *hooks = key && (watch.role == TIA_CODE_MODULE || (is_function && *name != '<'))
+				  ? py.PyDict_GetItem(source->hooks, key)
+				  : NULL;
+	if (hooks) {
+		watch.before = py.PyTuple_GetItem(hooks, 0);
+		watch.after = py.PyTuple_GetItem(hooks, 1);
+		watch.role = is_function ? TIA_CODE_FILLER : watch.role;
+		watch.is_lookup =
+			tia_equal(name, "__getattr__") && number_of(code, "co_argcount") == 1;
+	}
+	add_watch(code, watch);
+}
+
+static void walk(const Source *source, PyObject *code, bool is_in_function)
+{
+	char buffer[MAX_NAME];
+	const char *name = tia_code_name(code, buffer, sizeof buffer);
+	bool is_function = number_of(code, "co_flags") & CO_OPTIMIZED;
+	if (!is_inline(name)) {
+		if ((is_function || !is_in_function) && !tia_watch_of(code))
+			watch_one(source, code, name, is_function);
+		is_in_function |= is_function;
+	}
+	TIA_OWNED constants = tia_attribute(code, "co_consts");
+	for (ssize_t i = 0; constants && i < py.PyTuple_Size(constants); i++)
+		if (py.PyTuple_GetItem(constants, i)->type == py.PyCode_Type)
+			walk(source, py.PyTuple_GetItem(constants, i), is_in_function);
+}
+
+TIA_FUNCTION(watch)
+{
+	Source source = {0};
+	PyObject *path = NULL;
+	if (!py.PyArg_ParseTuple(given, "O!|OO!", py.PyCode_Type, &source.root, &path,
+				 py.PyDict_Type, &source.hooks))
+		return NULL;
+	TIA_OWNED bytes = tia_encode(path);
+	if (bytes) {
+		tia_lock();
+		const bool *kept = tia_table_get(&paths, py.PyBytes_AsString(bytes), sizeof *kept);
+		tia_unlock();
+		source.path = kept ? tia_table_key(kept, sizeof *kept) : NULL;
+	}
+	if (source.hooks && !source.path)
+		tia_self.run->has_gap = true;
+	else if (!tia_watch_of(source.root))
+		walk(&source, source.root, false);
+	return tia_none();
+}
+
+TIA_FUNCTION(spy)
+{
+	PyObject *code;
+	TiaWatch watch = {.role = TIA_CODE_SPIED};
+	if (!py.PyArg_ParseTuple(given, "O!OO", py.PyCode_Type, &code, &watch.before, &watch.after))
+		return NULL;
+	watch.before = watch.before == py._Py_NoneStruct ? NULL : watch.before;
+	if (!tia_watch_of(code))
+		add_watch(code, watch);
+	return tia_none();
+}
+
+static TiaWatch *function_watch(PyObject *code)
+{
+	TiaWatch *watch = tia_watch_of(code);
+	return watch && (watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER) ? watch
+											  : NULL;
+}
+
+TIA_FUNCTION(place)
+{
+	const TiaWatch *watch = function_watch(given);
+	return watch ? py.Py_BuildValue("sNi", watch->kind,
+					py.PyUnicode_DecodeFSDefault(watch->path), watch->line)
+		     : tia_none();
+}
+
+TIA_FUNCTION(hit)
+{
+	TiaWatch *watch = function_watch(given);
+	if (watch)
+		tia_code_hit(watch);
+	return tia_none();
+}
+
+static void see_name(const char *name, size_t length, TiaReach reach)
+{
+	char copy[PATH_MAX];
+	tia_copy(copy, length < sizeof copy ? length + 1 : sizeof copy, name);
+	TIA_OBSERVE_QUICKLY ()
+		tia_see("mention", copy, reach);
+}
+
+static void see_names_in(PyObject *code, TiaReach reach, bool is_only_quoted)
+{
+	TIA_OWNED names = is_only_quoted ? NULL : tia_attribute(code, "co_names");
+	for (ssize_t i = 0; names && i < py.PyTuple_Size(names); i++)
+		for (const char *name = tia_utf8(py.PyTuple_GetItem(names, i)); name && *name;) {
+			size_t length = strcspn(name, ".");
+			see_name(name, length, reach);
+			name += length + (name[length] == '.');
+		}
+	TIA_OWNED constants = tia_attribute(code, "co_consts");
+	for (ssize_t i = 0; constants && i < py.PyTuple_Size(constants); i++) {
+		PyObject *constant = py.PyTuple_GetItem(constants, i);
+		if (constant->type == py.PyCode_Type)
+			see_names_in(constant, reach, is_only_quoted);
+		else if (constant->type == py.PyUnicode_Type &&
+			 py.PyUnicode_IsIdentifier(constant) > 0 && tia_utf8(constant))
+			see_name(tia_utf8(constant), strlen(tia_utf8(constant)), reach);
+	}
+}
+
+TIA_FUNCTION(see_names)
+{
+	PyObject *code;
+	int reach = TIA_REACH_OWN, is_only_quoted = false;
+	if (!py.PyArg_ParseTuple(given, "O!|ip", py.PyCode_Type, &code, &reach, &is_only_quoted))
+		return NULL;
+	see_names_in(code, (unsigned)reach % TIA_N_REACHES, is_only_quoted);
+	return tia_none();
+}
+
+TIA_PROCEDURE(rearm)
+{
+	tia_codes_rearm();
+	return tia_none();
+}
+
+const PyMethodDef tia_code_methods[] = {
+	TIA_METHOD("rearm", rearm, METH_NOARGS),
+	TIA_METHOD("hit", hit, METH_O),
+	TIA_METHOD("place", place, METH_O),
+	TIA_METHOD("see_names", see_names, METH_VARARGS),
+	TIA_METHOD("spy", spy, METH_VARARGS),
+	TIA_METHOD("watch", watch, METH_VARARGS),
+	{0},
+};

@@ -1,0 +1,21 @@
+#ifndef TIA_RECORDER_EARLY_H
+#define TIA_RECORDER_EARLY_H
+
+/*
+ * What a Python uses before its recorder has started is held back. Most of it is the interpreter's
+ * own start, which is compared by its result. All of this needs the guard.
+ */
+
+#include "recorder/files.h"
+
+void tia_early_file(TiaUse use, const char *absolute);
+void tia_early_variable(const char *name);
+/* Whether pytest or another tool is calling. */
+bool tia_early_is_pytest(void);
+
+/* The recorder has started: sees what code that ran before it has used. */
+void tia_early_adopt(void);
+/* Sees all that was held back, as of a program that is no Python. More may be held afterwards. */
+void tia_early_release(void);
+
+#endif

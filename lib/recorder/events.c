@@ -1,0 +1,237 @@
+#include "recorder/events.h"
+
+#include "recorder/guard.h"
+#include "recorder/run.h"
+#include "recorder/text.h"
+
+#include <pthread.h>
+
+#define TOOL_NAME "git tia"
+#define FIRST_MONITORED 12
+
+/* These are in sys.monitoring.events. */
+enum {
+	START,
+	RESUME,
+	RETURN,
+	YIELD,
+	UNWIND,
+	THROW,
+	N_EVENTS
+};
+
+static PyObject *monitoring, *set_local_events, *disable;
+static long events[N_EVENTS];
+static int tool;
+
+static PyObject *answer(int wants_more, TiaWatch *watch, PyObject *code)
+{
+	if (wants_more)
+		return wants_more < 0 ? NULL : tia_none();
+	tia_code_disarm(watch, code);
+	return tia_share(disable);
+}
+
+#define CALLBACK(name)                                                                             \
+	static PyObject *name(PyObject *self __attribute__((unused)), PyObject *const *given,      \
+			      ssize_t count)
+
+CALLBACK(on_start)
+{
+	TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
+	if (!watch)
+		return tia_none();
+	/* If the events stop, the end of a body goes unseen, and its frame has to stay readable. */
+	bool is_body = watch->role == TIA_CODE_CLASS || watch->role == TIA_CODE_MODULE;
+	return answer(tia_code_starts(watch, given[0], watch->role ? tia_stack_top() : NULL,
+				      is_body ? py.PyEval_GetFrame() : NULL),
+		      watch, given[0]);
+}
+
+CALLBACK(on_end)
+{
+	TiaWatch *watch = count > 2 ? tia_watch_of(given[0]) : NULL;
+	if (!watch || !watch->role)
+		return tia_none();
+	return answer(tia_code_ends(watch, tia_stack_top(), given[2], false), watch, given[0]);
+}
+
+CALLBACK(on_unwind)
+{
+	TiaWatch *watch = count > 2 ? tia_watch_of(given[0]) : NULL;
+	return watch && watch->role && tia_code_ends(watch, tia_stack_top(), given[2], true) < 0
+		       ? NULL
+		       : tia_none();
+}
+
+CALLBACK(on_throw)
+{
+	TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
+	if (watch && (watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER))
+		tia_code_hit(watch);
+	return tia_none();
+}
+
+static bool succeeds(PyObject *result)
+{
+	py.Py_DecRef(result);
+	if (!result)
+		py.PyErr_Clear();
+	return result;
+}
+
+static bool claim_tool(void)
+{
+	/* 0 and 1 are for debuggers and coverage.py, and Hypothesis takes 3. */
+	static const int choices[] = {4, 5, 2};
+	for (size_t i = 0; i < TIA_COUNT(choices); i++)
+		if (succeeds(py.PyObject_CallMethod(monitoring, "use_tool_id", "is",
+						    tool = choices[i], TOOL_NAME)))
+			return true;
+	return false;
+}
+
+static bool start_monitoring(void)
+{
+	static const PyMethodDef callbacks[N_EVENTS] = {
+		[START] = TIA_METHOD("PY_START", on_start, METH_FASTCALL),
+		[RESUME] = TIA_METHOD("PY_RESUME", on_start, METH_FASTCALL),
+		[RETURN] = TIA_METHOD("PY_RETURN", on_end, METH_FASTCALL),
+		[YIELD] = TIA_METHOD("PY_YIELD", on_end, METH_FASTCALL),
+		[UNWIND] = TIA_METHOD("PY_UNWIND", on_unwind, METH_FASTCALL),
+		[THROW] = TIA_METHOD("PY_THROW", on_throw, METH_FASTCALL),
+	};
+	monitoring = tia_share(py.PySys_GetObject("monitoring"));
+	set_local_events = tia_attribute(monitoring, "set_local_events");
+	disable = tia_attribute(monitoring, "DISABLE");
+	TIA_OWNED names = tia_attribute(monitoring, "events");
+	if (!set_local_events || !disable || !claim_tool())
+		return false;
+	for (int i = 0; i < N_EVENTS; i++) {
+		TIA_OWNED event = tia_attribute(names, callbacks[i].name);
+		if (!event || !succeeds(py.PyObject_CallMethod(
+				      monitoring, "register_callback", "iON", tool, event,
+				      py.PyCFunction_NewEx(&callbacks[i], NULL, NULL))))
+			return false;
+		events[i] = py.PyLong_AsLong(event);
+	}
+	return succeeds(py.PyObject_CallMethod(monitoring, "set_events", "il", tool,
+					       events[UNWIND] | events[THROW]));
+}
+
+/* restart_events() would arm code again too, but for every tool, and so disturb coverage.py. */
+void tia_events_arm(PyObject *code, TiaCodeRole role, bool again)
+{
+	if (py.minor < FIRST_MONITORED)
+		return;
+	long wanted = events[START] | events[RESUME] | (role ? events[RETURN] | events[YIELD] : 0);
+	if ((again &&
+	     !succeeds(py.PyObject_CallFunction(set_local_events, "iOi", tool, code, 0))) ||
+	    !succeeds(py.PyObject_CallFunction(set_local_events, "iOl", tool, code, wanted)))
+		tia_self.run->has_gap = true;
+}
+
+static TiaEvaluator evaluate_next;
+static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing);
+
+/* The half of this thread's stack that Python calls are to leave alone. */
+static _Thread_local struct {
+	const char *bottom, *middle;
+} reserve __attribute__((tls_model("initial-exec")));
+
+static void find_reserve(void)
+{
+	pthread_attr_t attributes;
+	void *bottom = &reserve;
+	size_t size = 0;
+	if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+		pthread_attr_getstack(&attributes, &bottom, &size);
+		pthread_attr_destroy(&attributes);
+	}
+	reserve.bottom = bottom;
+	reserve.middle = reserve.bottom + size / 2;
+}
+
+/* Without a hook, 3.11 needs no C stack for a call from Python to Python. */
+static PyObject *evaluate_unseen(void *thread, const TiaCall *call, int is_throwing)
+{
+	void *interpreter = py.PyInterpreterState_Get();
+	TIA_OBSERVE_QUICKLY ()
+		tia_see("opaque", "a very deep recursion", TIA_REACH_OWN);
+	py.set_evaluator(interpreter, evaluate_next);
+	PyObject *result = evaluate_next(thread, call, is_throwing);
+	py.set_evaluator(interpreter, evaluate);
+	return result;
+}
+
+/* Returns `result`, or NULL if the plugin has raised in its turn. */
+static PyObject *tell_end(TiaWatch *watch, const TiaCall *call, PyObject *result)
+{
+	PyObject *type, *error, *traceback;
+	py.PyErr_Fetch(&type, &error, &traceback);
+	if (type && watch->role == TIA_CODE_SPIED)
+		py.PyErr_NormalizeException(&type, &error, &traceback);
+	PyObject *outcome = result ? result : error ? error : py._Py_NoneStruct;
+	if (tia_code_ends(watch, call, outcome, !result) >= 0) {
+		py.PyErr_Restore(type, error, traceback);
+		return result;
+	}
+	PyObject *dropped[] = {type, error, traceback, result};
+	for (size_t i = 0; i < TIA_COUNT(dropped); i++)
+		py.Py_DecRef(dropped[i]);
+	return NULL;
+}
+
+static __attribute__((noinline)) PyObject *evaluate_with_end(TiaWatch *watch, void *thread,
+							     const TiaCall *call, int is_throwing)
+{
+	TIA_OWNED code = tia_share(tia_call_code(call));
+	if (is_throwing) {
+		tia_code_hit(watch);
+		return evaluate_next(thread, call, is_throwing);
+	}
+	if (tia_code_starts(watch, code, call, NULL) < 0)
+		return NULL;
+	return tell_end(watch, call, evaluate_next(thread, call, false));
+}
+
+static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing)
+{
+	const char *here = __builtin_frame_address(0);
+	if (!reserve.bottom)
+		find_reserve();
+	if (here < reserve.middle && here > reserve.bottom && py.minor > 10)
+		return evaluate_unseen(thread, call, is_throwing);
+	TiaWatch *watch = tia_watch_of(tia_call_code(call));
+	if (watch && watch->role)
+		return evaluate_with_end(watch, thread, call, is_throwing);
+	if (watch)
+		tia_code_hit(watch);
+	return evaluate_next(thread, call, is_throwing);
+}
+
+bool tia_events_start(void)
+{
+	if (py.minor >= FIRST_MONITORED)
+		return start_monitoring();
+	if (!py.get_evaluator || !py.set_evaluator)
+		return false;
+	void *interpreter = py.PyInterpreterState_Get();
+	evaluate_next = py.get_evaluator(interpreter);
+	py.set_evaluator(interpreter, evaluate);
+	return true;
+}
+
+bool tia_events_check(void)
+{
+	if (py.minor >= FIRST_MONITORED) {
+		TIA_OWNED name = py.PyObject_CallMethod(monitoring, "get_tool", "i", tool);
+		py.PyErr_Clear();
+		return tia_utf8(name) && tia_equal(tia_utf8(name), TOOL_NAME);
+	}
+	void *interpreter = py.PyInterpreterState_Get();
+	TiaEvaluator now = py.get_evaluator(interpreter);
+	if (now == evaluate_next)
+		py.set_evaluator(interpreter, evaluate);
+	return now == evaluate;
+}

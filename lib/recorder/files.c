@@ -1,0 +1,244 @@
+#include "recorder/files.h"
+
+#include "recorder/early.h"
+#include "recorder/places.h"
+#include "recorder/run.h"
+#include "recorder/text.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+	const char *keys[TIA_MAX_KEYS];
+	int count;
+	bool is_ready;
+	bool is_input; /* the run has been told so */
+} Keys;
+
+static TiaTable known_keys;
+static bool is_testing;
+/* These are behind the lock, and a thread's stack may be small. */
+static char plain[PATH_MAX], real[PATH_MAX];
+
+void tia_files_set_testing(bool value)
+{
+	is_testing = value;
+}
+
+static void add_key(Keys *keys, const char *key)
+{
+	if (key && !(keys->count && tia_equal(keys->keys[0], key)))
+		keys->keys[keys->count++] = key;
+}
+
+/* A folder that the tests have made can hold a link to an input. */
+static Keys *keys_through_made(const char *absolute)
+{
+	static Keys keys;
+	tia_place_resolve(real, absolute);
+	keys.count = 0;
+	add_key(&keys, tia_place_maker(real) ? NULL : tia_place_in_project(real));
+	keys.is_input = false;
+	return &keys;
+}
+
+static Keys *keys_of(const char *absolute, uint32_t *maker)
+{
+	static Keys none;
+	tia_place_normalize(plain, absolute);
+	const char *key = tia_place_key(plain);
+	*maker = key ? tia_place_maker(plain) : TIA_MAKER_NONE;
+	if (*maker || (!key && tia_place_is_system(plain) && tia_place_maker(plain)))
+		return keys_through_made(absolute);
+	Keys *keys = key ? tia_table_get(&known_keys, absolute, sizeof *keys) : &none;
+	if (!keys) {
+		tia_self.run->has_gap = true;
+		return &none;
+	}
+	if (key && !keys->is_ready) {
+		add_key(keys, tia_keep(key));
+		tia_place_resolve(real, absolute);
+		key = tia_equal(real, plain) ? NULL : tia_place_key(real);
+		add_key(keys, key ? tia_keep(key) : NULL);
+		keys->is_ready = true;
+	}
+	return keys;
+}
+
+static void see_maker(uint32_t maker, TiaReach reach)
+{
+	if (maker && maker != TIA_MAKER_PYTEST && maker != tia_self.family)
+		tia_see_product(maker, reach);
+}
+
+int tia_file_keys(const char *absolute, const char *keys[TIA_MAX_KEYS])
+{
+	uint32_t maker;
+	const Keys *found = keys_of(absolute, &maker);
+	see_maker(maker, TIA_REACH_OWN);
+	memcpy(keys, found->keys, sizeof found->keys);
+	return found->count;
+}
+
+/* An installed distribution's description stands for its version, wherever that is installed. */
+static bool see_metadata(void)
+{
+	if (!tia_self.is_own_python || tia_place_in_project(plain))
+		return false;
+	if (tia_ends_with(plain, "-info/entry_points.txt")) {
+		tia_see("package", "entry_points.txt", TIA_REACH_OWN);
+		return true;
+	}
+	if (!tia_ends_with(plain, ".dist-info/METADATA") &&
+	    !tia_ends_with(plain, ".egg-info/PKG-INFO"))
+		return false;
+	*strrchr(plain, '/') = '\0';
+	*strrchr(plain, '.') = '\0';
+	char *name = strrchr(plain, '/') + 1;
+	char *end = name;
+	for (; *end && *end != '-'; end++)
+		*end = (char)tolower((unsigned char)*end);
+	memcpy(end, ".dist-info", sizeof ".dist-info");
+	tia_see("package", name, TIA_REACH_OWN);
+	return true;
+}
+
+static void see_bookkeeping(TiaUse use, TiaReach reach)
+{
+	const char *inside = tia_place_below(tia_self.run->root, plain);
+	const char *in_git = inside ? tia_place_below(".git", inside) : NULL;
+	/* What git says of the checkout is no matter of single files. */
+	if (in_git && (*in_git || use == TIA_USE_READ) && !tia_self.is_own_python)
+		tia_see("checkout", "", reach);
+	if (inside && !in_git && tia_place_is_bookkeeping(inside))
+		tia_see("listed", inside, reach);
+}
+
+static const char *kind_of(TiaUse use, const TiaCaller *caller)
+{
+	/* gettext keeps a catalogue, and from then on only asks whether it is there. */
+	bool is_probe = use == TIA_USE_PROBE ||
+			(use == TIA_USE_MEASURE && caller->marks & TIA_MARK_KIND_ONLY &&
+			 !tia_ends_with(plain, ".mo"));
+	return use == TIA_USE_LIST ? "list" : is_probe ? "probe" : "read";
+}
+
+static TiaReach reach_of(TiaUse use, const TiaCaller *caller)
+{
+	if (caller->marks & TIA_MARK_IMPORTING)
+		return TIA_REACH_SESSION;
+	return use == TIA_USE_LIST && caller->keeps != TIA_REACH_TEST_FILE ? TIA_REACH_OWN
+									   : caller->keeps;
+}
+
+/* A file that has been an input stays one, even if a test rewrites and restores it. */
+static void keep_as_input(Keys *keys)
+{
+	struct stat info;
+	if (keys->is_input || stat(plain, &info) < 0)
+		return;
+	keys->is_input = true;
+	if (!S_ISDIR(info.st_mode) && !tia_place_maker(plain))
+		tia_place_set_maker(plain, TIA_MAKER_INPUT);
+}
+
+void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char *path)
+{
+	static char absolute[PATH_MAX];
+	if (caller->owner == TIA_BY_TOOL || !tia_place_absolute(absolute, folder, path))
+		return;
+	if (tia_self.is_starting) {
+		tia_early_file(use, absolute);
+		return;
+	}
+	uint32_t maker;
+	Keys *keys = keys_of(absolute, &maker);
+	TiaReach reach = reach_of(use, caller);
+	see_maker(maker, reach);
+	if (!keys->count)
+		see_bookkeeping(use, reach);
+	if (!keys->count && !maker && caller->owner == TIA_BY_PROJECT &&
+	    tia_place_is_uncompared(plain))
+		tia_see("unseen", "a system file", TIA_REACH_OWN);
+	/* What a library keeps there, as Matplotlib does its list of fonts, it can make again. */
+	bool is_cache = (caller->owner == TIA_BY_LIBRARY || !tia_self.is_own_python) &&
+			keys->count && tia_place_is_cache(plain) && !tia_place_in_project(plain);
+	if (see_metadata() || is_cache || !keys->count)
+		return;
+	if (use == TIA_USE_READ && tia_self.role != TIA_ROLE_LAUNCHER)
+		keep_as_input(keys);
+	for (int i = 0; i < keys->count; i++)
+		tia_see(kind_of(use, caller), keys->keys[i], reach);
+}
+
+void tia_file_use(TiaUse use, int folder, const char *path)
+{
+	TiaCaller caller = tia_caller(0);
+	tia_file_use_by(&caller, use, folder, path);
+}
+
+void tia_file_need_room(int folder, const char *path, bool may_exist)
+{
+	static char absolute[PATH_MAX], name[PATH_MAX];
+	if (!tia_place_absolute(absolute, folder, path))
+		return;
+	tia_place_normalize(name, absolute);
+	/* Outside the project, names are mostly made up. */
+	if (!tia_place_in_project(name))
+		return;
+	TiaCaller caller = tia_caller(0);
+	if (!may_exist && !(caller.marks & TIA_MARK_INVENTS_NAME))
+		tia_file_use_by(&caller, TIA_USE_PROBE, AT_FDCWD, name);
+	*strrchr(name, '/') = '\0';
+	tia_file_use_by(&caller, TIA_USE_PROBE, AT_FDCWD, name);
+}
+
+bool tia_file_open(int folder, const char *path, int flags)
+{
+	bool is_read = (flags & O_ACCMODE) != O_WRONLY;
+	if ((flags & O_TMPFILE) == O_TMPFILE || flags & (O_DIRECTORY | O_PATH)) {
+		/* With such a descriptor, a file can be measured. */
+		tia_file_use(flags & O_DIRECTORY ? TIA_USE_PROBE : TIA_USE_READ, folder, path);
+		return false;
+	}
+	bool is_exclusive = flags & O_CREAT && flags & O_EXCL;
+	bool is_new = is_exclusive ||
+		      (is_read && flags & O_CREAT && path && faccessat(folder, path, F_OK, 0) < 0);
+	if (flags & (O_CREAT | O_TRUNC))
+		tia_file_need_room(folder, path, !is_new || (flags & O_TRUNC && !is_exclusive));
+	if (is_new || flags & O_TRUNC)
+		return true;
+	if (is_read || !(flags & O_CREAT))
+		tia_file_use(is_read ? TIA_USE_READ : TIA_USE_PROBE, folder, path);
+	return false;
+}
+
+void tia_file_made(int folder, const char *path)
+{
+	static char absolute[PATH_MAX];
+	if (!tia_place_absolute(absolute, folder, path))
+		return;
+	tia_place_normalize(plain, absolute);
+	struct stat info;
+	/* What is written at import is no test's own, and may differ next time. */
+	bool is_importing = tia_is_in_body() && !is_testing;
+	if (lstat(plain, &info) < 0 || S_ISCHR(info.st_mode) ||
+	    (is_importing && !tia_self.family && !S_ISDIR(info.st_mode)))
+		return;
+	bool is_pytests = !tia_self.family ||
+			  (tia_self.is_starting && !tia_is_child() && tia_early_is_pytest());
+	tia_place_set_maker(plain, is_pytests ? TIA_MAKER_PYTEST : tia_self.family);
+}
+
+bool tia_file_pass_on(int folder, const char *path)
+{
+	static char absolute[PATH_MAX];
+	tia_file_use(TIA_USE_READ, folder, path);
+	if (!tia_place_absolute(absolute, folder, path))
+		return false;
+	tia_place_normalize(plain, absolute);
+	return tia_place_maker(plain) != TIA_MAKER_NONE;
+}

@@ -1,0 +1,292 @@
+#include "recorder/holdings.h"
+
+#include "recorder/module.h"
+#include "recorder/run.h"
+#include "recorder/table.h"
+
+#include <stdint.h>
+
+#define NONE (-1)
+#define MAX_SIZE_TO_ENTER 1000
+#define MAX_STEPS 20000000
+#define N_COUNTERS (1 << 14)
+#define PREFETCH 32
+
+/* The start of a dict. A list has its size in the same place. */
+typedef struct {
+	PyObject base;
+	ssize_t size;
+	size_t version; /* in the releases that have no watchers, it changes with each item */
+} Dict;
+
+typedef struct {
+	PyObject base;
+	ssize_t filled;
+	ssize_t size;
+} Set;
+
+/* A step on the way to a container. All the steps that go on from it follow it directly. */
+typedef struct {
+	PyObject *object; /* borrowed, but for a module's globals */
+	PyObject *type;	  /* only to be compared */
+	PyObject *name;	  /* in the parent's dict, or NULL for the parent's own dict */
+	ssize_t size;	  /* NONE if that is not watched */
+	int parent;
+	int first;	 /* the earliest step to the same object, which keeps the size for all */
+	bool is_present; /* the way leads to it */
+} Step;
+
+/* As long as a word in memory stays as it is, there is no news of a step or of what it leads to. */
+typedef struct {
+	const size_t *word;
+	size_t value;
+} Sign;
+
+typedef struct {
+	TiaList steps, signs;
+} Group;
+
+static TiaList groups;
+/* How often the watched dicts have changed. Many share a counter. */
+static size_t counters[N_COUNTERS];
+
+static Group *group_at(ssize_t index)
+{
+	while (index >= 0 && groups.count <= (size_t)index && tia_list_add(&groups, sizeof(Group)))
+		continue;
+	return index >= 0 && (size_t)index < groups.count ? (Group *)groups.items + index : NULL;
+}
+
+static bool is_class(PyObject *object)
+{
+	return py.PyType_IsSubtype(object->type, py.PyType_Type);
+}
+
+/* Borrows an object's own dict, without running any of its code. */
+static PyObject *dict_of(PyObject *object)
+{
+	TIA_OWNED dict = py.PyObject_GenericGetDict(object, NULL);
+	if (!dict)
+		py.PyErr_Clear();
+	return dict;
+}
+
+static bool is_dict(PyObject *object)
+{
+	return py.PyType_IsSubtype(object->type, py.PyDict_Type);
+}
+
+static const ssize_t *size_of(const PyObject *container)
+{
+	return container->type == py.PySet_Type ? &((const Set *)container)->size
+						: &((const Dict *)container)->size;
+}
+
+static uint64_t mix(uint64_t value)
+{
+	value = (value ^ value >> 31) * 0x9e3779b97f4a7c15U;
+	return value ^ value >> 29;
+}
+
+static size_t *counter_of(const PyObject *dict)
+{
+	return &counters[mix((uintptr_t)dict) % N_COUNTERS];
+}
+
+static int on_change(int event, PyObject *dict, PyObject *key, PyObject *value)
+{
+	(void)event, (void)key, (void)value;
+	++*counter_of(dict);
+	return 0;
+}
+
+/* NULL if there is no such word. */
+static const size_t *changes_of(PyObject *dict)
+{
+	static int watcher = NONE;
+	if (!py.watch_dict)
+		return &((const Dict *)dict)->version;
+	if (watcher == NONE)
+		watcher = py.add_dict_watcher(on_change);
+	if (watcher != NONE && py.watch_dict(watcher, dict) == 0)
+		return counter_of(dict);
+	py.PyErr_Clear();
+	return NULL;
+}
+
+static Sign sign_of(const Step *steps, const Step *step)
+{
+	static const size_t constant;
+	const Sign quiet = {&constant, constant}, restless = {&constant, constant + 1};
+	PyObject *object = step->object;
+	/* A class keeps its dict for life. Any other object can be given a new one. */
+	if (!step->is_present || is_class(object))
+		return quiet;
+	bool is_namespace = step->parent == NONE || !step->name;
+	if (!is_namespace && object->type != py.PyDict_Type && object->type != py.PyList_Type &&
+	    object->type != py.PySet_Type)
+		return restless;
+	if (is_namespace && step->parent != NONE && !is_class(steps[step->parent].object))
+		return quiet;
+	const size_t *word = is_namespace || (object->type == py.PyDict_Type && py.watch_dict)
+				     ? changes_of(object)
+				     : (const size_t *)size_of(object);
+	return word ? (Sign){word, *word} : restless;
+}
+
+static bool leads_there(const Step *parent, const Step *step)
+{
+	PyObject *found = step->name ? py.PyDict_GetItem(parent->object, step->name)
+				     : dict_of(parent->object);
+	return found == step->object && found->type == step->type;
+}
+
+TIA_FUNCTION(hold)
+{
+	ssize_t index;
+	Step step = {.is_present = true};
+	int is_sized;
+	if (!py.PyArg_ParseTuple(given, "niOOpi", &index, &step.parent, &step.name, &step.object,
+				 &is_sized, &step.first))
+		return NULL;
+	Group *group = group_at(index);
+	Sign *sign = group ? tia_list_add(&group->signs, sizeof *sign) : NULL;
+	Step *place = sign ? tia_list_add(&group->steps, sizeof step) : NULL;
+	if (!place) {
+		tia_self.run->has_gap = true;
+		return py.PyErr_NoMemory();
+	}
+	int number = (int)group->steps.count - 1;
+	if (step.parent == NONE)
+		py.Py_IncRef(step.object);
+	step.type = step.object->type;
+	step.name = step.name == py._Py_NoneStruct ? NULL : tia_share(step.name);
+	step.size = is_sized ? *size_of(step.object) : NONE;
+	step.first = step.first == NONE ? number : step.first;
+	*place = step;
+	/* Another thread can have changed the way while it was being found. */
+	*sign = (Sign){counters, *counters - 1};
+	return py.Py_BuildValue("i", number);
+}
+
+/* Looks at a step, whose way is intact, and at all that go on from it. Returns the next one. */
+static size_t inspect(Group *group, size_t start, PyObject *resized)
+{
+	Step *steps = group->steps.items;
+	size_t i = start;
+	for (; i < group->steps.count && (i == start || steps[i].parent >= (int)start); i++) {
+		Step *step = &steps[i], *first = &steps[step->first];
+		if (i > start)
+			step->is_present = steps[step->parent].is_present &&
+					   leads_there(&steps[step->parent], step);
+		((Sign *)group->signs.items)[i] = sign_of(steps, step);
+		if (!step->is_present || step->size == NONE ||
+		    *size_of(step->object) == first->size)
+			continue;
+		first->size = *size_of(step->object);
+		TIA_OWNED number = py.Py_BuildValue("n", (ssize_t)i);
+		if (!number || py.PyList_Append(resized, number) < 0)
+			tia_self.run->has_gap = true;
+	}
+	return i;
+}
+
+TIA_FUNCTION(take_resized)
+{
+	Group *group = group_at(py.PyLong_AsLong(given));
+	PyObject *resized = py.PyList_New(0);
+	size_t count = resized && group ? group->steps.count : 0;
+	for (size_t i = 0; i < count;) {
+		const Sign *signs = group->signs.items;
+		if (i + PREFETCH < count)
+			__builtin_prefetch(signs[i + PREFETCH].word);
+		i = *signs[i].word == signs[i].value ? i + 1 : inspect(group, i, resized);
+	}
+	return resized;
+}
+
+TIA_FUNCTION(own_dict)
+{
+	PyObject *dict = dict_of(given);
+	return dict ? tia_share(dict) : tia_none();
+}
+
+static PyObject *find_again(const Group *group, int index)
+{
+	const Step *steps = group->steps.items, *step = &steps[index];
+	bool is_there = step->parent == NONE || (find_again(group, step->parent) &&
+						 leads_there(&steps[step->parent], step));
+	return is_there ? step->object : NULL;
+}
+
+TIA_FUNCTION(held)
+{
+	ssize_t index;
+	int number;
+	if (!py.PyArg_ParseTuple(given, "ni", &index, &number))
+		return NULL;
+	const Group *group = group_at(index);
+	PyObject *object = group && number >= 0 && (size_t)number < group->steps.count
+				   ? find_again(group, number)
+				   : NULL;
+	return object ? tia_share(object) : tia_none();
+}
+
+static uint64_t digest(PyObject *container, int depth);
+/* Containers that share their parts could take a billion steps. */
+static long steps_left;
+
+static uint64_t digest_part(PyObject *part, int depth)
+{
+	bool is_plain = part->type == py.PyDict_Type || part->type == py.PyList_Type ||
+			part->type == py.PySet_Type;
+	return (uintptr_t)part +
+	       (--steps_left > 0 && depth && is_plain ? digest(part, depth - 1) : 0);
+}
+
+/* Removing an item from a dict and putting it back changes the order, so that does not count. */
+static uint64_t digest(PyObject *container, int depth)
+{
+	uint64_t sum = 0;
+	PyObject *key, *value;
+	if (container->type == py.PySet_Type) {
+		TIA_OWNED items = py.PyObject_GetIter(container);
+		for (; items && (key = py.PyIter_Next(items)); py.Py_DecRef(key))
+			sum += mix((uintptr_t)key);
+		return sum;
+	}
+	depth = *size_of(container) > MAX_SIZE_TO_ENTER ? 0 : depth;
+	for (ssize_t i = 0; container->type == py.PyList_Type && i < py.PyList_Size(container); i++)
+		sum = mix(sum + digest_part(py.PyList_GetItem(container, i), depth));
+	/* Only the keys of another kind of dict are sure to mean what they seem to. */
+	for (ssize_t at = 0;
+	     container->type != py.PyList_Type && py.PyDict_Next(container, &at, &key, &value);)
+		sum += mix(mix((uintptr_t)key) +
+			   (container->type == py.PyDict_Type ? digest_part(value, depth) : 0));
+	return sum;
+}
+
+TIA_FUNCTION(contents)
+{
+	PyObject *container;
+	int depth;
+	if (!py.PyArg_ParseTuple(given, "Oi", &container, &depth))
+		return NULL;
+	if (!(container->type == py.PyList_Type || container->type == py.PySet_Type ||
+	      is_dict(container)))
+		return tia_none();
+	/* A collection could run a finalizer, and that could free what is being walked. */
+	int was_collecting = py.PyGC_Disable();
+	ssize_t size = *size_of(container);
+	steps_left = MAX_STEPS;
+	uint64_t sum = digest(container, depth);
+	if (was_collecting)
+		py.PyGC_Enable();
+	return py.PyErr_Occurred() ? NULL : py.Py_BuildValue("nK", size, (unsigned long long)sum);
+}
+
+const PyMethodDef tia_holding_methods[] = {
+	TIA_METHOD("contents", contents, METH_VARARGS),	  TIA_METHOD("held", held, METH_VARARGS),
+	TIA_METHOD("hold", hold, METH_VARARGS),		  TIA_METHOD("own_dict", own_dict, METH_O),
+	TIA_METHOD("take_resized", take_resized, METH_O), {0},
+};

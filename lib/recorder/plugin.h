@@ -1,0 +1,34 @@
+#ifndef TIA_RECORDER_PLUGIN_H
+#define TIA_RECORDER_PLUGIN_H
+
+/* The ways from Python's events into the recorder's own Python. Needs the GIL. */
+
+#include "recorder/python.h"
+
+/* Its functions and values, which git_tia/native.py describes. All are NULL until it has started.
+ */
+#define TIA_PLUGIN_MEMBERS(X)                                                                      \
+	X(is_probe)                                                                                \
+	X(on_dir)                                                                                  \
+	X(on_exec)                                                                                 \
+	X(on_extension) X(on_failed_import) X(on_import) X(on_new_code) X(packages) X(started)
+
+typedef struct {
+	TIA_PLUGIN_MEMBERS(TIA_DECLARE_OBJECT)
+} TiaPlugin;
+
+extern TiaPlugin tia_plugin;
+
+/*
+ * Calls a function of the plugin so that the tested code cannot tell: tracers do not see it, it has
+ * room above the limit on recursion, and signals wait. Takes over `arguments`, which may be NULL
+ * for an exception.
+ */
+PyObject *tia_plugin_call(PyObject *function, PyObject *arguments);
+
+/* Passes on the audit events that it cares for. Returns -1 for an exception. */
+int tia_plugin_audit(const char *event, PyObject *arguments);
+
+extern const PyMethodDef tia_plugin_methods[];
+
+#endif

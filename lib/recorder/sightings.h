@@ -1,0 +1,82 @@
+#ifndef TIA_RECORDER_SIGHTINGS_H
+#define TIA_RECORDER_SIGHTINGS_H
+
+/*
+ * What has been seen. A child may be killed at any time, so it writes each sighting to its log at
+ * once. pytest keeps them until its plugin takes them, and decides whose they are. All of this
+ * needs the lock.
+ */
+
+#include "recorder/stack.h"
+#include "recorder/table.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Who else depends on something, besides whoever is running. native.py has the same numbers. */
+typedef enum {
+	TIA_REACH_OWN,
+	TIA_REACH_SESSION,
+	TIA_REACH_LATER_TESTS,
+	TIA_REACH_TEMPLATES,
+	TIA_REACH_TEST_FILE,
+	TIA_N_REACHES,
+} TiaReach;
+
+typedef struct {
+	const char *kind;
+	const char *key;
+	void *number;	  /* Python's, once it has given one */
+	uint32_t log;	  /* that it was last written to */
+	uint32_t stretch; /* in which it was last kept */
+	uint8_t reaches;  /* with which it was kept there, as bits */
+	int line;
+} TiaSighting;
+
+typedef struct {
+	TiaSighting *sighting;
+	const char *path; /* of the statement that was being executed at import, or NULL */
+	int line;
+	TiaReach reach;
+} TiaKept;
+
+/* NULL if memory has run out. */
+TiaSighting *tia_sighting(const char *kind, const char *key, int line);
+void tia_see_again(TiaSighting *sighting, TiaReach reach);
+/* Whether that would be news. The GIL will do for the lock. */
+bool tia_sighting_is_due(const TiaSighting *sighting);
+void tia_see(const char *kind, const char *key, TiaReach reach);
+/* `command` names the child in case it leaves no log. */
+void tia_see_child(uint32_t log, const char *command);
+/* Sees a file that another family of processes has made, and so all that they saw. */
+void tia_see_product(uint32_t family, TiaReach reach);
+/* Sees that child again, if this process has seen it before. */
+void tia_see_child_again(uint32_t log);
+/* Something ran that the recorder cannot see into, and that tia.harmless can name. */
+void tia_see_unfollowed(const char *command);
+
+/* Swaps the TiaKept so far with an empty list. */
+void tia_sightings_take(TiaList *empty);
+void tia_sightings_put_back(const TiaList *taken);
+
+/* A module or class body that is being executed. To enter and leave one also needs the GIL. */
+typedef struct {
+	const char *path; /* which is never freed */
+	PyObject *code;
+	const TiaCall *call;
+	PyObject *frame; /* a reference that keeps the call readable, or NULL if its end is sure */
+} TiaBody;
+
+void tia_body_enter(const TiaBody *body);
+/* Hands back its frame. */
+PyObject *tia_body_leave(const TiaCall *call);
+bool tia_is_in_body(void);
+/* Returns the path of the statement that is being executed, or NULL. */
+const char *tia_statement(int *line);
+
+/* Appends to a child's log, which is made if need be. */
+bool tia_log_append(uint32_t log, const char *text, size_t length);
+/* Says in each log that a child has failed to write to that it vouches for nothing. */
+void tia_logs_mark_broken(void);
+
+#endif
