@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -I$(srcdir)/lib -Igit-tia -DTIA_DATADIR='"$(pkgdatadir)"' \
-	$(DEPS_CFLAGS) $(MSGPACK_CFLAGS)
+	-DTIA_LIBDIR='"$(pkglibdir)"' $(DEPS_CFLAGS) $(MSGPACK_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra
 ARFLAGS = cr
 LDADD = libtia.a $(grammar_objects) $(DEPS_LIBS) $(MSGPACK_LIBS) $(GRAMMAR_LIBS)
@@ -12,6 +12,7 @@ include git-tia/Makefile.am
 include git-tia/packages.am
 include hooks/Makefile.am
 include lib/Makefile.am
+include lib/recorder/Makefile.am
 include man/Makefile.am
 include t/Makefile.am
 include t/fuzz/Makefile.am

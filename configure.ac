@@ -15,6 +15,19 @@ AC_CHECK_MEMBER([struct stat.st_mtim], [], [
 	AC_DEFINE([st_ctim], [st_ctimespec], [The name on macOS.])
 ], [#include <sys/stat.h>])
 
+dnl The native recorder takes the place of functions of the GNU C library.
+AC_CHECK_HEADER([gnu/libc-version.h], [has_recorder=1], [has_recorder=0
+	AC_MSG_WARN([the recorder needs the GNU C library; without it, git tia skips no recorded test])])
+AC_DEFINE_UNQUOTED([HAVE_RECORDER], [$has_recorder], [Whether the native recorder is built.])
+AM_CONDITIONAL([HAVE_RECORDER], [test $has_recorder = 1])
+dnl Before 2.34, these were not in libc.so itself.
+other_libs=$LIBS LIBS=
+AC_SEARCH_LIBS([dladdr], [dl])
+AC_SEARCH_LIBS([pthread_atfork], [pthread])
+AC_SUBST([RECORDER_LIBS], [$LIBS])
+LIBS=$other_libs
+AC_ARG_VAR([RECORDER_CHECKS], [flags for the recorder, such as sanitizers that need no runtime])
+
 PKG_CHECK_MODULES([DEPS],
 	[gio-2.0 >= 2.74 libgit2 >= 1.5 sqlite3 jansson expat zlib tree-sitter])
 dnl Debian 12 has the module under its older name.

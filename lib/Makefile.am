@@ -235,6 +235,10 @@ libtia_a_SOURCES = \
 	lib/privacy/unseal.c \
 	lib/project/launch.c \
 	lib/project/launch.h \
+	lib/project/launcher.c \
+	lib/project/launcher.h \
+	lib/project/preload.c \
+	lib/project/preload.h \
 	lib/project/project.c \
 	lib/project/project.h \
 	lib/project/pytest.c \
@@ -379,29 +383,25 @@ libtia_a_SOURCES = \
 	lib/world/variables.c \
 	lib/world/variables.h
 
-dist_pkgdata_DATA = lib/python/read_settings.py
+dist_pkgdata_DATA = lib/python/read_settings.py lib/python/startup.py
 
 recorderdir = $(pkgdatadir)/git_tia
 dist_recorder_DATA = \
 	lib/python/git_tia/__init__.py \
 	lib/python/git_tia/bytecode.py \
-	lib/python/git_tia/callers.py \
 	lib/python/git_tia/child.py \
-	lib/python/git_tia/children.py \
 	lib/python/git_tia/codes.py \
 	lib/python/git_tia/cython.py \
 	lib/python/git_tia/environment.py \
-	lib/python/git_tia/files.py \
 	lib/python/git_tia/fills.py \
 	lib/python/git_tia/fixtures.py \
-	lib/python/git_tia/frames.py \
 	lib/python/git_tia/growth.py \
 	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/leftovers.py \
 	lib/python/git_tia/log.py \
-	lib/python/git_tia/monitoring.py \
+	lib/python/git_tia/native.py \
 	lib/python/git_tia/paths.py \
 	lib/python/git_tia/plugin.py \
 	lib/python/git_tia/precedence.py \
@@ -412,9 +412,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \
 	lib/python/git_tia/skips.py \
-	lib/python/git_tia/tracing.py \
-	lib/python/git_tia/unseen.py \
-	lib/python/git_tia/variables.py \
+	lib/python/git_tia/subscripts.py \
 	lib/python/git_tia/verdict.py
 
 driftdir = $(pkgdatadir)/git_tia_drift
@@ -432,10 +430,6 @@ dist_drift_DATA = \
 	lib/python/git_tia_drift/supervisor.py \
 	lib/python/git_tia_drift/targets.py \
 	lib/python/git_tia_drift/watch.py
-
-startupdir = $(pkgdatadir)/startup
-dist_startup_DATA = \
-	lib/python/startup/sitecustomize.py
 
 preludedir = $(pkgdatadir)/prelude
 dist_prelude_DATA = \

@@ -65,19 +65,4 @@ test_expect_success 'tests cannot tell that they are recorded' '
 	git tia record
 '
 
-test_expect_success 'an unfollowed child runs on any change, and a harmless one does not' '
-	new_project children &&
-	write test_child.py <<-\EOF &&
-		import subprocess
-		def test_uname(): subprocess.run(["uname", "-s"], check=True)
-		def test_version(): subprocess.run(["git", "--version"], check=True)
-		def test_cat(): subprocess.run(["cat", "calc.py"], check=True)
-	EOF
-	commit_all &&
-	git tia record &&
-	selects &&
-	edit_add &&
-	selects test_calc.py::test_add test_child.py::test_cat
-'
-
 test_done

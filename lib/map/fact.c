@@ -73,6 +73,8 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 	case TIA_FACT_VARIABLE:
 		if (g_str_equal(key, TIA_ALL_VARIABLES) || g_str_equal(key, TIA_VARIABLE_NAMES))
 			return g_strdup("the environment variables, read as a whole, changed");
+		if (g_str_equal(key, TIA_ADDED_ARGUMENTS))
+			return g_strdup("the arguments that tia.command gives pytest changed");
 		return g_strdup_printf("the variable %s %s", key,
 				       verb(fact, now, "is now set", "is no longer set"));
 	case TIA_FACT_OPTIONS:
@@ -92,6 +94,8 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 		return g_strdup_printf("%s%s %s", strchr(key, ' ') ? "" : "Cython's ", key,
 				       verb(fact, now, "was added", "was removed"));
 	case TIA_FACT_PYTHON:
+		if (g_str_equal(key, TIA_BLIND_RECORDER))
+			return g_strdup("the recorder could not see all that the tests did");
 		return g_strdup_printf("Python's %s changed", key);
 	default:
 		return g_strdup(verb(fact, now, "added", "removed"));

@@ -40,6 +40,10 @@ typedef enum {
 
 #define TIA_ALL_VARIABLES "*"
 #define TIA_VARIABLE_NAMES "="
+/* A name, among the variables, for the arguments that a launcher has added. */
+#define TIA_ADDED_ARGUMENTS "$@"
+/* A key of TIA_FACT_PYTHON, whose value is unknown. */
+#define TIA_BLIND_RECORDER "recorder"
 
 /* The key of TIA_FACT_OPTIONS for those that can fail a run, and no test. */
 #define TIA_VERDICT_OPTIONS "verdict"

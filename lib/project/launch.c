@@ -1,5 +1,7 @@
 #include "project/launch.h"
 
+#include "project/launcher.h"
+#include "project/preload.h"
 #include "project/visit.h"
 #include "repo/error.h"
 
@@ -7,12 +9,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const char *job_file,
-		      const char *const *arguments, int output, GError **error)
+static GStrv environment_for(const TiaLaunch *launch, const TiaProject *project,
+			     const char *job_file)
 {
 	g_autofree char *bytecode =
 		g_build_filename(tia_state_dir(project->state), "bytecode", NULL);
-	g_auto(GStrv) environment = tia_pytest_environment();
+	GStrv environment = tia_pytest_environment();
 	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
 	g_autofree char *path =
 		g_strconcat(home, "/prelude:", g_environ_getenv(environment, "PYTHONPATH"), NULL);
@@ -22,8 +24,17 @@ static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const char *
 	if (project->origin)
 		environment = tia_visit_redirect(environment, project->origin, project->repo->root,
 						 launch->dir);
-	return tia_pytest_run(project, "git_tia.plugin", arguments, environment, output,
-			      &launch->ending, error);
+	return environment;
+}
+
+static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const TiaLaunchInput *input,
+		      int output, GError **error)
+{
+	g_autoptr(TiaPreload) preload = tia_preload_new(project, launch->dir, error);
+	g_auto(GStrv) environment =
+		preload ? tia_preload_environment(preload, input->environment) : NULL;
+	return preload && tia_pytest_run(project, "git_tia.plugin", input->arguments, environment,
+					 output, &launch->ending, error);
 }
 
 static json_t *first_record(const char *dir, const char *name)
@@ -61,6 +72,17 @@ static void explain_silence(const TiaLaunch *launch, const TiaProject *project,
 			 command, launch->ending.status, output ? output : "", g_get_tmp_dir());
 }
 
+static void mention_blindness(const TiaLaunch *launch)
+{
+	static gboolean is_said;
+	if (is_said || !json_is_true(json_object_get(launch->python, "blind")))
+		return;
+	is_said = TRUE;
+	tia_notice("the recorder could not be loaded into pytest, so no test will be skipped\n"
+		   "hint: it needs CPython 3.10 to 3.15 with the GIL, linked with this system's C "
+		   "library");
+}
+
 static gboolean write_job(const TiaLaunch *launch, const TiaProject *project, json_t *job,
 			  const char *file, GError **error)
 {
@@ -89,14 +111,21 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 	if (!write_job(launch, project, job, job_file, error))
 		return NULL;
 	int output = is_quiet ? open(output_file, O_WRONLY | O_CREAT, 0600) : -1;
-	gboolean has_run = spawn(launch, project, job_file, arguments, output, error);
+	g_auto(GStrv) environment = environment_for(launch, project, job_file);
+	const TiaLaunchInput input = {launch->dir, environment, arguments, g_get_real_time()};
+	gboolean has_run = spawn(launch, project, &input, output, error);
 	if (output >= 0)
 		close(output);
 	if (has_run && project->origin && !tia_visit_check_imports(launch->dir, error))
 		return NULL;
 	if (has_run && !(launch->python = find_python(launch->dir)))
 		explain_silence(launch, project, output_file, error);
-	return launch->python ? g_steal_pointer(&launch) : NULL;
+	if (!launch->python)
+		return NULL;
+	tia_launcher_learn(project, &input, launch->python);
+	if (!is_quiet)
+		mention_blindness(launch);
+	return g_steal_pointer(&launch);
 }
 
 void tia_launch_free(TiaLaunch *launch)

@@ -73,11 +73,16 @@ void tia_data_locate(const char *argv0)
 	program_name = argv0;
 }
 
+static char *own_program(void)
+{
+	g_autofree char *found = program_name ? g_find_program_in_path(program_name) : NULL;
+	return found ? realpath(found, NULL) : NULL;
+}
+
 /* In a build tree, a link beside the program leads to the sources. An installation can be moved. */
 static char *data_near_program(void)
 {
-	g_autofree char *found = program_name ? g_find_program_in_path(program_name) : NULL;
-	g_autofree char *program = found ? realpath(found, NULL) : NULL;
+	g_autofree char *program = own_program();
 	if (!program)
 		return NULL;
 	g_autofree char *link = g_strconcat(program, ".python", NULL);
@@ -94,6 +99,18 @@ const char *tia_data_dir(void)
 	if (!dir && !(dir = g_getenv("GIT_TIA_DATADIR")))
 		dir = data_near_program();
 	return dir ? dir : TIA_DATADIR;
+}
+
+const char *tia_recorder_library(void)
+{
+	static const char *const places[] = {"../recorder.so", "../../lib/git-tia/recorder.so"};
+	static char *library;
+	g_autofree char *program = library ? NULL : own_program();
+	for (gsize i = 0; program && !library && i < G_N_ELEMENTS(places); i++) {
+		g_autofree char *path = g_canonicalize_filename(places[i], program);
+		library = g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+	}
+	return library ? library : TIA_LIBDIR "/recorder.so";
 }
 
 /* With these, a test that runs git in a directory of its own would act on the user's repository. */

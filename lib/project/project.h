@@ -40,6 +40,8 @@ static inline double tia_project_seconds(const TiaProject *project)
 void tia_data_locate(const char *argv0);
 /* The directory that holds the Python package git_tia. */
 const char *tia_data_dir(void);
+/* The native recorder, which need not be there. */
+const char *tia_recorder_library(void);
 
 /* The variables that tests get: this process's own, less what git has added for it or for a hook.
  */

@@ -40,6 +40,11 @@ static void read_record(const char *type, const json_t *record, gpointer data)
 	TiaLog *log = data;
 	gpointer number = GUINT_TO_POINTER(tia_record_number(record, 1));
 	if (g_str_equal(type, "dependency")) {
+		/* Several processes write to a child's log, and nothing there refers to a number.
+		 */
+		if (log->is_child)
+			number = GUINT_TO_POINTER(g_hash_table_size(log->sightings));
+		log->asks_checkout |= g_str_equal(tia_record_text(record, 2), "checkout");
 		TiaSighting sighting = {
 			g_string_chunk_insert_const(log->strings, tia_record_text(record, 2)),
 			g_string_chunk_insert_const(log->strings, tia_record_text(record, 3)),

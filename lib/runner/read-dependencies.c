@@ -125,34 +125,23 @@ static gboolean names_the_commit(const char *command)
 	return FALSE;
 }
 
-/* `command` is a program's name, followed by its argument if it had just one; git's first two. */
-static gboolean is_harmless(const TiaReading *reading, const char *command)
+/* A child's key is its log, its program's name and, for git, the first two arguments. */
+static const char *command_of(const TiaSighting *child)
 {
-	g_auto(GStrv) words = g_strsplit(command, " ", 2);
-	if (!*words)
-		return FALSE;
-	if (g_strv_contains(
-		    tia_config_get_all(reading->live->project->repo->config, "tia.harmless"),
-		    *words))
-		return TRUE;
-	return g_strv_contains(TIA_STRV("arch", "echo", "false", "getconf", "hostname", "id",
-					"ldconfig", "locale", "lsb_release", "nproc", "sleep",
-					"stty", "sw_vers", "sysctl", "tput", "true", "uname",
-					"whoami"),
-			       *words) ||
-	       (words[1] && !strchr(*words, '/') &&
-		g_strv_contains(TIA_STRV("--version", "-V", "-version", "version"), words[1]));
+	const char *space = strchr(child->key, ' ');
+	return space ? space + 1 : child->key;
 }
 
 static TiaDep resolve(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting);
 
-/* The log that a child wrote, or NULL. */
+/* The log that a child wrote, or NULL if that is not what it stands for. */
 static const TiaLog *log_of_child(const TiaReading *reading, const TiaSighting *sighting)
 {
 	g_autofree char *name = g_str_equal(sighting->kind, "child")
 					? g_strndup(sighting->key, strcspn(sighting->key, " "))
 					: NULL;
-	return name ? g_hash_table_lookup(reading->logs, name) : NULL;
+	const TiaLog *log = name ? g_hash_table_lookup(reading->logs, name) : NULL;
+	return log && log->asks_checkout && names_the_commit(command_of(sighting)) ? NULL : log;
 }
 
 /* Fixtures and children can nest without limit, and sets cannot. */
@@ -180,16 +169,40 @@ static void flatten(TiaReading *reading, const TiaLog *log, const TiaSighting *s
 	}
 }
 
-static TiaDep resolve_unfollowed(TiaReading *reading, const char *key)
+static TiaDep resolve_unfollowed(TiaReading *reading, const char *command)
 {
-	const char *space = strchr(key, ' ');
-	const char *command = space ? space + 1 : key;
-	if (is_harmless(reading, command) || names_the_commit(command))
+	g_autofree char *program = g_strndup(command, strcspn(command, " "));
+	const char *const *harmless =
+		tia_config_get_all(reading->live->project->repo->config, "tia.harmless");
+	/* ctypes and others ask it where a library is, and Debian links it statically. */
+	if (g_str_equal(program, "ldconfig") || g_strv_contains(harmless, program) ||
+	    names_the_commit(command))
 		return NOTHING;
 	/* An argument may be a secret, or a path that differs with each run. */
-	g_autofree char *text =
-		g_strdup_printf("the child process '%.*s'", (int)strcspn(command, " "), command);
+	g_autofree char *text = g_strdup_printf("the child process '%s'", program);
 	return tia_read_fact(reading, TIA_FACT_OPAQUE, text);
+}
+
+/* What is named like a tool's bookkeeping is data all the same, if git lists it. */
+static TiaDep resolve_if_listed(TiaReading *reading, const char *path)
+{
+	if (tia_tree_find(reading->live->tree, path))
+		return tia_read_fact(reading, TIA_FACT_READ, path);
+	return tia_tree_has_dir(reading->live->tree, path)
+		       ? tia_read_fact(reading, TIA_FACT_LIST, path)
+		       : NOTHING;
+}
+
+/* A fact that never holds, and one that no setting lets pass once a file has changed. */
+static TiaDep resolve_blindness(TiaReading *reading)
+{
+	const TiaDep both[] = {
+		tia_map_add_fact(reading->map, TIA_FACT_PYTHON, TIA_BLIND_RECORDER,
+				 TIA_DIGEST_UNKNOWN),
+		tia_read_fact(reading, TIA_FACT_OPAQUE, "what the recorder did not see")};
+	g_autoptr(GArray) deps = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(TiaDep)),
+						     both, G_N_ELEMENTS(both));
+	return tia_dep(TIA_DEP_SET, tia_map_add_set(reading->map, deps));
 }
 
 static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting)
@@ -207,7 +220,13 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 		return tia_dep(TIA_DEP_SET, tia_map_add_set(reading->map, deps));
 	}
 	if (g_str_equal(sighting->kind, "child"))
-		return resolve_unfollowed(reading, sighting->key);
+		return resolve_unfollowed(reading, command_of(sighting));
+	if (g_str_equal(sighting->kind, "checkout"))
+		return resolve_unfollowed(reading, "git");
+	if (g_str_equal(sighting->kind, "blind"))
+		return resolve_blindness(reading);
+	if (g_str_equal(sighting->kind, "listed"))
+		return resolve_if_listed(reading, sighting->key);
 	for (TiaFactKind kind = 0; kind < TIA_N_FACT_KINDS; kind++)
 		if (g_strcmp0(fact_names[kind], sighting->kind) == 0)
 			return tia_read_fact(reading, kind, sighting->key);

@@ -146,6 +146,7 @@ void tia_read_session(TiaReading *reading, const char *const *variables)
 	depend(reading, TIA_FACT_SITE, "sitecustomize.py");
 	depend_on_command(reading);
 	depend_on_namesakes(reading);
+	depend(reading, TIA_FACT_VARIABLE, TIA_ADDED_ARGUMENTS);
 	depend_on_settings(reading, reading->live->project->directory);
 	depend_on_all(reading, TIA_FACT_PYTHON, TIA_STRV("flags", "path", "plugins", "version"));
 	depend_on_all(reading, TIA_FACT_VARIABLE,

@@ -1,6 +1,7 @@
 #include "world/interpreter.h"
 
 #include "project/launch.h"
+#include "project/launcher.h"
 #include "repo/error.h"
 #include "repo/git.h"
 #include "repo/path.h"
@@ -63,9 +64,12 @@ static TiaDigest stamp_files(const TiaProject *project, const char *const *names
 	return stamp;
 }
 
-/* Of all that decides which Python the command starts, and what that can import. */
+/* Of all that decides which Python the command starts, how, and what that can import. */
 static gint64 stamp_of(const TiaProject *project, const TiaInterpreter *interpreter)
 {
+	TiaDigest launcher = tia_launcher_stamp(project, interpreter->answer);
+	if (launcher == TIA_DIGEST_UNKNOWN)
+		return g_get_real_time();
 	g_autofree char *program = g_find_program_in_path(project->command[0]);
 	TiaDigest stamp = tia_digest_mix(tia_stat_stamp(program),
 					 tia_stat_stamp(field(interpreter, "executable")));
@@ -83,7 +87,7 @@ static gint64 stamp_of(const TiaProject *project, const TiaInterpreter *interpre
 				      "UV_", "VIRTUAL_ENV=");
 		     *prefix; prefix++)
 			stamp += g_str_has_prefix(*entry, *prefix) ? tia_digest_string(*entry) : 0;
-	return (gint64)tia_digest_mix(stamp, 0);
+	return (gint64)tia_digest_mix(stamp, launcher);
 }
 
 static char *cache_key(const TiaProject *project)

@@ -1,5 +1,6 @@
 #include "world/live.h"
 
+#include "project/launcher.h"
 #include "repo/key.h"
 #include "repo/objects.h"
 #include "world/cython.h"
@@ -89,17 +90,24 @@ void tia_live_free(TiaLive *live)
 	g_free(live);
 }
 
+static void adopt_interpreter(TiaLive *live, TiaInterpreter *interpreter)
+{
+	live->interpreter = interpreter;
+	g_strfreev(live->environment);
+	live->environment = tia_launcher_environment(interpreter ? interpreter->answer : NULL);
+}
+
 const TiaInterpreter *tia_live_interpreter(TiaLive *live)
 {
 	if (!live->interpreter && !live->error)
-		live->interpreter = tia_interpreter_probe(live->project, &live->error);
+		adopt_interpreter(live, tia_interpreter_probe(live->project, &live->error));
 	return live->interpreter;
 }
 
 void tia_live_set_interpreter(TiaLive *live, TiaInterpreter *interpreter)
 {
 	g_clear_pointer(&live->interpreter, tia_interpreter_free);
-	live->interpreter = interpreter;
+	adopt_interpreter(live, interpreter);
 	g_hash_table_remove_all(live->observed);
 }
 
@@ -146,7 +154,9 @@ static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key
 	case TIA_FACT_CONFIG:
 		return tia_observe_config(live, key);
 	case TIA_FACT_VARIABLE:
-		return tia_observe_variable(live, key);
+		/* Only its start shows what a launcher sets. */
+		return tia_live_interpreter(live) ? tia_observe_variable(live, key)
+						  : TIA_DIGEST_UNKNOWN;
 	case TIA_FACT_CYTHON:
 		return tia_cython_observe(tia_cython_of(live), key);
 	case TIA_FACT_OPTIONS:

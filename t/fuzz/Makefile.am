@@ -7,7 +7,8 @@ ASAN_SETTINGS = allocator_may_return_null=1:max_allocation_size_mb=1024
 SANITIZER_ENV = G_SLICE=always-malloc G_DEBUG=fatal-criticals UBSAN_OPTIONS=print_stacktrace=1
 
 sanitized/Makefile:
-	$(configure_variant) sanitized CC='$(SANITIZER_CC)' CFLAGS='$(SANITIZER_CFLAGS)'
+	$(configure_variant) sanitized CC='$(SANITIZER_CC)' CFLAGS='$(SANITIZER_CFLAGS)' \
+		RECORDER_CHECKS='-fsanitize=undefined -fsanitize-trap=all'
 
 sanitized-build: sanitized/Makefile
 	$(MAKE) -C sanitized -j "$(JOBS)" all

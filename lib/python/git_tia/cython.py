@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
-from git_tia.codes import Codes, identity
-from git_tia.paths import Paths
+from git_tia.native import OWN, native
+from git_tia.scopes import Scopes
 
 _SOURCES = (".pyx", ".pxd", ".pxi")
 _monitoring: Any = getattr(sys, "monitoring", None)
@@ -19,18 +18,13 @@ profiled: set[str] = set()  # the files of the extensions that report their func
 class Cython:
     """Extensions fire only global events, which stay off until one of the project's is loaded."""
 
-    def __init__(self, codes: Codes, paths: Paths) -> None:
-        self._codes, self._paths = codes, paths
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
         self._loading: dict[str, str] = {}  # the name of an extension's first function -> its file
-        self._alive: list[CodeType] = []  # so that no identity is used twice
         self._is_listening = False
 
-    def audited(self) -> dict[str, Callable[[tuple[Any, ...]], None]]:
-        return {"import": self._on_import} if sys.version_info >= (3, 13) else {}
-
-    def _on_import(self, arguments: tuple[Any, ...]) -> None:
-        name, file = arguments[:2]
-        if type(file) is str and self._paths.in_project(file):
+    def on_extension(self, name: str, file: object) -> None:
+        if sys.version_info >= (3, 13) and type(file) is str and native.in_project(file):
             self._loading["PyInit_" + name.rpartition(".")[2]] = file
             self._listen()
 
@@ -46,22 +40,17 @@ class Cython:
         _monitoring.set_events(free[0], events.PY_START | events.PY_RESUME)
 
     def _on_start(self, code: CodeType, _offset: int) -> object:
-        scopes, key = self._codes.scopes, identity(code)
         if not code.co_filename.endswith(_SOURCES):
             return _monitoring.DISABLE
         if code.co_name.startswith("PyInit_"):
             self._note_extension(code)
-            return None
-        if key not in scopes.places:
-            self._alive.append(code)
-            scopes.places[key] = "cython", code.co_filename, code.co_firstlineno
-        scopes.follow_line()
-        self._codes.hit(key)
+        else:
+            native.see("cython", code.co_filename, OWN, code.co_firstlineno)
         return None
 
     def _note_extension(self, code: CodeType) -> None:
-        scopes, file = self._codes.scopes, self._loading.pop(code.co_name, None)
+        scopes, file = self._scopes, self._loading.pop(code.co_name, None)
         if file:
             profiled.add(file)
-            names = f"{self._paths.in_project(file)}\n{code.co_filename}"
+            names = f"{native.in_project(file)}\n{code.co_filename}"
             scopes.session.add(scopes.log.dependency("extension", names))

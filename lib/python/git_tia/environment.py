@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from git_tia.cython import profiled
-from git_tia.paths import Paths, absolute, is_standard
+from git_tia.native import is_loaded, native
+from git_tia.paths import is_standard
 from git_tia.scopes import Scopes
 
 # These belong to the way that Python was started or the project installed.
 _SCAFFOLDING = (
-    "__editable__",
     "__main__",
     "__mp_main__",
     "_virtualenv",
@@ -34,15 +34,18 @@ def describe(home: str) -> dict[str, object]:
         ),
         "flags": str((*(getattr(sys.flags, name, None) for name in _FLAGS), sys.warnoptions)),
         "path": [each for each in folders if not is_standard(each + "/")],
+        "blind": not is_loaded,
+        "start": {
+            "variables": native.first_environment(),
+            "arguments": sys.argv[1:],
+            "directory": os.getcwd(),
+        },
     }
 
 
 def _global_of(module: object, name: str) -> object:
     """Lazy modules load when asked for an attribute, so this asks for none."""
-    try:
-        return object.__getattribute__(module, "__dict__").get(name)
-    except AttributeError:
-        return None
+    return dict.get(native.own_dict(module) or {}, name)
 
 
 def _file_of(module: object) -> str | None:
@@ -54,26 +57,26 @@ def loaded_globals() -> Iterator[tuple[str, dict[str, object]]]:
     """The file and the globals of each module that has a file."""
     for module in tuple(sys.modules.values()):
         if file := _file_of(module):
-            yield file, object.__getattribute__(module, "__dict__")
+            yield file, native.own_dict(module) or {}
 
 
-def note_modules(scopes: Scopes, paths: Paths, executed: dict[str, str]) -> None:
+def note_modules(scopes: Scopes, executed: dict[str, str]) -> None:
     """Make the session depend on all that has been imported and is not the project's source."""
     outside: dict[str, list[str]] = {}
     loaded = [(name, _file_of(module)) for name, module in tuple(sys.modules.items())]
     for name, file in {*loaded, *executed.items()}:
         top = name.partition(".")[0]
-        if file is None or top.startswith(_SCAFFOLDING):
+        if file is None or top in _SCAFFOLDING or top.startswith("__editable___"):
             continue
         if is_standard(file):
             outside.setdefault(top, [])
-        elif paths.in_project(file) is None and (
-            "-packages/" in file or paths.source(file) is None
-        ):
+        elif native.in_project(file) is None and native.source(file) is None:
             outside.setdefault(top, []).append(file)
-        elif paths.source(file) is None and file not in profiled:
+        elif native.source(file) is None and file not in profiled:
             # An extension, bare bytecode or a script behind a link counts as a whole.
-            scopes.session.update(scopes.log.dependency("read", key) for key in paths.keys(file))
+            scopes.session.update(scopes.log.dependency("read", key) for key in native.keys(file))
+    native.see_libraries()
+    scopes.flush()
     scopes.log.write("outside", dict(sorted(outside.items())))
 
 
@@ -87,12 +90,12 @@ def _bare_namespaces() -> Iterator[object]:
             yield from vars(folders).get("_path", ())
 
 
-def note_places(scopes: Scopes, paths: Paths) -> None:
+def note_places(scopes: Scopes) -> None:
     """Make the session depend on where imports have looked, apart from the files of modules."""
 
     def depend(kind: str, places: Iterable[object], *, is_own: bool) -> None:
-        for place in filter(None, map(absolute, places)):
-            keys = (key for key in paths.keys(place) if not (is_own and key.startswith("/")))
+        for place in filter(None, (native.absolute(each or ".") for each in places)):
+            keys = (key for key in native.keys(place) if not (is_own and key.startswith("/")))
             scopes.session.update(scopes.log.dependency(kind, key) for key in keys)
 
     archives = getattr(sys.modules.get("zipimport"), "_zip_directory_cache", ())

@@ -2,99 +2,94 @@
 
 from __future__ import annotations
 
-import weakref
+from _weakref import ref
 from collections.abc import Callable
-from types import FrameType
 
-from git_tia.scopes import Scope, Scopes
+from git_tia.native import native
+from git_tia.scopes import Place, Scope, Scopes
 
 # Past this many calls in one test, all the rest of that test counts as filling the cache.
 _PRECISE_CALLS = 300
 # Past this many, it no longer matters which object a method keeps its results in.
 _CALLS_BY_OBJECT = 2000
 _address = object.__hash__
+_class_attribute = type.__getattribute__
 
 
 class Fills:
+    """Each enter_ method gets a number for the call, and returns whether to show it more calls."""
+
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
-        self.shared: dict[int, Scope] = {}  # by code
-        self._kept: dict[tuple[int, int], tuple[Callable[[], object] | None, Scope]] = {}
-        self._calls: dict[int, int] = {}
+        self.shared: dict[Place, Scope] = {}  # by function
+        self._kept: dict[tuple[Place, int], tuple[Callable[[], object] | None, Scope]] = {}
+        self._calls: dict[Place, int] = {}
         self._left_open: dict[object, Scope] = {}
-        self._pooled: set[int] = set()  # methods whose objects have been lumped together
-        self.resting: set[int] = set()  # code whose start and end this test need not see again
+        self._pooled: set[Place] = set()  # methods whose objects have been lumped together
 
-    def _is_precise(self, code: int) -> bool:
-        calls = self._calls[code] = self._calls.get(code, 0) + 1
+    def _is_precise(self, function: Place) -> bool:
+        calls = self._calls[function] = self._calls.get(function, 0) + 1
         return calls <= _PRECISE_CALLS
 
-    def _leave_open(self, scope: Scope, frame: FrameType) -> None:
-        if _address(scope) not in self._left_open:
-            self._left_open[_address(scope)] = scope
-            self._scopes.stand_ins[_address(scope)] = frame.f_code
-            self._scopes.enter(_address(scope), scope)
+    def _leave_open(self, scope: Scope) -> None:
+        owner = "left open", _address(scope)
+        if owner not in self._left_open:
+            self._left_open[owner] = scope
+            self._scopes.enter(owner, scope)
 
-    def enter_shared(self, code: int, frame: FrameType) -> bool:
-        """Return whether further calls need to be seen."""
-        scope = self.shared.setdefault(code, set())
-        if self._is_precise(code):
-            self._scopes.enter(frame, scope)
+    def _is_left_open(self, scope: Scope) -> bool:
+        return ("left open", _address(scope)) in self._left_open
+
+    def enter_shared(self, function: Place, call: int, _argument: object) -> bool:
+        scope = self.shared.setdefault(function, set())
+        if self._is_precise(function):
+            self._scopes.enter(call, scope)
             return True
-        return self._rest(code, frame, scope)
-
-    def _rest(self, code: int, frame: FrameType, scope: Scope) -> bool:
-        self._leave_open(scope, frame)
-        # An outer call that has a scope of its own must still be seen to end.
-        if code not in self.resting and not any(
-            type(owner) is FrameType and owner.f_code is frame.f_code
-            for owner in tuple(self._scopes.open)
-        ):
-            self.resting.add(code)
+        self._leave_open(scope)
         return False
 
-    def _pool(self, code: int, frame: FrameType) -> bool:
+    def _pool(self, function: Place) -> bool:
         """This test may meet any of the method's objects, and later callers any that it fills."""
-        self._pooled.add(code)
-        scope = self.shared.setdefault(code, set())
-        if _address(scope) not in self._left_open:
+        self._pooled.add(function)
+        scope = self.shared.setdefault(function, set())
+        if not self._is_left_open(scope):
             for (method, _), (_, kept) in tuple(self._kept.items()):
-                if method == code:
+                if method == function:
                     scope.update(kept.copy())
-        return self._rest(code, frame, scope)
+        self._leave_open(scope)
+        return False
 
-    def enter_own(self, code: int, frame: FrameType, name: str) -> bool:
+    def enter_own(self, function: Place, call: int, owner: object) -> bool:
         """A method that keeps results in its object passes them on only through that object."""
-        is_precise = self._is_precise(code)
-        if self._calls[code] > _CALLS_BY_OBJECT:
-            return self._pool(code, frame)
-        owner = frame.f_locals.get(name)
-        key = code, _address(owner)
+        if owner is None:
+            return self.enter_shared(function, call, None)
+        is_precise = self._is_precise(function)
+        if self._calls[function] > _CALLS_BY_OBJECT:
+            return self._pool(function)
+        key = function, _address(owner)
         reference, scope = self._kept.get(key, (None, None))
         if scope is None or (reference is not None and reference() is not owner):
-            scope = set() if is_precise else self._left_open.setdefault(("rest", code), set())
-            has_references = getattr(type(owner), "__weakrefoffset__", 0)
-            self._kept[key] = weakref.ref(owner) if has_references else None, scope
-        elif is_precise or _address(scope) not in self._left_open:
-            self._scopes.share(scope.copy())
+            scope = set() if is_precise else self._left_open.setdefault(("rest", function), set())
+            has_references = _class_attribute(type(owner), "__weakrefoffset__")
+            self._kept[key] = ref(owner) if has_references else None, scope
+        elif scope and (is_precise or not self._is_left_open(scope)):
+            self._scopes.share(scope.copy(), native.statement())
         if is_precise:
-            self._scopes.enter(frame, scope)
+            self._scopes.enter(call, scope)
         else:
-            self._leave_open(scope, frame)
+            self._leave_open(scope)
         return True
 
     def has_filled_for(self, path: str) -> bool:
         """Whether this test ran a function of that file that is known to fill a shared cache."""
         known = (self.shared.keys() & self._calls) - self._pooled
-        return any(self._scopes.places[code][1] == path for code in known)
+        return any(file == path for file, _ in known)
 
     def end_test(self) -> None:
         for owner in tuple(self._left_open):
             self._scopes.leave(owner)
         self._left_open.clear()
-        self._scopes.stand_ins.clear()
         self._calls.clear()
-        self.resting.clear()
 
     def forget_dead(self) -> None:
         for key, (reference, _) in tuple(self._kept.items()):

@@ -8,8 +8,8 @@ from typing import Any
 
 import pytest
 
-from git_tia.callers import LIBRARY
 from git_tia.growth import Growth
+from git_tia.native import LIBRARY, native
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
 
@@ -56,7 +56,7 @@ class Fixtures:
     def _watch_value(self, definition: Any, shared: Shared) -> None:
         function = inspect.unwrap(definition.func)
         code = getattr(function, "__code__", None)
-        path = self._recorder.paths.source(code.co_filename) if code else None
+        path = native.source(code.co_filename) if code else None
         if path and definition.cached_result:
             owner = path, function.__qualname__.partition(".")[0]
             self._growth.watch_fixture(shared, definition.cached_result[0], owner)
@@ -84,7 +84,7 @@ class Fixtures:
                 scope.add(shared.number)
                 shared.users.append(test_id)
             code = getattr(getattr(definition, "func", None), "__code__", None)
-            if code and self._recorder.callers.kind_of(code.co_filename) is LIBRARY:
+            if code and native.owner_of(code.co_filename) == LIBRARY:
                 scope.add(dependency("library", ""))
 
     def write(self) -> None:

@@ -6,18 +6,20 @@ then depend on what that test ran. This catches the caches that no outline shows
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from threading import local
-from types import FunctionType, MappingProxyType, ModuleType, SimpleNamespace
+from types import FunctionType, GetSetDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
-from git_tia.codes import FILLS_SHARED, Codes, identity, module_of
+from git_tia.codes import Codes, identity, module_of
 from git_tia.leftovers import Global, Leftovers
+from git_tia.native import native
 from git_tia.scopes import Scope
 
 _CONTAINERS = (dict, list, set)
-_attribute = object.__getattribute__
+_PARTS = 2  # how far attributes are followed
+_INERT = (str, int, type(None), bool, ModuleType, GetSetDescriptorType)
 _class_attribute = type.__getattribute__
 
 # What Python and pytest themselves keep in modules and classes, as when one is copied or warns.
@@ -38,65 +40,83 @@ _BOOKKEEPING = frozenset(
 
 
 class Watched:
-    """Containers, each with the global that it was found under."""
+    """Containers, each with the global that it was found under. None of them is kept alive."""
 
-    def __init__(self) -> None:
-        self.containers: list[Sized] = []
-        self.owners: list[Global] = []
-        self.sizes: list[int] = []
+    def __init__(self, group: int) -> None:
+        self.group = group
+        self.owners: dict[int, Global] = {}  # by step
+        self.first_steps: dict[int, int] = {}  # by identity
 
-    def add(self, container: Sized, owner: Global) -> None:
-        self.containers.append(container)
-        self.owners.append(owner)
-        self.sizes.append(len(container))
-
-    def take_changed(self) -> list[tuple[Sized, Global]]:
-        before, self.sizes = self.sizes, list(map(len, self.containers))
-        if before == self.sizes:
-            return []
-        rows = zip(self.containers, self.owners, before, self.sizes, strict=False)
-        return [(container, owner) for container, owner, old, new in rows if old != new]
+    def take_changed(self) -> list[Global]:
+        return [
+            self.owners[step]
+            for step in native.take_resized(self.group)
+            if not _is_bookkeeping(native.held(self.group, step))
+        ]
 
 
 class Growth:
     def __init__(self, codes: Codes, test_files: Mapping[str, object]) -> None:
         self._codes, self._test_files = codes, test_files
-        self._seen: set[int] = set()
-        self._common = Watched()
+        self._common = Watched(0)
         self._by_test_file: dict[str, Watched] = {}  # what only that file's tests use
-        self._by_fixture: dict[object, Watched] = {}
-        self._changed_before_teardown: list[tuple[Sized, Global]] = []
+        # A fixture's value lives until its teardown anyway. These have its containers' sizes.
+        self._by_fixture: dict[object, tuple[Global, list[Any], list[int]]] = {}
+        self._changed_before_teardown: list[Global] = []
         self.grown: dict[Global, Scope] = {}
         self.leftovers = Leftovers()
 
     def _is_own(self, kind: type) -> bool:
         return module_of(kind) in self._codes.modules
 
-    def _containers_in(self, value: Any, depth: int, seen: set[int]) -> Iterator[Sized]:
+    def _parts_of(self, value: Any) -> dict[Any, Any] | None:
         """None of this may run the project's code, as isinstance() or len() of a subclass can."""
         kind = type(value)
-        is_class = issubclass(kind, type)
-        has_parts = depth and (kind is SimpleNamespace or self._is_own(value if is_class else kind))
-        if (
-            not (has_parts or kind in _CONTAINERS or issubclass(kind, dict))
-            or identity(value) in seen
-        ):
+        if kind is SimpleNamespace or self._is_own(value if issubclass(kind, type) else kind):
+            return native.own_dict(value)
+        return None
+
+    def _containers_in(self, value: Any, depth: int, seen: set[int]) -> Iterator[Any]:
+        if identity(value) in seen:
             return
         seen.add(identity(value))
-        if kind in _CONTAINERS:
+        if _is_container(value):
             yield value
-        elif issubclass(kind, dict):
-            yield dict.keys(value)
-        if not has_parts:
-            return
-        try:
-            parts = (_class_attribute if is_class else _attribute)(value, "__dict__")
-        except AttributeError:
-            return
-        yield parts
-        for name, part in tuple(parts.items()):
-            if type(name) is str and name not in _BOOKKEEPING:
+        parts = self._parts_of(value) if depth else None
+        if parts is not None:
+            yield parts
+            for _, part in _named(parts):
                 yield from self._containers_in(part, depth - 1, seen)
+
+    def _watch(
+        self, watched: Watched, parent: int, name: str, value: Any, owner: Global, depth: int
+    ) -> None:
+        is_container = _is_container(value)
+        parts = self._parts_of(value) if depth and type(value) not in _CONTAINERS else None
+        if parts is None and not is_container:
+            return
+        group, key = watched.group, identity(value)
+        first = watched.first_steps.get(key, -1)
+        common = self._common.first_steps.get(key, -1) if group else -1
+        if common >= 0 and native.held(0, common) is value:
+            return
+        if first >= 0 and native.held(group, first) is value:
+            # It is still to be found if the first of its names is rebound.
+            if is_container:
+                watched.owners[native.hold(group, parent, name, value, True, first)] = owner
+            return
+        step = watched.first_steps[key] = native.hold(group, parent, name, value, is_container, -1)
+        if is_container:
+            self._add(watched, step, value, owner)
+        if parts is not None:
+            inner = native.hold(group, step, None, parts, True, -1)
+            self._add(watched, inner, parts, owner)
+            for attribute, part in _named(parts):
+                self._watch(watched, inner, attribute, part, owner, depth - 1)
+
+    def _add(self, watched: Watched, step: int, container: object, owner: Global) -> None:
+        watched.owners[step] = owner
+        self.leftovers.watch_container(watched.group, step, container, owner)
 
     def _is_opaque(self, value: Any) -> bool:
         """Whether it keeps state elsewhere than in a container or a dictionary of attributes."""
@@ -111,35 +131,42 @@ class Growth:
     def _may_fill_unseen(self, namespace: dict[str, Any]) -> bool:
         lookup = namespace.get("__getattr__")
         if type(lookup) is FunctionType:
-            return self._codes.roles.get(identity(lookup.__code__)) != FILLS_SHARED
+            return not self._codes.fills_shared(lookup.__code__)
         return lookup is not None
 
     def _watch_module(self, path: str, namespace: dict[str, Any]) -> None:
-        is_tests = path in self._test_files
-        watched = self._by_test_file.setdefault(path, Watched()) if is_tests else self._common
-        found = [(namespace, "__getattr__")] if self._may_fill_unseen(namespace) else []
-        for name, value in tuple(namespace.items()):
-            if type(name) is str and name not in _BOOKKEEPING and type(value) is not ModuleType:
-                found += [(each, name) for each in self._containers_in(value, 2, self._seen)]  # type: ignore[misc]
-                if self._is_opaque(value):
-                    self.leftovers.watch_opaque(value, (path, name))
-        for container, name in found:
-            watched.add(container, (path, name))
-            self.leftovers.watch_container(container, (path, name))
+        watched = self._common
+        if path in self._test_files:
+            watched = self._by_test_file.setdefault(path, Watched(1 + len(self._by_test_file)))
+        may_fill = self._may_fill_unseen(namespace)
+        root = native.hold(watched.group, -1, None, namespace, may_fill, -1)
+        if may_fill:
+            self._add(watched, root, namespace, (path, "__getattr__"))
+        for name, value in _named(namespace):
+            self._watch(watched, root, name, value, (path, name), _PARTS)
+            if self._is_opaque(value):
+                self.leftovers.watch_opaque(namespace, (path, name))
         self.leftovers.watch_globals(path, namespace)
 
     def watch_fixture(self, setup: object, value: object, owner: Global) -> None:
         """A bare container is there to hand things on. The caches of an object show in its code."""
-        containers = list(self._containers_in(value, 2, set()))
+        containers = list(self._containers_in(value, _PARTS, set()))
         self.leftovers.watch_fixture(setup, containers, owner)
-        if not self._is_own(type(value)):
-            watched = self._by_fixture[setup] = Watched()
-            for container in containers:
-                watched.add(container, owner)
+        if containers and not self._is_own(type(value)):
+            self._by_fixture[setup] = owner, containers, list(map(_size, containers))
+
+    def _take_changed(self, setup: object) -> list[Global]:
+        owner, containers, before = self._by_fixture[setup]
+        sizes = list(map(_size, containers))
+        self._by_fixture[setup] = owner, containers, sizes
+        rows = zip(containers, before, sizes, strict=True)
+        return [owner for each, old, new in rows if old != new and not _is_bookkeeping(each)]
 
     def end_fixture(self, setup: object) -> None:
         self.leftovers.end_fixture(setup)
-        self._changed_before_teardown += self._by_fixture.pop(setup, Watched()).take_changed()
+        if setup in self._by_fixture:
+            self._changed_before_teardown += self._take_changed(setup)
+            del self._by_fixture[setup]
 
     def begin_test(self) -> None:
         """Modules come in the order that their imports ended, so a name's own comes first."""
@@ -151,23 +178,38 @@ class Growth:
 
     def end_test(self, path: str, scope: Scope, *, has_failed: bool) -> None:
         changed, self._changed_before_teardown = self._changed_before_teardown, []
-        for watched in self._common, *self._by_fixture.values():
-            changed += watched.take_changed()
+        changed += self._common.take_changed()
+        for setup in tuple(self._by_fixture):
+            changed += self._take_changed(setup)
         if path in self._by_test_file:
             changed += self._by_test_file[path].take_changed()
-        for container, owner in changed:
-            if _is_bookkeeping(container):
-                continue
+        for owner in changed:
             if not has_failed:
                 self.leftovers.changed.add(owner)
             if not self._codes.fills.has_filled_for(owner[0]):
                 self.grown.setdefault(owner, set()).update(scope)
 
 
+def _is_container(value: object) -> bool:
+    return type(value) in _CONTAINERS or issubclass(type(value), dict)
+
+
+def _size(container: Any) -> int:
+    return dict.__len__(container) if issubclass(type(container), dict) else len(container)
+
+
+def _named(namespace: dict[Any, Any]) -> list[tuple[str, Any]]:
+    """The items that can hold state."""
+    return [
+        (name, value)
+        for name, value in tuple(dict.items(namespace))
+        if type(value) not in _INERT and type(name) is str and name not in _BOOKKEEPING
+    ]
+
+
 def _is_bookkeeping(container: Any) -> bool:
-    if type(container) is not MappingProxyType and not (
-        type(container) is dict and "__name__" in container
-    ):
+    """Whether that is all that a module or a class has grown by."""
+    if type(container) is not dict or not ("__name__" in container or "__module__" in container):
         return False
     newest = next(reversed(container), "")
     return type(newest) is str and newest in _BOOKKEEPING

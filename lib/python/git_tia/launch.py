@@ -12,7 +12,8 @@ import pytest
 
 from git_tia import environment, precedence
 from git_tia.log import Log
-from git_tia.recorder import Recorder
+from git_tia.native import Blind
+from git_tia.recorder import Recorder, start_library
 from git_tia.selection import Selection
 from git_tia.session import Session
 from git_tia.skips import Skips
@@ -58,7 +59,10 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     log.flush()
     if job.get("probe"):
         os._exit(0)
-    recorder = Recorder(job["root"], log, job["fillers"])
+    Blind.root = job["root"]
+    packages = os.path.dirname(os.path.dirname(pytest.__file__))
+    start_library(job["root"], packages, os.environ["GIT_TIA_BYTECODE"])
+    recorder = Recorder(log, job["fillers"])
 
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         session = Session(recorder)

@@ -3,38 +3,19 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from contextvars import ContextVar
 from threading import local
-from types import FunctionType, MappingProxyType
+from types import FunctionType
 from typing import Any
 
 from git_tia.codes import identity
+from git_tia.native import native
 
 Global = tuple[str, str]  # a path and a name
+Contents = tuple[int, int]  # a size and a digest
 
 _NESTING = 3
-_MAX_SIZE_TO_ENTER = 1000
-
-
-def _contents(container: Any, depth: int, seen: set[int]) -> int:
-    """Stands for the very objects that are in it, without keeping them alive."""
-    if type(container) is list:
-        parts = container.copy()
-        whole = hash(tuple(map(identity, parts)))
-    elif type(container) in (dict, MappingProxyType):
-        # Removing an item and putting it back changes the order of the others.
-        items = container.copy()
-        parts = items.values()
-        whole = hash(frozenset(zip(map(identity, items), map(identity, parts), strict=True)))
-    else:
-        return sum(map(identity, container))
-    for part in parts if depth and len(parts) <= _MAX_SIZE_TO_ENTER else ():
-        kind = type(part)
-        if (kind is dict or kind is list or kind is set) and identity(part) not in seen:
-            seen.add(identity(part))
-            whole += _contents(part, depth - 1, seen)
-    return whole
 
 
 def _hidden_parts(value: Any) -> list[object]:
@@ -46,46 +27,47 @@ def _hidden_parts(value: Any) -> list[object]:
     return [vars(value)] if type(value) is local else gc.get_referents(value)
 
 
-class Snapshot:
-    def __init__(self, container: Sized, owner: Global) -> None:
-        self.container, self.owner = container, owner
-        self.size = len(container)
-        self._contents = _contents(container, _NESTING, set())
-
-    def differs(self) -> bool:
-        return _contents(self.container, _NESTING, set()) != self._contents
+def _hidden_contents(namespace: dict[str, Any], name: str) -> Contents:
+    return native.contents(_hidden_parts(namespace.get(name)), _NESTING)
 
 
 class Leftovers:
     def __init__(self) -> None:
         self.changed: set[Global] = set()  # by a passing test, even if a later one undid that
-        self._containers: list[Snapshot] = []
-        self._opaque: list[tuple[object, int, Global]] = []
-        self._fixtures: dict[object, list[Snapshot]] = {}
+        self._containers: list[tuple[int, int, Contents, Global]] = []  # by group and step
+        self._opaque: list[tuple[dict[str, Any], Contents, Global]] = []
+        self._fixtures: dict[object, list[tuple[object, Contents, Global]]] = {}
         self._modules: list[tuple[str, dict[str, Any], dict[str, int]]] = []
 
-    def watch_container(self, container: Sized, owner: Global) -> None:
-        self._containers.append(Snapshot(container, owner))
+    def watch_container(self, group: int, step: int, container: object, owner: Global) -> None:
+        self._containers.append((group, step, native.contents(container, _NESTING), owner))
 
-    def watch_opaque(self, value: object, owner: Global) -> None:
-        self._opaque.append((value, _contents(_hidden_parts(value), _NESTING, set()), owner))
+    def watch_opaque(self, namespace: dict[str, Any], owner: Global) -> None:
+        self._opaque.append((namespace, _hidden_contents(namespace, owner[1]), owner))
 
     def watch_globals(self, path: str, namespace: dict[str, Any]) -> None:
         identities = {name: identity(value) for name, value in namespace.copy().items()}
         self._modules.append((path, namespace, identities))
 
-    def watch_fixture(self, setup: object, containers: Iterable[Sized], owner: Global) -> None:
-        self._fixtures[setup] = [Snapshot(container, owner) for container in containers]
+    def watch_fixture(self, setup: object, containers: Iterable[object], owner: Global) -> None:
+        self._fixtures[setup] = [
+            (each, native.contents(each, _NESTING), owner) for each in containers
+        ]
 
     def end_fixture(self, setup: object) -> None:
-        self.changed.update(each.owner for each in self._fixtures.pop(setup, ()) if each.differs())
+        for container, first, owner in self._fixtures.pop(setup, ()):
+            if native.contents(container, _NESTING) != first:
+                self.changed.add(owner)
+
+    def _refilled(self) -> Iterable[Global]:
+        """A change of size has been noticed after the test that made it."""
+        for group, step, first, owner in self._containers:
+            container = native.held(group, step)
+            now = first if container is None else native.contents(container, _NESTING)
+            if now != first and now[0] == first[0]:
+                yield owner
 
     def find(self) -> set[Global]:
-        refilled = {
-            each.owner
-            for each in self._containers
-            if len(each.container) == each.size and each.differs()
-        }
         rebound = {
             (path, name)
             for path, namespace, identities in self._modules
@@ -94,7 +76,7 @@ class Leftovers:
         }
         altered = {
             owner
-            for value, first, owner in self._opaque
-            if _contents(_hidden_parts(value), _NESTING, set()) != first
+            for namespace, first, owner in self._opaque
+            if _hidden_contents(namespace, owner[1]) != first
         }
-        return self.changed | refilled | rebound | altered
+        return self.changed.union(self._refilled(), rebound, altered)

@@ -3,30 +3,37 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
+from _json import encode_basestring, make_encoder
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-# Tests replace these, with mocks or fake file systems.
+from git_tia.native import native
+
+# The module json is slow to import, and calls what tests replace.
+_encode = make_encoder(None, repr, encode_basestring, None, ":", ",", False, False, True)  # type: ignore[arg-type,unused-ignore]
+# Tests replace these too, with mocks or fake file systems.
 _open, _write, _close = os.open, os.write, os.close
 _BUFFERED_LINES = 2000
 
 
 class Log:
-    def __init__(self, path: str, *, is_child: bool = False) -> None:
-        self.restart(path, is_child=is_child)
+    def __init__(self, path: str | None) -> None:
+        self.restart(path)
 
-    def restart(self, path: str, *, is_child: bool) -> None:
-        """A child may be killed at any time, so its lines go out at once."""
-        self.path = path
-        self.is_child = is_child
+    def restart(self, path: str | None = None) -> None:
+        """A child has no path: it may be killed at any time, so the library writes at once."""
+        self._path = path or ""
+        self.is_child = path is None
         self._lines: list[str] = []
         self._numbers: dict[tuple[str, str, int], int] = {}
         self._lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
 
     def write(self, *record: object) -> None:
-        self._lines.append(_encode(record) + "\n")
-        if self.is_child or len(self._lines) > _BUFFERED_LINES:
+        line = "".join(_encode(record, 0)) + "\n"
+        if self.is_child:
+            native.write_log(line.encode("utf-8", "replace"))
+            return
+        self._lines.append(line)
+        if len(self._lines) > _BUFFERED_LINES:
             self.flush()
 
     def flush(self) -> None:
@@ -35,7 +42,7 @@ class Log:
             count = len(self._lines)
             data = "".join(self._lines[:count]).encode("utf-8", "replace")
             try:
-                file = _open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+                file = _open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
                 try:
                     while data:
                         data = data[_write(file, data) :]

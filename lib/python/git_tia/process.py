@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import os
 import sys
 from collections.abc import Container, Iterator
@@ -12,7 +11,9 @@ from logging import WARNING, Logger, root
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from git_tia.codes import module_of
+from git_tia.codes import identity, module_of
+
+Replaced = tuple[str, Any, type]  # a name, its value, and the type of the first one
 
 _AUDIBLE = range(WARNING + 1)
 _CODE = (BuiltinFunctionType, FunctionType, ModuleType)
@@ -58,23 +59,48 @@ def _maker_of(value: Any) -> str:
     return module_of(value if issubclass(type(value), type) else type(value))
 
 
+class _Snapshot:
+    """Which objects a namespace had, and of what types. It keeps none of them alive."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        items = namespace.copy()
+        self._names = tuple(items)
+        self._identities = tuple(map(identity, items.values()))
+        self._types = tuple(map(type, items.values()))
+
+    def replaced(self, namespace: dict[str, Any], *, or_added: bool = False) -> list[Replaced]:
+        items = namespace.copy()
+        if tuple(map(identity, items.values())) == self._identities:
+            return []
+        rows = zip(self._names, self._identities, self._types, strict=True)
+        found = [
+            (name, items.get(name), kind)
+            for name, first, kind in rows
+            if identity(items.get(name)) != first
+        ]
+        added = items.keys() - self._names if or_added else ()
+        return found + [(name, items[name], type(None)) for name in added]
+
+
 class Process:
     def __init__(self, own_modules: Container[str]) -> None:
         self._own_modules = own_modules
         self._changed: set[str] = set()
         self._settings = _settings()
-        self._variables = _variables.copy()
+        self._variables = dict(_variables.items())
         self._patches = _started_patches()
-        self._modules = sys.modules.copy()
+        self._modules = _Snapshot(sys.modules)
         self._libraries = [
-            (name, vars(module), vars(module).copy())
-            for name, module in self._modules.items()
+            (name, vars(module), _Snapshot(vars(module)))
+            for name, module in tuple(sys.modules.items())
             if type(module) is ModuleType and name not in own_modules
         ]
 
     def end_test(self, *, has_failed: bool) -> None:
         """A test that failed may not have come to its cleanup."""
-        settings, variables = _settings(), _variables.copy()
+        settings, variables = _settings(), self._variables
+        if variables != _variables:
+            variables = dict(_variables.items())
         if not has_failed and (settings, variables) != (self._settings, self._variables):
             self._changed.update(name for name, _ in settings.items() ^ self._settings.items())
             self._changed.update(
@@ -82,25 +108,22 @@ class Process:
             )
         self._settings, self._variables = settings, variables
 
-    def _is_stand_in(self, value: Any, original: object, owner: str) -> bool:
+    def _is_stand_in(self, value: Any, original: type, owner: str) -> bool:
         """Libraries rebind their own globals all the time, but seldom to another's code."""
         maker = _maker_of(value)
         if maker in self._own_modules or maker in ("mock.mock", "unittest.mock"):
             return True
-        is_code = type(original) in _CODE or issubclass(type(original), type)
+        is_code = original in _CODE or issubclass(original, type)
         return is_code and maker.partition(".")[0] not in (owner.partition(".")[0], "_pytest")
 
     def _patched(self) -> Iterator[str]:
         for module, namespace, first in self._libraries:
-            if not all(map(operator.is_, namespace.copy().values(), first.values())):
-                for name, value in first.items():
-                    now = namespace.get(name)
-                    if now is not value and self._is_stand_in(now, value, module):
-                        yield f"{module}.{name}"
-        for name, value in sys.modules.copy().items():
-            original = self._modules.get(name)
-            is_new = value is not original and name not in self._own_modules
-            if is_new and self._is_stand_in(value, original, name):
+            for name, value, original in first.replaced(namespace):
+                if self._is_stand_in(value, original, module):
+                    yield f"{module}.{name}"
+        for name, value, original in self._modules.replaced(sys.modules, or_added=True):
+            is_there = name in sys.modules and name not in self._own_modules
+            if is_there and self._is_stand_in(value, original, name):
                 yield f"the module {name}"
         for patch in _started_patches():
             if patch not in self._patches:

@@ -1,31 +1,24 @@
-"""Puts all the observers in place in this process."""
+"""Connects the native recorder to the Python that decides what its events mean."""
 
 from __future__ import annotations
 
 import builtins
-import functools
 import gc
 import os
 import sys
 from collections.abc import Callable
+from sys import _getframe
 from types import CodeType, FunctionType
 from typing import Any
 
-from git_tia import bytecode, environment, unseen, variables
-from git_tia.callers import AGENT, LIBRARY, Callers
-from git_tia.children import Children
-from git_tia.codes import Codes, module_of, names_in
+from git_tia import bytecode, environment, subscripts
+from git_tia.codes import Codes, module_of
 from git_tia.cython import Cython
-from git_tia.files import Files
 from git_tia.imports import Imports
 from git_tia.log import Log
-from git_tia.paths import Paths, absolute
+from git_tia.native import LATER_TESTS, OWN, is_loaded, native
+from git_tia.paths import STDLIB, installed_folders
 from git_tia.scopes import Scopes
-
-if sys.version_info >= (3, 12):
-    from git_tia.monitoring import Monitoring
-else:
-    from git_tia.tracing import Tracing
 
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 # What these generate names only the fields of the class that it is for.
@@ -34,41 +27,64 @@ _MARK_EXPRESSION = "<pytest match expression>"  # -k and -m, which pytest runs f
 _access = os.access
 
 
+def start_library(root: str = "", packages: str = "", bytecode: str = "") -> None:
+    """`packages` is the folder that pytest is in. A child learns all of this from its run."""
+    installed = "\n".join(installed_folders(root) if root else ())
+    native.start(*map(os.fsencode, (STDLIB, packages, installed, sys.prefix, bytecode)))
+
+
+def _keep_own_builtins() -> None:
+    """Tests patch len() and the like. A global of the same name comes first."""
+    for name, module in tuple(sys.modules.items()):
+        if name.startswith("git_tia."):
+            vars(module).update(vars(builtins) | vars(module))
+
+
+def _after_source_lines(_call: int, filename: object, _lines: object, _has_failed: bool) -> None:
+    """Only the first reader of a file opens it."""
+    if type(filename) is str and not filename.startswith("<"):
+        native.read_file(filename, 1)
+
+
 class Recorder:
-    def __init__(self, root: str, log: Log, fillers: dict[str, dict[str, str]]) -> None:
+    def __init__(self, log: Log, fillers: dict[str, dict[str, str]]) -> None:
         self.log = log
-        self.paths = Paths(root, os.path.dirname(log.path))
-        self.callers = Callers(self.paths, is_nested=log.is_child)
         self.scopes = Scopes(log)
         self.codes = Codes(self.scopes, fillers)
         self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
-        Imports(self.codes, self.paths, self.callers)
-        variables.watch(self.scopes, self.callers)
-        self._watch_dir()
-        self.children = Children(root, self.scopes, self.paths, self.callers)
-        handlers: dict[str, Callable[[tuple[Any, ...]], None]] = {
-            "exec": self._on_exec,
-            "function.__new__": self._on_new_code,
-            "object.__setattr__": self._on_new_code,
-            **Files(self.scopes, self.paths, self.callers).audited(),
-            **self.children.audited(),
-            **unseen.audited(self.scopes, self.callers),
-            **Cython(self.codes, self.paths).audited(),
+        self._spies: dict[str, tuple[str, Callable[..., None]]] = {}  # by file
+        os.register_at_fork(after_in_child=self.scopes.become_child)
+        if is_loaded:
+            self._connect()
+
+    def _connect(self) -> None:
+        _keep_own_builtins()
+        imports = Imports(self.codes)
+        subscripts.keep_visible()
+        plugin = {
+            "is_probe": self.codes.is_probe,
+            "on_dir": self._on_dir,
+            "on_exec": self._on_exec,
+            "on_extension": Cython(self.scopes).on_extension,
+            "on_failed_import": imports.on_failure,
+            "on_import": imports.on_import,
+            "on_new_code": self._on_new_code,
+            "packages": self.codes.packages,
+            "started": self.codes.started,
         }
-        if sys.version_info >= (3, 12):
-            self.is_watching = Monitoring(self.codes).is_watching
-        else:
-            tracing = Tracing(self.codes, self.paths)
-            self.is_watching = tracing.is_watching
-            handlers["sys.settrace"] = tracing.before_settrace
-            handlers["sys.setprofile"] = tracing.before_setprofile
-        self._adopt_early_modules()
+        if native.connect(plugin):
+            imports.start()
+            self._spy_on("importlib.util", "find_spec", imports.after_search)
+            self._spy_on("linecache", "getlines", _after_source_lines)
+            self._adopt_early_modules()
 
-        def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers:
-                handlers[event](arguments)
-
-        sys.addaudithook(audit)
+    def _spy_on(self, module: str, function: str, after: Callable[..., None]) -> None:
+        """The module is of the standard library, and may be imported later, or again."""
+        for filename in f"<frozen {module}>", f"{STDLIB}{module.replace('.', '/')}.py":
+            self._spies[filename] = function, after
+        code = getattr(getattr(sys.modules.get(module), function, None), "__code__", None)
+        if code:
+            native.spy(code, None, after)
 
     def _adopt_early_modules(self) -> None:
         """
@@ -77,7 +93,7 @@ class Recorder:
         """
         paths: dict[str, str] = {}
         for file, namespace in environment.loaded_globals():
-            path = None if "-packages/" in file else self.paths.source(file)
+            path = native.source(file)
             if path:
                 paths[file] = path
                 self.scopes.session.add(self.log.dependency("read", path))
@@ -87,61 +103,48 @@ class Recorder:
                 self.codes.add(each.__code__, paths[each.__code__.co_filename])
 
     def note_modules(self) -> None:
-        environment.note_modules(self.scopes, self.paths, self._executed)
+        environment.note_modules(self.scopes, self._executed)
 
-    def _watch_dir(self) -> None:
-        """A library that lists an object's members can reach them without spelling their names."""
-        real, modules = builtins.dir, self.codes.modules
+    def _on_dir(self, value: Any) -> None:
+        """A library has listed the members of something."""
+        kind = value if issubclass(type(value), type) else type(value)
+        if module_of(kind) in self.codes.modules:
+            native.see("mention", "dir")
 
-        def dir(*arguments: Any) -> list[str]:
-            if not arguments:
-                return sorted(sys._getframe(1).f_locals)
-            kind = arguments[0] if issubclass(type(arguments[0]), type) else type(arguments[0])
-            if module_of(kind) in modules and self.callers.find(1).kind in (AGENT, LIBRARY):
-                self.scopes.add("mention", "dir")
-            return real(*arguments)
-
-        builtins.dir = functools.wraps(real)(dir)
-
-    def _on_new_code(self, arguments: tuple[Any, ...]) -> None:
-        """A decorator may give a function an altered copy of its code."""
-        code = arguments[-1]
-        path = self.paths.source(code.co_filename) if type(code) is CodeType else None
+    def _on_new_code(self, code: CodeType) -> None:
+        path = native.source(code.co_filename)
         if path:
             self.codes.add(code, path)
-
-    def _note_names(self, code: CodeType, *, only_quoted: bool = False) -> list[int]:
-        """Code from a string, a doctest or a template has no outline to show its names."""
-        names = sorted(set(names_in(code, only_quoted=only_quoted)))
-        return [self.scopes.add("mention", name) for name in names]
 
     def _on_other_module(self, code: CodeType, filename: str, namespace: dict[str, Any]) -> None:
         if "__file__" in namespace:
             filename = self._executed[namespace["__name__"]] = namespace["__file__"]
-        file = None if str(filename).startswith("<") else absolute(filename)
-        if file and self.paths.is_created(file):
-            self._note_names(code)
-        elif file and self.paths.in_project(file) is not None:
+        file = None if str(filename).startswith("<") else native.absolute(filename)
+        if file and native.is_made(file):
+            native.see_names(code)
+        elif file and native.in_project(file) is not None:
             # Such as a script without a suffix, bare bytecode, or a member of an archive.
-            self.scopes.lasting.update(self._note_names(code))
+            native.see_names(code, LATER_TESTS)
 
-    def _on_exec(self, arguments: tuple[Any, ...]) -> None:
-        code = arguments[0]
-        if type(code) is not CodeType:
-            return
+    def _on_exec(self, code: CodeType) -> None:
         filename = code.co_filename
         if filename == _MARK_EXPRESSION:
             return
-        caller = sys._getframe(1).f_back
+        if filename in self._spies:
+            function, after = self._spies[filename]
+            for constant in code.co_consts:
+                if type(constant) is CodeType and constant.co_name == function:
+                    native.spy(constant, None, after)
+        caller = _getframe().f_back
         executor = caller.f_globals.get("__name__") if caller else None
         if caller and executor == "_pytest.assertion.rewrite":
             # pytest's cached bytecode keeps its old file name when a checkout is moved or copied.
             filename = caller.f_locals["module"].__spec__.origin
-        path = self.paths.source(filename)
-        if path is not None and _access(filename, os.F_OK):
+        path = native.source(filename)
+        if path is not None and _access(filename, 0):
             self.codes.add(code, path)
-            link = self.paths.link_to(filename, path)
-            if link:
+            link = native.in_project(filename)
+            if link and link != path:
                 self.scopes.session.add(self.log.dependency("read", link))
             if caller and executor in _IMPORTERS:
                 if bytecode.is_stale(filename, bytecode.cache_used_by(caller)):
@@ -154,5 +157,5 @@ class Recorder:
             # What a template looks up is quoted in its code; the other names are Jinja's own.
             is_template = executor == "jinja2.environment"
             if is_template:
-                self.codes.add_template(code)
-            self._note_names(code, only_quoted=is_template)
+                native.watch(code)
+            native.see_names(code, OWN, is_template)

@@ -14,12 +14,12 @@ from typing import Any
 import _pytest.config
 import pytest
 
-from git_tia.codes import TEMPLATE, identity
+from git_tia.codes import TEMPLATE
 from git_tia.environment import note_places
 from git_tia.fixtures import Fixtures
 from git_tia.growth import Growth
 from git_tia.ids import Ids
-from git_tia.paths import resolve
+from git_tia.native import native
 from git_tia.process import Process
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
@@ -56,14 +56,14 @@ class Session:
         real = _pytest.config.get_config
 
         def get_config(*arguments: Any, **options: Any) -> pytest.Config:
-            self._recorder.callers.is_nested = True
+            native.set_nested(True)
             return real(*arguments, **options)
 
         _pytest.config.get_config = get_config
 
     def path_of(self, file: Path) -> str | None:
         if file not in self._paths:
-            self._paths[file] = self._recorder.paths.in_project(resolve(str(file)))
+            self._paths[file] = native.in_project(os.path.realpath(file))
         return self._paths[file]
 
     def own_code(self, item: pytest.Item) -> list[int]:
@@ -72,22 +72,19 @@ class Session:
             code = inspect.unwrap(item.function).__code__  # type: ignore[attr-defined]
         except (AttributeError, ValueError):
             return []
-        return (
-            [self._scopes.number_of(identity(code))]
-            if identity(code) in self._scopes.places
-            else []
-        )
+        place = native.place(code)
+        return [self._log.dependency(*place)] if place else []
 
     def pytest_plugin_registered(self, plugin: object) -> None:
         file = getattr(plugin, "__file__", None) if inspect.ismodule(plugin) else None
-        path = self._recorder.paths.source(file) if file else None
+        path = native.source(file) if file else None
         if path:
             self._log.write("plugin", path)
 
     def _note_argument_files(self, words: list[str], directory: Path) -> None:
         """pytest has read these before the recorder was loaded. One can name another."""
         for path in (directory / word[1:] for word in words if word.startswith("@")):
-            keys = self._recorder.paths.keys(str(path))
+            keys = native.keys(str(path))
             self._scopes.session.update(self._log.dependency("read", key) for key in keys)
             with suppress(OSError, ValueError):
                 self._note_argument_files(path.read_text("utf-8").splitlines(), directory)
@@ -142,15 +139,16 @@ class Session:
         self._growth.begin_test()
         process = self._process = self._process or Process(recorder.codes.modules)
         self._scopes.switch_test(run.scope)
-        recorder.is_watching()
-        run.scope.update(recorder.children.still_running(), self.own_code(item))
+        native.is_watching()
+        native.see_running()
+        run.scope.update(self.own_code(item))
         if _thread._count():
             recorder.codes.hit_running_threads()
         outcome: Any = yield
-        if not recorder.is_watching():
-            self._scopes.add("opaque", "code under another tracer")
+        if not native.is_watching():
+            self._scopes.add("opaque", "code that ran while the recorder was displaced")
         self._scopes.switch_test(None)
-        recorder.callers.is_nested = False
+        native.set_nested(False)
         self._growth.end_test(path, run.scope, has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
         recorder.codes.fills.end_test()
@@ -200,9 +198,9 @@ class Session:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Iterator[None]:
-        self._recorder.callers.is_reporting = True
+        native.set_reporting()
         # Later, pytest takes its own entries off the import path.
-        note_places(self._scopes, self._recorder.paths)
+        note_places(self._scopes)
         yield
 
     @pytest.hookimpl(trylast=True)
@@ -219,8 +217,8 @@ class Session:
         self._fixtures.write()
         for (path, line), scope in tuple(scopes.statements.items()):
             log.write("statement", path, line, list(scope))
-        for code, scope in tuple(codes.fills.shared.items()):
-            log.write("fills", scopes.number_of(code), list(scope))
+        for place, scope in tuple(codes.fills.shared.items()):
+            log.write("fills", log.dependency("function", *place), list(scope))
         for (path, name), scope in self._growth.grown.items():
             log.write("grown", path, name, list(scope))
         for path, name in self._growth.leftovers.find():
@@ -229,5 +227,7 @@ class Session:
             scopes.session.add(log.dependency("touches", f":{name}"))
         for path, scope in self._collections.items():
             log.write("collection", path, list(scope))
+        if not native.finish():
+            scopes.session.add(log.dependency("blind", ""))
         log.write("session", list(scopes.session))
         log.flush()

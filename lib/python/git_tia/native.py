@@ -1,0 +1,162 @@
+"""The native recorder of lib/recorder, which the dynamic loader has put into this process."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from types import CodeType
+from typing import Any
+
+# The functions for the start and the end of a module, under 0, and of each filler, by its line.
+Hooks = dict[int, tuple[Callable[..., object], Callable[..., object]]]
+
+# Whose code it is, as in callers.h.
+PROJECT, LIBRARY, STANDARD, TOOL, AGENT = range(5)
+# Marks of a caller, likewise.
+IMPORTING, PATCHES, IMPORT_MODULE, PARENT_IMPORT = 1, 2, 4, 8
+# Who else depends on something, as in sightings.h.
+OWN, SESSION, LATER_TESTS, TEMPLATES, TEST_FILE = range(5)
+
+
+class Blind:
+    """
+    Says what the library's functions do, and stands in where it could not be loaded. It sees
+    nothing, so that no pass is kept, and knows just enough of paths to name the tests.
+    """
+
+    root = ""
+
+    def start(self, *folders: bytes) -> None:
+        """Takes the standard library, pytest's packages, the environment, its prefix, bytecode."""
+
+    def finish(self) -> bool:
+        """Return whether all that happened was seen."""
+        return False
+
+    def first_environment(self) -> list[str]:
+        """The variables that the process was started with, as NAME=VALUE."""
+        return []
+
+    def write_log(self, line: bytes) -> None:
+        """Append to the log of a child."""
+
+    def see(self, kind: str, key: str, reach: int = OWN, line: int = 0) -> None:
+        """Note a dependency of whoever is running."""
+
+    def see_names(self, code: CodeType, reach: int = OWN, is_only_quoted: bool = False) -> None:
+        """Code from a string, a doctest or a template has no outline to show its names."""
+
+    def read_file(self, path: str, depth: int) -> None:
+        """As if the file were opened. `depth` counts the recorder's own frames that lead here."""
+
+    def see_running(self) -> None:
+        """Note the children that have not ended, since they may go on to serve this test."""
+
+    def see_libraries(self) -> None:
+        """Note the shared libraries that the loader has found by itself."""
+
+    def set_testing(self, is_testing: bool) -> None:
+        """Say whether a test is running."""
+
+    def statement(self) -> tuple[str, int] | None:
+        """The path and the line that are being executed in a module or class body."""
+
+    def take(
+        self, number: Callable[[str, str, int], int]
+    ) -> list[tuple[tuple[str, int] | None, int, list[int]]]:
+        """What was noted since the last call, by statement and by reach. This also rearms."""
+        return []
+
+    def connect(self, plugin: Mapping[str, object]) -> bool:
+        """Start to watch code, imports and dir(). plugin.h lists what the mapping has to hold."""
+        return False
+
+    def is_watching(self) -> bool:
+        """Whether nothing has displaced the recorder since the last call."""
+        return True
+
+    def watch(self, code: CodeType, path: str = "", hooks: Hooks | None = None) -> None:
+        """Note each start of a function in that code. Without a path, it is a template's."""
+
+    def spy(
+        self, code: CodeType, before: Callable[[int], None] | None, after: Callable[..., None]
+    ) -> None:
+        """`after` gets the call, its first argument, its outcome and whether that was raised."""
+
+    def place(self, code: CodeType) -> tuple[str, str, int] | None:
+        """The dependency that a watched function stands for."""
+
+    def hit(self, code: CodeType) -> None:
+        """As if that function had started."""
+
+    def rearm(self) -> None:
+        """Hear again of the functions that have been called too often to be worth it."""
+
+    def hold(
+        self, group: int, parent: int, name: str | None, value: object, is_sized: bool, first: int
+    ) -> int:
+        """
+        Number the step from a parent to a value: by a name in a dict, or with none, to the parent's
+        own dict. `first` is an earlier step to the same value. Each may be -1, and a value without
+        a parent is kept alive.
+        """
+        return -1
+
+    def own_dict(self, value: object) -> dict[Any, Any] | None:
+        """That of an object or a class, found without running any of its code."""
+
+    def held(self, group: int, step: int) -> Any:
+        """The value, or None if the steps no longer lead to it."""
+
+    def take_resized(self, group: int) -> list[int]:
+        """The steps to the containers whose sizes have changed since the last call."""
+        return []
+
+    def contents(self, container: object, depth: int) -> tuple[int, int]:
+        """The size of a dict, a list or a set, and a digest of the very objects that are in it."""
+        return 0, 0
+
+    def caller(self, depth: int) -> tuple[int, int]:
+        """Whose the nearest code outside the standard library is, and the marks on the way."""
+        return TOOL, 0
+
+    def owner_of(self, filename: str) -> int:
+        return LIBRARY
+
+    def set_nested(self, is_nested: bool) -> None:
+        """Say whether the test has started a pytest of its own."""
+
+    def set_reporting(self) -> None:
+        """The last test is over, so a plugin can affect none."""
+
+    def absolute(self, path: object) -> str | None:
+        """None for anything but a plain str or bytes."""
+        return os.path.abspath(path) if type(path) is str else None
+
+    def in_project(self, path: str) -> str | None:
+        """The path relative to the root, if it is the project's."""
+        folder = os.path.abspath(path) + "/"
+        return folder[len(self.root) + 1 : -1] if folder.startswith(self.root + "/") else None
+
+    def source(self, filename: str) -> str | None:
+        """The project's path for the file of a module or a code object."""
+        return None
+
+    def keys(self, path: str) -> tuple[str, ...]:
+        """What an access depends on: the path, and where its links lead."""
+        return ()
+
+    def is_made(self, path: str) -> bool:
+        """Whether the tests have written it, so that it is no input."""
+        return False
+
+
+def _find() -> Blind:
+    found: list[Blind] = []
+    sys.audit("git_tia.attach", found)
+    return found[0] if found else sys.modules.get("git_tia.library") or Blind()  # type: ignore[return-value]
+
+
+native = _find()
+is_loaded = not isinstance(native, Blind)
