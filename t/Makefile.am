@@ -12,6 +12,11 @@ clean-local:
 	rm -rf bytecode newest packages sanitized
 
 check_PROGRAMS = t/properties/fingerprints t/properties/maps
+if HAVE_RECORDER
+check_PROGRAMS += t/properties/recorder
+t_properties_recorder_SOURCES = t/properties/recorder.c lib/recorder/places.c lib/recorder/run.c \
+	lib/recorder/table.c
+endif
 
 check-local: all $(check_PROGRAMS)
 	cd $(srcdir)/t && TIA_BUILD_DIR='$(abs_builddir)' prove -j "$(JOBS)" --exec sh $(T)
