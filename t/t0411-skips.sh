@@ -95,6 +95,35 @@ test_expect_success 'those that a socket, a clock, a program or C code may decid
 	retried fixture first_user second_user imperative expected strict clock program string native chance
 '
 
+test_expect_success 'so are those that call such code by another name' '
+	new_repo alias && write test_skips.py <<-\EOF && commit_all && git tia record &&
+		import functools, os, sys, time, pytest
+		now = time.time
+		later = functools.partial(time.time)
+		library = pytest.importorskip("time")
+		only_old = pytest.mark.skipif(str(sys.hexversion) > "0", reason="version")
+		@pytest.mark.skipif(now() > 0, reason="clock")
+		def test_alias(): pass
+		@pytest.mark.skipif(later() > 0, reason="clock")
+		def test_partial(): pass
+		@pytest.mark.skipif(getattr(os, "geteuid")() >= 0, reason="user")
+		def test_getattr(): pass
+		@pytest.mark.skipif(library.time() > 0, reason="clock")
+		def test_library(): pass
+		def test_local():
+		    clock = time.time
+		    if clock() > 0: pytest.skip()
+		def test_local_library():
+		    if pytest.importorskip("time").time() > 0: pytest.skip()
+		@only_old
+		def test_spared(): pass
+		def test_spared_too():
+		    pytest.importorskip("time")
+		    if os.name == "posix" and sys.version_info[0] > 2: pytest.skip()
+	EOF
+	retried alias partial getattr library local local_library
+'
+
 test_expect_success 'a service that comes up lets its test fail the push' '
 	new_service_project late && write test_db.py <<-\EOF && commit_all && git tia install &&
 		import pytest, service

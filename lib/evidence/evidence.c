@@ -162,8 +162,9 @@ TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error
 	/* Merged in, what cannot be compared here would void the local passes too. */
 	if (tia_map_agree(kept->map, note->map) &&
 	    !tia_map_needs_other_key(note->map, live->project->repo)) {
+		/* A pass that had cleared the note's failure would have replaced it there. */
 		g_autoptr(TiaMap) own = kept->map;
-		kept->map = tia_map_merge(own, note->map, TIA_MERGE_NEWER);
+		kept->map = tia_map_merge(own, note->map, TIA_MERGE_PEERS);
 		return g_steal_pointer(&kept);
 	}
 	g_autoptr(GBytes) noted = tia_manifest_of_map(note->map);

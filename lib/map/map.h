@@ -82,8 +82,11 @@ typedef enum {
 	TIA_TEST_MAY_BE_FIXED =
 		1 << 2, /* something that it depends on has changed since it failed */
 	TIA_TEST_PASSES_ALONE =
-		1 << 3, /* it has failed after other tests, and passed without them */
+		1 << 3,		     /* it has failed after other tests, and passed without them */
+	TIA_TEST_EDITED_ID = 1 << 4, /* its id has text from an edit that was not committed then */
 } TiaTestFlags;
+
+#define TIA_TEST_UNSHOWN_ID (TIA_TEST_PRIVATE_ID | TIA_TEST_EDITED_ID)
 
 typedef struct {
 	const char *id;	    /* pytest's, with the path counted from the repository's root */
@@ -101,16 +104,17 @@ typedef enum {
 	TIA_RED_TESTS, /* tests failed */
 	TIA_RED_PART,  /* pytest failed a run of some tests, and none of them */
 	TIA_RED_SUITE, /* likewise, a run of all tests */
+	TIA_RED_FILES, /* a file could not be collected */
 	TIA_N_RED_KINDS,
 } TiaRedKind;
 
 /* A run that failed, and that no later one has made good. See red.h. */
 typedef struct {
 	TiaRedKind kind;
-	gint64 time;		/* in Unix microseconds; no two have the same */
-	GPtrArray *tests;	/* the ids that one process ran, in order; none for TIA_RED_SUITE */
-	GPtrArray *failed;	/* those that failed */
-	TiaDigest options;	/* see TIA_VERDICT_OPTIONS */
+	gint64 time;	   /* in Unix microseconds; no two have the same */
+	GPtrArray *tests;  /* the ids that one process ran, in order; for the first two kinds */
+	GPtrArray *failed; /* those that failed */
+	TiaDigest options; /* see TIA_VERDICT_OPTIONS */
 	gboolean needs_options; /* it has since passed with others */
 } TiaRedRun;
 

@@ -135,6 +135,15 @@ static gboolean is_voided_by(const TiaTest *test, const TiaTest *rival)
 	       *rival->reason;
 }
 
+/* A failure from before a change says nothing against a pass after it. */
+static guint rank(const TiaTest *test)
+{
+	gboolean is_past = test->status == TIA_TEST_FAILED &&
+			   (test->flags & (TIA_TEST_MAY_BE_FIXED | TIA_TEST_PASSES_ALONE)) ==
+				   TIA_TEST_MAY_BE_FIXED;
+	return is_past ? 2 * TIA_TEST_PASSED - 1 : 2 * test->status;
+}
+
 /* A map that lags may have kept a pass which the import has since voided. */
 static gboolean first_counts(const TiaTest *first, const TiaTest *second, TiaMergeRule rule,
 			     const gboolean lags[2])
@@ -144,7 +153,7 @@ static gboolean first_counts(const TiaTest *first, const TiaTest *second, TiaMer
 	if (lags[1] && is_voided_by(second, first))
 		return TRUE;
 	if (rule == TIA_MERGE_PEERS)
-		return first->status >= second->status;
+		return rank(first) >= rank(second);
 	/* A run lists the tests that it left alone as pending, with no reason. */
 	if (first->status == TIA_TEST_PENDING)
 		return rule == TIA_MERGE_RUN && *first->reason && second->status != TIA_TEST_FAILED;

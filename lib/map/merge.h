@@ -5,7 +5,7 @@
 
 /* Which of two results for one test counts. */
 typedef enum {
-	TIA_MERGE_PEERS, /* a failure outranks a pass, and a pass outranks no result */
+	TIA_MERGE_PEERS, /* a failure of this content outranks a pass, and that no result */
 	TIA_MERGE_NEWER, /* the first map's, unless it has none */
 	TIA_MERGE_RUN,	 /* the first map's, which comes from a run that began with the second */
 } TiaMergeRule;

@@ -5,6 +5,22 @@ gboolean tia_red_applies(const TiaRedRun *red, TiaDigest options)
 	return red->kind != TIA_RED_TESTS && (!red->needs_options || red->options == options);
 }
 
+gboolean tia_map_has_failure(const TiaMap *map)
+{
+	for (guint i = 0; i < map->tests->len; i++)
+		if (tia_map_test(map, i)->status == TIA_TEST_FAILED)
+			return TRUE;
+	return FALSE;
+}
+
+gboolean tia_map_is_red(const TiaMap *map)
+{
+	for (guint i = 0; i < map->reds->len; i++)
+		if (!tia_map_red(map, i)->needs_options)
+			return TRUE;
+	return tia_map_has_failure(map);
+}
+
 const TiaRedRun *tia_red_of_test(const TiaMap *map, const char *id)
 {
 	for (guint i = map->reds->len; i--;)
@@ -87,8 +103,9 @@ void tia_reds_prune(TiaMap *map)
 		return;
 	g_autoptr(GHashTable) known = tia_map_tests_by_id(map);
 	g_autoptr(GHashTable) failing = g_hash_table_new(g_str_hash, g_str_equal);
+	/* A shard has the failed tests of the others as pending. */
 	for (guint i = 0; i < map->tests->len; i++)
-		if (tia_map_test(map, i)->status == TIA_TEST_FAILED)
+		if (tia_map_test(map, i)->status != TIA_TEST_PASSED)
 			g_hash_table_add(failing, (char *)tia_map_test(map, i)->id);
 	/* From the newest, since only a test's last failure counts. */
 	for (guint i = map->reds->len; i--;) {

@@ -112,13 +112,25 @@ static void make_pending(TiaMap *map, TiaTest *test, const TiaCause *cause, guin
 	test->excuse = excuse;
 }
 
+/* What a note withholds is unknown, and so no sign of a change. */
+static gboolean has_withheld_input(const TiaMap *map, const TiaTest *test)
+{
+	g_autoptr(GPtrArray) facts = tia_map_facts(map, test->deps);
+	for (guint i = 0; i < facts->len; i++)
+		if (((const TiaFact *)facts->pdata[i])->flags & TIA_FACT_WITHHELD)
+			return TRUE;
+	return FALSE;
+}
+
 static void carry_tests(const TiaImpact *impact, TiaTransfer *transfer)
 {
 	for (guint i = 0; i < impact->map->tests->len; i++) {
 		TiaTest *test = tia_transfer_test(transfer, tia_map_test(impact->map, i));
 		const TiaCause *cause = impact->invalidations[i];
 		const TiaCause *excused = impact->strict ? impact->strict->invalidations[i] : NULL;
-		if (test && cause && test->status == TIA_TEST_FAILED)
+		if (test && cause && test->status != TIA_TEST_PASSED &&
+		    tia_red_of_test(impact->map, test->id) &&
+		    !has_withheld_input(impact->map, tia_map_test(impact->map, i)))
 			test->flags |= TIA_TEST_MAY_BE_FIXED;
 		if (test && (cause || excused) && (test->status == TIA_TEST_PASSED || test->excuse))
 			make_pending(transfer->to, test, cause ? cause : excused,

@@ -31,7 +31,9 @@ void tia_rule_red_runs(TiaImpact *impact)
 								 TIA_VERDICT_OPTIONS)))
 			continue;
 		const TiaCause *cause = tia_plan_cause(
-			impact->plan, NULL, NULL, 0, "pytest failed the run as a whole last time");
+			impact->plan, NULL, NULL, 0, "%s",
+			red->kind == TIA_RED_FILES ? "a file could not be collected last time"
+						   : TIA_RED_CAUSE);
 		if (red->kind == TIA_RED_SUITE)
 			tia_plan_select_all(impact->plan, cause);
 		else

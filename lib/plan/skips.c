@@ -19,15 +19,17 @@ struct TiaSkips {
 /* One search for something unobserved. It has a queue, since names can chain without limit. */
 typedef struct {
 	TiaSkips *skips;
-	GHashTable *seen; /* TiaUsage pointers */
-	GArray *queue;	  /* Code */
-	guint flags;	  /* of the name that is being followed */
+	GHashTable *seen;	  /* TiaUsage pointers */
+	GArray *queue;		  /* Code */
+	guint flags;		  /* of the name that is being followed */
+	gboolean may_call_values; /* the code that has it may call what it only names */
 	gboolean is_unobserved;
 } Search;
 
 typedef struct {
 	TiaPlace place;
 	gboolean is_body;
+	gboolean is_called; /* what this statement binds is called, or a member of that */
 } Code;
 
 /* Their results follow from their arguments, the interpreter, and files and variables that are
@@ -39,12 +41,13 @@ static gboolean is_observed_call(const char *name)
 		     "builtins", "collections", "contextlib", "dataclasses", "decimal", "enum",
 		     "fractions", "functools", "glob", "importlib", "inspect", "io", "itertools",
 		     "json", "logging", "math", "operator", "os.environ", "os.fspath", "os.getenv",
-		     "os.listdir", "os.path", "packaging.specifiers", "packaging.version",
-		     "pathlib", "platform.python_implementation", "platform.python_version",
-		     "platform.python_version_tuple", "platform.system", "pytest", "re",
-		     "shutil.which", "string", "struct", "sys.gettrace", "sys.modules", "sys.path",
-		     "sys.platform", "sys.version", "sysconfig", "textwrap", "types", "typing",
-		     "unittest", "warnings");
+		     "os.listdir", "os.name", "os.path", "os.sep", "packaging.specifiers",
+		     "packaging.version", "pathlib", "platform.python_implementation",
+		     "platform.python_version", "platform.python_version_tuple", "platform.system",
+		     "pytest", "re", "shutil.which", "string", "struct", "sys.byteorder",
+		     "sys.gettrace", "sys.implementation", "sys.maxsize", "sys.modules", "sys.path",
+		     "sys.platform", "sys.version", "sys.version_info", "sysconfig", "textwrap",
+		     "types", "typing", "unittest", "warnings");
 	     *known; known++)
 		if (g_str_has_prefix(name, *known) && strchr(".", name[strlen(*known)]))
 			return !g_strv_contains(
@@ -52,15 +55,38 @@ static gboolean is_observed_call(const char *name)
 	return FALSE;
 }
 
-static void add_code(Search *search, TiaPlace place, gboolean is_body)
+static gboolean is_unobserved_name(const Search *search, const char *name)
 {
-	if (place.unit >= place.source->outline->n_units) {
+	guint flags = search->flags;
+	if (flags & TIA_REF_CALLED && !(flags & TIA_REF_DISCARDED) && search->may_call_values &&
+	    g_strv_contains(TIA_STRV("builtins.__import__", "importlib.import_module",
+				     "pytest.importorskip"),
+			    name))
+		return TRUE;
+	if (flags & TIA_REF_RECALLED && g_str_equal(name, "builtins.getattr"))
+		return TRUE;
+	gboolean is_kept =
+		search->may_call_values && flags & TIA_REF_VALUE && !(flags & TIA_REF_IMPORT);
+	return (is_kept || flags & (TIA_REF_CALLED | TIA_REF_DECORATOR)) && !is_observed_call(name);
+}
+
+static void enqueue(Search *search, Code code)
+{
+	if (code.place.unit >= code.place.source->outline->n_units) {
 		search->is_unobserved = TRUE;
 		return;
 	}
-	const TiaUnit *unit = tia_place_unit(place);
-	if (g_hash_table_add(search->seen, (gpointer)(is_body ? &unit->body : &unit->head)))
-		g_array_append_vals(search->queue, &(Code){place, is_body}, 1);
+	const TiaUnit *unit = tia_place_unit(code.place);
+	/* A statement has no body, so that can stand for its being called. */
+	if (g_hash_table_add(
+		    search->seen,
+		    (gpointer)(code.is_body || code.is_called ? &unit->body : &unit->head)))
+		g_array_append_val(search->queue, code);
+}
+
+static void add_code(Search *search, TiaPlace place, gboolean is_body)
+{
+	enqueue(search, (Code){place, is_body, FALSE});
 }
 
 static TiaPlace place_of(const TiaSkips *skips, guint unit)
@@ -96,13 +122,15 @@ static void follow(const TiaStep *step, gpointer data)
 {
 	Search *search = data;
 	const TiaUnit *unit = tia_step_unit(step);
-	if (step->kind == TIA_STEP_EXTERNAL && search->flags & (TIA_REF_CALLED | TIA_REF_DECORATOR))
-		search->is_unobserved |= !is_observed_call(step->name);
+	if (step->kind == TIA_STEP_EXTERNAL)
+		search->is_unobserved |= is_unobserved_name(search, step->name);
 	if (step->kind == TIA_STEP_MODULE && step->name)
 		search->is_unobserved = TRUE;
 	if (!unit)
 		return;
-	add_code(search, (TiaPlace){step->source, step->unit}, FALSE);
+	gboolean is_called = unit->shape.kind == TIA_UNIT_STATEMENT &&
+			     search->flags & TIA_REF_CALLED && !(search->flags & TIA_REF_DECORATOR);
+	enqueue(search, (Code){{step->source, step->unit}, FALSE, is_called});
 	if (unit->shape.kind != TIA_UNIT_CLASS)
 		return;
 	const TiaOutline *outline = step->source->outline;
@@ -125,6 +153,7 @@ static void look_into(Search *search, Code code)
 	const TiaUsage *usage = code.is_body ? &unit->body : &unit->head;
 	search->is_unobserved |=
 		unit->shape.kind == TIA_UNIT_OPAQUE || usage->flags & TIA_USE_UNREADABLE;
+	search->may_call_values = code.is_body || code.is_called;
 	for (guint i = 0; i < usage->n_refs; i++) {
 		search->flags = usage->refs[i].flags;
 		if (search->flags & (TIA_REF_ANNOTATION | TIA_REF_QUOTED))
@@ -150,8 +179,12 @@ static void look_into(Search *search, Code code)
 
 static Search search_begin(TiaSkips *skips)
 {
-	return (Search){skips, g_hash_table_new(NULL, NULL),
-			g_array_new(FALSE, FALSE, sizeof(Code)), 0, FALSE};
+	return (Search){skips,
+			g_hash_table_new(NULL, NULL),
+			g_array_new(FALSE, FALSE, sizeof(Code)),
+			0,
+			FALSE,
+			FALSE};
 }
 
 /* Returns whether all was observed. */

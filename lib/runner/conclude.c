@@ -1,6 +1,7 @@
 #include "runner/conclude.h"
 
 #include "map/merge.h"
+#include "map/red.h"
 #include "map/transfer.h"
 #include "privacy/ids.h"
 #include "repo/error.h"
@@ -74,14 +75,6 @@ static void doubt_stale_files(TiaMap *map, const GPtrArray *paths)
 	}
 }
 
-static gboolean has_failure(const TiaMap *map)
-{
-	for (guint i = 0; i < map->tests->len; i++)
-		if (tia_map_test(map, i)->status == TIA_TEST_FAILED)
-			return TRUE;
-	return FALSE;
-}
-
 static GArray *written_facts(const TiaMap *map, const TiaLive *live)
 {
 	GArray *written = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -134,8 +127,9 @@ static gboolean has_failed_whole(const TiaAttempt *attempt)
 			       !recording->has_collected;
 	gboolean is_cut_short = status == TIA_PYTEST_INTERRUPTED &&
 				(recording->unfinished || !recording->has_collected);
-	return !is_mistyped && !is_cut_short && !recording->has_collection_error &&
-	       !has_failure(recording->map);
+	gboolean is_explained =
+		status <= TIA_PYTEST_INTERRUPTED && tia_map_has_failure(recording->map);
+	return !is_mistyped && !is_cut_short && !recording->has_collection_error && !is_explained;
 }
 
 static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt *attempt,
@@ -149,10 +143,13 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 		.is_green =
 			!attempt->ending.status || attempt->ending.status == TIA_PYTEST_NO_TESTS,
 		.has_failed_whole = has_failed_whole(attempt),
+		.has_searched = has_searched(attempt),
 		.is_thorough = is_as_planned && is_thorough(attempt),
 		.is_whole = map->is_whole,
 		.was_selective = !attempt->job->leaves_out_nothing,
-		.is_reordered = attempt->run_options->order != NULL,
+		.has_pruned = g_hash_table_size(attempt->job->pruned) > 0,
+		.is_replay = !is_as_planned,
+		.is_reversed = attempt->run_options->reverse,
 	};
 	GPtrArray *doubted = tia_red_conclude(map, before, &verdict);
 	map->awaits_discovery |= recording->has_unproven_skip;
@@ -171,8 +168,8 @@ static TiaMap *add_to(TiaMap *before, const TiaAttempt *attempt)
 	if (has_searched(attempt))
 		forget_uncollected(before, recording->map, attempt->job);
 	TiaMap *map = tia_map_merge(recording->map, before, TIA_MERGE_RUN);
-	map->awaits_discovery |=
-		attempt->ending.status && !has_searched(attempt) && !has_failure(recording->map);
+	map->awaits_discovery |= attempt->ending.status && !has_searched(attempt) &&
+				 !tia_map_has_failure(recording->map);
 	return map;
 }
 
@@ -186,12 +183,15 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 	if (impact && !is_whole) {
 		g_autoptr(GArray) written =
 			written_facts(selection->evidence->map, selection->live);
-		if (tia_impact_confirm(impact, recorded, written) && has_failure(recorded))
+		if (tia_impact_confirm(impact, recorded, written) && tia_map_has_failure(recorded))
 			withhold_passes(recorded);
 	}
-	g_autoptr(TiaMap) before = impact && (!is_whole || selection->evidence->map->reds->len)
-					   ? tia_impact_advance(impact)
-					   : NULL;
+	const TiaMap *known = selection->evidence->map;
+	gboolean has_reds = known && known->reds->len;
+	/* An inferred plan does not say what has changed since a failure, so nothing has. */
+	g_autoptr(TiaMap) before = impact && (!is_whole || has_reds) ? tia_impact_advance(impact)
+				   : has_reds			     ? tia_map_rebuild(known)
+								     : NULL;
 	if (before)
 		tia_ids_reveal(before, recorded, selection->live->project->repo);
 	if (impact && !is_whole) {
@@ -203,7 +203,7 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 		return finish(map, before, attempt, TRUE);
 	}
 	TiaMap *map = tia_map_rebuild(recorded);
-	keep_unstable(map, selection->evidence->map);
+	keep_unstable(map, known);
 	map->is_whole = is_whole;
 	map->full_run_time = is_whole ? g_get_real_time() / G_USEC_PER_SEC : 0;
 	return finish(map, before, attempt, TRUE);

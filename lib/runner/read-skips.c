@@ -2,6 +2,7 @@
 
 #include "runner/reader.h"
 
+#include "map/red.h"
 #include "plan/skips.h"
 
 /* Returns FALSE if the recorder could not tell. */
@@ -30,11 +31,14 @@ static void read_skipped_test(TiaReading *reading, const json_t *record)
 	guint position =
 		GPOINTER_TO_UINT(g_hash_table_lookup(reading->tests, tia_record_text(record, 1)));
 	TiaTest *test = position ? tia_map_test(reading->map, position - 1) : NULL;
+	if (!test || test->status != TIA_TEST_PASSED)
+		return;
 	TiaSkipKind kind;
-	if (test && test->status == TIA_TEST_PASSED &&
-	    !(read_kind(tia_record_text(record, 2), &kind) &&
-	      tia_skip_of_test_stands(skips_of(reading), test, kind,
-				      tia_read_set(reading, json_array_get(record, 3)))))
+	/* Code can skip a test because an earlier one has failed. */
+	if (!read_kind(tia_record_text(record, 2), &kind) ||
+	    (kind == TIA_SKIP_BY_CODE && tia_map_has_failure(reading->map)) ||
+	    !tia_skip_of_test_stands(skips_of(reading), test, kind,
+				     tia_read_set(reading, json_array_get(record, 3))))
 		test->flags |= TIA_TEST_UNPROVEN_SKIP;
 }
 

@@ -138,6 +138,7 @@ static void read_collection(const char *type, const json_t *record, gpointer dat
 	recording->has_collected |= g_str_equal(type, "collected");
 	recording->has_collection_error |= g_str_equal(type, "uncollectable");
 	recording->has_failed_whole |= g_str_equal(type, "red") && !reading->log->is_worker;
+	recording->is_reordered |= g_str_equal(type, "reordered");
 	recording->lifted_threshold |= g_str_equal(type, "lifted");
 	if (g_str_equal(type, "uncompilable"))
 		g_ptr_array_add(recording->uncompilable, g_strdup(tia_record_text(record, 1)));

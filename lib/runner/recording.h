@@ -12,6 +12,7 @@ typedef struct {
 	gboolean is_complete;	/* pytest reached its end, so that passes count */
 	gboolean has_collected; /* and collection reached its */
 	gboolean has_collection_error;
+	gboolean is_reordered;	    /* the tests did not run in the order of their collection */
 	gboolean lifted_threshold;  /* of coverage, since only some tests ran */
 	gboolean has_failed_whole;  /* pytest failed the run for more than its failed tests */
 	gboolean has_unproven_skip; /* of a directory; see TIA_FILE_UNPROVEN_SKIP */

@@ -13,10 +13,13 @@ typedef struct {
 	const TiaShard *shard; /* or NULL */
 	gboolean is_green;
 	gboolean has_failed_whole; /* for more than its failed tests */
+	gboolean has_searched;	   /* it collected all that it was free to */
 	gboolean is_thorough;	   /* it ran all that was due, and the user left nothing out */
 	gboolean is_whole;	   /* and that was every test */
 	gboolean was_selective;	   /* git tia left tests out */
-	gboolean is_reordered;
+	gboolean has_pruned;	   /* and whole files, which were not imported */
+	gboolean is_replay;	   /* of a tia_red_sequence() */
+	gboolean is_reversed;	   /* to compare with a run in order, which has judged the tests */
 } TiaVerdict;
 
 /*

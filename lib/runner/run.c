@@ -78,7 +78,7 @@ static void tally(const Runner *runner, const TiaMap *recorded)
 		run->seconds += (double)test->micros / G_USEC_PER_SEC;
 		if (test->status == TIA_TEST_FAILED)
 			g_ptr_array_add(run->failed, g_strdup(test->id));
-		if (test->flags & TIA_TEST_PRIVATE_ID)
+		if (test->flags & TIA_TEST_UNSHOWN_ID)
 			g_hash_table_add(run->private_ids, g_strdup(test->id));
 	}
 }
@@ -285,6 +285,8 @@ gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection)
 {
 	TiaProject *project = selection->live->project;
 	tia_history_add_failures(project->state, project->profile, run->failed);
+	if (selection->overlooks_failure)
+		return FALSE;
 	if (run->map && run->was_interrupted)
 		tia_store_locally(project, run->map, selection->head);
 	return run->map && !run->was_interrupted &&

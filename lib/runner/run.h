@@ -19,7 +19,7 @@ typedef struct {
 	GPtrArray *failed;	  /* ids of the tests that failed in this run */
 	guint ran;		  /* how many tests have a result from it */
 	double seconds;		  /* that those took */
-	GHashTable *private_ids;  /* those of them that have TIA_TEST_PRIVATE_ID */
+	GHashTable *private_ids;  /* those of them that have TIA_TEST_UNSHOWN_ID */
 } TiaRun;
 
 /*

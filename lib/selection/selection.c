@@ -2,7 +2,9 @@
 
 #include "coverage/lines-plan.h"
 #include "graph/failing.h"
+#include "map/red.h"
 #include "repo/error.h"
+#include "repo/path.h"
 
 #include <string.h>
 
@@ -34,16 +36,32 @@ static gboolean find_ends(TiaSelection *selection, TiaProject *project, const Ti
 	return index != NULL;
 }
 
-static TiaEvidence *find_evidence(const TiaSelection *selection, const TiaQuery *query,
-				  const char *older, GError **error)
+/* The map of the work tree, if it knows of a failure. No run on another map may undo that. */
+static TiaEvidence *red_evidence(const TiaSelection *selection)
+{
+	g_autoptr(TiaEvidence) best =
+		selection->live->tree->is_work_tree
+			? tia_evidence_best(selection->live, selection->head, NULL)
+			: NULL;
+	return best && best->map && tia_map_is_red(best->map) ? g_steal_pointer(&best) : NULL;
+}
+
+static TiaEvidence *find_evidence(TiaSelection *selection, const TiaQuery *query, const char *older,
+				  GError **error)
 {
 	TiaProject *project = selection->live->project;
-	if (query->map_revision)
-		return tia_evidence_of_revision(project, query->map_revision, error);
-	if (query->inferring == TIA_INFER_ALWAYS)
-		return tia_evidence_nearest_note(project, selection->head, error);
-	if (!asks_about_a_change(query))
+	gboolean is_inferred = query->inferring == TIA_INFER_ALWAYS;
+	if (!query->map_revision && !is_inferred && !asks_about_a_change(query))
 		return tia_evidence_best(selection->live, selection->head, error);
+	g_autoptr(TiaEvidence) red = red_evidence(selection);
+	if (query->map_revision) {
+		selection->overlooks_failure = red != NULL;
+		return tia_evidence_of_revision(project, query->map_revision, error);
+	}
+	if (red)
+		return g_steal_pointer(&red);
+	if (is_inferred)
+		return tia_evidence_nearest_note(project, selection->head, error);
 	g_autoptr(TiaEvidence) note =
 		tia_evidence_nearest_note(project, older ? older : selection->head, error);
 	return !note || note->map ? g_steal_pointer(&note)
@@ -103,6 +121,23 @@ static gboolean plan_from_map(TiaSelection *selection, const TiaQuery *query, co
 	return !asks_about_a_change(query) || add_older_end(selection, older, error);
 }
 
+/* A run that failed on these very files is made again. Returns whether that takes all tests. */
+static gboolean add_red_runs(TiaLive *live, const TiaMap *map, GPtrArray *paths)
+{
+	g_autoptr(TiaTree) failed = map && map->reds->len ? tia_map_tree(map) : NULL;
+	if (!failed || !tia_tree_equal(failed, live->tree))
+		return FALSE;
+	TiaDigest options = tia_live_observe(live, TIA_FACT_OPTIONS, TIA_VERDICT_OPTIONS);
+	for (guint i = 0; i < map->reds->len; i++) {
+		const TiaRedRun *red = tia_map_red(map, i);
+		if (tia_red_applies(red, options))
+			return TRUE;
+		for (guint j = 0; red->kind == TIA_RED_TESTS && j < red->tests->len; j++)
+			g_ptr_array_add(paths, tia_path_of_test(red->tests->pdata[j]));
+	}
+	return FALSE;
+}
+
 /* With no revision, it plans for the change since the map that it replaces, else since HEAD. */
 static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, const char *older,
 			       GError **error)
@@ -124,10 +159,14 @@ static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, c
 			g_ptr_array_add(
 				failing,
 				g_strdup(tia_map_file(map, tia_map_test(map, i)->file)->path));
+	gboolean is_red = add_red_runs(selection->live, map, failing);
 	selection->inference = before ? tia_inference_new(selection->live, before,
 							  &query->inference, failing, error)
 				      : NULL;
 	selection->plan = selection->inference ? selection->inference->plan : NULL;
+	if (selection->plan && is_red)
+		tia_plan_select_all(selection->plan,
+				    tia_plan_cause(selection->plan, NULL, NULL, 0, TIA_RED_CAUSE));
 	return selection->plan != NULL;
 }
 

@@ -29,12 +29,13 @@ typedef struct {
 
 /* The answer, with all that it rests on. */
 typedef struct {
-	char *head;		 /* the commit at the newer end, or below the work tree */
-	TiaLive *live;		 /* the newer end */
-	TiaEvidence *evidence;	 /* never NULL */
-	TiaImpact *impact;	 /* of `live` on the map; NULL if the plan is not measured */
-	TiaInference *inference; /* NULL if the plan is not inferred */
-	TiaPlan *plan;		 /* with neither, it says why everything runs */
+	char *head;		    /* the commit at the newer end, or below the work tree */
+	TiaLive *live;		    /* the newer end */
+	TiaEvidence *evidence;	    /* never NULL */
+	TiaImpact *impact;	    /* of `live` on the map; NULL if the plan is not measured */
+	TiaInference *inference;    /* NULL if the plan is not inferred */
+	TiaPlan *plan;		    /* with neither, it says why everything runs */
+	gboolean overlooks_failure; /* the user named the map, and the work tree's has failed */
 } TiaSelection;
 
 /* Borrows both arguments, which must outlive it. */

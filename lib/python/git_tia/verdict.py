@@ -1,9 +1,10 @@
-"""The pytest plugin that notices a failure of the whole run, which failed tests would hide."""
+"""The pytest plugin that notices what the outcomes of the tests do not tell of a run."""
 
 from __future__ import annotations
 
 import atexit
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import pytest
@@ -20,6 +21,15 @@ class Verdict:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._failures = 0
+        self._collected: list[pytest.Item] = []
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self._collected.append(item)
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        rest, self._collected = iter(self._collected), []
+        if not all(any(item is other for other in rest) for item in session.items):
+            self._log.write("reordered")
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self._failures += report.failed and not hasattr(report, "wasxfail")
@@ -32,6 +42,20 @@ class Verdict:
         if session.testsfailed > self._failures:
             self._log.write("red")
         atexit.register(self._check_ending, _last_error())
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_sessionfinish")
+    def pytest_sessionfinish_with_watch(self, session: pytest.Session) -> Iterator[None]:
+        """A plugin may set the very status that a failed test has given the run already."""
+
+        def set_status(owner: pytest.Session, status: int) -> None:
+            vars(owner)["exitstatus"] = status
+            if status == pytest.ExitCode.TESTS_FAILED and self._failures:
+                self._log.write("red")
+
+        kind: Any = type(session)
+        kind.exitstatus = property(lambda owner: vars(owner)["exitstatus"], set_status)
+        yield
+        del kind.exitstatus
 
     def _check_ending(self, before: int) -> None:
         """A warning that counts as an error can still end pytest with a traceback."""
