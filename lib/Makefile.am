@@ -219,6 +219,8 @@ libtia_a_SOURCES = \
 	lib/plan/touch.h \
 	lib/plan/verdicts.c \
 	lib/plan/world.h \
+	lib/privacy/edited.c \
+	lib/privacy/edited.h \
 	lib/privacy/ids.c \
 	lib/privacy/ids.h \
 	lib/privacy/inputs.c \

@@ -27,7 +27,7 @@ typedef struct {
 	guint micros;		 /* how long it took last time */
 	gboolean has_failed;	 /* the last time that it ran */
 	gboolean is_excluded;	 /* the project's own configuration deselects it */
-	gboolean has_private_id; /* see TIA_TEST_PRIVATE_ID */
+	gboolean has_private_id; /* see TIA_TEST_UNSHOWN_ID */
 } TiaChoice;
 
 /* A file that pytest has to collect, even if none of its known tests is selected. */

@@ -248,7 +248,7 @@ void tia_judge_tests(TiaImpact *impact)
 			.micros = test->micros,
 			.has_failed = test->status == TIA_TEST_FAILED,
 			.is_excluded = test->status == TIA_TEST_EXCLUDED,
-			.has_private_id = (test->flags & TIA_TEST_PRIVATE_ID) != 0,
+			.has_private_id = (test->flags & TIA_TEST_UNSHOWN_ID) != 0,
 		};
 		/* Only collecting it again shows whether it is still excluded. */
 		if (choice.is_excluded && choice.cause)

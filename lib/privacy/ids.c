@@ -1,6 +1,7 @@
 #include "privacy/ids.h"
 
 #include "map/red.h"
+#include "privacy/edited.h"
 #include "privacy/inputs.h"
 
 #include <string.h>
@@ -134,8 +135,31 @@ static gboolean is_privy(const TiaPrivateInputs *inputs, const TiaMap *map, cons
 	return !inputs->is_complete || has_private_fact(inputs, map, file->collection);
 }
 
+static void flag_edited(TiaMap *map, TiaLive *live, const TiaTree *commit)
+{
+	g_autoptr(TiaEditedText) edited = tia_edited_text_new(live->project->repo, commit);
+	gboolean has_edits = FALSE;
+	for (guint i = 0; i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		const TiaTreeEntry *entry = tia_tree_find(commit, file->path);
+		if (!entry || entry->digest == file->digest ||
+		    !(file->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
+			continue;
+		tia_edited_text_add(edited, file->path);
+		has_edits = TRUE;
+	}
+	for (guint i = 0; has_edits && i < map->tests->len; i++) {
+		TiaTest *test = tia_map_test(map, i);
+		g_autofree char *text =
+			unescape(test->id + strlen(tia_map_file(map, test->file)->path));
+		if (tia_edited_text_occurs_in(edited, text))
+			test->flags |= TIA_TEST_EDITED_ID;
+	}
+}
+
 void tia_ids_flag(TiaMap *map, TiaLive *live, const TiaTree *commit)
 {
+	flag_edited(map, live, commit);
 	g_autoptr(GHashTable) defined = defined_names(map);
 	g_autoptr(TiaPrivateInputs) inputs = NULL;
 	g_auto(TestFile) file = {0};
@@ -191,14 +215,17 @@ void tia_ids_hide(TiaMap *draft, const TiaKey *key)
 	for (guint i = 0; i < draft->tests->len; i++) {
 		TiaTest *test = tia_map_test(draft, i);
 		const char *id = test->id;
+		gboolean is_edited = (test->flags & TIA_TEST_EDITED_ID) != 0;
+		test->flags &= ~TIA_TEST_EDITED_ID;
 		if (!id || tia_token_find(id))
 			continue;
 		const char *computed = computed_part(draft, test, defined);
 		/* Such a test may be of an edit that was never committed. It runs if it is found.
 		 */
-		if (*computed == ':' && test->status != TIA_TEST_PASSED &&
-		    tia_map_file(draft, test->file)->flags & TIA_FILE_UNCOLLECTED &&
-		    tia_map_file(draft, test->file)->n_units)
+		const TiaFile *file = tia_map_file(draft, test->file);
+		if (file->flags & TIA_FILE_UNCOLLECTED &&
+		    (is_edited ||
+		     (*computed == ':' && test->status != TIA_TEST_PASSED && file->n_units)))
 			test->id = NULL;
 		else if (test->flags & TIA_TEST_PRIVATE_ID)
 			hide(draft, test, computed, key);

@@ -7,9 +7,9 @@
 
 /* The ids of tests that hold text which the commit does not show. */
 
-/* Sets TIA_TEST_PRIVATE_ID in a map that has just been recorded in `live`, on top of `commit`. */
+/* Sets TIA_TEST_UNSHOWN_ID in a map that has just been recorded in `live`, on top of `commit`. */
 void tia_ids_flag(TiaMap *map, TiaLive *live, const TiaTree *commit);
-/* Clears it where the test's file in `live` spells the whole id. */
+/* Clears TIA_TEST_PRIVATE_ID where the test's file in `live` spells the whole id. */
 void tia_ids_unflag_spelled(TiaMap *map, TiaLive *live);
 
 /* In a draft, puts a token in place of each such id's parameters, or of all after its path. */

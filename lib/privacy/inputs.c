@@ -21,7 +21,7 @@ static void add_settings(TiaPrivateInputs *inputs, const char *content)
 	}
 }
 
-static void add_content(TiaPrivateInputs *inputs, const char *absolute)
+static void add_content(TiaPrivateInputs *inputs, const char *absolute, gboolean may_be_data)
 {
 	GStatBuf info;
 	if (g_stat(absolute, &info) < 0 || !S_ISREG(info.st_mode))
@@ -35,9 +35,12 @@ static void add_content(TiaPrivateInputs *inputs, const char *absolute)
 	gsize length = fread(content, 1, room, file);
 	(void)fclose(file);
 	content[length] = '\0';
-	/* An extension or a database has words in plenty, and they mean nothing. */
-	if (strlen(content) < length)
+	/* An extension has words in plenty, and they mean nothing. Those of a database are unknown.
+	 */
+	if (strlen(content) < length) {
+		inputs->is_complete &= !may_be_data || g_str_has_prefix(content, "\177ELF");
 		return;
+	}
 	inputs->size += length;
 	inputs->is_complete &= length == (gsize)info.st_size;
 	tia_text_add(inputs->text, content);
@@ -52,7 +55,7 @@ static void add_file(TiaPrivateInputs *inputs, const char *path)
 	g_autofree char *absolute = tia_live_absolute(inputs->live, path);
 	if (!tia_tree_find(inputs->commit, path))
 		tia_text_add_value(inputs->text, tia_path_name(path));
-	add_content(inputs, absolute);
+	add_content(inputs, absolute, TRUE);
 }
 
 /* Returns whether there is any. With no `text`, it only looks. */
@@ -69,7 +72,7 @@ static gboolean add_untracked_names(const TiaPrivateInputs *inputs, const char *
 		g_autofree char *stem = g_strndup(name, strcspn(name, "."));
 		if (text)
 			tia_text_add(text, name);
-		if (text && strlen(stem) < 4)
+		if (text && (strlen(stem) < 4 || g_str_has_suffix(name, ".py")))
 			tia_text_add_value(text, stem);
 	}
 	return has_any;
@@ -151,6 +154,6 @@ void tia_private_inputs_add(TiaPrivateInputs *inputs, const TiaFact *fact)
 		fact->kind == TIA_FACT_SITE ? inputs->live->interpreter->path : NULL;
 	for (guint i = 0; dirs && i < dirs->len; i++) {
 		g_autofree char *file = g_build_filename(dirs->pdata[i], fact->key, NULL);
-		add_content(inputs, file);
+		add_content(inputs, file, FALSE);
 	}
 }

@@ -13,7 +13,7 @@ typedef struct {
 	GHashTable *paths;    /* of the files that were looked at */
 	gsize size;	      /* of those that were read */
 	gboolean has_file;    /* there was one, so a variable may have come from it */
-	gboolean is_complete; /* none was too large */
+	gboolean is_complete; /* none was too large, or other than text */
 } TiaPrivateInputs;
 
 /* Borrows both arguments. It starts with pytest's options, and the untracked modules of `map`. */

@@ -64,7 +64,8 @@ static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText
 			fact->flags |= known->flags & (TIA_FACT_SHOWN | TIA_FACT_PRIVATE_KEY);
 			continue;
 		}
-		if (((fact->value && were_listed) || tia_text_has(private_text, fact->key)) &&
+		if (((fact->value && were_listed) || tia_text_has(private_text, fact->key) ||
+		     tia_text_is_part_of(private_text, fact->key)) &&
 		    !g_strv_contains(origins->watched, fact->key))
 			fact->flags |= TIA_FACT_PRIVATE_KEY;
 		if (fact->value || fact->flags & TIA_FACT_PRIVATE_KEY)

@@ -1,5 +1,6 @@
 #include "privacy/publish.h"
 
+#include "privacy/edited.h"
 #include "repo/key.h"
 #include "repo/path.h"
 #include "repo/tree.h"
@@ -13,21 +14,25 @@ struct TiaPublisher {
 	TiaTree *commit; /* NULL if it cannot be listed */
 	TiaTree *base;	 /* likewise, or if there is none */
 	gboolean is_local;
+	TiaEditedText *edited; /* NULL without `commit` */
 };
 
 TiaPublisher *tia_publisher_new(const TiaProject *project, const char *commit,
 				const char *local_base)
 {
-	const TiaRepo *repo = project->repo;
+	TiaRepo *repo = project->repo;
 	TiaPublisher *publisher = g_new(TiaPublisher, 1);
 	*publisher = (TiaPublisher){repo->root, tia_tree_of_commit(repo, commit, NULL),
 				    local_base ? tia_tree_of_commit(repo, local_base, NULL) : NULL,
-				    local_base != NULL};
+				    local_base != NULL, NULL};
+	if (publisher->commit)
+		publisher->edited = tia_edited_text_new(repo, publisher->commit);
 	return publisher;
 }
 
 void tia_publisher_free(TiaPublisher *publisher)
 {
+	g_clear_pointer(&publisher->edited, tia_edited_text_free);
 	g_clear_pointer(&publisher->commit, tia_tree_free);
 	g_clear_pointer(&publisher->base, tia_tree_free);
 	g_free(publisher);
@@ -46,6 +51,14 @@ gboolean tia_publisher_shows(const TiaPublisher *publisher, const char *path)
 		(publisher->base && tia_tree_holds(publisher->base, inside)));
 }
 
+static gboolean is_edited(const TiaPublisher *publisher, const char *path, const char *text)
+{
+	if (!path || !publisher->edited)
+		return FALSE;
+	tia_edited_text_add(publisher->edited, path);
+	return tia_edited_text_occurs_in(publisher->edited, text);
+}
+
 char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_private)
 {
 	g_autofree char *path = tia_path_of_test(id);
@@ -56,8 +69,10 @@ char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_
 	/* Of a parametrized test, the function's name is in the code. */
 	const char *names = id + strlen(path);
 	gsize length = strcspn(names, "[");
-	return names[length] ? g_strdup_printf("%s%.*s[...]", path, (int)length, names)
-			     : g_strconcat(path, "::...", NULL);
+	g_autofree char *function = g_strndup(names, length);
+	return names[length] && !is_edited(publisher, path, function)
+		       ? g_strdup_printf("%s%.*s[...]", path, (int)length, names)
+		       : g_strconcat(path, "::...", NULL);
 }
 
 static const char *public_path(const TiaPublisher *publisher, const char *path)
@@ -74,8 +89,9 @@ static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan
 		return copy;
 	gboolean is_private =
 		cause->is_private || (cause->path && !tia_publisher_shows(publisher, cause->path));
+	const char *text = is_edited(publisher, cause->path, cause->text) ? "changed" : cause->text;
 	copy = is_private ? tia_plan_cause(plan, NULL, NULL, 0, TIA_PRIVATE_CAUSE)
-			  : tia_plan_cause(plan, NULL, cause->path, cause->line, "%s", cause->text);
+			  : tia_plan_cause(plan, NULL, cause->path, cause->line, "%s", text);
 	g_hash_table_insert(copies, (gpointer)cause, copy);
 	return copy;
 }

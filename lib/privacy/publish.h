@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPublisher, tia_publisher_free)
 
 /* Whether the commit has a path, or has removed it. */
 gboolean tia_publisher_shows(const TiaPublisher *publisher, const char *path);
-/* `is_private` as for TIA_TEST_PRIVATE_ID. */
+/* `is_private` as for TIA_TEST_UNSHOWN_ID. */
 char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_private);
 /* A copy in which each cause is cut to its first link. It borrows from `plan`. */
 TiaPlan *tia_publish_plan(const TiaPublisher *publisher, const TiaPlan *plan);

@@ -4,6 +4,8 @@
 
 /* Shorter words meet by chance. */
 #define MIN_LENGTH 4
+/* A shorter value, such as "debug" or "django", is in the names of many a library's variables. */
+#define MIN_PART_LENGTH 7
 
 struct TiaText {
 	GHashTable *words;  /* in lower case */
@@ -81,6 +83,20 @@ gboolean tia_text_has_value(const TiaText *words, const char *name)
 {
 	return tia_text_has(words, name) &&
 	       g_hash_table_find(words->values, starts_with_name, (char *)name);
+}
+
+static gboolean is_part(gpointer value, gpointer unused G_GNUC_UNUSED, gpointer name)
+{
+	gsize length = strlen(value);
+	for (const char *at = name; length >= MIN_PART_LENGTH && *at; at++)
+		if (g_ascii_strncasecmp(at, value, length) == 0)
+			return TRUE;
+	return FALSE;
+}
+
+gboolean tia_text_is_part_of(const TiaText *words, const char *name)
+{
+	return g_hash_table_find(words->values, is_part, (char *)name) != NULL;
 }
 
 gboolean tia_text_covers(const TiaText *words, const char *text)

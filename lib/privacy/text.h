@@ -18,6 +18,8 @@ void tia_text_add_value(TiaText *words, const char *value);
 gboolean tia_text_has(const TiaText *words, const char *name);
 /* Whether one of their values is this name, or a dotted name that starts with it. */
 gboolean tia_text_has_value(const TiaText *words, const char *name);
+/* Whether a name holds one of their longer values, in any case. */
+gboolean tia_text_is_part_of(const TiaText *words, const char *name);
 /* Whether they have every word of a text. */
 gboolean tia_text_covers(const TiaText *words, const char *text);
 /* Whether a text has one of their values, or a word of four characters or more, that `known` lacks.

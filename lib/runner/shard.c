@@ -41,7 +41,7 @@ static GBytes *durations_of(const TiaMap *map, const TiaTree *commit)
 	g_autoptr(json_t) durations = json_object();
 	for (guint i = 0; map && i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		if (test->micros && !(test->flags & TIA_TEST_PRIVATE_ID) &&
+		if (test->micros && !(test->flags & TIA_TEST_UNSHOWN_ID) &&
 		    tia_tree_find(commit, tia_map_file(map, test->file)->path))
 			json_object_set_new(durations, test->id, json_integer(test->micros));
 	}

@@ -1,0 +1,18 @@
+#ifndef TIA_PRIVACY_EDITED_H
+#define TIA_PRIVACY_EDITED_H
+
+#include "repo/tree.h"
+
+/* The words that tracked files have on disk, and not in a commit. */
+typedef struct TiaEditedText TiaEditedText;
+
+/* Borrows both arguments. */
+TiaEditedText *tia_edited_text_new(TiaRepo *repo, const TiaTree *commit);
+void tia_edited_text_free(TiaEditedText *edited);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaEditedText, tia_edited_text_free)
+
+/* Does nothing for a file that the commit lacks. */
+void tia_edited_text_add(TiaEditedText *edited, const char *path);
+gboolean tia_edited_text_occurs_in(const TiaEditedText *edited, const char *text);
+
+#endif
