@@ -41,7 +41,7 @@ static char *word_at(const void *base, ssize_t offset)
 
 static char *untagged(char *word)
 {
-	return word - ((uintptr_t)word & TAGS);
+	return (char *)((uintptr_t)word & ~TAGS);
 }
 
 static ssize_t find_word(const void *base, ssize_t words, const void *wanted)
