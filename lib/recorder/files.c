@@ -34,8 +34,8 @@ static void add_key(Keys *keys, const char *key)
 		keys->keys[keys->count++] = key;
 }
 
-/* A folder that the tests have made can hold a link to an input. */
-static Keys *keys_through_made(const char *absolute)
+/* What is no input itself, as in a folder that the tests have made, can be a link to one. */
+static Keys *keys_through_link(const char *absolute)
 {
 	static Keys keys;
 	tia_place_resolve(real, absolute);
@@ -51,17 +51,21 @@ static Keys *keys_of(const char *absolute, uint32_t *maker)
 	tia_place_normalize(plain, absolute);
 	const char *key = tia_place_key(plain);
 	*maker = key ? tia_place_maker(plain) : TIA_MAKER_NONE;
-	if (*maker || (!key && tia_place_is_system(plain) && tia_place_maker(plain)))
-		return keys_through_made(absolute);
-	Keys *keys = key ? tia_table_get(&known_keys, absolute, sizeof *keys) : &none;
+	bool is_fleeting = tia_place_below("/dev", plain) || tia_place_below("/proc", plain);
+	if (*maker || (!key && is_fleeting))
+		return keys_through_link(absolute);
+	Keys *keys = tia_table_get(&known_keys, absolute, sizeof *keys);
 	if (!keys) {
 		tia_self.run->has_gap = true;
 		return &none;
 	}
-	if (key && !keys->is_ready) {
-		add_key(keys, tia_keep(key));
+	if (!keys->is_ready) {
+		add_key(keys, key ? tia_keep(key) : NULL);
 		tia_place_resolve(real, absolute);
-		key = tia_equal(real, plain) ? NULL : tia_place_key(real);
+		/* From the system or the environment, only a link into the project counts. */
+		key = tia_equal(real, plain) ? NULL
+		      : key		     ? tia_place_key(real)
+					     : tia_place_in_project(real);
 		add_key(keys, key ? tia_keep(key) : NULL);
 		keys->is_ready = true;
 	}
