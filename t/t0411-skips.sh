@@ -155,6 +155,18 @@ test_expect_success 'what a hook has found out before the tests may decide any s
 	commit_all && git tia record && retried query
 '
 
+test_expect_success 'or deselect a test, which runs once the service is up' '
+	new_service_project deselected && write conftest.py <<-\EOF && write test_db.py <<-\EOF &&
+		import os, service
+		def pytest_collection_modifyitems(items):
+		    if not service.is_up() and os.umask(0o22) == 0o22: items.pop()
+	EOF
+		def test_spared(): pass
+		def test_query(): assert False
+	EOF
+	commit_all && umask 022 && git tia record && git tia run && (umask 077 && test_expect_code 1 git tia run)
+'
+
 test_expect_success 'a file that skips itself on a clock is collected again' '
 	new_repo module && echo "def test_spared(): pass" >test_other.py && write test_db.py <<-\EOF &&
 		import time, pytest

@@ -197,24 +197,36 @@ static gboolean search_end(Search *search)
 	return !search->is_unobserved && !tia_program_budget(search->skips->program)->shortage;
 }
 
-static gboolean probes(const TiaMap *map, TiaSetId set)
+static gboolean probes(const TiaMap *map, TiaSetId set, gboolean with_programs)
 {
 	g_autoptr(GPtrArray) facts = set ? tia_map_facts(map, set) : NULL;
 	for (guint i = 0; facts && i < facts->len; i++) {
 		const TiaFact *fact = facts->pdata[i];
-		if (fact->kind == TIA_FACT_OPAQUE ||
+		if ((with_programs && fact->kind == TIA_FACT_OPAQUE) ||
 		    (fact->kind == TIA_FACT_UNSEEN && g_str_equal(fact->key, TIA_UNSEEN_SOCKET)))
 			return TRUE;
 	}
 	return FALSE;
 }
 
+static gboolean probes_before_tests(const TiaMap *map, gboolean with_programs)
+{
+	for (guint i = 0; i < map->units->len; i++)
+		if (probes(map, tia_map_unit(map, i)->context, with_programs))
+			return TRUE;
+	return probes(map, map->session, with_programs);
+}
+
+gboolean tia_deselections_stand(const TiaMap *map)
+{
+	return !probes_before_tests(map, FALSE);
+}
+
 TiaSkips *tia_skips_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
 {
 	TiaSkips *skips = g_new(TiaSkips, 1);
-	*skips = (TiaSkips){map, tia_program_new(map, world, rules), probes(map, map->session)};
-	for (guint i = 0; !skips->has_probed && i < map->units->len; i++)
-		skips->has_probed = probes(map, tia_map_unit(map, i)->context);
+	*skips =
+		(TiaSkips){map, tia_program_new(map, world, rules), probes_before_tests(map, TRUE)};
 	return skips;
 }
 

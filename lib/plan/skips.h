@@ -25,5 +25,7 @@ gboolean tia_skip_of_test_stands(TiaSkips *skips, const TiaTest *test, TiaSkipKi
 /* For a file whose import ended in a skip at that line, or with 0 in another file. */
 gboolean tia_skip_of_file_stands(TiaSkips *skips, const TiaFile *file, TiaSkipKind kind,
 				 guint line);
+/* A hook may deselect the tests of a service that it has found to be down. */
+gboolean tia_deselections_stand(const TiaMap *map);
 
 #endif

@@ -56,10 +56,26 @@ static void read_skipped_file(TiaReading *reading, const json_t *record)
 		file->flags |= TIA_FILE_UNPROVEN_SKIP;
 }
 
+static void read_deselections(TiaMap *map)
+{
+	gboolean is_asked = FALSE;
+	for (guint i = 0; i < map->tests->len; i++) {
+		const TiaTest *test = tia_map_test(map, i);
+		if (test->status != TIA_TEST_EXCLUDED)
+			continue;
+		if (!is_asked && tia_deselections_stand(map))
+			return;
+		is_asked = TRUE;
+		tia_map_file(map, test->file)->flags |= TIA_FILE_UNPROVEN_SKIP;
+	}
+}
+
 void tia_read_skip(const char *type, const json_t *record, gpointer reading)
 {
 	if (g_str_equal(type, "skip"))
 		read_skipped_test(reading, record);
+	if (g_str_equal(type, "collected"))
+		read_deselections(((TiaReading *)reading)->map);
 	if (g_str_equal(type, "skipped file"))
 		read_skipped_file(reading, record);
 }
