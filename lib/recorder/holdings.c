@@ -42,13 +42,21 @@ typedef struct {
 	size_t value;
 } Sign;
 
+/* A copy of the sign of a step that can change though no watched dict does. */
+typedef struct {
+	Sign sign;
+	size_t step;
+} Polled;
+
 typedef struct {
 	TiaList steps, signs;
+	TiaList polled; /* of Polled, in the order of the steps */
+	size_t changes; /* of all watched dicts, when the steps were last looked at */
 } Group;
 
 static TiaList groups;
 /* How often the watched dicts have changed. Many share a counter. */
-static size_t counters[N_COUNTERS];
+static size_t counters[N_COUNTERS], all_changes;
 
 static Group *group_at(ssize_t index)
 {
@@ -97,6 +105,7 @@ static int on_change(int event, PyObject *dict, PyObject *key, PyObject *value)
 {
 	(void)event, (void)key, (void)value;
 	++*counter_of(dict);
+	all_changes++;
 	return 0;
 }
 
@@ -111,6 +120,7 @@ static const size_t *changes_of(PyObject *dict)
 	if (watcher != NONE && py.watch_dict(watcher, dict) == 0)
 		return counter_of(dict);
 	py.PyErr_Clear();
+	all_changes++;
 	return NULL;
 }
 
@@ -152,7 +162,10 @@ TIA_FUNCTION(hold)
 	Group *group = group_at(index);
 	Sign *sign = group ? tia_list_add(&group->signs, sizeof *sign) : NULL;
 	Step *place = sign ? tia_list_add(&group->steps, sizeof step) : NULL;
-	if (!place) {
+	bool is_polled = step.name != py._Py_NoneStruct && step.object->type != py.PyDict_Type &&
+			 !is_class(step.object);
+	Polled *polled = place && is_polled ? tia_list_add(&group->polled, sizeof *polled) : NULL;
+	if (!place || (is_polled && !polled)) {
 		tia_self.run->has_gap = true;
 		return py.PyErr_NoMemory();
 	}
@@ -164,6 +177,9 @@ TIA_FUNCTION(hold)
 	step.size = is_sized ? *size_of(step.object) : NONE;
 	step.first = step.first == NONE ? number : step.first;
 	*place = step;
+	if (polled)
+		polled->step = number;
+	all_changes++;
 	/* Another thread can have changed the way while it was being found. */
 	*sign = (Sign){counters, *counters - 1};
 	return py.Py_BuildValue("i", number);
@@ -191,17 +207,45 @@ static size_t inspect(Group *group, size_t start, PyObject *resized)
 	return i;
 }
 
-TIA_FUNCTION(take_resized)
+static void check_all(Group *group, PyObject *resized)
 {
-	Group *group = group_at(py.PyLong_AsLong(given));
-	PyObject *resized = py.PyList_New(0);
-	size_t count = resized && group ? group->steps.count : 0;
+	const Sign *signs = group->signs.items;
+	size_t count = group->steps.count;
+	group->changes = all_changes;
 	for (size_t i = 0; i < count;) {
-		const Sign *signs = group->signs.items;
 		if (i + PREFETCH < count)
 			__builtin_prefetch(signs[i + PREFETCH].word);
 		i = *signs[i].word == signs[i].value ? i + 1 : inspect(group, i, resized);
 	}
+	Polled *polled = group->polled.items;
+	for (size_t i = 0; py.watch_dict && i < group->polled.count; i++)
+		polled[i].sign = signs[polled[i].step];
+}
+
+static void check_polled(Group *group, PyObject *resized)
+{
+	Polled *polled = group->polled.items;
+	size_t count = group->polled.count;
+	for (size_t i = 0; i < count;) {
+		if (i + PREFETCH < count)
+			__builtin_prefetch(polled[i + PREFETCH].sign.word);
+		if (*polled[i].sign.word == polled[i].sign.value) {
+			i++;
+			continue;
+		}
+		for (size_t end = inspect(group, polled[i].step, resized);
+		     i < count && polled[i].step < end; i++)
+			polled[i].sign = ((const Sign *)group->signs.items)[polled[i].step];
+	}
+}
+
+TIA_FUNCTION(take_resized)
+{
+	Group *group = group_at(py.PyLong_AsLong(given));
+	PyObject *resized = group ? py.PyList_New(0) : py.PyErr_NoMemory();
+	if (resized)
+		(py.watch_dict && group->changes == all_changes ? check_polled
+								: check_all)(group, resized);
 	return resized;
 }
 
