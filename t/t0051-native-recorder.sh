@@ -153,8 +153,8 @@ test_expect_success 'a test that reads what a wrapper has made depends on what t
 
 test_expect_success 'that holds for a module too, which all tests then depend on' '
 	new_wrapped compiled <<-\EOF &&
-		"$(sed -n "1s/^#!//p" "$(command -v pytest)")" -c "import py_compile as p; p.compile(\"rate.txt\", \"../rate.pyc\")"
-		cat ../rate.pyc >rate.pyc && exec pytest "$@"
+		"$(sed -n "1s/^#!//p" "$(command -v pytest)")" -c "import py_compile as p; p.compile(\"rate.txt\", \"rate.pyc\")"
+		exec pytest "$@"
 	EOF
 	echo "RATE = 1" >rate.txt && echo rate.pyc >>.gitignore && echo "import rate" >>test_calc.py &&
 	commit_all && git tia record && selects && echo "RATE = 2" >rate.txt &&

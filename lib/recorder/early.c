@@ -25,15 +25,10 @@ static void hold(const char *name, Held item)
 		tia_self.run->has_gap = true;
 }
 
-bool tia_early_is_pytest(void)
-{
-	bool is_project;
-	return tia_early_caller(&is_project);
-}
-
 void tia_early_file(TiaUse use, const char *absolute)
 {
-	hold(absolute, (Held){.use = use, .outlasts_start = !tia_early_is_pytest()});
+	bool is_project;
+	hold(absolute, (Held){.use = use, .outlasts_start = !tia_early_caller(&is_project)});
 }
 
 void tia_early_variable(const char *name)

@@ -10,8 +10,6 @@
 
 void tia_early_file(TiaUse use, const char *absolute);
 void tia_early_variable(const char *name);
-/* Whether pytest or another tool is calling. */
-bool tia_early_is_pytest(void);
 
 /* The recorder has started: sees what code that ran before it has used. */
 void tia_early_adopt(void);

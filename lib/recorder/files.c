@@ -232,9 +232,7 @@ void tia_file_made(int folder, const char *path)
 	if (lstat(plain, &info) < 0 || S_ISCHR(info.st_mode) ||
 	    (is_importing && !tia_self.family && !S_ISDIR(info.st_mode)))
 		return;
-	bool is_pytests = !tia_self.family ||
-			  (tia_self.is_starting && !tia_is_child() && tia_early_is_pytest());
-	tia_place_set_maker(plain, is_pytests ? TIA_MAKER_PYTEST : tia_self.family);
+	tia_place_set_maker(plain, tia_self.family ? tia_self.family : TIA_MAKER_PYTEST);
 }
 
 bool tia_file_pass_on(int folder, const char *path)
