@@ -165,6 +165,7 @@ void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char
 	if (!keys->count)
 		see_bookkeeping(use, reach);
 	if (!keys->count && !maker && caller->owner == TIA_BY_PROJECT &&
+	    !(caller->marks & (TIA_MARK_IMPORTING | TIA_MARK_LOADS)) &&
 	    tia_place_is_uncompared(plain))
 		tia_see("unseen", "a system file", TIA_REACH_OWN);
 	/* What a library keeps there, as Matplotlib does its list of fonts, it can make again. */

@@ -191,7 +191,8 @@ static bool is_in_packages(const char *plain)
 bool tia_place_is_uncompared(const char *plain)
 {
 	return (tia_place_is_system(plain) || is_installed(plain)) && !is_in_packages(plain) &&
-	       !tia_ends_with(plain, ".py") && !tia_equal(plain, "/dev/null");
+	       !tia_ends_with(plain, ".py") && !tia_ends_with(plain, ".zip") &&
+	       !tia_equal(plain, "/dev/null");
 }
 
 const char *tia_place_key(const char *plain)
