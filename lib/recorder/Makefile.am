@@ -3,6 +3,8 @@
 recorder_sources = \
 	lib/recorder/attach.c \
 	lib/recorder/attach.h \
+	lib/recorder/busy.c \
+	lib/recorder/busy.h \
 	lib/recorder/callers.c \
 	lib/recorder/callers.h \
 	lib/recorder/children.c \

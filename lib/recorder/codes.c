@@ -69,7 +69,7 @@ void tia_codes_rearm(void)
 	while (disarmed.count) {
 		TIA_OWNED code = ((PyObject **)disarmed.items)[--disarmed.count];
 		TiaWatch *watch = tia_watch_of(code);
-		watch->is_disarmed = watch->is_resting = false;
+		watch->is_disarmed = false;
 		watch->calls = 0;
 		tia_events_arm(code, watch->role, true);
 	}
@@ -103,28 +103,67 @@ static int start_body(TiaWatch *watch, PyObject *code, const TiaCall *call, PyOb
 	return true;
 }
 
-static int start_filler(TiaWatch *watch, PyObject *code, const TiaCall *call)
+static bool is_busy(const TiaWatch *watch)
 {
-	int is_probe = watch->is_lookup && !tia_is_child()
-			       ? ask(tia_plugin.is_probe,
-				     py.Py_BuildValue("(O)", first_argument(watch, call)))
-			       : false;
+	return watch->era == tia_busy.era;
+}
+
+/* The plugin either waits for the end of this call, or answers with a slot. */
+static int tell_start(TiaWatch *watch, const TiaCall *call)
+{
+	watch->open_calls++;
+	TIA_OWNED slot = tia_plugin_call(
+		watch->before, py.Py_BuildValue("nO", (ssize_t)call, first_argument(watch, call)));
+	if (!slot)
+		return -1;
+	if (slot == py._Py_NoneStruct)
+		return true;
+	watch->open_calls--;
+	watch->slot = (unsigned long)py.PyLong_AsLong(slot) % TIA_N_SLOTS;
+	watch->era = tia_busy.era;
+	tia_busy.taken |= (TiaSlots)1 << watch->slot;
+	tia_codes_rearm();
+	tia_busy_enter(watch->slot);
+	return true;
+}
+
+void tia_code_enter(TiaWatch *watch)
+{
+	tia_code_hit(watch);
+	if (is_busy(watch))
+		tia_busy_enter(watch->slot);
+}
+
+static int start_filler(TiaWatch *watch, const TiaCall *call)
+{
+	if (tia_is_child() || is_busy(watch)) {
+		tia_code_enter(watch);
+		return !tia_is_child();
+	}
+	int is_probe = watch->is_lookup ? ask(tia_plugin.is_probe,
+					      py.Py_BuildValue("(O)", first_argument(watch, call)))
+					: false;
 	if (is_probe > 0)
 		return true;
 	tia_code_hit(watch);
-	if (is_probe < 0 || tia_is_child())
-		return is_probe;
-	if (watch->is_resting)
-		return tia_is_in_body();
-	watch->open_calls++;
-	int wants_more = ask(watch->before,
-			     py.Py_BuildValue("nO", (ssize_t)call, first_argument(watch, call)));
-	if (wants_more == 0) {
-		watch->open_calls--;
-		watch->is_resting = true;
-		tia_code_disarm(watch, code);
-	}
-	return wants_more < 0 ? -1 : true;
+	return is_probe < 0 ? -1 : tell_start(watch, call);
+}
+
+static int end_filler(TiaWatch *watch, const TiaCall *call)
+{
+	int was_open = watch->open_calls ? ask(watch->after, py.Py_BuildValue("(n)", (ssize_t)call))
+					 : false;
+	if (was_open > 0)
+		watch->open_calls -= watch->open_calls > 0;
+	else if (is_busy(watch))
+		tia_busy_leave(watch->slot);
+	return was_open < 0 ? -1 : !tia_is_child();
+}
+
+/* Whether a busy function may yet turn out to call it. */
+static bool is_awaited(const TiaWatch *watch)
+{
+	return watch->sighting && tia_busy.taken & ~watch->sighting->slots;
 }
 
 int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame)
@@ -132,10 +171,10 @@ int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObje
 	switch (watch->role) {
 	case TIA_CODE_PLAIN:
 		tia_code_hit(watch);
-		return !tia_is_child() &&
-		       (++watch->calls < CALLS_BEFORE_DISARMING || tia_is_in_body());
+		return !tia_is_child() && (++watch->calls < CALLS_BEFORE_DISARMING ||
+					   is_awaited(watch) || tia_is_in_body());
 	case TIA_CODE_FILLER:
-		return start_filler(watch, code, call);
+		return start_filler(watch, call);
 	case TIA_CODE_SPIED:
 		return watch->before && ask(watch->before, py.Py_BuildValue("(n)", (ssize_t)call)) <
 						0
@@ -167,13 +206,7 @@ int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool 
 					    outcome, has_failed)) < 0
 			       ? -1
 			       : true;
-	if (watch->role != TIA_CODE_FILLER)
-		return end_body(watch, call);
-	if (!watch->open_calls)
-		return !watch->is_resting && !tia_is_child();
-	int was_open = ask(watch->after, py.Py_BuildValue("(n)", (ssize_t)call));
-	watch->open_calls -= was_open > 0 && watch->open_calls;
-	return was_open < 0 ? -1 : true;
+	return watch->role == TIA_CODE_FILLER ? end_filler(watch, call) : end_body(watch, call);
 }
 
 static long number_of(PyObject *object, const char *name)

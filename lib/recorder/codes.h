@@ -23,8 +23,9 @@ typedef struct {
 	int line;
 	unsigned calls;	     /* since it was last armed */
 	unsigned open_calls; /* whose end the plugin is waiting for */
-	bool is_disarmed;    /* some of its events may be off */
-	bool is_resting;     /* the plugin has seen enough of it for now */
+	unsigned slot;
+	uint32_t era;	  /* in which it has that slot */
+	bool is_disarmed; /* some of its events may be off */
 	bool has_argument;
 	bool is_lookup;		  /* a module's __getattr__ */
 	PyObject *before, *after; /* the plugin's functions for its start and its end, or NULL */
@@ -42,6 +43,8 @@ int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObje
 /* `outcome` is what was returned, yielded or, with `has_failed`, raised. */
 int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool has_failed);
 void tia_code_hit(TiaWatch *watch);
+/* A start of which the plugin need not hear, as when an exception is thrown into a generator. */
+void tia_code_enter(TiaWatch *watch);
 
 /* Has tia_codes_rearm() arm this code again. */
 void tia_code_disarm(TiaWatch *watch, PyObject *code);

@@ -68,7 +68,7 @@ CALLBACK(on_throw)
 {
 	TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
 	if (watch && (watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER))
-		tia_code_hit(watch);
+		tia_code_enter(watch);
 	return tia_none();
 }
 

@@ -186,8 +186,9 @@ static bool add_to_groups(PyObject *groups, PyObject **numbers, const TiaKept *i
 {
 	if (is_new) {
 		*numbers = py.PyList_New(0);
-		TIA_OWNED group = py.Py_BuildValue("NiN", place_of(item->path, item->line),
-						   item->reach, *numbers);
+		TIA_OWNED group =
+			py.Py_BuildValue("NiKN", place_of(item->path, item->line), item->reach,
+					 (unsigned long long)item->slots, *numbers);
 		if (!group || py.PyList_Append(groups, group) < 0)
 			return false;
 	}
@@ -217,7 +218,8 @@ TIA_FUNCTION(take)
 			  add_to_groups(groups, &numbers, &items[i],
 					!i || items[i].path != items[i - 1].path ||
 						items[i].line != items[i - 1].line ||
-						items[i].reach != items[i - 1].reach);
+						items[i].reach != items[i - 1].reach ||
+						items[i].slots != items[i - 1].slots);
 	}
 	/* As at the limit of recursion, or on a signal. The next call gets them. */
 	if (!is_well) {
@@ -333,8 +335,8 @@ PyObject *tia_module_new(void)
 		{0},
 	};
 	TIA_OWNED module = py.PyModule_New("git_tia.native");
-	const PyMethodDef *tables[] = {methods, tia_code_methods, tia_holding_methods,
-				       tia_plugin_methods};
+	const PyMethodDef *tables[] = {methods, tia_busy_methods, tia_code_methods,
+				       tia_holding_methods, tia_plugin_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)
 			return NULL;

@@ -7,6 +7,7 @@
  * needs the lock.
  */
 
+#include "recorder/busy.h"
 #include "recorder/stack.h"
 #include "recorder/table.h"
 
@@ -30,6 +31,7 @@ typedef struct {
 	uint32_t log;	  /* that it was last written to */
 	uint32_t stretch; /* in which it was last kept */
 	uint8_t reaches;  /* with which it was kept there, as bits */
+	TiaSlots slots;	  /* likewise */
 	int line;
 } TiaSighting;
 
@@ -38,6 +40,7 @@ typedef struct {
 	const char *path; /* of the statement that was being executed at import, or NULL */
 	int line;
 	TiaReach reach;
+	TiaSlots slots;
 } TiaKept;
 
 /* NULL if memory has run out. */

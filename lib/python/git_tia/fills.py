@@ -8,77 +8,58 @@ from collections.abc import Callable
 from git_tia.native import native
 from git_tia.scopes import Place, Scope, Scopes
 
-# Past this many calls in one test, all the rest of that test counts as filling the cache.
-_PRECISE_CALLS = 300
-# Past this many, it no longer matters which object a method keeps its results in.
-_CALLS_BY_OBJECT = 2000
+# Past this many calls in one test, a function is busy, and its objects are lumped together.
+_TOLD_CALLS = 300
 _address = object.__hash__
 _class_attribute = type.__getattribute__
 
 
 class Fills:
-    """Each enter_ method gets a number for the call, and returns whether to show it more calls."""
+    """Each enter_ method gets a number for the call, and may return a slot for a busy one."""
 
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
         self.shared: dict[Place, Scope] = {}  # by function
         self._kept: dict[tuple[Place, int], tuple[Callable[[], object] | None, Scope]] = {}
         self._calls: dict[Place, int] = {}
-        self._left_open: dict[object, Scope] = {}
         self._pooled: set[Place] = set()  # methods whose objects have been lumped together
 
-    def _is_precise(self, function: Place) -> bool:
+    def _is_busy(self, function: Place) -> bool:
         calls = self._calls[function] = self._calls.get(function, 0) + 1
-        return calls <= _PRECISE_CALLS
+        return calls > _TOLD_CALLS
 
-    def _leave_open(self, scope: Scope) -> None:
-        owner = "left open", _address(scope)
-        if owner not in self._left_open:
-            self._left_open[owner] = scope
-            self._scopes.enter(owner, scope)
-
-    def _is_left_open(self, scope: Scope) -> bool:
-        return ("left open", _address(scope)) in self._left_open
-
-    def enter_shared(self, function: Place, call: int, _argument: object) -> bool:
+    def enter_shared(self, function: Place, call: int, _argument: object) -> int | None:
         scope = self.shared.setdefault(function, set())
-        if self._is_precise(function):
-            self._scopes.enter(call, scope)
-            return True
-        self._leave_open(scope)
-        return False
+        if self._is_busy(function):
+            return self._scopes.take_slot(scope)
+        self._scopes.enter(call, scope)
+        return None
 
-    def _pool(self, function: Place) -> bool:
+    def _pool(self, function: Place) -> int:
         """This test may meet any of the method's objects, and later callers any that it fills."""
         self._pooled.add(function)
         scope = self.shared.setdefault(function, set())
-        if not self._is_left_open(scope):
-            for (method, _), (_, kept) in tuple(self._kept.items()):
-                if method == function:
-                    scope.update(kept.copy())
-        self._leave_open(scope)
-        return False
+        for (method, _), (_, kept) in tuple(self._kept.items()):
+            if method == function:
+                scope.update(kept.copy())
+        return self._scopes.take_slot(scope)
 
-    def enter_own(self, function: Place, call: int, owner: object) -> bool:
+    def enter_own(self, function: Place, call: int, owner: object) -> int | None:
         """A method that keeps results in its object passes them on only through that object."""
         if owner is None:
             return self.enter_shared(function, call, None)
-        is_precise = self._is_precise(function)
-        if self._calls[function] > _CALLS_BY_OBJECT:
+        if self._is_busy(function):
             return self._pool(function)
         key = function, _address(owner)
         reference, scope = self._kept.get(key, (None, None))
         if scope is None or (reference is not None and reference() is not owner):
-            scope = set() if is_precise else self._left_open.setdefault(("rest", function), set())
+            scope = set()
             has_references = _class_attribute(type(owner), "__weakrefoffset__")
             self._kept[key] = ref(owner) if has_references else None, scope
-        elif scope and (is_precise or not self._is_left_open(scope)):
-            self._scopes.share(scope.copy(), native.statement())
-        if is_precise:
-            self._scopes.enter(call, scope)
-        else:
-            self._leave_open(scope)
-        return True
+        elif scope:
+            self._scopes.share(scope.copy(), native.statement(), native.running_slots())
+        self._scopes.enter(call, scope)
+        return None
 
     def has_filled_for(self, path: str) -> bool:
         """Whether this test ran a function of that file that is known to fill a shared cache."""
@@ -86,10 +67,8 @@ class Fills:
         return any(file == path for file, _ in known)
 
     def end_test(self) -> None:
-        for owner in tuple(self._left_open):
-            self._scopes.leave(owner)
-        self._left_open.clear()
-        self._calls.clear()
+        if self._scopes.free_slots():
+            self._calls.clear()
 
     def forget_dead(self) -> None:
         for key, (reference, _) in tuple(self._kept.items()):

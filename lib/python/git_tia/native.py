@@ -64,9 +64,17 @@ class Blind:
 
     def take(
         self, number: Callable[[str, str, int], int]
-    ) -> list[tuple[tuple[str, int] | None, int, list[int]]]:
-        """What was noted since the last call, by statement and by reach. This also rearms."""
+    ) -> list[tuple[tuple[str, int] | None, int, int, list[int]]]:
+        """What was noted since the last call, by statement, reach and slots. This also rearms."""
         return []
+
+    def running_slots(self) -> int:
+        """A bit for each slot whose busy function is running."""
+        return 0
+
+    def free_slots(self) -> bool:
+        """Return whether that could be done."""
+        return True
 
     def connect(self, plugin: Mapping[str, object]) -> bool:
         """Start to watch code, imports and dir(). plugin.h lists what the mapping has to hold."""

@@ -8,6 +8,8 @@ from git_tia.native import native
 Scope = set[int]
 Place = tuple[str, int]  # a path and a line
 
+_N_SLOTS = 64  # as in busy.h
+
 
 class Scopes:
     """
@@ -26,6 +28,7 @@ class Scopes:
         self.test_path = ""  # of the running test
         self.test_file: Scope = set()  # what all tests of that file get
         self.open: dict[object, Scope] = {}
+        self._busy: list[Scope] = []  # by slot; past the last slot, they begin to share
         self.statements: dict[Place, Scope] = {}
 
     def become_child(self) -> None:
@@ -33,7 +36,12 @@ class Scopes:
         self.log.restart()
         native.rearm()
 
-    def share(self, numbers: list[int] | Scope, statement: Place | None) -> None:
+    def share(self, numbers: list[int] | Scope, statement: Place | None, slots: int) -> None:
+        while slots:
+            slot = slots.bit_length() - 1
+            slots ^= 1 << slot
+            for scope in self._busy[slot::_N_SLOTS]:
+                scope.update(numbers)
         for scope in tuple(self.open.values()):
             scope.update(numbers)
         if statement:
@@ -45,8 +53,8 @@ class Scopes:
 
     def flush(self) -> None:
         """Hand out what has been seen. This comes before each change of scopes."""
-        for statement, reach, numbers in native.take(self.log.dependency):
-            self.share(numbers, statement)
+        for statement, reach, slots, numbers in native.take(self.log.dependency):
+            self.share(numbers, statement, slots)
             if reach:
                 wider = self.session, self.lasting, self.templates, self.test_file
                 wider[reach - 1].update(numbers)
@@ -62,6 +70,22 @@ class Scopes:
         self.flush()
         self.open.pop(owner, None)
         return True
+
+    def take_slot(self, scope: Scope) -> int:
+        """The scope gets what is seen while a function with that slot is running."""
+        self._busy.append(scope)
+        slot = (len(self._busy) - 1) % _N_SLOTS
+        self.flush()
+        return slot
+
+    def free_slots(self) -> bool:
+        """This fails while a thread is in the middle of a busy function."""
+        if not self._busy:
+            return True
+        self.flush()
+        if native.free_slots():
+            self._busy.clear()
+        return not self._busy
 
     def switch_base(self, scope: Scope) -> Scope:
         """Return the base as it was."""
