@@ -362,6 +362,7 @@ libtia_a_SOURCES = \
 	lib/state/maps.h \
 	lib/state/state.c \
 	lib/state/state.h \
+	lib/world/checkout.c \
 	lib/world/cython.c \
 	lib/world/cython.h \
 	lib/world/edits.c \
@@ -369,6 +370,7 @@ libtia_a_SOURCES = \
 	lib/world/files.c \
 	lib/world/interpreter.c \
 	lib/world/interpreter.h \
+	lib/world/lines.c \
 	lib/world/live.c \
 	lib/world/live.h \
 	lib/world/observers.h \
@@ -402,6 +404,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/imports.py \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/leftovers.py \
+	lib/python/git_tia/lines.py \
 	lib/python/git_tia/log.py \
 	lib/python/git_tia/native.py \
 	lib/python/git_tia/paths.py \

@@ -6,7 +6,8 @@
 
 gboolean tia_fact_is_observation(const TiaFact *fact)
 {
-	return fact->kind < TIA_FACT_IMPORTS || fact->kind == TIA_FACT_CYTHON;
+	return fact->kind < TIA_FACT_IMPORTS || fact->kind == TIA_FACT_CYTHON ||
+	       fact->kind == TIA_FACT_CHECKOUT || fact->kind == TIA_FACT_LINE;
 }
 
 gboolean tia_fact_is_environment(const TiaFact *fact)
@@ -34,21 +35,36 @@ static const char *verb(const TiaFact *fact, TiaDigest now, const char *came, co
 	return now == TIA_DIGEST_ABSENT ? went : "changed";
 }
 
+static const char *withheld_thing(TiaFactKind kind)
+{
+	switch (kind) {
+	case TIA_FACT_VARIABLE:
+		return "a variable";
+	case TIA_FACT_OPTIONS:
+		return "pytest's options";
+	case TIA_FACT_LIST:
+		return "a directory's listing";
+	case TIA_FACT_CHECKOUT:
+		return "what git said of the checkout";
+	default:
+		return "a file that git does not track";
+	}
+}
+
 static char *describe_withheld(const TiaFact *fact)
 {
 	gboolean is_named = fact->kind == TIA_FACT_VARIABLE && !tia_token_find(fact->key) &&
 			    !strpbrk(fact->key, TIA_ALL_VARIABLES TIA_VARIABLE_NAMES);
 	return g_strdup_printf("the note withholds %s%s; " TIA_KEY_HINT,
-			       is_named				 ? "the variable "
-			       : fact->kind == TIA_FACT_VARIABLE ? "a variable"
-			       : fact->kind == TIA_FACT_OPTIONS	 ? "pytest's options"
-			       : fact->kind == TIA_FACT_LIST	 ? "a directory's listing"
-								 : "a file that git does not track",
+			       is_named ? "the variable " : withheld_thing(fact->kind),
 			       is_named ? fact->key : "");
 }
 
 char *tia_fact_changed_path(const TiaFact *fact)
 {
+	const char *line;
+	if (fact->kind == TIA_FACT_LINE)
+		return tia_touched_path(fact->key, &line);
 	if (fact->kind > TIA_FACT_CONFIG || fact->flags & TIA_FACT_WITHHELD ||
 	    tia_token_find(fact->key))
 		return NULL;
@@ -77,6 +93,10 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 			return g_strdup("the arguments that tia.command gives pytest changed");
 		return g_strdup_printf("the variable %s %s", key,
 				       verb(fact, now, "is now set", "is no longer set"));
+	case TIA_FACT_CHECKOUT:
+		return g_strdup_printf("git's %s changed, and git was asked", key);
+	case TIA_FACT_LINE:
+		return g_strdup("lines have moved, and their numbers were looked at");
 	case TIA_FACT_OPTIONS:
 		return g_strdup("pytest's options changed");
 	case TIA_FACT_PACKAGE:

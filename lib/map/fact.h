@@ -34,6 +34,8 @@ typedef enum {
 	TIA_FACT_CYTHON,   /* an observation of Cython code; see world/cython.h */
 	TIA_FACT_SEARCHES, /* a relation: the directory was on the import path */
 	TIA_FACT_UNSEEN,   /* a relation: something was consulted whose answer is not observed */
+	TIA_FACT_CHECKOUT, /* an observation of git's "config", "index" or "refs" */
+	TIA_FACT_LINE,	   /* an observation of "path:number": which code is on that line */
 
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
@@ -81,7 +83,7 @@ char *tia_fact_changed_path(const TiaFact *fact);
 /* Says how the world came to differ, as in "the variable TZ is now set". */
 char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now);
 
-/* Splits the key of TIA_FACT_TOUCHES: returns its path, or NULL for a key without a name. */
+/* Splits the key of TIA_FACT_TOUCHES or TIA_FACT_LINE. Returns its path, or NULL without a name. */
 char *tia_touched_path(const char *key, const char **name);
 
 #endif

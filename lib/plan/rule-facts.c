@@ -50,22 +50,33 @@ static void let_pass(TiaImpact *impact, const TiaFact *fact, const char *change)
 		g_ptr_array_add(impact->plan->caveats, caveat);
 }
 
+/* Observing a line takes reading its file. */
+static gboolean is_in_unchanged_file(const TiaImpact *impact, const TiaFact *fact)
+{
+	g_autofree char *path = fact->kind == TIA_FACT_LINE ? tia_fact_changed_path(fact) : NULL;
+	guint file = path ? tia_map_find_file(impact->map, path) : TIA_NO_FILE;
+	return file != TIA_NO_FILE && !impact->files[file].is_changed;
+}
+
 static void check(TiaImpact *impact, guint index)
 {
 	const TiaFact *fact = tia_map_fact(impact->map, index);
 	const TiaRules *rules = impact->rules;
 	gboolean is_environment = tia_fact_is_environment(fact);
-	if (is_environment && rules->keep_environment) {
+	if ((is_environment && rules->keep_environment) || is_in_unchanged_file(impact, fact)) {
 		impact->observed[index] = fact->value;
 		return;
 	}
 	TiaDigest now = impact->observed[index] =
 		impact->world->observe(impact->world, fact->kind, fact->key);
-	if (tia_fact_holds(fact, now) ||
-	    (!is_environment && tia_path_matches_any(rules->ignore, fact->key)))
+	if (tia_fact_holds(fact, now))
+		return;
+	g_autofree char *path = tia_fact_changed_path(fact);
+	if (!is_environment &&
+	    tia_path_matches_any(rules->ignore,
+				 fact->kind == TIA_FACT_LINE && path ? path : fact->key))
 		return;
 	g_autofree char *change = tia_fact_describe_change(fact, now);
-	g_autofree char *path = tia_fact_changed_path(fact);
 	if (is_environment && rules->warn_environment && !tia_is_repinned(impact, index))
 		let_pass(impact, fact, change);
 	else

@@ -113,6 +113,13 @@ static void seal_variable(const Sealer *sealer, TiaFact *fact)
 		fact->key = keep(sealer, tia_key_token(sealer->key, fact->key));
 }
 
+static void seal_line(const Sealer *sealer, TiaFact *fact)
+{
+	g_autofree char *path = tia_fact_changed_path(fact);
+	if (!path || !tia_tree_find(sealer->bare->tree, path))
+		*fact = (TiaFact){.kind = TIA_FACT_OPAQUE, .key = "code that the note withholds"};
+}
+
 static void seal_effect(const Sealer *sealer, TiaFact *fact)
 {
 	const char *name;
@@ -164,6 +171,10 @@ static void seal_fact(const Sealer *sealer, TiaFact *fact)
 	case TIA_FACT_VARIABLE:
 		seal_variable(sealer, fact);
 		break;
+	case TIA_FACT_LINE:
+		seal_line(sealer, fact);
+		break;
+	case TIA_FACT_CHECKOUT:
 	case TIA_FACT_OPTIONS:
 	case TIA_FACT_SITE:
 		if (fact->value && !(fact->flags & TIA_FACT_SHOWN))

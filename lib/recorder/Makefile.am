@@ -26,6 +26,8 @@ recorder_sources = \
 	lib/recorder/libc-files.c \
 	lib/recorder/libc-processes.c \
 	lib/recorder/libc-system.c \
+	lib/recorder/lines.c \
+	lib/recorder/lines.h \
 	lib/recorder/loaded.c \
 	lib/recorder/loaded.h \
 	lib/recorder/module.c \

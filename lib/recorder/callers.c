@@ -183,6 +183,23 @@ TiaCaller tia_caller(int skipped)
 	return caller;
 }
 
+/* pytest reads them for its reports. What it has as a tool, such as ExceptionInfo, tests use too.
+ */
+bool tia_caller_shows_lines(bool only_directly)
+{
+	for (const TiaCall *call = tia_stack_top(); call; call = tia_call_outer(call)) {
+		const File *file = file_named(file_name_of(call));
+		if (file->source)
+			return true;
+		if (only_directly ||
+		    (file->known.owner == TIA_BY_RUNNER && !is_nested && !tia_is_child()) ||
+		    (file->known.owner == TIA_BY_LIBRARY &&
+		     marks_of(call, file) & TIA_MARK_HOUSEKEEPING))
+			return false;
+	}
+	return !is_reporting;
+}
+
 bool tia_early_caller(bool *is_project)
 {
 	const TiaCall *top = tia_stack_top();

@@ -49,6 +49,8 @@ typedef struct {
 
 /* `skipped` counts the recorder's own Python frames that lead here. */
 TiaCaller tia_caller(int skipped);
+/* Whether a line's number that is read now can reach the project, or is read by it directly. */
+bool tia_caller_shows_lines(bool only_directly);
 /* Before the recorder has started: whether a tool is on the stack, and whether the project is. */
 bool tia_early_caller(bool *is_project);
 TiaOwner tia_owner_of(const char *file);

@@ -49,9 +49,8 @@ static TiaProgram search(const char *name, char *found)
 	}
 }
 
-/* Only an installed program can be named by tia.harmless. git's first words tell what it is asked.
- */
-static void describe(char *command, const char *path, char *const *arguments)
+/* Only an installed program can be named by tia.harmless. */
+static void describe(char *command, const char *path)
 {
 	static char absolute[PATH_MAX], plain[PATH_MAX];
 	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
@@ -60,12 +59,7 @@ static void describe(char *command, const char *path, char *const *arguments)
 		tia_place_normalize(plain, absolute);
 		is_own = tia_place_in_project(plain);
 	}
-	const char *first = !is_own && tia_equal(name, "git") && arguments && arguments[0]
-				    ? arguments[1]
-				    : NULL;
-	(void)snprintf(command, MAX_COMMAND, "%s%.255s%s%.20s%s%.20s", is_own ? "./" : "", name,
-		       first ? " " : "", first ? first : "", first && arguments[2] ? " " : "",
-		       first && arguments[2] ? arguments[2] : "");
+	(void)snprintf(command, MAX_COMMAND, "%s%.255s", is_own ? "./" : "", name);
 }
 
 /* Decides whose a new process is, and whether it needs a log of its own. */
@@ -94,8 +88,7 @@ static void announce(const TiaBirth *birth, const TiaCaller *caller, const char 
 		tia_see_child(birth->log, command);
 }
 
-TiaBirth tia_child_plan(const char *path, bool searches, char *const *arguments,
-			char *const *environment)
+TiaBirth tia_child_plan(const char *path, bool searches, char *const *environment)
 {
 	static char found[PATH_MAX];
 	if (!path)
@@ -118,7 +111,7 @@ TiaBirth tia_child_plan(const char *path, bool searches, char *const *arguments,
 		(program == TIA_PROGRAM_FITS || (program == TIA_PROGRAM_DIRECT && !is_child)) &&
 		access(tia_self.library, R_OK) == 0 && access(tia_self.folder, W_OK) == 0;
 	char command[MAX_COMMAND];
-	describe(command, searches ? found : path, arguments);
+	describe(command, searches ? found : path);
 	announce(&birth, &caller, command);
 	/* A launcher's programs share one log, so none is missed for lack of its own. */
 	if (!is_child && birth.log && program != TIA_PROGRAM_FITS)

@@ -19,8 +19,7 @@ typedef struct {
 } TiaBirth;
 
 /* Comes before a program is started. `searches` is for the functions that go through PATH. */
-TiaBirth tia_child_plan(const char *path, bool searches, char *const *arguments,
-			char *const *environment);
+TiaBirth tia_child_plan(const char *path, bool searches, char *const *environment);
 void tia_child_failed(const TiaBirth *birth);
 
 /* The sizes that the next function needs for its two buffers, in pointers and in bytes. */

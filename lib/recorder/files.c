@@ -28,6 +28,11 @@ void tia_files_set_testing(bool value)
 	is_testing = value;
 }
 
+bool tia_files_is_testing(void)
+{
+	return is_testing;
+}
+
 static void add_key(Keys *keys, const char *key)
 {
 	if (key && !(keys->count && tia_equal(keys->keys[0], key)))
@@ -110,13 +115,26 @@ static bool see_metadata(void)
 	return true;
 }
 
+/* Any git command looks at HEAD to find its repository, and at refs if it cares for a commit. */
+static const char *part_of_checkout(TiaUse use, const char *in_git)
+{
+	if (tia_equal(in_git, "config") || tia_equal(in_git, "index"))
+		return use == TIA_USE_READ ? in_git : NULL;
+	if (tia_self.is_own_python)
+		return use == TIA_USE_READ && *in_git ? "refs" : NULL;
+	return tia_after(in_git, "refs/") || tia_after(in_git, "reftable/") ||
+			       tia_after(in_git, "objects/") || tia_equal(in_git, "packed-refs")
+		       ? "refs"
+		       : NULL;
+}
+
 static void see_bookkeeping(TiaUse use, TiaReach reach)
 {
 	const char *inside = tia_place_below(tia_self.run->root, plain);
 	const char *in_git = inside ? tia_place_below(".git", inside) : NULL;
-	/* What git says of the checkout is no matter of single files. */
-	if (in_git && (*in_git || use == TIA_USE_READ) && !tia_self.is_own_python)
-		tia_see("checkout", "", reach);
+	const char *part = in_git ? part_of_checkout(use, in_git) : NULL;
+	if (part)
+		tia_see("checkout", part, reach);
 	if (inside && !in_git && tia_place_is_bookkeeping(inside))
 		tia_see("listed", inside, reach);
 }

@@ -34,5 +34,6 @@ int tia_file_keys(const char *absolute, const char *keys[TIA_MAX_KEYS]);
 
 /* Says whether a test is running. */
 void tia_files_set_testing(bool value);
+bool tia_files_is_testing(void);
 
 #endif

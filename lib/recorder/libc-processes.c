@@ -34,8 +34,7 @@ static int start_program(const Start *start)
 {
 	TiaBirth birth = {0};
 	TIA_OBSERVE () {
-		birth = tia_child_plan(start->program, start->searches, start->arguments,
-				       start->environment);
+		birth = tia_child_plan(start->program, start->searches, start->environment);
 		if (!start->pid)
 			tia_run_add_process(getpid(), birth.family);
 	}
@@ -177,7 +176,7 @@ static char *through_second_shell(const char *command)
 	TiaBirth birth = {0};
 	if (command)
 		TIA_OBSERVE ()
-			birth = tia_child_plan("/bin/sh", false, NULL, environ);
+			birth = tia_child_plan("/bin/sh", false, environ);
 	char *text = NULL;
 	size_t n_entries, size;
 	FILE *script = birth.is_followed ? open_memstream(&text, &size) : NULL;

@@ -7,6 +7,7 @@
 #include "recorder/early.h"
 #include "recorder/guard.h"
 #include "recorder/holdings.h"
+#include "recorder/lines.h"
 #include "recorder/loaded.h"
 #include "recorder/places.h"
 #include "recorder/plugin.h"
@@ -335,8 +336,9 @@ PyObject *tia_module_new(void)
 		{0},
 	};
 	TIA_OWNED module = py.PyModule_New("git_tia.native");
-	const PyMethodDef *tables[] = {methods, tia_busy_methods, tia_code_methods,
-				       tia_holding_methods, tia_plugin_methods};
+	const PyMethodDef *tables[] = {methods,		 tia_busy_methods,
+				       tia_code_methods, tia_holding_methods,
+				       tia_line_methods, tia_plugin_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)
 			return NULL;

@@ -47,6 +47,14 @@ typedef struct {
 	PyType_Slot *slots;
 } PyType_Spec;
 
+typedef struct {
+	const char *name;
+	PyObject *(*get)(PyObject *object, void *closure);
+	int (*set)(PyObject *object, PyObject *value, void *closure);
+	const char *doc;
+	void *closure;
+} PyGetSetDef;
+
 #define Py_file_input 257
 
 struct TiaCall;
@@ -60,9 +68,11 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(PyObject *, PyCFunction_NewEx, const PyMethodDef *, PyObject *, PyObject *)              \
 	X(PyObject *, PyCell_Get, PyObject *)                                                      \
 	X(int, PyCode_Addr2Line, PyObject *, int)                                                  \
+	X(PyObject *, PyDescr_NewGetSet, PyObject *, PyGetSetDef *)                                \
 	X(PyObject *, PyDict_GetItem, PyObject *, PyObject *)                                      \
 	X(PyObject *, PyDict_GetItemString, PyObject *, const char *)                              \
 	X(int, PyDict_Next, PyObject *, ssize_t *, PyObject **, PyObject **)                       \
+	X(int, PyDict_SetItemString, PyObject *, const char *, PyObject *)                         \
 	X(int, PyErr_CheckSignals, void)                                                           \
 	X(void, PyErr_Clear, void)                                                                 \
 	X(void, PyErr_Fetch, PyObject **, PyObject **, PyObject **)                                \
@@ -105,6 +115,7 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(PyObject *, PyType_FromSpecWithBases, PyType_Spec *, PyObject *)                         \
 	X(void *, PyType_GetSlot, PyObject *, int)                                                 \
 	X(int, PyType_IsSubtype, PyObject *, PyObject *)                                           \
+	X(void, PyType_Modified, PyObject *)                                                       \
 	X(const char *, PyUnicode_AsUTF8, PyObject *)                                              \
 	X(PyObject *, PyUnicode_DecodeFSDefault, const char *)                                     \
 	X(int, PyUnicode_FSConverter, PyObject *, void *)                                          \
@@ -126,6 +137,7 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(PyDict_Type)                                                                             \
 	X(PyList_Type)                                                                             \
 	X(PySet_Type)                                                                              \
+	X(PyTraceBack_Type)                                                                        \
 	X(PyType_Type)                                                                             \
 	X(PyUnicode_Type)                                                                          \
 	X(_Py_NoneStruct)                                                                          \

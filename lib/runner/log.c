@@ -44,7 +44,6 @@ static void read_record(const char *type, const json_t *record, gpointer data)
 		 */
 		if (log->is_child)
 			number = GUINT_TO_POINTER(g_hash_table_size(log->sightings));
-		log->asks_checkout |= g_str_equal(tia_record_text(record, 2), "checkout");
 		TiaSighting sighting = {
 			g_string_chunk_insert_const(log->strings, tia_record_text(record, 2)),
 			g_string_chunk_insert_const(log->strings, tia_record_text(record, 3)),

@@ -16,10 +16,9 @@ typedef struct {
 	char *path;
 	gboolean is_child;
 	gboolean is_worker;
-	gboolean asks_checkout; /* a program has read the repository's own git directory */
-	gboolean is_complete;	/* pytest reached its end */
-	GHashTable *sightings;	/* number -> TiaSighting */
-	json_t *notes;		/* every record but the dependencies and those that list them */
+	gboolean is_complete;  /* pytest reached its end */
+	GHashTable *sightings; /* number -> TiaSighting */
+	json_t *notes;	       /* every record but the dependencies and those that list them */
 	GStringChunk *strings;
 } TiaLog;
 

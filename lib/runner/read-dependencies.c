@@ -19,7 +19,7 @@ static const char *const fact_names[TIA_N_FACT_KINDS] = {
 	[TIA_FACT_MARKER] = "marker",	  [TIA_FACT_MENTION] = "mention",
 	[TIA_FACT_LIBRARY] = "library",	  [TIA_FACT_OPAQUE] = "opaque",
 	[TIA_FACT_TOUCHES] = "touches",	  [TIA_FACT_SEARCHES] = "searches",
-	[TIA_FACT_UNSEEN] = "unseen",
+	[TIA_FACT_UNSEEN] = "unseen",	  [TIA_FACT_CHECKOUT] = "checkout",
 };
 
 TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key)
@@ -112,20 +112,7 @@ static TiaDep resolve_code(TiaReading *reading, const TiaSighting *sighting)
 	return deps->len == 1 ? *own : tia_dep(TIA_DEP_SET, tia_map_add_set(reading->map, deps));
 }
 
-/* These ask which commit is checked out, as for a version number. */
-static gboolean names_the_commit(const char *command)
-{
-	g_autofree char *words = g_strconcat(command, " ", NULL);
-	for (const char *const *query =
-		     TIA_STRV("git branch --contains ", "git describe ", "git rev-list ",
-			      "git rev-parse ", "git show -s ", "git symbolic-ref ");
-	     *query; query++)
-		if (g_str_has_prefix(words, *query))
-			return TRUE;
-	return FALSE;
-}
-
-/* A child's key is its log, its program's name and, for git, the first two arguments. */
+/* A child's key is its log and its program's name. */
 static const char *command_of(const TiaSighting *child)
 {
 	const char *space = strchr(child->key, ' ');
@@ -140,8 +127,7 @@ static const TiaLog *log_of_child(const TiaReading *reading, const TiaSighting *
 	g_autofree char *name = g_str_equal(sighting->kind, "child")
 					? g_strndup(sighting->key, strcspn(sighting->key, " "))
 					: NULL;
-	const TiaLog *log = name ? g_hash_table_lookup(reading->logs, name) : NULL;
-	return log && log->asks_checkout && names_the_commit(command_of(sighting)) ? NULL : log;
+	return name ? g_hash_table_lookup(reading->logs, name) : NULL;
 }
 
 /* Fixtures and children can nest without limit, and sets cannot. */
@@ -175,8 +161,7 @@ static TiaDep resolve_unfollowed(TiaReading *reading, const char *command)
 	const char *const *harmless =
 		tia_config_get_all(reading->live->project->repo->config, "tia.harmless");
 	/* ctypes and others ask it where a library is, and Debian links it statically. */
-	if (g_str_equal(program, "ldconfig") || g_strv_contains(harmless, program) ||
-	    names_the_commit(command))
+	if (g_str_equal(program, "ldconfig") || g_strv_contains(harmless, program))
 		return NOTHING;
 	/* An argument may be a secret, or a path that differs with each run. */
 	g_autofree char *text = g_strdup_printf("the child process '%s'", program);
@@ -191,6 +176,14 @@ static TiaDep resolve_if_listed(TiaReading *reading, const char *path)
 	return tia_tree_has_dir(reading->live->tree, path)
 		       ? tia_read_fact(reading, TIA_FACT_LIST, path)
 		       : NOTHING;
+}
+
+static TiaDep resolve_line(TiaReading *reading, const TiaSighting *sighting)
+{
+	if (!tia_tree_find(reading->live->tree, sighting->key))
+		return tia_read_fact(reading, TIA_FACT_READ, sighting->key);
+	g_autofree char *key = g_strdup_printf("%s:%u", sighting->key, sighting->line);
+	return tia_read_fact(reading, TIA_FACT_LINE, key);
 }
 
 /* A fact that never holds, and one that no setting lets pass once a file has changed. */
@@ -221,8 +214,8 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 	}
 	if (g_str_equal(sighting->kind, "child"))
 		return resolve_unfollowed(reading, command_of(sighting));
-	if (g_str_equal(sighting->kind, "checkout"))
-		return resolve_unfollowed(reading, "git");
+	if (g_str_equal(sighting->kind, "line"))
+		return resolve_line(reading, sighting);
 	if (g_str_equal(sighting->kind, "blind"))
 		return resolve_blindness(reading);
 	if (g_str_equal(sighting->kind, "listed"))

@@ -72,7 +72,11 @@ TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
 			    const char *const *pytest_arguments, GError **error)
 {
 	TiaTree *tree = tia_tree_of_commit(project->repo, commit, error);
-	return tree ? tia_live_new(project, tree, pytest_arguments) : NULL;
+	if (!tree)
+		return NULL;
+	TiaLive *live = tia_live_new(project, tree, pytest_arguments);
+	live->commit = g_strdup(commit);
+	return live;
 }
 
 void tia_live_free(TiaLive *live)
@@ -85,6 +89,7 @@ void tia_live_free(TiaLive *live)
 	g_clear_error(&live->error);
 	g_clear_pointer(&live->interpreter, tia_interpreter_free);
 	g_strfreev(live->environment);
+	g_free(live->commit);
 	g_clear_pointer(&live->work_tree, tia_tree_free);
 	g_clear_pointer(&live->tree, tia_tree_free);
 	g_free(live);
@@ -159,6 +164,10 @@ static TiaDigest observe_afresh(TiaLive *live, TiaFactKind kind, const char *key
 						  : TIA_DIGEST_UNKNOWN;
 	case TIA_FACT_CYTHON:
 		return tia_cython_observe(tia_cython_of(live), key);
+	case TIA_FACT_CHECKOUT:
+		return tia_observe_checkout(live, key);
+	case TIA_FACT_LINE:
+		return tia_observe_line(live, key);
 	case TIA_FACT_OPTIONS:
 		return observe_options(live, key);
 	case TIA_FACT_PACKAGE:

@@ -12,6 +12,7 @@ typedef struct {
 	TiaWorld world; /* what planning sees of it */
 	TiaProject *project;
 	TiaTree *tree;
+	char *commit;		     /* whose tree that is, or NULL */
 	gboolean is_bare;	     /* what `tree` lacks counts as absent, even if it is on disk */
 	TiaTree *work_tree;	     /* where `tree` is not that, and only once it is needed */
 	GPtrArray *other_submodules; /* see submodules.h; NULL until it is needed */

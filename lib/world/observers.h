@@ -20,6 +20,12 @@ TiaDigest tia_observe_config(TiaLive *live, const char *path);
 gboolean tia_observe_spelling(TiaLive *live, const TiaOutsiders *outsiders, const char *name);
 void tia_corpus_free(TiaCorpus *corpus);
 
+/* checkout.c */
+TiaDigest tia_observe_checkout(const TiaLive *live, const char *part);
+
+/* lines.c */
+TiaDigest tia_observe_line(TiaLive *live, const char *key);
+
 /* pins.c: see TiaWorld. */
 void tia_find_decided(TiaLive *live, const char *path, const GArray *facts, gboolean *is_decided);
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import atexit
 
-from git_tia import environment
+from git_tia import environment, lines
 from git_tia.log import Log
 from git_tia.recorder import Recorder, start_library
 
@@ -12,5 +12,6 @@ from git_tia.recorder import Recorder, start_library
 def install() -> None:
     start_library()
     recorder = Recorder(Log(None), {})
+    atexit.register(lines.note_last_traceback)
     atexit.register(recorder.note_modules)
     atexit.register(environment.note_places, recorder.scopes)

@@ -92,6 +92,15 @@ class Blind:
     ) -> None:
         """`after` gets the call, its first argument, its outcome and whether that was raised."""
 
+    def watch_lines(
+        self, kind: type, members: dict[str, Any], name: str, is_position: bool
+    ) -> None:
+        """Note the line that this attribute gives, or that the position in it lies on."""
+
+    def are_lines_shown(self) -> bool:
+        """Whether the number of a line that is read now can reach the project."""
+        return False
+
     def place(self, code: CodeType) -> tuple[str, str, int] | None:
         """The dependency that a watched function stands for."""
 

@@ -6,7 +6,7 @@ import builtins
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from sys import _getframe
 from types import CodeType, FunctionType
 from typing import Any
@@ -15,6 +15,7 @@ from git_tia import bytecode, environment, subscripts
 from git_tia.codes import Codes, module_of
 from git_tia.cython import Cython
 from git_tia.imports import Imports
+from git_tia.lines import Lines
 from git_tia.log import Log
 from git_tia.native import LATER_TESTS, OWN, is_loaded, native
 from git_tia.paths import STDLIB, installed_folders
@@ -40,6 +41,13 @@ def _keep_own_builtins() -> None:
             vars(module).update(vars(builtins) | vars(module))
 
 
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield constant
+            yield from _codes_in(constant)
+
+
 def _after_source_lines(_call: int, filename: object, _lines: object, _has_failed: bool) -> None:
     """Only the first reader of a file opens it."""
     if type(filename) is str and not filename.startswith("<"):
@@ -51,6 +59,7 @@ class Recorder:
         self.log = log
         self.scopes = Scopes(log)
         self.codes = Codes(self.scopes, fillers)
+        self.lines = Lines()
         self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
         self._spies: dict[str, tuple[str, Callable[..., None]]] = {}  # by file
         os.register_at_fork(after_in_child=self.scopes.become_child)
@@ -76,15 +85,19 @@ class Recorder:
             imports.start()
             self._spy_on("importlib.util", "find_spec", imports.after_search)
             self._spy_on("linecache", "getlines", _after_source_lines)
+            self._spy_on("logging.__init__", "Logger.findCaller", self.lines.after_find_caller)
+            self.lines.start()
             self._adopt_early_modules()
 
     def _spy_on(self, module: str, function: str, after: Callable[..., None]) -> None:
         """The module is of the standard library, and may be imported later, or again."""
         for filename in f"<frozen {module}>", f"{STDLIB}{module.replace('.', '/')}.py":
-            self._spies[filename] = function, after
-        code = getattr(getattr(sys.modules.get(module), function, None), "__code__", None)
-        if code:
-            native.spy(code, None, after)
+            self._spies[filename] = function.rpartition(".")[2], after
+        found: object = sys.modules.get(module.removesuffix(".__init__"))
+        for name in *function.split("."), "__code__":
+            found = getattr(found, name, None)
+        if type(found) is CodeType:
+            native.spy(found, None, after)
 
     def _adopt_early_modules(self) -> None:
         """
@@ -132,9 +145,9 @@ class Recorder:
             return
         if filename in self._spies:
             function, after = self._spies[filename]
-            for constant in code.co_consts:
-                if type(constant) is CodeType and constant.co_name == function:
-                    native.spy(constant, None, after)
+            for inner in _codes_in(code):
+                if inner.co_name == function:
+                    native.spy(inner, None, after)
         caller = _getframe().f_back
         executor = caller.f_globals.get("__name__") if caller else None
         if caller and executor == "_pytest.assertion.rewrite":

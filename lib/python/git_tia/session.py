@@ -141,6 +141,7 @@ class Session:
         self._scopes.switch_test(run.scope)
         native.is_watching()
         native.see_running()
+        recorder.lines.is_log_captured = False
         run.scope.update(self.own_code(item))
         if _thread._count():
             recorder.codes.hit_running_threads()
@@ -191,6 +192,7 @@ class Session:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        self._recorder.lines.is_log_captured |= fixturedef.argname == "caplog"
         shared = None if fixturedef.scope == "function" else self._fixtures.begin_setup(fixturedef)
         yield
         if shared:
