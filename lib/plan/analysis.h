@@ -85,7 +85,8 @@ struct TiaImpact {
 	TiaDigest *observed;		/* each fact's value now */
 	const TiaCause **invalidations; /* for each test, why its evidence is void, or NULL */
 	TiaMark everyone;		/* applies to all tests */
-	gboolean has_news;		/* a mark has grown since the sets' were worked out */
+	gboolean is_among_tests; /* what spreads now is what tests have left for later ones */
+	gboolean has_news;	 /* a mark has grown since the sets' were worked out */
 
 	GHashTable *modules;	 /* TiaSource -> TiaModule */
 	GPtrArray *module_list;	 /* the same, in the order made */

@@ -51,12 +51,12 @@ static void spread_to_products(TiaImpact *impact, guint old)
 		tia_rule_constructor(impact, module, constructor, impact->units[old].cause);
 }
 
-static void spread_through_evidence(TiaImpact *impact, gboolean reaches_imports)
+static void spread_through_evidence(TiaImpact *impact)
 {
 	mark_sets(impact);
 	for (guint i = 0; i < impact->map->units->len; i++) {
 		const TiaMapUnit *unit = tia_map_unit(impact->map, i);
-		if (reaches_imports && impact->sets[unit->context].mask)
+		if (!impact->is_among_tests && impact->sets[unit->context].mask)
 			spread_context(impact, i, impact->sets[unit->context]);
 		if (tia_shape_has_body(&unit->shape) &&
 		    (unit->fills || unit->shape.flags & TIA_UNIT_MEMO))
@@ -78,7 +78,7 @@ static void settle_definitions(TiaImpact *impact)
 	}
 }
 
-static void spread(TiaImpact *impact, gboolean reaches_imports)
+void tia_spread(TiaImpact *impact)
 {
 	while (!impact->budget->shortage && (impact->has_news || impact->unspread.length)) {
 		while (impact->unspread.length && tia_budget_work(impact->budget, 1)) {
@@ -87,16 +87,11 @@ static void spread(TiaImpact *impact, gboolean reaches_imports)
 		}
 		impact->has_news = FALSE;
 		settle_definitions(impact);
-		spread_through_evidence(impact, reaches_imports);
+		spread_through_evidence(impact);
 	}
 	/* Only if the budget is spent is anything left, and then all tests run. */
 	g_queue_clear(&impact->unspread);
 	impact->has_news = FALSE;
-}
-
-void tia_spread(TiaImpact *impact)
-{
-	spread(impact, TRUE);
 }
 
 gboolean tia_spread_among_tests(TiaImpact *impact)
@@ -107,6 +102,8 @@ gboolean tia_spread_among_tests(TiaImpact *impact)
 			tia_rule_fills(impact, i);
 	gboolean has_news =
 		!impact->budget->shortage && (impact->has_news || impact->unspread.length);
-	spread(impact, FALSE);
+	impact->is_among_tests = TRUE;
+	tia_spread(impact);
+	impact->is_among_tests = FALSE;
 	return has_news;
 }

@@ -123,7 +123,9 @@ void tia_spread_symbol(TiaImpact *impact, TiaSymbol *symbol)
 	}
 	mark.mask &= TIA_TAINTS;
 	mark_matching(impact, module->readers, name, mark);
-	mark_matching(impact, impact->unreadable, name, mark);
+	/* What tests leave in their own file is for the code that names it. */
+	if (!impact->is_among_tests || !(module->flags & TIA_FILE_TESTS))
+		mark_matching(impact, impact->unreadable, name, mark);
 	tia_mark_relation(impact, TIA_FACT_HOLDS, module->source->path, mark);
 	tia_mark_relation(impact, TIA_FACT_MENTION, name, mark);
 	if (mark.mask & TIA_HIT)

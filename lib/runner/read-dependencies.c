@@ -130,6 +130,14 @@ static const TiaLog *log_of_child(const TiaReading *reading, const TiaSighting *
 	return name ? g_hash_table_lookup(reading->logs, name) : NULL;
 }
 
+gboolean tia_asks_git(const TiaReading *reading, guint number)
+{
+	const TiaSighting *sighting =
+		g_hash_table_lookup(reading->log->sightings, GUINT_TO_POINTER(number));
+	return sighting && log_of_child(reading, sighting) &&
+	       g_str_equal(command_of(sighting), "git");
+}
+
 /* Fixtures and children can nest without limit, and sets cannot. */
 static void flatten(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting,
 		    GHashTable *seen, GArray *deps)

@@ -32,6 +32,8 @@ gboolean tia_writing_changes(const TiaLive *live, TiaFactKind kind, const char *
 /* read-dependencies.c */
 /* The set that a list of numbers in the current log stands for. */
 TiaSetId tia_read_set(TiaReading *reading, const json_t *numbers);
+/* Whether a number stands for git, run as a child of the current log. */
+gboolean tia_asks_git(const TiaReading *reading, guint number);
 /* A fact with the value that it has now. */
 TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key);
 /* The indices in the map of the units that are evaluated at a line, at import. */

@@ -63,12 +63,23 @@ static void read_test(TiaReading *reading, const json_t *record)
 static void read_statement(TiaReading *reading, const json_t *record)
 {
 	TiaMap *map = reading->map;
-	TiaSetId set = tia_read_set(reading, json_array_get(record, 3));
+	g_autoptr(json_t) answers = json_array(), rest = json_array();
+	const json_t *numbers = json_array_get(record, 3);
+	for (gsize i = 0; i < json_array_size(numbers); i++)
+		json_array_append(tia_asks_git(reading, tia_record_number(numbers, i)) ? answers
+										       : rest,
+				  json_array_get(numbers, i));
+	TiaSetId set = tia_read_set(reading, rest), answer = tia_read_set(reading, answers);
 	g_autoptr(GArray) units = tia_units_of_statement(reading, tia_record_text(record, 1),
 							 tia_record_number(record, 2));
 	for (guint i = 0; i < units->len; i++) {
 		TiaMapUnit *unit = tia_map_unit(map, g_array_index(units, guint, i));
 		unit->context = tia_map_join(map, unit->context, set);
+		/* Each commit changes what git says, as for a version. That goes to who reads it.
+		 */
+		gboolean is_assigned = unit->shape.kind == TIA_UNIT_STATEMENT && *unit->shape.name;
+		TiaSetId *place = is_assigned ? &unit->fills : &unit->context;
+		*place = tia_map_join(map, *place, answer);
 	}
 }
 

@@ -50,7 +50,7 @@ def _is_an_import(executors: list[tuple[object, str]]) -> bool:
 class Codes:
     def __init__(self, scopes: Scopes, fillers: dict[str, dict[str, str]]) -> None:
         self.scopes = scopes
-        self.fills = Fills(scopes)
+        self.fills = Fills(scopes, lambda kind: module_of(kind) in self.modules)
         self.sources: set[str] = set()  # the paths of all that is watched
         self.modules: dict[str, str] = {}  # name -> path, of those imported
         self.packages: set[str] = set()  # their top-level names

@@ -2,27 +2,57 @@
 
 from __future__ import annotations
 
+import gc
 from _weakref import ref
 from collections.abc import Callable
+from itertools import compress
 
 from git_tia.native import native
 from git_tia.scopes import Place, Scope, Scopes
 
-# Past this many calls in one test, a function is busy, and its objects are lumped together.
+# By an object's address: a weak reference, if it can have one, and what it has kept.
+Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
+
+# Past this many calls in one test, a function is busy, and its objects are not told apart.
 _TOLD_CALLS = 300
 _address = object.__hash__
 _class_attribute = type.__getattribute__
 
 
+def _relatives(kind: type, is_own: Callable[[type], bool]) -> set[int]:
+    """The addresses of all classes that can have inherited one of its methods."""
+    found: set[int] = set()
+    waiting = [base for base in _class_attribute(kind, "__mro__") if is_own(base)] or [kind]
+    while waiting:
+        each = waiting.pop()
+        if _address(each) not in found:
+            found.add(_address(each))
+            waiting += type.__subclasses__(each)
+    return found
+
+
+def _objects_of(kinds: set[int], objects: list[object]) -> list[object]:
+    return list(compress(objects, map(kinds.__contains__, map(_address, map(type, objects)))))
+
+
+def _weakly(owner: object) -> Callable[[], object] | None:
+    return ref(owner) if _class_attribute(type(owner), "__weakrefoffset__") else None
+
+
+def _scope_of(owners: Owners, owner: object) -> Scope | None:
+    reference, scope = owners.get(_address(owner), (None, None))
+    return scope if reference is None or reference() is owner else None
+
+
 class Fills:
     """Each enter_ method gets a number for the call, and may return a slot for a busy one."""
 
-    def __init__(self, scopes: Scopes) -> None:
-        self._scopes = scopes
+    def __init__(self, scopes: Scopes, is_own: Callable[[type], bool]) -> None:
+        self._scopes, self._is_own = scopes, is_own
         self.shared: dict[Place, Scope] = {}  # by function
-        self._kept: dict[tuple[Place, int], tuple[Callable[[], object] | None, Scope]] = {}
+        self._kept: dict[Place, Owners] = {}  # by method
         self._calls: dict[Place, int] = {}
-        self._pooled: set[Place] = set()  # methods whose objects have been lumped together
+        self._busy: list[tuple[Place, set[int], Scope]] = []  # methods, with their classes
 
     def _is_busy(self, function: Place) -> bool:
         calls = self._calls[function] = self._calls.get(function, 0) + 1
@@ -35,42 +65,73 @@ class Fills:
         self._scopes.enter(call, scope)
         return None
 
-    def _pool(self, function: Place) -> int:
-        """This test may meet any of the method's objects, and later callers any that it fills."""
-        self._pooled.add(function)
-        scope = self.shared.setdefault(function, set())
-        for (method, _), (_, kept) in tuple(self._kept.items()):
-            if method == function:
-                scope.update(kept.copy())
+    def _inherit(self, scope: Scope) -> None:
+        self._scopes.share(scope, native.statement(), native.running_slots())
+
+    def _make_busy(self, method: Place, owner: object) -> int:
+        """From here on, this test may meet any of the method's objects, and fill any."""
+        scopes = {_address(scope): scope for _, scope in tuple(self._kept[method].values())}
+        self._inherit(set().union(*scopes.values()))
+        # Frozen objects cannot be listed, and a class is no object of the class with the method.
+        if gc.get_freeze_count() or issubclass(type(owner), type):
+            return self._scopes.take_slot(self.shared.setdefault(method, set()))
+        scope: Scope = set()
+        self._busy.append((method, _relatives(type(owner), self._is_own), scope))
         return self._scopes.take_slot(scope)
 
-    def enter_own(self, function: Place, call: int, owner: object) -> int | None:
+    def enter_own(self, method: Place, call: int, owner: object) -> int | None:
         """A method that keeps results in its object passes them on only through that object."""
         if owner is None:
-            return self.enter_shared(function, call, None)
-        if self._is_busy(function):
-            return self._pool(function)
-        key = function, _address(owner)
-        reference, scope = self._kept.get(key, (None, None))
-        if scope is None or (reference is not None and reference() is not owner):
+            return self.enter_shared(method, call, None)
+        owners = self._kept.setdefault(method, {})
+        if self._is_busy(method):
+            return self._make_busy(method, owner)
+        scope = _scope_of(owners, owner)
+        if scope is None:
             scope = set()
-            has_references = _class_attribute(type(owner), "__weakrefoffset__")
-            self._kept[key] = ref(owner) if has_references else None, scope
+            owners[_address(owner)] = _weakly(owner), scope
         elif scope:
-            self._scopes.share(scope.copy(), native.statement(), native.running_slots())
+            self._inherit(scope.copy())
         self._scopes.enter(call, scope)
         return None
 
     def has_filled_for(self, path: str) -> bool:
         """Whether this test ran a function of that file that is known to fill a shared cache."""
-        known = (self.shared.keys() & self._calls) - self._pooled
-        return any(file == path for file, _ in known)
+        return any(
+            file == path for file, _ in (self.shared.keys() & self._calls) - self._kept.keys()
+        )
 
-    def end_test(self) -> None:
+    def _pass_to_survivors(self) -> None:
+        """Most objects of a busy method, such as parsers, are gone when the test ends."""
+        everything = gc.get_objects()
+        candidates = _objects_of(set().union(*(kinds for _, kinds, _ in self._busy)), everything)
+        for method, kinds, filled in self._busy:
+            before = self._kept[method]
+            self._kept[method] = {key: entry for key, entry in before.copy().items() if entry[0]}
+            joined = {0: filled}  # by the address of the scope that objects had, which many share
+            for owner in _objects_of(kinds, candidates):
+                scope = _scope_of(before, owner)
+                key = _address(scope) if scope else 0
+                if scope and key not in joined:
+                    joined[key] = scope | filled
+                self._kept[method][_address(owner)] = _weakly(owner), joined[key]
+
+    def settle(self) -> None:
+        """Call this between tests."""
         if self._scopes.free_slots():
+            if self._busy:
+                self._pass_to_survivors()
             self._calls.clear()
+        else:
+            # A thread keeps them busy, so their next callers can only inherit through the method.
+            for method, _, filled in self._busy:
+                kept = (scope for _, scope in tuple(self._kept[method].values()))
+                filled.update(self.shared.get(method, ()), *kept)
+                self.shared[method] = filled
+        self._busy.clear()
 
     def forget_dead(self) -> None:
-        for key, (reference, _) in tuple(self._kept.items()):
-            if reference is not None and reference() is None:
-                self._kept.pop(key, None)
+        for owners in tuple(self._kept.values()):
+            for key, (reference, _) in tuple(owners.items()):
+                if reference is not None and reference() is None:
+                    owners.pop(key, None)

@@ -136,6 +136,7 @@ class Session:
         run = self._run = Run(item, self.ids.get(item, ""))
         path = self._scopes.test_path = run.id.partition("::")[0]
         self._scopes.test_file = self._collections.get(path, set())
+        recorder.codes.fills.settle()
         self._growth.begin_test()
         process = self._process = self._process or Process(recorder.codes.modules)
         self._scopes.switch_test(run.scope)
@@ -152,7 +153,7 @@ class Session:
         native.set_nested(False)
         self._growth.end_test(path, run.scope, has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
-        recorder.codes.fills.end_test()
+        recorder.codes.fills.settle()
         self._run = None
         self._finish(run, was_interrupted=outcome.excinfo is not None)
 
@@ -210,7 +211,7 @@ class Session:
         scopes, codes, log = self._scopes, self._recorder.codes, self._log
         if log.is_child:
             return
-        codes.fills.end_test()
+        codes.fills.settle()
         scopes.flush()
         self._recorder.note_modules()
         for name, path in tuple(codes.modules.items()):
