@@ -13,6 +13,7 @@
 /* Arming a function again costs as much as this many calls of the callback. */
 #define CALLS_BEFORE_DISARMING 64
 #define CO_OPTIMIZED 0x1
+#define CO_COROUTINE 0x80
 #define MAX_NAME 32
 
 static ssize_t extra = -1; /* the index under which a code object has its watch */
@@ -226,6 +227,8 @@ static bool add_watch(PyObject *code, TiaWatch model)
 	}
 	*watch = model;
 	watch->has_argument = watch->after && number_of(code, "co_argcount");
+	watch->awaits =
+		watch->role == TIA_CODE_FILLER && number_of(code, "co_flags") & CO_COROUTINE;
 	py.Py_IncRef(watch->before);
 	py.Py_IncRef(watch->after);
 	tia_events_arm(code, watch->role, false);

@@ -27,6 +27,8 @@ typedef struct {
 	uint32_t era;	  /* in which it has that slot */
 	bool is_disarmed; /* some of its events may be off */
 	bool has_argument;
+	bool awaits; /* a filler that other tasks may work for, so that it runs on while suspended
+		      */
 	bool is_lookup;		  /* a module's __getattr__ */
 	PyObject *before, *after; /* the plugin's functions for its start and its end, or NULL */
 } TiaWatch;

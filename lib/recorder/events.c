@@ -48,12 +48,27 @@ CALLBACK(on_start)
 		      watch, given[0]);
 }
 
+CALLBACK(on_resume)
+{
+	TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
+	if (!watch || !watch->awaits)
+		return on_start(self, given, count);
+	tia_code_hit(watch);
+	return tia_none();
+}
+
 CALLBACK(on_end)
 {
 	TiaWatch *watch = count > 2 ? tia_watch_of(given[0]) : NULL;
 	if (!watch || !watch->role)
 		return tia_none();
 	return answer(tia_code_ends(watch, tia_stack_top(), given[2], false), watch, given[0]);
+}
+
+CALLBACK(on_yield)
+{
+	const TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
+	return watch && watch->awaits ? tia_none() : on_end(self, given, count);
 }
 
 CALLBACK(on_unwind)
@@ -68,7 +83,7 @@ CALLBACK(on_throw)
 {
 	TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
 	if (watch && (watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER))
-		tia_code_enter(watch);
+		(watch->awaits ? tia_code_hit : tia_code_enter)(watch);
 	return tia_none();
 }
 
@@ -95,9 +110,9 @@ static bool start_monitoring(void)
 {
 	static const PyMethodDef callbacks[N_EVENTS] = {
 		[START] = TIA_METHOD("PY_START", on_start, METH_FASTCALL),
-		[RESUME] = TIA_METHOD("PY_RESUME", on_start, METH_FASTCALL),
+		[RESUME] = TIA_METHOD("PY_RESUME", on_resume, METH_FASTCALL),
 		[RETURN] = TIA_METHOD("PY_RETURN", on_end, METH_FASTCALL),
-		[YIELD] = TIA_METHOD("PY_YIELD", on_end, METH_FASTCALL),
+		[YIELD] = TIA_METHOD("PY_YIELD", on_yield, METH_FASTCALL),
 		[UNWIND] = TIA_METHOD("PY_UNWIND", on_unwind, METH_FASTCALL),
 		[THROW] = TIA_METHOD("PY_THROW", on_throw, METH_FASTCALL),
 	};
@@ -182,17 +197,36 @@ static PyObject *tell_end(TiaWatch *watch, const TiaCall *call, PyObject *result
 	return NULL;
 }
 
+/* 3.10 steps back, to repeat its instruction. */
+static bool is_at_await(PyObject *code, const TiaCall *call)
+{
+	enum {
+		YIELD_FROM = 72,
+		YIELD_VALUE = 86,
+		WIDTH = 2
+	};
+	int position = tia_call_position(call);
+	TIA_OWNED bytes = position >= 0 ? tia_attribute(code, "co_code") : NULL;
+	const char *instructions = bytes ? py.PyBytes_AsString(bytes) : NULL;
+	if (!instructions)
+		return false;
+	if (py.minor > 10)
+		return instructions[position] == YIELD_VALUE;
+	return position + WIDTH < py.PyBytes_Size(bytes) &&
+	       instructions[position + WIDTH] == YIELD_FROM;
+}
+
 static __attribute__((noinline)) PyObject *evaluate_with_end(TiaWatch *watch, void *thread,
 							     const TiaCall *call, int is_throwing)
 {
 	TIA_OWNED code = tia_share(tia_call_code(call));
-	if (is_throwing) {
+	if (is_throwing || (watch->awaits && is_at_await(code, call)))
 		tia_code_hit(watch);
-		return evaluate_next(thread, call, is_throwing);
-	}
-	if (tia_code_starts(watch, code, call, NULL) < 0)
+	else if (tia_code_starts(watch, code, call, NULL) < 0)
 		return NULL;
-	return tell_end(watch, call, evaluate_next(thread, call, false));
+	PyObject *result = evaluate_next(thread, call, is_throwing);
+	bool goes_on = watch->awaits ? result && is_at_await(code, call) : is_throwing;
+	return goes_on ? result : tell_end(watch, call, result);
 }
 
 static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing)

@@ -65,6 +65,7 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(int, PyArg_ParseTuple, PyObject *, const char *, ...)                                    \
 	X(int, PyArg_ParseTupleAndKeywords, PyObject *, PyObject *, const char *, char **, ...)    \
 	X(char *, PyBytes_AsString, PyObject *)                                                    \
+	X(ssize_t, PyBytes_Size, PyObject *)                                                       \
 	X(PyObject *, PyCFunction_NewEx, const PyMethodDef *, PyObject *, PyObject *)              \
 	X(PyObject *, PyCell_Get, PyObject *)                                                      \
 	X(int, PyCode_Addr2Line, PyObject *, int)                                                  \
