@@ -46,4 +46,21 @@ test_expect_success 'a report does not quote such an edit' '
 	git tia run --list --report ../report 2>&1 | grep zenith_login && grep "test_a.py: changed" ../report && lacks ../report zenith
 '
 
+test_expect_success 'the patterns that find tests, unless the commit gives them' '
+	new_repo patterns && echo acme_dir >>.gitignore && echo "def test_a(): pass" | write acme_dir/zenith_a.py &&
+	echo "def test_b(): pass" | write checks/check_b.py && printf "[pytest]\npython_files = check_*.py\n" >pytest.ini &&
+	commit_all && git tia record -- -o "testpaths=acme_dir checks" -o "python_files=zenith*.py check_*.py" &&
+	publish && lacks ../dump acme zenith && grep -aF "check_*.py" ../dump && new_reader patterns-reader &&
+	cp ../patterns/.git/tia/key .git/tia/ && echo "def test_c(): assert False" >checks/zenith_c.py &&
+	test_expect_code 1 git tia run -- -o "testpaths=acme_dir checks" -o "python_files=zenith*.py check_*.py"
+'
+
+test_expect_success 'the modules of tests outside the repository' '
+	new_project outside && echo "X = 1" | write ../elsewhere/acme_helper.py &&
+	printf "import acme_helper\ndef test_hunter(): pass\n" >../elsewhere/test_zenith.py &&
+	git tia record -- "$PWD/../elsewhere/test_zenith.py" && publish && lacks ../dump acme zenith hunter elsewhere &&
+	git tia record -- . ../elsewhere && publish && lacks ../dump acme zenith hunter elsewhere &&
+	git tia install && edit_add && commit_all && git tia run -- -k add && publish && lacks ../dump acme zenith hunter elsewhere
+'
+
 test_done

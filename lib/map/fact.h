@@ -53,6 +53,8 @@ typedef enum {
 #define TIA_NAMESAKE ".*"
 /* Before a name, in the key of TIA_FACT_PROBE: it stands for each directory above the root. */
 #define TIA_ABOVE_ROOT "(above the repository)/"
+/* A key of TIA_FACT_OPAQUE. */
+#define TIA_OUTSIDE_TEST "a test outside the repository"
 /* A key of TIA_FACT_UNSEEN. */
 #define TIA_UNSEEN_SOCKET "a socket"
 

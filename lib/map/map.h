@@ -7,6 +7,10 @@
 
 #define TIA_NO_FILE G_MAXUINT
 
+/* In a note, these stand for the test patterns that the commit does not show. They match all. */
+#define TIA_WITHHELD_NAMES "**"
+#define TIA_WITHHELD_DIRS "**/"
+
 /* Names a set of dependencies. Sets never change, and one holds only sets with lower numbers. */
 typedef guint TiaSetId;
 #define TIA_EMPTY_SET 0U

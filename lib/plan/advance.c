@@ -85,6 +85,19 @@ static void carry_facts(TiaImpact *impact, TiaTransfer *transfer)
 	}
 }
 
+/* Only its fact tells that the name of a module is private. */
+static void forget_private_imports(const TiaTransfer *transfer)
+{
+	for (guint i = 0, at; i < transfer->from->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(transfer->from, i);
+		if (fact->kind == TIA_FACT_PACKAGE && fact->flags & TIA_FACT_PRIVATE_KEY &&
+		    !transfer->facts[i].key &&
+		    g_ptr_array_find_with_equal_func(transfer->to->imported, fact->key, g_str_equal,
+						     &at))
+			g_ptr_array_remove_index(transfer->to->imported, at);
+	}
+}
+
 /* The effects of a changed unit have been accounted for, and its next import shows the new ones. */
 static void forget_changed_effects(const TiaImpact *impact, const TiaTransfer *transfer)
 {
@@ -146,6 +159,7 @@ TiaMap *tia_impact_advance(TiaImpact *impact)
 	carry_facts(impact, transfer);
 	carry_files(impact, transfer);
 	tia_transfer_session(transfer);
+	forget_private_imports(transfer);
 	tia_transfer_contexts(transfer);
 	forget_changed_effects(impact, transfer);
 	carry_tests(impact, transfer);

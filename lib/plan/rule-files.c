@@ -134,6 +134,14 @@ static gboolean is_searched(const TiaMap *map, const char *path, gboolean by_nam
 	return !has_pattern;
 }
 
+static gboolean withholds_patterns(const TiaMap *map)
+{
+	return g_ptr_array_find_with_equal_func(map->test_patterns, TIA_WITHHELD_NAMES, g_str_equal,
+						NULL) ||
+	       g_ptr_array_find_with_equal_func(map->test_patterns, TIA_WITHHELD_DIRS, g_str_equal,
+						NULL);
+}
+
 /* The directories that were listed while something was imported. */
 static GHashTable *find_scanned(const TiaMap *map)
 {
@@ -202,7 +210,7 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 		is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
 	if (is_python)
 		displace_global(impact, change);
-	if (is_python && !is_test && is_scanned(impact, path))
+	if (is_python && (!is_test || withholds_patterns(impact->map)) && is_scanned(impact, path))
 		tia_rule_scanned_module(impact, path, cause_of(impact, change, ""));
 	if (is_test && !is_conftest)
 		add_test_file(impact, change);

@@ -11,6 +11,13 @@ struct TiaEditedText {
 	TiaText *committed;
 };
 
+char *tia_committed_text(TiaRepo *repo, const TiaTreeEntry *entry)
+{
+	g_autoptr(GBytes) blob = tia_objects_read_blob(repo, entry->blob, NULL);
+	gsize size = blob ? g_bytes_get_size(blob) : 0;
+	return g_strndup(size ? g_bytes_get_data(blob, NULL) : "", size);
+}
+
 TiaEditedText *tia_edited_text_new(TiaRepo *repo, const TiaTree *commit)
 {
 	TiaEditedText *edited = g_new(TiaEditedText, 1);
@@ -36,9 +43,7 @@ void tia_edited_text_add(TiaEditedText *edited, const char *path)
 	    !g_file_test(absolute, G_FILE_TEST_IS_REGULAR) ||
 	    !g_file_get_contents(absolute, &now, NULL, NULL))
 		return;
-	g_autoptr(GBytes) blob = tia_objects_read_blob(edited->repo, entry->blob, NULL);
-	gsize size = blob ? g_bytes_get_size(blob) : 0;
-	g_autofree char *then = g_strndup(size ? g_bytes_get_data(blob, NULL) : "", size);
+	g_autofree char *then = tia_committed_text(edited->repo, entry);
 	if (g_str_equal(now, then))
 		return;
 	tia_text_add(edited->on_disk, now);

@@ -3,6 +3,9 @@
 
 #include "repo/tree.h"
 
+/* What a file of a commit holds, or "" if that cannot be read. */
+char *tia_committed_text(TiaRepo *repo, const TiaTreeEntry *entry);
+
 /* The words that tracked files have on disk, and not in a commit. */
 typedef struct TiaEditedText TiaEditedText;
 

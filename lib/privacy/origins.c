@@ -160,17 +160,51 @@ static void flag_unless_spelled(const TiaOrigins *origins, GHashTable *names)
 			((TiaFact *)fact)->flags |= TIA_FACT_PRIVATE_KEY;
 }
 
+/* Whether pytest was sent outside the repository, where it imports what the commit never names. */
+static gboolean collects_outside(const TiaMap *map, const TiaOptions *options)
+{
+	for (guint i = 0; i < options->paths->len; i++) {
+		const char *path = options->paths->pdata[i];
+		if (*path == '/' || g_str_has_prefix(path, ".."))
+			return TRUE;
+	}
+	for (guint i = 0; i < map->facts->len; i++)
+		if (g_str_equal(tia_map_fact(map, i)->key, TIA_OUTSIDE_TEST))
+			return TRUE;
+	return FALSE;
+}
+
+/* The components of the outside paths that were read, each up to its first dot. */
+static GHashTable *outside_stems(const TiaMap *map)
+{
+	GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(map, i);
+		if (fact->kind != TIA_FACT_READ || *fact->key != '/')
+			continue;
+		for (const char *at = fact->key; at; at = strchr(at + 1, '/'))
+			g_hash_table_add(stems, g_strndup(at + 1, strcspn(at + 1, "./")));
+	}
+	return stems;
+}
+
 static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *commit,
-		      const TiaText *private_text)
+		      const TiaText *private_text, gboolean is_outside)
 {
 	g_autoptr(TiaText) shown = NULL;
+	g_autoptr(GHashTable) stems = is_outside ? outside_stems(map) : NULL;
 	g_autoptr(TiaText) nothing = tia_text_new();
 	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
 		g_autofree char *module = loose_module(fact, map, origins->live);
-		if (module && *module && tia_text_has_value(private_text, module))
+		if (module && *module &&
+		    ((is_outside && fact->value) || tia_text_has_value(private_text, module)))
 			g_hash_table_insert(names, fact, g_steal_pointer(&module));
+		/* pytest puts its directory on the import path, so no survey has seen it. */
+		if (stems && fact->kind == TIA_FACT_PACKAGE && !fact->value &&
+		    g_hash_table_contains(stems, fact->key))
+			g_hash_table_insert(names, fact, g_strdup(fact->key));
 		const char *text = computed_key(fact);
 		if (!text || (fact->kind != TIA_FACT_OPAQUE &&
 			      !tia_text_occurs_in(private_text, text, nothing)))
@@ -238,7 +272,7 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 			fact->flags |= TIA_FACT_SHOWN;
 	}
 	flag_variables(origins, map, inputs->text);
-	flag_keys(origins, map, commit, inputs->text);
+	flag_keys(origins, map, commit, inputs->text, collects_outside(map, options));
 	generalise_searches(map, live->project->repo->root);
 	tia_ids_flag(map, live, commit);
 }

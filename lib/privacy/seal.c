@@ -2,8 +2,11 @@
 
 #include "map/transfer.h"
 #include "plan/plan.h"
+#include "privacy/edited.h"
 #include "privacy/ids.h"
 #include "privacy/sealed.h"
+#include "privacy/text.h"
+#include "repo/git.h"
 #include "world/variables.h"
 
 #include <string.h>
@@ -250,12 +253,63 @@ static const char *public_reason(const Sealer *sealer, const char *reason)
 	return g_string_chunk_insert_const(sealer->draft->strings, plain);
 }
 
+static void add_committed(const Sealer *sealer, const char *path, GString *text)
+{
+	const TiaTreeEntry *entry = tia_tree_find(sealer->bare->tree, path);
+	g_autofree char *content =
+		entry ? tia_committed_text(sealer->bare->project->repo, entry) : NULL;
+	if (content)
+		g_string_append_printf(text, "%s\n%s\n", path, content);
+}
+
+/* The commit's files of settings, each after its path. */
+static char *committed_settings(const Sealer *sealer)
+{
+	GString *text = g_string_new(NULL);
+	add_committed(sealer, ".gittia", text);
+	for (guint i = 0; i < sealer->draft->facts->len; i++)
+		if (tia_map_fact(sealer->draft, i)->kind == TIA_FACT_CONFIG)
+			add_committed(sealer, tia_map_fact(sealer->draft, i)->key, text);
+	return g_string_free(text, FALSE);
+}
+
+/* A directory is made to count from the root, so the settings have only its words. */
+static gboolean is_spelled(const char *pattern, const char *settings)
+{
+	if (!g_str_has_suffix(pattern, "/"))
+		return strstr(settings, pattern) != NULL;
+	g_autoptr(TiaText) words = tia_text_new();
+	tia_text_add(words, settings);
+	return tia_text_covers(words, pattern);
+}
+
+/* Options and untracked settings can give these too. */
+static void seal_patterns(const Sealer *sealer)
+{
+	g_autofree char *settings = NULL;
+	for (guint i = 0; i < sealer->draft->test_patterns->len; i++) {
+		const char *pattern = sealer->draft->test_patterns->pdata[i];
+		gboolean is_dir = g_str_has_suffix(pattern, "/");
+		g_autofree char *dir =
+			is_dir && pattern[1] ? g_strndup(pattern + 1, strlen(pattern) - 2) : NULL;
+		if (g_strv_contains(TIA_STRV("test_*.py", "*_test.py", "*.py", "test*.txt"),
+				    pattern) ||
+		    (dir && tia_tree_holds(sealer->bare->tree, dir)))
+			continue;
+		settings = settings ? settings : committed_settings(sealer);
+		if (!is_spelled(pattern, settings))
+			sealer->draft->test_patterns->pdata[i] =
+				is_dir ? TIA_WITHHELD_DIRS : TIA_WITHHELD_NAMES;
+	}
+}
+
 TiaMap *tia_map_seal(const TiaMap *map, TiaLive *commit)
 {
 	g_autoptr(TiaMap) draft = tia_map_draft(map);
 	g_autoptr(TiaLive) bare = tia_live_new(commit->project, commit->tree, NULL);
 	bare->is_bare = TRUE;
 	const Sealer sealer = {draft, bare, tia_key_of(commit->project->repo)};
+	seal_patterns(&sealer);
 	for (guint i = 0; i < draft->files->len; i++)
 		if (!tia_tree_find(commit->tree, tia_map_file(draft, i)->path))
 			seal_file(&sealer, map, tia_map_file(draft, i));
