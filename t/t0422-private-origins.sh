@@ -46,6 +46,18 @@ test_expect_success 'a report does not quote such an edit' '
 	git tia run --list --report ../report 2>&1 | grep zenith_login && grep "test_a.py: changed" ../report && lacks ../report zenith
 '
 
+test_expect_success 'nor one that was run and then reverted' '
+	new_project reverted && cat >>test_calc.py <<-\EOF && test_expect_code 1 git tia run &&
+		import pytest
+		@pytest.fixture(autouse=True)
+		def zenith_login(): pass
+		@pytest.mark.parametrize("n", [1])
+		def test_acme(n): assert False
+	EOF
+	git checkout test_calc.py && git tia run --list --report ../report && lacks ../report zenith acme &&
+	git tia run -- -k add && git tia run --report ../report && grep test_calc.py ../report && lacks ../report zenith acme
+'
+
 test_expect_success 'the patterns that find tests, unless the commit gives them' '
 	new_repo patterns && echo acme_dir >>.gitignore && echo "def test_a(): pass" | write acme_dir/zenith_a.py &&
 	echo "def test_b(): pass" | write checks/check_b.py && printf "[pytest]\npython_files = check_*.py\n" >pytest.ini &&

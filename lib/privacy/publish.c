@@ -1,6 +1,7 @@
 #include "privacy/publish.h"
 
 #include "privacy/edited.h"
+#include "privacy/text.h"
 #include "repo/key.h"
 #include "repo/path.h"
 #include "repo/tree.h"
@@ -10,11 +11,14 @@
 #define UNTRACKED "(an untracked file)"
 
 struct TiaPublisher {
-	const char *root;
+	TiaRepo *repo;
 	TiaTree *commit; /* NULL if it cannot be listed */
 	TiaTree *base;	 /* likewise, or if there is none */
 	gboolean is_local;
-	TiaEditedText *edited; /* NULL without `commit` */
+	TiaEditedText *edited;	 /* NULL without `commit` */
+	GHashTable *once_edited; /* paths that the local map saw as neither commit has them */
+	GHashTable *reasons;	 /* why its tests are pending */
+	GHashTable *words;	 /* TiaTreeEntry -> TiaText, filled on demand */
 };
 
 TiaPublisher *tia_publisher_new(const TiaProject *project, const char *commit,
@@ -22,16 +26,45 @@ TiaPublisher *tia_publisher_new(const TiaProject *project, const char *commit,
 {
 	TiaRepo *repo = project->repo;
 	TiaPublisher *publisher = g_new(TiaPublisher, 1);
-	*publisher = (TiaPublisher){repo->root, tia_tree_of_commit(repo, commit, NULL),
-				    local_base ? tia_tree_of_commit(repo, local_base, NULL) : NULL,
-				    local_base != NULL, NULL};
+	*publisher = (TiaPublisher){
+		repo,
+		tia_tree_of_commit(repo, commit, NULL),
+		local_base ? tia_tree_of_commit(repo, local_base, NULL) : NULL,
+		local_base != NULL,
+		NULL,
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tia_text_free)};
 	if (publisher->commit)
 		publisher->edited = tia_edited_text_new(repo, publisher->commit);
 	return publisher;
 }
 
+static gboolean has_version(const TiaTree *tree, const TiaFile *file)
+{
+	const TiaTreeEntry *entry = tree ? tia_tree_find(tree, file->path) : NULL;
+	return entry && entry->digest == file->digest;
+}
+
+void tia_publisher_add_local_map(TiaPublisher *publisher, const TiaMap *map)
+{
+	for (guint i = 0; i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		if (file->n_units && !has_version(publisher->commit, file) &&
+		    !has_version(publisher->base, file))
+			g_hash_table_add(publisher->once_edited, g_strdup(file->path));
+	}
+	for (guint i = 0; i < map->tests->len; i++)
+		if (*tia_map_test(map, i)->reason)
+			g_hash_table_add(publisher->reasons,
+					 g_strdup(tia_map_test(map, i)->reason));
+}
+
 void tia_publisher_free(TiaPublisher *publisher)
 {
+	g_hash_table_unref(publisher->once_edited);
+	g_hash_table_unref(publisher->reasons);
+	g_hash_table_unref(publisher->words);
 	g_clear_pointer(&publisher->edited, tia_edited_text_free);
 	g_clear_pointer(&publisher->commit, tia_tree_free);
 	g_clear_pointer(&publisher->base, tia_tree_free);
@@ -40,8 +73,8 @@ void tia_publisher_free(TiaPublisher *publisher)
 
 gboolean tia_publisher_shows(const TiaPublisher *publisher, const char *path)
 {
-	g_autofree char *absolute = g_canonicalize_filename(path, publisher->root);
-	const char *inside = *path == '/' ? NULL : tia_path_below(publisher->root, absolute);
+	g_autofree char *absolute = g_canonicalize_filename(path, publisher->repo->root);
+	const char *inside = *path == '/' ? NULL : tia_path_below(publisher->repo->root, absolute);
 	if (!inside || tia_token_find(path))
 		return FALSE;
 	if (publisher->commit && tia_tree_holds(publisher->commit, inside))
@@ -59,6 +92,28 @@ static gboolean is_edited(const TiaPublisher *publisher, const char *path, const
 	return tia_edited_text_occurs_in(publisher->edited, text);
 }
 
+/* An edit that has been reverted is on no disk, so its words are unknown. */
+static gboolean may_quote_past_edit(const TiaPublisher *publisher, const TiaCause *cause)
+{
+	g_autofree char *summary = tia_cause_summary(cause);
+	return cause->path && (g_hash_table_contains(publisher->once_edited, cause->path) ||
+			       g_hash_table_contains(publisher->reasons, summary));
+}
+
+static gboolean is_spelled(const TiaPublisher *publisher, const char *path, const char *text)
+{
+	const TiaTreeEntry *entry =
+		publisher->commit ? tia_tree_find(publisher->commit, path) : NULL;
+	TiaText *words = g_hash_table_lookup(publisher->words, entry);
+	if (entry && !words) {
+		g_autofree char *source = tia_committed_text(publisher->repo, entry);
+		words = tia_text_new();
+		tia_text_add(words, source);
+		g_hash_table_insert(publisher->words, (gpointer)entry, words);
+	}
+	return words && tia_text_covers(words, text);
+}
+
 char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_private)
 {
 	g_autofree char *path = tia_path_of_test(id);
@@ -70,7 +125,7 @@ char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_
 	const char *names = id + strlen(path);
 	gsize length = strcspn(names, "[");
 	g_autofree char *function = g_strndup(names, length);
-	return names[length] && !is_edited(publisher, path, function)
+	return names[length] && is_spelled(publisher, path, function)
 		       ? g_strdup_printf("%s%.*s[...]", path, (int)length, names)
 		       : g_strconcat(path, "::...", NULL);
 }
@@ -89,7 +144,10 @@ static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan
 		return copy;
 	gboolean is_private =
 		cause->is_private || (cause->path && !tia_publisher_shows(publisher, cause->path));
-	const char *text = is_edited(publisher, cause->path, cause->text) ? "changed" : cause->text;
+	const char *text = may_quote_past_edit(publisher, cause) ||
+					   is_edited(publisher, cause->path, cause->text)
+				   ? "changed"
+				   : cause->text;
 	copy = is_private ? tia_plan_cause(plan, NULL, NULL, 0, TIA_PRIVATE_CAUSE)
 			  : tia_plan_cause(plan, NULL, cause->path, cause->line, "%s", text);
 	g_hash_table_insert(copies, (gpointer)cause, copy);

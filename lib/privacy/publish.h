@@ -14,6 +14,8 @@ typedef struct TiaPublisher TiaPublisher;
  */
 TiaPublisher *tia_publisher_new(const TiaProject *project, const char *commit,
 				const char *local_base);
+/* The map that was compared with may have seen edits that were never committed. */
+void tia_publisher_add_local_map(TiaPublisher *publisher, const TiaMap *map);
 void tia_publisher_free(TiaPublisher *publisher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPublisher, tia_publisher_free)
 

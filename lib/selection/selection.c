@@ -289,6 +289,9 @@ void tia_selection_free(TiaSelection *selection)
 TiaPublisher *tia_selection_publisher(const TiaSelection *selection)
 {
 	const TiaEvidence *evidence = selection->evidence;
-	return tia_publisher_new(selection->live->project, selection->head,
-				 evidence->is_local ? evidence->commit : NULL);
+	TiaPublisher *publisher = tia_publisher_new(selection->live->project, selection->head,
+						    evidence->is_local ? evidence->commit : NULL);
+	if (evidence->is_local && evidence->map)
+		tia_publisher_add_local_map(publisher, evidence->map);
+	return publisher;
 }
