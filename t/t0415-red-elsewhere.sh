@@ -120,4 +120,13 @@ test_expect_success 'a test that stood aside for a failed one is tried again' '
 	is_red && swap calc.py "a - b" "a + b" && is_red
 '
 
+test_expect_success 'a run of its file alone lacks the import of a later one' '
+	new_shop narrowed && git rm -q test_a.py && write test_z.py <<-\EOF && commit_all && is_red &&
+		import os
+		def pytest_generate_tests(metafunc): os.umask(0o77)
+		def test_other(): pass
+	EOF
+	git tia run -- test_b.py && is_red && git tia run -- --ignore test_z.py && is_red
+'
+
 test_done

@@ -132,6 +132,20 @@ static gboolean has_failed_whole(const TiaAttempt *attempt)
 	return !is_mistyped && !is_cut_short && !recording->has_collection_error && !is_explained;
 }
 
+/* Whether git tia, or the user's choice of paths, has kept a file of tests from being imported. */
+static gboolean has_pruned(const TiaMap *map, const TiaAttempt *attempt)
+{
+	const TiaMap *recorded = attempt->recording->map;
+	for (guint i = 0; attempt->options->narrows && i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		guint now = tia_map_find_file(recorded, file->path);
+		if (file->flags & TIA_FILE_TESTS &&
+		    (now == TIA_NO_FILE || !(tia_map_file(recorded, now)->flags & TIA_FILE_TESTS)))
+			return TRUE;
+	}
+	return g_hash_table_size(attempt->job->pruned) > 0;
+}
+
 static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt *attempt,
 			    gboolean is_as_planned)
 {
@@ -147,7 +161,7 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 		.is_thorough = is_as_planned && is_thorough(attempt),
 		.is_whole = map->is_whole,
 		.was_selective = !attempt->job->leaves_out_nothing,
-		.has_pruned = g_hash_table_size(attempt->job->pruned) > 0,
+		.has_pruned = has_pruned(before ? before : map, attempt),
 		.is_replay = !is_as_planned,
 		.is_reversed = attempt->run_options->reverse,
 	};

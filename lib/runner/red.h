@@ -17,9 +17,9 @@ typedef struct {
 	gboolean is_thorough;	   /* it ran all that was due, and the user left nothing out */
 	gboolean is_whole;	   /* and that was every test */
 	gboolean was_selective;	   /* git tia left tests out */
-	gboolean has_pruned;	   /* and whole files, which were not imported */
-	gboolean is_replay;	   /* of a tia_red_sequence() */
-	gboolean is_reversed;	   /* to compare with a run in order, which has judged the tests */
+	gboolean has_pruned;  /* it or the user left out whole files, which were not imported */
+	gboolean is_replay;   /* of a tia_red_sequence() */
+	gboolean is_reversed; /* to compare with a run in order, which has judged the tests */
 } TiaVerdict;
 
 /*
