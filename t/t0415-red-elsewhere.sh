@@ -129,4 +129,22 @@ test_expect_success 'a run of its file alone lacks the import of a later one' '
 	git tia run -- test_b.py && is_red && git tia run -- --ignore test_z.py && is_red
 '
 
+test_expect_success 'a failed test does not hide a plugin that judges only green runs' '
+	new_project lenient && write conftest.py <<-\EOF && break_add && commit_all && is_red &&
+		def judge(session):
+		    if len(session.items) > 1: session.exitstatus = 1
+		def pytest_sessionfinish(session, exitstatus):
+		    if exitstatus == 0: judge(session)
+	EOF
+	swap calc.py "a - b" "a + b" && is_red
+'
+
+test_expect_success 'one that only forgives a run selects no more' '
+	new_project forgiving && write conftest.py <<-\EOF && break_add && commit_all && is_red &&
+		def pytest_sessionfinish(session, exitstatus):
+		    if exitstatus == 5: session.exitstatus = 0
+	EOF
+	selects test_calc.py::test_add
+'
+
 test_done

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import atexit
+import dis
 import sys
 from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import pytest
@@ -12,9 +14,62 @@ import pytest
 from git_tia.codes import identity
 from git_tia.log import Log
 
+_LAST_HOOKS = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfigure")
+
 
 def _last_error() -> int:
     return identity(getattr(sys, "last_value", None))
+
+
+def foreign_hooks(config: pytest.Config, *names: str) -> Iterator[tuple[object, FunctionType]]:
+    """The implementations of these hooks, each with its plugin, but for pytest's and our own."""
+    for name in names:
+        for hook in getattr(config.pluginmanager.hook, name).get_hookimpls():
+            function = getattr(hook.function, "__func__", hook.function)
+            if type(function) is not FunctionType:
+                continue
+            if str(function.__module__).partition(".")[0] not in ("_pytest", "git_tia"):
+                yield hook.plugin, function
+
+
+def _reached_code(plugin: object, hook: FunctionType) -> Iterator[CodeType]:
+    """The code of a hook, and of the functions of its own package that it names."""
+    package = str(hook.__module__).partition(".")[0]
+    queue, seen = [(hook.__code__, hook.__globals__)], {hook.__code__}
+    for code, names in queue:
+        yield code
+        found = [(each, names) for each in code.co_consts if type(each) is CodeType]
+        modules = [each for each in map(names.get, code.co_names) if type(each) is ModuleType]
+        for space in (names, *map(vars, (*modules, *type(plugin).__mro__))):
+            found += [
+                (each.__code__, each.__globals__)
+                for each in map(space.get, code.co_names)
+                if type(each) is FunctionType
+                and (code is hook.__code__ or str(each.__module__).partition(".")[0] == package)
+            ]
+        for entry in found:
+            if entry[0] not in seen:
+                seen.add(entry[0])
+                queue.append(entry)
+
+
+def _may_fail_green_run(plugin: object, hook: FunctionType) -> bool:
+    """Whether it both looks at how the run went, and has a way to fail it."""
+    looks = fails = False
+    for code in _reached_code(plugin, hook):
+        steps = list(dis.get_instructions(code))
+        for index, step in enumerate(steps):
+            words = step.argval if step.opname.startswith("LOAD_FAST_") else (step.argval,)
+            words = words if type(words) is tuple else (words,)
+            names = {word for word in words if type(word) is str}
+            is_status = not names.isdisjoint(("exitstatus", "testsfailed"))
+            if step.opname == "STORE_ATTR":
+                fails |= is_status and steps[index - 2].argval not in (0, "OK")
+            elif step.opname.startswith("LOAD_") and step.opname != "LOAD_CONST":
+                looks |= is_status or "stats" in names
+                fails |= not names.isdisjoint(("exit", "_exit", "fail", "setattr"))
+            fails |= step.opname == "RAISE_VARARGS"
+    return looks and fails
 
 
 class Verdict:
@@ -39,7 +94,10 @@ class Verdict:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         # That is how pytest-cov fails a run that misses its threshold.
-        if session.testsfailed > self._failures:
+        is_red = session.testsfailed > self._failures
+        # What such a plugin would say of these tests, had they passed, is not known yet.
+        hooks = foreign_hooks(session.config, *_LAST_HOOKS) if self._failures else ()
+        if is_red or any(_may_fail_green_run(*each) for each in hooks):
             self._log.write("red")
         atexit.register(self._check_ending, _last_error())
 
