@@ -325,6 +325,8 @@ libtia_a_SOURCES = \
 	lib/runner/job.h \
 	lib/runner/log.c \
 	lib/runner/log.h \
+	lib/runner/prerequisites.c \
+	lib/runner/prerequisites.h \
 	lib/runner/read-cython.c \
 	lib/runner/read-cython.h \
 	lib/runner/read-dependencies.c \

@@ -177,4 +177,61 @@ test_expect_success 'a file that skips itself on a clock is collected again' '
 	swap test_db.py "> 0" "< 0" && git tia run && retried
 '
 
+test_expect_success 'a file that is ignored while a service is down is looked for again' '
+	new_service_project ignored && echo "def test_spared(): pass" >test_other.py && write conftest.py <<-\EOF &&
+		import os, service
+		collect_ignore = []
+		if not service.is_up() and os.umask(0o22) == 0o22: collect_ignore.append("test_db.py")
+	EOF
+	echo "def test_query(): assert False" >test_db.py && commit_all && umask 022 &&
+	git tia record && git tia run && (umask 077 && test_expect_code 1 git tia run)
+'
+
+test_expect_success 'so is one that a hook ignores on something unobserved, and no other' '
+	git rm -q conftest.py && write conftest.py <<-\EOF && commit_all &&
+		import os
+		def pytest_ignore_collect(collection_path):
+		    return collection_path.name == "test_db.py" and os.umask(0o22) == 0o22 or None
+	EOF
+	git tia record && (umask 077 && test_expect_code 1 git tia run) &&
+	printf "import sys\ncollect_ignore = [\"test_db.py\"] if sys.platform else []\n" >conftest.py &&
+	git tia record && git tia run 2>&1 | grep "nothing to run"
+'
+
+test_expect_success 'a decorator may call a module that it does not name' '
+	new_repo computed && write test_skips.py <<-\EOF && commit_all && git tia record &&
+		import importlib.util, sys, pytest
+		@pytest.mark.skipif(importlib.import_module("time").time() > 0, reason="clock")
+		def test_imported(): pass
+		@pytest.mark.skipif(__import__("time").time() > 0, reason="clock")
+		def test_builtin(): pass
+		@pytest.mark.skipif(sys.modules["time"].time() > 0, reason="clock")
+		def test_table(): pass
+		@pytest.mark.skipif(importlib.import_module("sys").maxsize > 0, reason="size")
+		def test_spared(): pass
+	EOF
+	retried imported builtin table
+'
+
+test_expect_success 'a test that skips itself without its prerequisite runs again with it' '
+	new_project steps && write conftest.py <<-\EOF && write test_steps.py <<-\EOF &&
+		import pytest
+		def pytest_configure(config): config.addinivalue_line("markers", "step: a step")
+		def pytest_runtest_makereport(item, call):
+		    if call.when == "call" and not call.excinfo: setattr(item.session, item.name, True)
+		def pytest_runtest_setup(item):
+		    for mark in item.iter_markers("step"):
+		        if not all(hasattr(item.session, name) for name in mark.args): pytest.skip("too early")
+	EOF
+		import calc, pytest
+		def test_near(): pass
+		@pytest.mark.step("test_near", "test_far")
+		def test_last(): assert calc.sub(2, 1) == 1
+	EOF
+	printf "import pytest\n@pytest.mark.step\ndef test_far(): pass\n" >test_early.py &&
+	echo "def sub(a, b): return a - b" >>calc.py && commit_all && git tia record && retried &&
+	swap calc.py "a - b" "b - a" && git tia run -- -k last && test_expect_code 1 git tia run &&
+	test_expect_code 1 git tia run && swap calc.py "b - a" "-b + a" && git tia run >../out && grep "3 passed" ../out && retried
+'
+
 test_done

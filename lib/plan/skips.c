@@ -23,6 +23,7 @@ typedef struct {
 	GArray *queue;		  /* Code */
 	guint flags;		  /* of the name that is being followed */
 	gboolean may_call_values; /* the code that has it may call what it only names */
+	gboolean calls_results;	  /* it calls a member of an object that has no name */
 	gboolean is_unobserved;
 } Search;
 
@@ -58,10 +59,14 @@ static gboolean is_observed_call(const char *name)
 static gboolean is_unobserved_name(const Search *search, const char *name)
 {
 	guint flags = search->flags;
-	if (flags & TIA_REF_CALLED && !(flags & TIA_REF_DISCARDED) && search->may_call_values &&
+	if (flags & TIA_REF_CALLED && !(flags & TIA_REF_DISCARDED) &&
+	    (search->may_call_values || search->calls_results) &&
 	    g_strv_contains(TIA_STRV("builtins.__import__", "importlib.import_module",
 				     "pytest.importorskip"),
 			    name))
+		return TRUE;
+	if (search->calls_results && !(flags & TIA_REF_IMPORT) &&
+	    g_strv_contains(TIA_STRV("sys.modules", "sys.modules.get"), name))
 		return TRUE;
 	if (flags & TIA_REF_RECALLED && g_str_equal(name, "builtins.getattr"))
 		return TRUE;
@@ -154,6 +159,10 @@ static void look_into(Search *search, Code code)
 	search->is_unobserved |=
 		unit->shape.kind == TIA_UNIT_OPAQUE || usage->flags & TIA_USE_UNREADABLE;
 	search->may_call_values = code.is_body || code.is_called;
+	search->calls_results = FALSE;
+	for (guint i = 0; i < usage->n_refs; i++)
+		search->calls_results |=
+			*usage->refs[i].chain == '.' && usage->refs[i].flags & TIA_REF_CALLED;
 	for (guint i = 0; i < usage->n_refs; i++) {
 		search->flags = usage->refs[i].flags;
 		if (search->flags & (TIA_REF_ANNOTATION | TIA_REF_QUOTED))
@@ -183,6 +192,7 @@ static Search search_begin(TiaSkips *skips)
 			g_hash_table_new(NULL, NULL),
 			g_array_new(FALSE, FALSE, sizeof(Code)),
 			0,
+			FALSE,
 			FALSE,
 			FALSE};
 }
@@ -301,5 +311,42 @@ gboolean tia_skip_of_file_stands(TiaSkips *skips, const TiaFile *file, TiaSkipKi
 		if (unit->first_line <= line && line <= unit->last_line)
 			add_code(&search, (TiaPlace){source, i}, FALSE);
 	}
+	return search_end(&search);
+}
+
+static gboolean ignores_files(const TiaUnit *unit)
+{
+	for (guint i = 0; i < unit->head.n_refs; i++)
+		if (g_str_has_prefix(unit->head.refs[i].chain, "collect_ignore"))
+			return TRUE;
+	return strstr(unit->shape.name, "collect_ignore") ||
+	       g_str_equal(unit->shape.name, "pytest_ignore_collect");
+}
+
+/* Adds the units that do, with the statements around them. */
+static void add_ignoring_code(Search *search, TiaSource *source)
+{
+	const TiaOutline *outline = source->outline;
+	for (guint i = 0; i < outline->n_units; i++) {
+		const TiaUnit *unit = &outline->units[i];
+		if (!ignores_files(unit))
+			continue;
+		add_code(search, (TiaPlace){source, i}, tia_shape_has_body(&unit->shape));
+		for (guint j = 0; j < outline->n_units; j++)
+			if (outline->units[j].first_line <= unit->first_line &&
+			    unit->first_line <= outline->units[j].last_line)
+				add_code(search, (TiaPlace){source, j}, FALSE);
+	}
+}
+
+gboolean tia_ignored_files_stand(TiaSkips *skips)
+{
+	Search search = search_begin(skips);
+	for (guint i = 0; i < skips->map->files->len; i++) {
+		const TiaFile *file = tia_map_file(skips->map, i);
+		if (file->flags & TIA_FILE_PLUGIN && file->n_units)
+			add_ignoring_code(&search, tia_program_source(skips->program, file->path));
+	}
+	search.is_unobserved |= search.queue->len && !tia_deselections_stand(skips->map);
 	return search_end(&search);
 }

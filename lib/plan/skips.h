@@ -27,5 +27,7 @@ gboolean tia_skip_of_file_stands(TiaSkips *skips, const TiaFile *file, TiaSkipKi
 				 guint line);
 /* A hook may deselect the tests of a service that it has found to be down. */
 gboolean tia_deselections_stand(const TiaMap *map);
+/* So may collect_ignore or pytest_ignore_collect() their files, of which the map knows nothing. */
+gboolean tia_ignored_files_stand(TiaSkips *skips);
 
 #endif

@@ -70,12 +70,23 @@ static void read_deselections(TiaMap *map)
 	}
 }
 
+static void read_ignoring(TiaReading *reading)
+{
+	reading->recording->has_unproven_skip |= !tia_ignored_files_stand(skips_of(reading));
+}
+
 void tia_read_skip(const char *type, const json_t *record, gpointer reading)
 {
 	if (g_str_equal(type, "skip"))
 		read_skipped_test(reading, record);
 	if (g_str_equal(type, "collected"))
 		read_deselections(((TiaReading *)reading)->map);
+	if (g_str_equal(type, "awaits"))
+		g_hash_table_insert(((TiaReading *)reading)->recording->awaiting,
+				    g_strdup(tia_record_text(record, 1)),
+				    g_strdup(tia_record_text(record, 2)));
+	if (g_str_equal(type, "ignores"))
+		read_ignoring(reading);
 	if (g_str_equal(type, "skipped file"))
 		read_skipped_file(reading, record);
 }

@@ -205,6 +205,7 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	recording->stale = g_ptr_array_new_with_free_func(g_free);
 	recording->turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						 (GDestroyNotify)g_ptr_array_unref);
+	recording->awaiting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	recording->is_complete = has_ended_well(logs);
 	TiaReading reading = {live,	options, recording, map,   logs, NULL,
 			      resolved, tests,	 session,   FALSE, NULL, NULL};
@@ -233,5 +234,6 @@ void tia_recording_free(TiaRecording *recording)
 	g_ptr_array_unref(recording->uncompilable);
 	g_ptr_array_unref(recording->stale);
 	g_hash_table_unref(recording->turns);
+	g_hash_table_unref(recording->awaiting);
 	g_free(recording);
 }

@@ -15,8 +15,11 @@ typedef struct {
 	gboolean is_reordered;	    /* the tests did not run in the order of their collection */
 	gboolean lifted_threshold;  /* of coverage, since only some tests ran */
 	gboolean has_failed_whole;  /* pytest failed the run for more than its failed tests */
-	gboolean has_unproven_skip; /* of a directory; see TIA_FILE_UNPROVEN_SKIP */
+	gboolean has_unproven_skip; /* of a directory or an ignored file; see TIA_FILE_UNPROVEN_SKIP
+				     */
 	GHashTable *turns; /* for each process, a GPtrArray of the ids that it ran, in order */
+	GHashTable
+		*awaiting; /* id -> message, for the skips that other tests' outcomes may decide */
 	GPtrArray *uncompilable; /* paths */
 	GPtrArray *stale; /* paths of sources that ran from the bytecode of an earlier version */
 	guint unfinished; /* tests that were due and have no result */

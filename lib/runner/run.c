@@ -9,6 +9,7 @@
 #include "repo/path.h"
 #include "report/text.h"
 #include "runner/conclude.h"
+#include "runner/prerequisites.h"
 #include "runner/red.h"
 #include "state/history.h"
 
@@ -63,8 +64,9 @@ typedef struct {
 	const TiaRunOptions *run_options;
 	const TiaOptions *options;
 	TiaRun *run;
-	GHashTable *counted; /* the ids in run->ran */
-	GPtrArray *doubted;  /* see tia_red_conclude(); NULL while there is no map */
+	GHashTable *counted;	   /* the ids in run->ran */
+	GPtrArray *doubted;	   /* see tia_red_conclude(); NULL while there is no map */
+	GHashTable *prerequisites; /* see tia_prerequisites_find() */
 } Runner;
 
 static void tally(const Runner *runner, const TiaMap *recorded)
@@ -169,6 +171,10 @@ static gboolean run_plan(Runner *runner, GError **error)
 	g_autoptr(TiaRecording) recording = run_job(runner, job, &attempt, error);
 	if (!recording)
 		return FALSE;
+	gboolean lacks_others = options->filters || options->narrows || run_options->shard;
+	if (selection->impact && (lacks_others || !job->wants_everything))
+		tia_prerequisites_find(runner->prerequisites, recording, selection->plan,
+				       selection->evidence->map, lacks_others);
 	/* A map that lacked the files which an inferred plan left out would vouch for them. */
 	gboolean makes_map = !selection->plan->is_inferred || job->wants_everything;
 	/* A plan would lead to the same crash again, but nothing makes a user record again. */
@@ -176,6 +182,8 @@ static gboolean run_plan(Runner *runner, GError **error)
 			       recording->unfinished && !attempt.ending.was_stopped;
 	if (makes_map && (recording->is_complete || run->failed->len || has_crashed))
 		adopt(runner, tia_conclude(selection, &attempt));
+	if (!job->wants_everything && !run_options->shard)
+		tia_prerequisites_select(runner->prerequisites, selection->plan);
 	if (run->map && run_options->shard)
 		tia_shard_settle(run_options->shard, selection->plan, run->map,
 				 job->wants_everything && !options->filters && !options->narrows &&
@@ -229,14 +237,16 @@ static guint size_of(const TiaPlan *plan)
 
 /* A plan that grew runs again as a whole, so that pytest's own reports are of one session. */
 static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOptions *run_options,
-				   const TiaOptions *options, GError **error)
+				   const TiaOptions *options, GHashTable *prerequisites,
+				   GError **error)
 {
 	gboolean is_everything = run_options->everything || selection->plan->run_all;
 	guint planned = size_of(selection->plan);
 	g_autoptr(TiaRun) run = tia_run_new();
 	g_autoptr(GHashTable) counted =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Runner runner = {selection, run_options, options, run, counted, NULL};
+	Runner runner = {selection, run_options, options, run, counted, NULL, prerequisites};
+	guint n_prerequisites = g_hash_table_size(prerequisites);
 	gboolean has_run = run_plan(&runner, error);
 	gboolean is_final = is_everything || size_of(selection->plan) <= planned ||
 			    run->was_interrupted ||
@@ -245,18 +255,23 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	g_clear_pointer(&runner.doubted, g_ptr_array_unref);
 	if (!has_run || is_final)
 		return has_run ? g_steal_pointer(&run) : NULL;
-	tia_notice(
-		"the run changed more than was foreseen; running again, with the tests that this "
-		"can affect");
-	return run_until_confirmed(selection, run_options, options, error);
+	if (g_hash_table_size(prerequisites) > n_prerequisites)
+		tia_notice("a test skipped itself; running again, with the tests that it may need");
+	else
+		tia_notice("the run changed more than was foreseen; running again, with the tests "
+			   "that this "
+			   "can affect");
+	return run_until_confirmed(selection, run_options, options, prerequisites, error);
 }
 
 TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options, GError **error)
 {
 	g_autoptr(TiaOptions) options =
 		tia_options_new(selection->live->project, selection->live->pytest_arguments);
+	g_autoptr(GHashTable) prerequisites =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	if (run_options->everything || is_needed(selection->plan, options))
-		return run_until_confirmed(selection, run_options, options, error);
+		return run_until_confirmed(selection, run_options, options, prerequisites, error);
 	TiaRun *run = tia_run_new();
 	const TiaEvidence *evidence = selection->evidence;
 	if (selection->impact && (selection->plan->changes->len || !evidence->is_local ||

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from types import FrameType, TracebackType
+from types import FrameType, ModuleType, TracebackType
 from typing import Any
 
 import pytest
@@ -12,11 +12,13 @@ from _pytest.skipping import xfailed_key
 from git_tia.codes import identity
 from git_tia.log import Log
 from git_tia.session import Session
+from git_tia.verdict import foreign_hooks
 
 # lib/plan/skips.h describes these.
 MARK, HOOK, OUTCOME, CODE = "mark", "hook", "outcome", "code"
 UNKNOWN = "unknown"
 _DECIDING_MARKS = ("skip", "skipif", "xfail")
+_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception)
 
 
 def _frames(error: BaseException) -> list[tuple[FrameType, int]]:
@@ -48,6 +50,18 @@ def _is_skipped_by_unittest(item: pytest.Item) -> bool:
     return any(getattr(owner, "__unittest_skip__", False) is True for owner in owners)
 
 
+def _may_await_others(item: pytest.Item, error: BaseException) -> bool:
+    """Whether a plugin that follows the outcomes of tests raised it, as pytest-dependency does."""
+    hooks = foreign_hooks(item.config, "pytest_runtest_makereport", "pytest_runtest_logreport")
+    followers = {hook.__code__.co_filename for _, hook in hooks}
+    # A conftest.py has unrelated fixtures beside its hooks.
+    return any(
+        code.co_filename in followers
+        and (code.co_name.startswith("pytest_") or not code.co_filename.endswith("conftest.py"))
+        for code in (frame.f_code for frame, _ in _frames(error))
+    )
+
+
 class Skips:
     def __init__(self, session: Session, log: Log) -> None:
         self._session, self._log = session, log
@@ -57,6 +71,14 @@ class Skips:
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if count := len(_marks(item)):
             self._declared[identity(item)] = count
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        plugins = session.config.pluginmanager.get_plugins()
+        modules = [vars(each) for each in plugins if type(each) is ModuleType]
+        if any(foreign_hooks(session.config, "pytest_ignore_collect")) or any(
+            "collect_ignore" in names or "collect_ignore_glob" in names for names in modules
+        ):
+            self._log.write("ignores")
 
     def _kind(self, item: pytest.Item, error: BaseException | None) -> str:
         marks = _marks(item)
@@ -72,7 +94,7 @@ class Skips:
         expected = item.stash.get(xfailed_key, None)
         if _is_skipped_by_unittest(item):
             kind = MARK
-        elif expected and not isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception)):
+        elif expected and not isinstance(error, _SKIPS):
             kind = CODE if expected.strict or expected.raises else OUTCOME
         else:
             kind = _raiser(error)
@@ -88,6 +110,9 @@ class Skips:
         if not outcome.excinfo and outcome.get_result().skipped and item in self._session.ids:
             kind = self._kind(item, call.excinfo.value if call.excinfo else None)
             self._log.write("skip", self._session.ids[item], kind, self._session.own_code(item))
+            error = call.excinfo.value if call.excinfo else None
+            if isinstance(error, _SKIPS) and _may_await_others(item, error):
+                self._log.write("awaits", self._session.ids[item], str(error.msg))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
