@@ -3,6 +3,7 @@
 #include "recorder/module.h"
 #include "recorder/run.h"
 #include "recorder/table.h"
+#include "recorder/text.h"
 
 #include <stdint.h>
 
@@ -329,8 +330,38 @@ TIA_FUNCTION(contents)
 	return py.PyErr_Occurred() ? NULL : py.Py_BuildValue("nK", size, (unsigned long long)sum);
 }
 
+TIA_FUNCTION(instances)
+{
+	PyObject *objects, *kinds;
+	if (!py.PyArg_ParseTuple(given, "O!O!", py.PyList_Type, &objects, py.PyList_Type, &kinds))
+		return NULL;
+	TIA_OWNED found = py.PyList_New(0);
+	/* Most objects are of a few types, so the latest strangers are remembered. */
+	const PyObject *strangers[256] = {0};
+	for (ssize_t i = 0, count = py.PyList_Size(objects); found && i < count; i++) {
+		PyObject *object = py.PyList_GetItem(objects, i);
+		const PyObject **known =
+			&strangers[(uintptr_t)object->type / sizeof *object % TIA_COUNT(strangers)];
+		if (*known == object->type)
+			continue;
+		ssize_t left = py.PyList_Size(kinds);
+		while (left &&
+		       !py.PyType_IsSubtype(object->type, py.PyList_GetItem(kinds, left - 1)))
+			left--;
+		if (!left)
+			*known = object->type;
+		else if (py.PyList_Append(found, object) < 0)
+			return NULL;
+	}
+	return tia_share(found);
+}
+
 const PyMethodDef tia_holding_methods[] = {
-	TIA_METHOD("contents", contents, METH_VARARGS),	  TIA_METHOD("held", held, METH_VARARGS),
-	TIA_METHOD("hold", hold, METH_VARARGS),		  TIA_METHOD("own_dict", own_dict, METH_O),
-	TIA_METHOD("take_resized", take_resized, METH_O), {0},
+	TIA_METHOD("instances", instances, METH_VARARGS),
+	TIA_METHOD("contents", contents, METH_VARARGS),
+	TIA_METHOD("held", held, METH_VARARGS),
+	TIA_METHOD("hold", hold, METH_VARARGS),
+	TIA_METHOD("own_dict", own_dict, METH_O),
+	TIA_METHOD("take_resized", take_resized, METH_O),
+	{0},
 };

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 from _weakref import ref
 from collections.abc import Callable
-from itertools import compress
 
 from git_tia.native import native
 from git_tia.scopes import Place, Scope, Scopes
@@ -17,22 +16,6 @@ Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
 _TOLD_CALLS = 300
 _address = object.__hash__
 _class_attribute = type.__getattribute__
-
-
-def _relatives(kind: type, is_own: Callable[[type], bool]) -> set[int]:
-    """The addresses of all classes that can have inherited one of its methods."""
-    found: set[int] = set()
-    waiting = [base for base in _class_attribute(kind, "__mro__") if is_own(base)] or [kind]
-    while waiting:
-        each = waiting.pop()
-        if _address(each) not in found:
-            found.add(_address(each))
-            waiting += type.__subclasses__(each)
-    return found
-
-
-def _objects_of(kinds: set[int], objects: list[object]) -> list[object]:
-    return list(compress(objects, map(kinds.__contains__, map(_address, map(type, objects)))))
 
 
 def _weakly(owner: object) -> Callable[[], object] | None:
@@ -52,7 +35,7 @@ class Fills:
         self.shared: dict[Place, Scope] = {}  # by function
         self._kept: dict[Place, Owners] = {}  # by method
         self._calls: dict[Place, int] = {}
-        self._busy: list[tuple[Place, set[int], Scope]] = []  # methods, with their classes
+        self._busy: list[tuple[Place, list[type], Scope]] = []  # methods, and who may define them
 
     def _is_busy(self, function: Place) -> bool:
         calls = self._calls[function] = self._calls.get(function, 0) + 1
@@ -76,7 +59,8 @@ class Fills:
         if gc.get_freeze_count() or issubclass(type(owner), type):
             return self._scopes.take_slot(self.shared.setdefault(method, set()))
         scope: Scope = set()
-        self._busy.append((method, _relatives(type(owner), self._is_own), scope))
+        bases = _class_attribute(type(owner), "__mro__")
+        self._busy.append((method, list(filter(self._is_own, bases)) or list(bases[:-1]), scope))
         return self._scopes.take_slot(scope)
 
     def enter_own(self, method: Place, call: int, owner: object) -> int | None:
@@ -103,13 +87,13 @@ class Fills:
 
     def _pass_to_survivors(self) -> None:
         """Most objects of a busy method, such as parsers, are gone when the test ends."""
-        everything = gc.get_objects()
-        candidates = _objects_of(set().union(*(kinds for _, kinds, _ in self._busy)), everything)
+        bases = {_address(kind): kind for _, kinds, _ in self._busy for kind in kinds}
+        candidates = native.instances(gc.get_objects(), list(bases.values()))
         for method, kinds, filled in self._busy:
             before = self._kept[method]
             self._kept[method] = {key: entry for key, entry in before.copy().items() if entry[0]}
             joined = {0: filled}  # by the address of the scope that objects had, which many share
-            for owner in _objects_of(kinds, candidates):
+            for owner in native.instances(candidates, kinds):
                 scope = _scope_of(before, owner)
                 key = _address(scope) if scope else 0
                 if scope and key not in joined:

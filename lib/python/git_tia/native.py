@@ -123,6 +123,10 @@ class Blind:
     def own_dict(self, value: object) -> dict[Any, Any] | None:
         """That of an object or a class, found without running any of its code."""
 
+    def instances(self, objects: list[object], kinds: list[type]) -> list[object]:
+        """Those that are of any of these classes, found without running any of their code."""
+        return []
+
     def held(self, group: int, step: int) -> Any:
         """The value, or None if the steps no longer lead to it."""
 

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from sys import _getframe
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from git_tia import bytecode, environment, subscripts
@@ -17,7 +17,7 @@ from git_tia.cython import Cython
 from git_tia.imports import Imports
 from git_tia.lines import Lines
 from git_tia.log import Log
-from git_tia.native import LATER_TESTS, OWN, is_loaded, native
+from git_tia.native import LATER_TESTS, OWN, TOOL, is_loaded, native
 from git_tia.paths import STDLIB, installed_folders
 from git_tia.scopes import Scopes
 
@@ -139,6 +139,12 @@ class Recorder:
             # Such as a script without a suffix, bare bytecode, or a member of an archive.
             native.see_names(code, LATER_TESTS)
 
+    def _is_tools_own(self, executor: FrameType | None) -> bool:
+        """Whether a tool runs code that it has generated, with none of the project's running."""
+        is_apart = self.scopes.test is None and native.statement() is None
+        is_tool = executor is not None and native.owner_of(executor.f_code.co_filename) == TOOL
+        return is_tool and is_apart and not self.log.is_child
+
     def _on_exec(self, code: CodeType) -> None:
         filename = code.co_filename
         if filename == _MARK_EXPRESSION:
@@ -166,7 +172,7 @@ class Recorder:
                     self.log.write("rewritten", path)
         elif caller and executor in _IMPORTERS:
             self._on_other_module(code, filename, bytecode.namespace_of(caller))
-        elif executor not in _GENERATORS:
+        elif executor not in _GENERATORS and not self._is_tools_own(caller):
             # What a template looks up is quoted in its code; the other names are Jinja's own.
             is_template = executor == "jinja2.environment"
             if is_template:
