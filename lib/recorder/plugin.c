@@ -49,6 +49,32 @@ static void step_aside(void *thread, int way)
 	(way > 0 ? py.enter_tracing : py.leave_tracing)(thread);
 }
 
+/* These have to reach faulthandler. */
+static const int faults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+/* Until the tested code sets one, blocking signals is not worth two calls of the kernel. */
+static _Atomic bool has_handlers;
+
+TIA_INTERPOSE(int, sigaction, int number, const struct sigaction *action, struct sigaction *before)
+{
+	/* Python's own, for Ctrl-C, is set before the plugin starts. */
+	bool counts = action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
+		      (number != SIGINT || tia_plugin.on_exec);
+	for (size_t i = 0; i < TIA_COUNT(faults); i++)
+		counts = counts && number != faults[i];
+	if (counts)
+		has_handlers = true;
+	return TIA_REAL(sigaction)(number, action, before);
+}
+
+static void block_signals(sigset_t *before)
+{
+	sigset_t later;
+	sigfillset(&later);
+	for (size_t i = 0; i < TIA_COUNT(faults); i++)
+		sigdelset(&later, faults[i]);
+	pthread_sigmask(SIG_BLOCK, &later, before);
+}
+
 PyObject *tia_plugin_call(PyObject *function, PyObject *arguments)
 {
 	TIA_OWNED owned = arguments;
@@ -57,13 +83,10 @@ PyObject *tia_plugin_call(PyObject *function, PyObject *arguments)
 	/* While Python ends, it empties the plugin's modules. */
 	if (!py.Py_IsInitialized())
 		return tia_none();
-	sigset_t later, before;
-	sigfillset(&later);
-	/* A fault has to reach faulthandler. */
-	for (const int *fault = (const int[]){SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, 0}; *fault;
-	     fault++)
-		sigdelset(&later, *fault);
-	pthread_sigmask(SIG_BLOCK, &later, &before);
+	sigset_t before;
+	bool is_blocking = has_handlers;
+	if (is_blocking)
+		block_signals(&before);
 	void *thread = py.PyGILState_GetThisThreadState();
 	/* One that has come already is handled as the tested code's own. */
 	PyObject *result = NULL;
@@ -75,7 +98,8 @@ PyObject *tia_plugin_call(PyObject *function, PyObject *arguments)
 		if (was_collecting)
 			py.PyGC_Enable();
 	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (is_blocking)
+		pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return result;
 }
 
