@@ -67,7 +67,13 @@ test_expect_success 'run notices an effect that was not foreseen, and reports th
 	hide_effect && git tia select >../out && grep "^selected 0 of 2" ../out &&
 	test_expect_code 1 git tia run --report ../report -- -q >../out 2>../err &&
 	grep "running again" ../err && grep "1 failed, 1 deselected" ../out &&
-	grep "has a new effect at import" ../report
+	grep "1 of 2 tests" ../report && grep "start.py: changed" ../report && ! grep value ../report
+'
+
+test_expect_success 'the report names that effect once the commit shows it' '
+	hide_effect && echo "other = 1" >>start.py && commit_all shown &&
+	test_expect_code 1 git tia run --report ../report -- -q &&
+	grep "value has a new effect at import" ../report
 '
 
 test_expect_success 'it does so after post-commit has carried the map forward' '
