@@ -59,6 +59,7 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 			target = targets[i].run;
 	if (!target || !fuzz_scratch())
 		g_error("no such target; 'make fuzz' starts this program");
+	tia_data_locate("git-tia");
 	return 0;
 }
 
