@@ -47,3 +47,9 @@ new_reader() {
 selects_names() {
 	git tia select --format list | sed "s/.*::test_//" >../names && lines_are ../names "$@"
 }
+
+# new_old_clone NAME BUNDLE: its origin NAME.git has the notes that 0.1.0 pushed.
+new_old_clone() {
+	cd "$SHARNESS_TRASH_DIRECTORY" && git clone -q --mirror "$2" "$1.git" &&
+		git clone -q -b main "$1.git" "$1" && cd "$1" || return
+}

@@ -6,12 +6,6 @@ test_description='notes of format 1 are rewritten before they are passed on'
 
 stored=$TIA_SOURCE_DIR/t/t0833/0.1.0
 
-# new_old_clone NAME: its origin NAME.git has the notes that 0.1.0 pushed.
-new_old_clone() {
-	cd "$SHARNESS_TRASH_DIRECTORY" && git clone -q --mirror "$stored/bundle" "$1.git" &&
-		git clone -q -b main "$1.git" "$1" && cd "$1" || return
-}
-
 fetch_as_they_are() {
 	git fetch -q origin "refs/notes/*:refs/notes/*"
 }
@@ -22,7 +16,7 @@ is_clean() {
 }
 
 test_expect_success 'the old notes do give a variable and an ignored file away' '
-	new_old_clone pushed && dump_notes ../pushed.git &&
+	new_old_clone pushed "$stored/bundle" && dump_notes ../pushed.git &&
 	has_digest_of ../dump variable atlantis && grep -aq local.cfg ../dump
 '
 
@@ -45,21 +39,21 @@ test_expect_success 'a push clears the remote that has them, and loses no test' 
 '
 
 test_expect_success 'a fetch does not bring them into clean notes' '
-	new_old_clone fetched && git commit -q --allow-empty -m next && git tia record -- -k test_passed &&
+	new_old_clone fetched "$stored/bundle" && git commit -q --allow-empty -m next && git tia record -- -k test_passed &&
 	git tia fetch && dump_notes . && is_clean ../dump && git tia status --all | grep "(Add a shop)"
 '
 
 test_expect_success 'nor does gc keep them' '
-	new_old_clone pruned && fetch_as_they_are && git tia gc --keep 1 && dump_notes . && is_clean ../dump
+	new_old_clone pruned "$stored/bundle" && fetch_as_they_are && git tia gc --keep 1 && dump_notes . && is_clean ../dump
 '
 
 test_expect_success 'export and import rewrite them too' '
-	new_old_clone exported && fetch_as_they_are && git tia export >../export && is_clean ../export &&
-	new_old_clone imported && git tia import "$stored/export" && dump_notes . && is_clean ../dump
+	new_old_clone exported "$stored/bundle" && fetch_as_they_are && git tia export >../export && is_clean ../export &&
+	new_old_clone imported "$stored/bundle" && git tia import "$stored/export" && dump_notes . && is_clean ../dump
 '
 
 test_expect_success 'an old pass does not join a new map' '
-	new_old_clone joined && git tia run --shard 1/50 -- -k test_passed && git tia fetch &&
+	new_old_clone joined "$stored/bundle" && git tia run --shard 1/50 -- -k test_passed && git tia fetch &&
 	git tia select --format list | grep test_skipped
 '
 

@@ -13,12 +13,6 @@ released=$TIA_SOURCE_DIR/t/t0833/0.1.0/bundle
 private=$TIA_SOURCE_DIR/t/t0608/bundle
 pin_blob=$(echo 'PIN = 73915582' | git hash-object --stdin)
 
-# new_old_clone NAME BUNDLE: its origin NAME.git has the notes that 0.1.0 pushed.
-new_old_clone() {
-	cd "$SHARNESS_TRASH_DIRECTORY" && git clone -q --mirror "$2" "$1.git" &&
-		git clone -q -b main "$1.git" "$1" && cd "$1" || return
-}
-
 fetch_coverage_as_it_is() {
 	git fetch -q origin "refs/notes/tia-coverage/*:refs/notes/tia-coverage/*"
 }
