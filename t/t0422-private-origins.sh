@@ -75,4 +75,21 @@ test_expect_success 'the modules of tests outside the repository' '
 	git tia install && edit_add && commit_all && git tia run -- -k add && publish && lacks ../dump acme zenith hunter elsewhere
 '
 
+test_expect_success 'names that Python and pytest spell are not private for sharing a word' '
+	new_project common && write test_a.py <<-\EOF && commit_all &&
+		import multiprocessing, os
+		def work(method):
+		    with multiprocessing.get_context(method).Pool(1) as pool: pool.apply(os.getpid)
+		def test_server(): work("fork" + "server")
+		def test_fresh(): work("spawn")
+		def test_folder(tmpdir): pass
+		def test_evaluated(): eval("lambda: " + os.environ["PLACE"].split("/")[-1])
+	EOF
+	(
+		export PLACE=/main/path/handle/factory/zenith && git tia record && publish &&
+		lacks ../dump zenith && new_reader common-reader && cp ../common/.git/tia/key .git/tia/ &&
+		edit_add && selects_names evaluated add
+	)
+'
+
 test_done

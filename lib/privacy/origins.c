@@ -105,6 +105,25 @@ static gboolean is_name_in_code(const TiaFact *fact)
 	return fact->kind >= TIA_FACT_FIXTURE && fact->kind <= TIA_FACT_MENTION;
 }
 
+/* A commit need not spell these, and their words, such as "main", are in many a private path. */
+static gboolean is_stock_name(const TiaFact *fact)
+{
+	static const char *const fixtures[] = {"monkeypatch", "pytestconfig", "pytester",
+					       "request",     "tmp_path",     "tmp_path_factory",
+					       NULL};
+	static const char *const mentions[] = {
+		/* The recorder's own. */
+		"dir", "import_module",
+		/* The commands that start the children of multiprocessing. */
+		"argv", "authkey_r", "forkserver", "main", "main_path", "multiprocessing",
+		"pipe_handle", "spawn", "spawn_main", "sys", "sys_argv", "sys_path", "tracker_fd",
+		/* pytest's script, which those children run again. */
+		"__main__", "__name__", "console_main", "endswith", "exit", "pytest", "re",
+		"removesuffix", "sub", NULL};
+	return (fact->kind == TIA_FACT_FIXTURE && g_strv_contains(fixtures, fact->key)) ||
+	       (fact->kind == TIA_FACT_MENTION && g_strv_contains(mentions, fact->key));
+}
+
 /* The part of a fact's key that code may have made from its inputs, or NULL. */
 static const char *computed_key(const TiaFact *fact)
 {
@@ -116,7 +135,7 @@ static const char *computed_key(const TiaFact *fact)
 		return strchr(fact->key, '\'');
 	if (fact->kind == TIA_FACT_TOUCHES)
 		return g_str_has_prefix(fact->key, ":$") ? fact->key + 2 : NULL;
-	return is_name_in_code(fact) ? fact->key : NULL;
+	return is_name_in_code(fact) && !is_stock_name(fact) ? fact->key : NULL;
 }
 
 static gboolean runs_untracked(const TiaFact *fact, const TiaText *shown)
