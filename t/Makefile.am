@@ -27,6 +27,10 @@ check-kills:
 check-properties:
 	TIA_TEST_EDITS=200000 TIA_TEST_MODE=thorough $(MAKE) $(AM_MAKEFLAGS) check T=t0831-properties.sh
 
+# TIA_TEST_JUDGE takes more arguments of t/judge/run-cases, such as a pattern for a sample.
+check-renamed:
+	$(MAKE) $(AM_MAKEFLAGS) check T=t0100-judge.sh TIA_TEST_JUDGE="--rename $$TIA_TEST_JUDGE"
+
 # NEWEST is a prefix with another git, libgit2 and Python, such as .ci/run gets from conda-forge.
 NEWEST_T = t03[0-3]*.sh t081*.sh t084*.sh
 check-newest:
@@ -58,5 +62,5 @@ check-packages: all $(PACKAGES)/bin/pytest
 bench: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/perf/selection $(BENCH)
 
-.PHONY: bench check-kills check-newest check-packages check-properties check-suite
+.PHONY: bench check-kills check-newest check-packages check-properties check-renamed check-suite
 EXTRA_DIST += t bootstrap
