@@ -7,6 +7,7 @@
 #include "runner/run.h"
 #include "runner/stability.h"
 #include "share/remote.h"
+#include "world/options.h"
 
 #define UNSTABLE_SHOWN 10
 
@@ -53,7 +54,9 @@ static int record(TiaProject *project, TiaShard *shard, const char *const *pytes
 		  GError **error)
 {
 	/* The old map only fills in for tests that this run does not reach. */
-	TiaQuery query = {.pytest_arguments = pytest_arguments};
+	g_autoptr(TiaOptions) given = tia_options_new(project, pytest_arguments);
+	TiaQuery query = {.pytest_arguments = pytest_arguments,
+			  .never_collects = !given->filters && !given->narrows};
 	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
 	if (!selection || (shard && !start_shard(shard, selection, error)))
 		return TIA_EXIT_FATAL;

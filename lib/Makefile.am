@@ -120,6 +120,8 @@ libtia_a_SOURCES = \
 	lib/map/merge.h \
 	lib/map/red.c \
 	lib/map/red.h \
+	lib/map/slots.c \
+	lib/map/slots.h \
 	lib/map/transfer.c \
 	lib/map/transfer.h \
 	lib/outline/caching.c \
@@ -154,13 +156,12 @@ libtia_a_SOURCES = \
 	lib/outline/walk.h \
 	lib/outline/words.c \
 	lib/outline/words.h \
+	lib/plan/actions.c \
+	lib/plan/actions.h \
 	lib/plan/advance.c \
 	lib/plan/analysis.h \
-	lib/plan/annotate.c \
 	lib/plan/budget.c \
 	lib/plan/budget.h \
-	lib/plan/effects.c \
-	lib/plan/effects.h \
 	lib/plan/excuses.c \
 	lib/plan/impact.c \
 	lib/plan/impact.h \
@@ -174,7 +175,6 @@ libtia_a_SOURCES = \
 	lib/plan/marks.c \
 	lib/plan/marks.h \
 	lib/plan/modules.c \
-	lib/plan/origin.h \
 	lib/plan/pairing.c \
 	lib/plan/pairing.h \
 	lib/plan/plan.c \
@@ -184,39 +184,30 @@ libtia_a_SOURCES = \
 	lib/plan/program.c \
 	lib/plan/program.h \
 	lib/plan/readers.c \
-	lib/plan/receivers.c \
-	lib/plan/receivers.h \
 	lib/plan/resolve.c \
 	lib/plan/resolve.h \
 	lib/plan/rule-classes.c \
-	lib/plan/rule-confirm.c \
 	lib/plan/rule-debris.c \
-	lib/plan/rule-effects.c \
 	lib/plan/rule-facts.c \
 	lib/plan/rule-files.c \
 	lib/plan/rule-fills.c \
 	lib/plan/rule-imports.c \
-	lib/plan/rule-loading.c \
-	lib/plan/rule-metadata.c \
 	lib/plan/rule-pytest.c \
 	lib/plan/rule-red.c \
+	lib/plan/rule-slots.c \
+	lib/plan/rule-state.c \
 	lib/plan/rule-steps.c \
 	lib/plan/rule-units.c \
+	lib/plan/rule-unsure.c \
 	lib/plan/rule-whole-map.c \
 	lib/plan/rules.c \
 	lib/plan/rules.h \
-	lib/plan/search.c \
-	lib/plan/search.h \
 	lib/plan/skips.c \
 	lib/plan/skips.h \
 	lib/plan/spread.c \
 	lib/plan/stars.c \
 	lib/plan/stars.h \
-	lib/plan/suspects.c \
-	lib/plan/suspects.h \
 	lib/plan/symbols.c \
-	lib/plan/touch.c \
-	lib/plan/touch.h \
 	lib/plan/verdicts.c \
 	lib/plan/world.h \
 	lib/privacy/edited.c \
@@ -247,6 +238,25 @@ libtia_a_SOURCES = \
 	lib/project/pytest.h \
 	lib/project/visit.c \
 	lib/project/visit.h \
+	lib/recording/fillers.c \
+	lib/recording/fillers.h \
+	lib/recording/log.c \
+	lib/recording/log.h \
+	lib/recording/read-cython.c \
+	lib/recording/read-cython.h \
+	lib/recording/read-dependencies.c \
+	lib/recording/read-files.c \
+	lib/recording/read-session.c \
+	lib/recording/read-skips.c \
+	lib/recording/read-slots.c \
+	lib/recording/read-slots.h \
+	lib/recording/reader.h \
+	lib/recording/recording.c \
+	lib/recording/recording.h \
+	lib/recording/sample.c \
+	lib/recording/sample.h \
+	lib/recording/survey.c \
+	lib/recording/survey.h \
 	lib/repo/checkout.c \
 	lib/repo/checkout.h \
 	lib/repo/colour.c \
@@ -319,23 +329,10 @@ libtia_a_SOURCES = \
 	lib/review/review.h \
 	lib/runner/conclude.c \
 	lib/runner/conclude.h \
-	lib/runner/fillers.c \
-	lib/runner/fillers.h \
 	lib/runner/job.c \
 	lib/runner/job.h \
-	lib/runner/log.c \
-	lib/runner/log.h \
 	lib/runner/prerequisites.c \
 	lib/runner/prerequisites.h \
-	lib/runner/read-cython.c \
-	lib/runner/read-cython.h \
-	lib/runner/read-dependencies.c \
-	lib/runner/read-files.c \
-	lib/runner/read-session.c \
-	lib/runner/read-skips.c \
-	lib/runner/reader.h \
-	lib/runner/recording.c \
-	lib/runner/recording.h \
 	lib/runner/red.c \
 	lib/runner/red.h \
 	lib/runner/run.c \
@@ -420,6 +417,11 @@ dist_recorder_DATA = \
 	lib/python/git_tia/session.py \
 	lib/python/git_tia/skips.py \
 	lib/python/git_tia/subscripts.py \
+	lib/python/git_tia/classes.py \
+	lib/python/git_tia/known.py \
+	lib/python/git_tia/objects.py \
+	lib/python/git_tia/slots.py \
+	lib/python/git_tia/survey.py \
 	lib/python/git_tia/verdict.py
 
 driftdir = $(pkgdatadir)/git_tia_drift

@@ -17,6 +17,7 @@ typedef struct {
 	TiaMap *map;
 	guint n_sets;
 	gboolean is_local;
+	gboolean is_old;
 	gsize text_budget;
 	GString *scratch;
 } Reader;
@@ -96,7 +97,9 @@ static void unpack_units(Reader *reader, const TiaFile *file)
 			reader,
 			i ? tia_map_unit(reader->map, file->first_unit + i - 1)->shape.name : "");
 		unit.context = unpack_optional_set(reader);
-		unit.effects = unpack_optional_set(reader);
+		/* Format 1 has a forecast of the unit's effects here. */
+		if (reader->is_old)
+			unpack_optional_set(reader);
 		unit.fills = unpack_optional_set(reader);
 		g_array_append_val(reader->map->units, unit);
 		/* Python refuses more than 100 levels of indentation. */
@@ -247,6 +250,13 @@ static void unpack_map(Reader *reader)
 		unpack_test(reader);
 	for (guint i = 0; i < n_reds && tia_unpack_record(in); i++)
 		unpack_red(reader);
+	map->awaits_survey = (flags & TIA_MAP_AWAITS_SURVEY) != 0;
+	if (flags & TIA_MAP_HAS_SLOTS && tia_unpack_record(in)) {
+		map->slots_key_id = tia_unpack_below(in, G_MAXUINT);
+		/* They are the rest, and few plans need them. */
+		map->slots = g_bytes_new(in->data + in->offset, in->length - in->offset);
+		in->offset = in->length;
+	}
 }
 
 /*
@@ -276,12 +286,13 @@ TiaMap *tia_map_decode(GBytes *bytes, gboolean is_local, GError **error)
 	g_autoptr(GString) scratch = g_string_new(NULL);
 	Reader reader = {.map = map,
 			 .is_local = is_local,
+			 .is_old = tia_envelope_is_old(bytes),
 			 .text_budget = MIN(length * MAX_TEXT_GROWTH, TIA_MAP_MAX_BYTES),
 			 .scratch = scratch};
 	tia_unpacker_init(&reader.in, g_bytes_get_data(body, NULL), length, map->strings);
 	unpack_map(&reader);
 	if (tia_unpacker_finish(&reader.in))
-		return tia_envelope_is_old(bytes) ? upgrade(map) : g_steal_pointer(&map);
+		return reader.is_old ? upgrade(map) : g_steal_pointer(&map);
 	g_set_error(error, TIA_ERROR, TIA_ERROR_DAMAGED, "is damaged: its content is malformed");
 	return NULL;
 }

@@ -37,7 +37,7 @@ static void pack_strings(TiaPacker *packer, const GPtrArray *strings)
 
 static void pack_unit(TiaPacker *packer, const TiaMapUnit *unit, guint index)
 {
-	TiaSetId sets[] = {unit->context, unit->effects, unit->fills};
+	TiaSetId sets[] = {unit->context, unit->fills};
 	guint count = G_N_ELEMENTS(sets);
 	while (count && !sets[count - 1])
 		count--;
@@ -185,7 +185,9 @@ GBytes *tia_map_encode(const TiaMap *map)
 	TiaPacker packer;
 	tia_packer_init(&packer);
 	guint flags = (map->awaits_discovery ? TIA_MAP_AWAITS_DISCOVERY : 0) |
-		      (map->is_outdated ? TIA_MAP_IS_OUTDATED : 0);
+		      (map->is_outdated ? TIA_MAP_IS_OUTDATED : 0) |
+		      (map->awaits_survey ? TIA_MAP_AWAITS_SURVEY : 0) |
+		      (map->slots ? TIA_MAP_HAS_SLOTS : 0);
 	const guint64 header[] = {map->files->len,    map->facts->len, tia_map_count_sets(map),
 				  map->tests->len,    map->session,    flags,
 				  map->full_run_time, map->reds->len,  map->green_time};
@@ -203,6 +205,12 @@ GBytes *tia_map_encode(const TiaMap *map)
 	for (guint i = 0, unit = 0; i < map->tests->len; i++)
 		pack_test(&packer, map, i, &unit);
 	pack_reds(&packer, map);
+	if (map->slots) {
+		tia_pack_record(&packer, 1);
+		tia_pack_number(&packer, map->slots_key_id);
+		g_byte_array_append(packer.bytes, g_bytes_get_data(map->slots, NULL),
+				    g_bytes_get_size(map->slots));
+	}
 	g_autoptr(GBytes) body = tia_packer_finish(&packer);
 	return tia_envelope_seal(body, map->tree);
 }

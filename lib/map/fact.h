@@ -27,9 +27,8 @@ typedef enum {
 	TIA_FACT_LIBRARY, /* a library's code had the project's objects at hand */
 	TIA_FACT_OPAQUE,  /* what ran unobserved, such as a child process */
 
-	/* Effects of a statement that runs at import. */
-	TIA_FACT_TOUCHES,   /* "path:name": it changes that object; in the session, tests do */
-	TIA_FACT_UNBOUNDED, /* a call or assignment whose effect nothing bounds */
+	TIA_FACT_TOUCHES, /* "path:name": in the session, tests leave that object changed */
+	TIA_FACT_UNUSED,
 
 	TIA_FACT_CYTHON,   /* an observation of Cython code; see world/cython.h */
 	TIA_FACT_SEARCHES, /* a relation: the directory was on the import path */
@@ -37,9 +36,19 @@ typedef enum {
 	TIA_FACT_CHECKOUT, /* an observation of git's "config", "index" or "refs" */
 	TIA_FACT_LINE,	   /* an observation of "path:number": which code is on that line */
 
+	/* More relations. */
+	TIA_FACT_CLASS,	 /* a dotted name, or TIA_ANY_CLASS: it was touched */
+	TIA_FACT_LOOKUP, /* "owner:name", asked of a module's path or of a dotted name, or of
+			    anything */
+	TIA_FACT_RAN,	 /* a top-level name: that library's code ran, or a function imported it */
+	TIA_FACT_NAMED,	 /* in the session, "path:name" that code has spelled; see git-tia-map(5) */
+	TIA_FACT_LATE,	 /* in the session, a module's name: a test was the first to import it */
+
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
 
+/* Stands for the classes of a process in which no touch is seen. */
+#define TIA_ANY_CLASS "*"
 #define TIA_ALL_VARIABLES "*"
 #define TIA_VARIABLE_NAMES "="
 /* A name, among the variables, for the arguments that a launcher has added. */

@@ -41,8 +41,24 @@ void tia_map_free(TiaMap *map)
 	g_clear_pointer(&map->set_index, g_hash_table_unref);
 	g_clear_pointer(&map->fact_index, g_hash_table_unref);
 	g_string_chunk_free(map->strings);
+	g_bytes_unref(map->slots);
 	g_free(map->tree);
 	g_free(map);
+}
+
+void tia_map_set_slots(TiaMap *map, GBytes *slots)
+{
+	g_autoptr(GBytes) before = map->slots;
+	map->slots = slots ? g_bytes_ref(slots) : NULL;
+	map->slots_key_id = 0;
+	map->awaits_survey = FALSE;
+}
+
+void tia_map_copy_slots(TiaMap *map, const TiaMap *from)
+{
+	tia_map_set_slots(map, from->slots);
+	map->slots_key_id = from->slots_key_id;
+	map->awaits_survey = from->awaits_survey;
 }
 
 static int compare_files(gconstpointer a, gconstpointer b)
@@ -209,24 +225,57 @@ static void sort_without_repeats(GArray *array)
 	g_array_set_size(array, kept);
 }
 
-/* The units of one file form a group, and so do the facts. Each set is a group of its own. */
+/* Facts of one kind go together, and those that name something by the start of that name. */
+static guint group_of_fact(const TiaFact *fact)
+{
+	guint hash = fact->kind;
+	if (fact->kind != TIA_FACT_CLASS && fact->kind != TIA_FACT_LOOKUP)
+		return hash;
+	const char *end = fact->key + strcspn(fact->key, ":");
+	for (const char *dot = end; dot > fact->key && *end != '.';)
+		end = *--dot == '.' ? dot : end;
+	for (const char *at = fact->key; at < end; at++)
+		hash = hash * 33 + (guchar)*at;
+	return hash;
+}
+
+typedef struct {
+	guint group;
+	TiaDep dep;
+} Member;
+
+static int compare_members(gconstpointer a, gconstpointer b)
+{
+	const Member *first = a, *second = b;
+	int order = (int)tia_dep_kind(first->dep) - (int)tia_dep_kind(second->dep);
+	return order ? order : (first->group > second->group) - (first->group < second->group);
+}
+
+/* The units of one file form a group, and each set is one of its own. */
 static guint group_of(const TiaMap *map, TiaDep dep)
 {
 	if (tia_dep_kind(dep) == TIA_DEP_UNIT)
 		return tia_map_unit(map, tia_dep_index(dep))->file;
-	return tia_dep_kind(dep) == TIA_DEP_FACT ? TIA_NO_FILE : dep;
+	return tia_dep_kind(dep) == TIA_DEP_FACT
+		       ? group_of_fact(tia_map_fact(map, tia_dep_index(dep)))
+		       : dep;
 }
 
-/* Tests that differ as a whole mostly agree file by file, so each group is stored as one set. */
+/* Tests that differ as a whole mostly agree group by group, so each group is stored as one set. */
 TiaSetId tia_map_add_set(TiaMap *map, GArray *deps)
 {
 	sort_without_repeats(deps);
 	TiaDep *all = (TiaDep *)deps->data;
+	g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(Member), deps->len);
+	for (guint i = 0; i < deps->len; i++)
+		g_array_append_vals(sorted, &(Member){group_of(map, all[i]), all[i]}, 1);
+	g_array_sort(sorted, compare_members);
+	const Member *members = (const Member *)sorted->data;
 	guint groups = 0;
 	for (guint start = 0, end; start < deps->len; start = end) {
-		guint group = group_of(map, all[start]);
-		for (end = start + 1; end < deps->len && group_of(map, all[end]) == group;)
-			end++;
+		for (end = start;
+		     end < deps->len && !compare_members(&members[start], &members[end]); end++)
+			all[end] = members[end].dep;
 		all[groups++] = tia_dep(TIA_DEP_SET, intern(map, all + start, end - start));
 	}
 	g_array_set_size(deps, groups);

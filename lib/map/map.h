@@ -47,7 +47,6 @@ typedef enum {
 	TIA_FILE_PLUGIN = 1 << 5,     /* a conftest or another plugin */
 	TIA_FILE_UNCOMPILED = 1 << 6, /* no interpreter has seen it since it changed */
 	TIA_FILE_UNCOLLECTED = 1 << 7,	  /* pytest has to collect it again */
-	TIA_FILE_UNCONFIRMED = 1 << 8,	  /* what importing it now does is only foreseen */
 	TIA_FILE_REWRITTEN = 1 << 9,	  /* by an import hook, which may act on any of its text */
 	TIA_FILE_UNPROVEN_SKIP = 1 << 10, /* skipped as a whole, perhaps on something unobserved */
 } TiaFileFlags;
@@ -66,7 +65,6 @@ typedef struct {
 	TiaShape shape; /* its parent counts from the file's first unit */
 	guint file;
 	TiaSetId context; /* what ran while it was evaluated at import */
-	TiaSetId effects; /* what that changed, besides the names that it binds */
 	TiaSetId fills; /* what ran while this function filled a cache, or this global was filled */
 } TiaMapUnit;
 
@@ -137,7 +135,11 @@ typedef struct {
 	gint64 green_time;    /* of the last run that made good a failure of a whole run, or 0 */
 	gboolean is_outdated; /* it is from format 1, and vouches for no pass */
 	gboolean is_whole;    /* it has just come from one run of all tests; never stored */
-	char *tree;	      /* id of the tree that a note was written for, or NULL */
+	GBytes *slots;	    /* the state that the passes rest on, as slots.h encodes it, or NULL */
+	guint slots_key_id; /* of the key that they are sealed under, or 0 */
+	gboolean awaits_survey; /* imports may have built another state since, so no pass counts yet
+				 */
+	char *tree;		/* id of the tree that a note was written for, or NULL */
 
 	GArray *set_starts; /* guint: where each set starts in set_deps, then where the last ends */
 	GArray *set_deps;   /* TiaDep */
@@ -187,6 +189,10 @@ static inline const TiaDep *tia_map_set(const TiaMap *map, TiaSetId set, guint *
 	*count = starts[1] - starts[0];
 	return &g_array_index(map->set_deps, TiaDep, starts[0]);
 }
+
+/* `slots` is in clear, or NULL. It is of the map's own files. */
+void tia_map_set_slots(TiaMap *map, GBytes *slots);
+void tia_map_copy_slots(TiaMap *map, const TiaMap *from);
 
 /* The index of a file, or TIA_NO_FILE. */
 guint tia_map_find_file(const TiaMap *map, const char *path);

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* The doubts that one import of a file ends. */
-#define UNTIL_IMPORTED (TIA_FILE_UNCOMPILED | TIA_FILE_UNCONFIRMED)
-
 static gboolean has_same_units(const TiaMap *a, const TiaFile *in_a, const TiaMap *b,
 			       const TiaFile *in_b)
 {
@@ -82,7 +79,7 @@ static guint merged_flags(const TiaFile *first, const TiaFile *second, TiaMergeR
 	if (rule == TIA_MERGE_RUN) {
 		/* What the run saw replaces what was known. */
 		if (first->flags & TIA_FILE_LOADED)
-			flags &= first->flags | ~(TIA_FILE_RAISED | UNTIL_IMPORTED);
+			flags &= first->flags | ~(TIA_FILE_RAISED | TIA_FILE_UNCOMPILED);
 		if (first->flags & TIA_FILE_TESTS)
 			flags &= first->flags | ~(TIA_FILE_UNCOLLECTED | TIA_FILE_UNPROVEN_SKIP);
 		return flags;
@@ -90,7 +87,7 @@ static guint merged_flags(const TiaFile *first, const TiaFile *second, TiaMergeR
 	if (is_collected(first) || is_collected(second))
 		flags &= ~TIA_FILE_UNCOLLECTED;
 	if (first->flags & second->flags & TIA_FILE_LOADED)
-		flags &= (first->flags & second->flags) | ~UNTIL_IMPORTED;
+		flags &= (first->flags & second->flags) | ~TIA_FILE_UNCOMPILED;
 	return flags;
 }
 
@@ -117,22 +114,36 @@ static void merge_files(TiaTransfer *const sides[2], TiaMergeRule rule)
 	}
 }
 
-/* Whether `map` has only foreseen an import that `other` has seen. */
-static gboolean lags_behind(const TiaMap *map, const TiaMap *other)
+/* The side whose state the merged map gets. */
+static int leader_of(const TiaMap *first, const TiaMap *second, TiaMergeRule rule)
 {
-	const TiaFile *pair[2];
-	guint at[2] = {0, 0};
-	while (next_pair((const TiaMap *const[]){map, other}, at, pair))
-		if (pair[0] && pair[1] && pair[1]->flags & TIA_FILE_LOADED &&
-		    pair[0]->flags & ~pair[1]->flags & TIA_FILE_UNCONFIRMED)
-			return TRUE;
-	return FALSE;
+	if (rule == TIA_MERGE_RUN || first->awaits_survey != second->awaits_survey)
+		return rule == TIA_MERGE_RUN || first->awaits_survey;
+	return !first->slots && !first->awaits_survey;
 }
 
-static gboolean is_voided_by(const TiaTest *test, const TiaTest *rival)
+/* Whether a map's passes rest on another state than the leader's, and are yet to be confirmed. */
+static gboolean lags_behind(const TiaMap *map, const TiaMap *leader)
 {
-	return test->status == TIA_TEST_PASSED && rival->status == TIA_TEST_PENDING &&
-	       *rival->reason;
+	return map != leader && map->awaits_survey &&
+	       !(leader->awaits_survey && map->slots && leader->slots &&
+		 g_bytes_equal(map->slots, leader->slots));
+}
+
+static gboolean is_void(const TiaTest *test, gboolean lags)
+{
+	return lags && (test->status == TIA_TEST_PASSED || test->excuse);
+}
+
+static TiaTest *add_test(TiaTransfer *side, const TiaTest *test, gboolean lags)
+{
+	TiaTest *added = tia_transfer_test(side, test);
+	if (added && is_void(test, lags)) {
+		added->status = TIA_TEST_PENDING;
+		added->reason = "passed before a change to what imports build";
+		added->excuse = 0;
+	}
+	return added;
 }
 
 /* A failure from before a change says nothing against a pass after it. */
@@ -144,14 +155,11 @@ static guint rank(const TiaTest *test)
 	return is_past ? 2 * TIA_TEST_PASSED - 1 : 2 * test->status;
 }
 
-/* A map that lags may have kept a pass which the import has since voided. */
 static gboolean first_counts(const TiaTest *first, const TiaTest *second, TiaMergeRule rule,
 			     const gboolean lags[2])
 {
-	if (lags[0] && is_voided_by(first, second))
-		return FALSE;
-	if (lags[1] && is_voided_by(second, first))
-		return TRUE;
+	if (is_void(first, lags[0]) || is_void(second, lags[1]))
+		return !is_void(first, lags[0]);
 	if (rule == TIA_MERGE_PEERS)
 		return rank(first) >= rank(second);
 	/* A run lists the tests that it left alone as pending, with no reason. */
@@ -173,7 +181,8 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 	const TiaMap *first = sides[0]->from;
 	const TiaMap *second = sides[1]->from;
 	g_autoptr(GHashTable) unpaired = tia_map_tests_by_id(first);
-	const gboolean lags[2] = {lags_behind(first, second), lags_behind(second, first)};
+	const TiaMap *leader = sides[leader_of(first, second, rule)]->from;
+	const gboolean lags[2] = {lags_behind(first, leader), lags_behind(second, leader)};
 	for (guint i = 0; i < second->tests->len; i++) {
 		const TiaTest *test = tia_map_test(second, i);
 		const TiaFile *file = tia_map_file(second, test->file);
@@ -183,8 +192,8 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 		    has_collected(first, file->path))
 			continue;
 		TiaTest *merged = rival && first_counts(rival, test, rule, lags)
-					  ? tia_transfer_test(sides[0], rival)
-					  : tia_transfer_test(sides[1], test);
+					  ? add_test(sides[0], rival, lags[0])
+					  : add_test(sides[1], test, lags[1]);
 		merged->is_unstable = test->is_unstable || (rival && rival->is_unstable);
 		merged->flags |= (test->flags | (rival ? rival->flags : 0)) & TIA_TEST_PRIVATE_ID;
 		merged->micros = merged->micros ? merged->micros : test->micros;
@@ -195,7 +204,7 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 		if (g_hash_table_contains(unpaired, test->id) &&
 		    (rule == TIA_MERGE_RUN || is_collected(file) ||
 		     !has_collected(second, file->path)))
-			tia_transfer_test(sides[0], test);
+			add_test(sides[0], test, lags[0]);
 	}
 }
 
@@ -211,6 +220,7 @@ TiaMap *tia_map_merge(const TiaMap *first, const TiaMap *second, TiaMergeRule ru
 		tia_transfer_contexts(sides[side]);
 	}
 	merge_tests(sides, rule);
+	tia_map_copy_slots(merged, sides[leader_of(first, second, rule)]->from);
 	tia_reds_prune(merged);
 	merged->is_outdated = first->is_outdated && second->is_outdated;
 	merged->awaits_discovery = first->awaits_discovery && second->awaits_discovery;

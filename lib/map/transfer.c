@@ -89,9 +89,8 @@ void tia_transfer_contexts(TiaTransfer *transfer)
 			continue;
 		const TiaMapUnit *unit = tia_map_unit(from, i);
 		TiaMapUnit *counterpart = tia_map_unit(transfer->to, transfer->units[i]);
-		counterpart->shape.flags |= unit->shape.flags & TIA_UNIT_MEMO;
+		counterpart->shape.flags |= unit->shape.flags & TIA_UNIT_LEARNED;
 		add_to(transfer, &counterpart->context, unit->context);
-		add_to(transfer, &counterpart->effects, unit->effects);
 		add_to(transfer, &counterpart->fills, unit->fills);
 	}
 }
@@ -145,6 +144,7 @@ TiaMap *tia_map_draft(const TiaMap *map)
 	draft->set_starts = g_array_ref(map->set_starts);
 	draft->set_deps = g_array_ref(map->set_deps);
 	tia_reds_merge(draft, map);
+	tia_map_copy_slots(draft, map);
 	draft->session = map->session;
 	draft->awaits_discovery = map->awaits_discovery;
 	draft->full_run_time = map->full_run_time;
@@ -175,6 +175,7 @@ TiaMap *tia_map_rebuild(const TiaMap *draft)
 		if (tia_map_test(draft, i)->id)
 			tia_transfer_test(transfer, tia_map_test(draft, i));
 	tia_reds_prune(map);
+	tia_map_copy_slots(map, draft);
 	map->awaits_discovery = draft->awaits_discovery;
 	map->is_outdated = draft->is_outdated;
 	map->tree = g_strdup(draft->tree);

@@ -216,19 +216,6 @@ static char *names_bound_by(const TiaNode *statement)
 	return g_strjoinv(" ", (char **)names);
 }
 
-/* The declaration of a field gives each object a value of its own. */
-static gboolean makes_object(const TiaNode *value)
-{
-	if (tia_node_is(value, N_call))
-		return !tia_node_means(value->child,
-				       TIA_STRV("attr.attrib", "attr.field", "attr.ib",
-						"attrs.field", "dataclasses.field",
-						"pydantic.Field", "sqlmodel.Field"));
-	return tia_node_is(value, N_dictionary) || tia_node_is(value, N_dictionary_comprehension) ||
-	       tia_node_is(value, N_list) || tia_node_is(value, N_list_comprehension) ||
-	       tia_node_is(value, N_set) || tia_node_is(value, N_set_comprehension);
-}
-
 static void add_statement(Builder *builder, const TiaNode *statement, Place place)
 {
 	if (is_main_guard(statement))
@@ -243,8 +230,6 @@ static void add_statement(Builder *builder, const TiaNode *statement, Place plac
 		unit.shape.flags |= fixture_flags(value);
 		if (is_immutable_literal(value))
 			unit.shape.flags |= TIA_UNIT_CONSTANT;
-		if (makes_object(value))
-			unit.head.flags |= TIA_USE_MAKES_OBJECT;
 	}
 	place.parent = append(builder, &unit);
 	add_nested_definitions(builder, statement, place);

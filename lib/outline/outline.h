@@ -26,11 +26,8 @@ typedef enum {
 	TIA_REF_DEFERRED = 1 << 12, /* in a lambda, which need not run when its unit does */
 	TIA_REF_QUOTED = 1 << 13,   /* in a string */
 	TIA_REF_INSIDE = 1 << 14,   /* mutated by a change within one of its items */
-	TIA_REF_FOREIGN = 1 << 15,  /* assigned on an object that is neither new nor self */
-	TIA_REF_STORED = 1 << 16,   /* an attribute is set to it */
 	TIA_REF_PASSED = 1 << 17,   /* as an argument of a call whose result is kept */
 	TIA_REF_TAKES = 1 << 18,    /* is such a call, or a decorator whose result is used */
-	TIA_REF_KEYWORD = 1 << 19,  /* as the value of a keyword, such as metaclass= */
 } TiaRefFlags;
 
 /*
@@ -47,14 +44,7 @@ typedef enum {
 	TIA_USE_MUTATES = 1 << 0,	/* changes an object that it reached through a variable */
 	TIA_USE_FINDS_MODULES = 1 << 1, /* gets at modules by something other than an import */
 	TIA_USE_UNREADABLE = 1 << 2,	/* did not parse: it may use anything */
-	TIA_USE_UNCONDITIONAL = 1 << 3, /* a simple statement, which binds all of its names */
 	TIA_USE_PEEKS_AT_MODULES = 1 << 4, /* finds modules, and hands none of them on */
-	TIA_USE_CHANGES_HOLDER = 1 << 5,   /* changes its class, or a parameter's default */
-	TIA_USE_MAKES_OBJECT = 1 << 6, /* a statement that binds a container, or a call's result */
-	TIA_USE_LOOPS = 1 << 7,	       /* has a `for` statement */
-	TIA_USE_LAMBDA_MUTATES = 1 << 8, /* a lambda in it does as for TIA_USE_MUTATES */
-	TIA_USE_CALLS_METHOD = 1 << 9,	 /* of an object that it reached through a variable */
-	TIA_USE_EXECUTES = 1 << 10,	 /* runs text as code, among the globals of a module */
 	TIA_USE_KEEPS_RESULT =
 		1 << 11,	   /* an inner function that stores what a closure's call gave */
 	TIA_USE_WRAPPED = 1 << 12, /* an inner function that is reached through a decorator */
@@ -86,7 +76,13 @@ typedef enum {
 	TIA_UNIT_FILLS_SHARED = 1 << 5, /* it keeps results in a global or a closure */
 	TIA_UNIT_FILLS_SELF = 1 << 6,	/* it keeps results in its first argument */
 	TIA_UNIT_OVERLOAD = 1 << 7, /* a signature for type checkers, which a later one replaces */
+	/* These come from a recording. */
+	TIA_UNIT_ACTS = 1 << 8,	       /* evaluating it may change more than its own names */
+	TIA_UNIT_ACTS_UNSEEN = 1 << 9, /* and may do so in C code, or through a socket */
 } TiaUnitFlags;
+
+/* Those that an outline alone does not show. */
+#define TIA_UNIT_LEARNED (TIA_UNIT_MEMO | TIA_UNIT_ACTS | TIA_UNIT_ACTS_UNSEEN)
 
 /* The parts of a unit that can change independently. */
 typedef enum {

@@ -54,6 +54,13 @@ void tia_pack_digests(TiaPacker *packer, const TiaDigest *digests, guint count)
 	}
 }
 
+void tia_pack_bytes(TiaPacker *packer, GBytes *bytes)
+{
+	gsize size;
+	const void *data = g_bytes_get_data(bytes, &size);
+	msgpack_pack_bin_with_body(&packer->packer, data, size);
+}
+
 void tia_pack_shape(TiaPacker *packer, const TiaShape *shape, guint index)
 {
 	TiaDigest present[TIA_N_PRINTS];
@@ -156,6 +163,12 @@ void tia_unpack_digests(TiaUnpacker *unpacker, TiaDigest *digests, guint count)
 				     ? 0
 				     : tia_digest_load((const guint8 *)value->via.bin.ptr +
 						       i * TIA_DIGEST_BYTES);
+}
+
+GBytes *tia_unpack_bytes(TiaUnpacker *unpacker)
+{
+	const msgpack_object *value = take(unpacker, MSGPACK_OBJECT_BIN);
+	return value ? g_bytes_new(value->via.bin.ptr, value->via.bin.size) : NULL;
 }
 
 TiaShape tia_unpack_shape(TiaUnpacker *unpacker, guint index)

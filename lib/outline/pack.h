@@ -20,6 +20,7 @@ void tia_pack_number(TiaPacker *packer, guint64 number);
 void tia_pack_text(TiaPacker *packer, const char *text);
 /* Digests as one binary value. */
 void tia_pack_digests(TiaPacker *packer, const TiaDigest *digests, guint count);
+void tia_pack_bytes(TiaPacker *packer, GBytes *bytes);
 /* The shape of the unit at `index`, without its name, as TIA_SHAPE_VALUES values. */
 void tia_pack_shape(TiaPacker *packer, const TiaShape *shape, guint index);
 #define TIA_SHAPE_VALUES 3
@@ -49,6 +50,8 @@ const char *tia_unpack_text(TiaUnpacker *unpacker);
 /* Appends the text, and does not keep it. */
 void tia_unpack_append(TiaUnpacker *unpacker, GString *text);
 void tia_unpack_digests(TiaUnpacker *unpacker, TiaDigest *digests, guint count);
+/* NULL after a fault. */
+GBytes *tia_unpack_bytes(TiaUnpacker *unpacker);
 TiaShape tia_unpack_shape(TiaUnpacker *unpacker, guint index);
 
 #endif

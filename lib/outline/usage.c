@@ -72,8 +72,6 @@ static void use_chain(TiaWalk *walk, const TiaNode *node, const char *tail, guin
 		if (tia_use_changes_object(attributes->str, flags))
 			tia_walk_add(walk, "*", (flags & TIA_REF_INHERITED) | TIA_REF_ASSIGNED,
 				     NULL);
-	if (is_call_of(node, TIA_STRV("type")) && tia_use_changes_object(attributes->str, flags))
-		walk->flags |= TIA_USE_CHANGES_HOLDER;
 	gboolean is_fresh =
 		node->type == N_string || (walk->constructs && is_call_of(node, TIA_STRV("super")));
 	gboolean reaches_inside =
@@ -129,14 +127,6 @@ static void use_patched_members(TiaWalk *walk, const TiaNode *call, guint flags)
 	}
 }
 
-/* Whether the second argument of exec() is a module's globals, as it is when left out. */
-static gboolean is_shared_namespace(const TiaNode *node)
-{
-	return !node || is_call_of(node, TIA_STRV("globals", "vars")) ||
-	       (tia_node_is(node, N_attribute) &&
-		tia_node_says_any(tia_node_last_name(node), TIA_STRV("__dict__", "f_globals")));
-}
-
 /* Handles the calls that reach names without spelling them. Returns how many arguments it used. */
 static guint visit_reflection(TiaWalk *walk, const TiaNode *call, guint flags)
 {
@@ -166,8 +156,6 @@ static guint visit_reflection(TiaWalk *walk, const TiaNode *call, guint flags)
 	if (is_builtin && (is_call_of(call, TIA_STRV("globals", "eval", "exec")) ||
 			   (!walk->own && is_call_of(call, TIA_STRV("locals", "vars", "dir")))))
 		use_computed(walk, NULL, NULL, inherited | TIA_REF_VALUE);
-	if (is_builtin && is_call_of(call, TIA_STRV("exec")) && is_shared_namespace(second))
-		walk->flags |= TIA_USE_EXECUTES;
 	if (is_call_of(call, TIA_STRV("attrgetter", "methodcaller", "__getattribute__")))
 		tia_walk_add(walk, tia_node_is(first, N_string) ? ".__class__" : ".*",
 			     inherited | TIA_REF_VALUE, NULL);
@@ -190,7 +178,7 @@ static void visit_attribute(TiaWalk *walk, const TiaNode *node, guint flags)
 	}
 	/* Objects that are given their __dict__ can all share one. */
 	if (flags & TIA_REF_ASSIGNED)
-		walk->flags |= TIA_USE_CHANGES_HOLDER | TIA_USE_MUTATES;
+		walk->flags |= TIA_USE_MUTATES;
 	use_computed(walk, tia_node_field(node, F_object), NULL, flags);
 }
 
@@ -346,9 +334,7 @@ static void visit_assignment(TiaWalk *walk, const TiaNode *node, guint flags)
 		target |= TIA_REF_MUTATED;
 	guint value = inherited | TIA_REF_VALUE;
 	if (node->type == N_assignment)
-		value |= TIA_REF_OUTERMOST |
-			 (tia_node_is(tia_node_field(node, F_left), N_attribute) ? TIA_REF_STORED
-										 : 0);
+		value |= TIA_REF_OUTERMOST;
 	TIA_EACH_CHILD (child, node)
 		visit(walk, child,
 		      child->field == F_left || child->field == F_name ? target : value);
@@ -430,7 +416,7 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 			       compares_identity(node) ? flags & TIA_REF_INHERITED : plain);
 		break;
 	case N_keyword_argument:
-		visit(walk, tia_node_field(node, F_value), flags | TIA_REF_KEYWORD);
+		visit(walk, tia_node_field(node, F_value), flags);
 		break;
 	case N_keyword_pattern:
 		add_keyword(walk, node, plain);
@@ -442,7 +428,6 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 	case N_augmented_assignment:
 	case N_for_statement:
 	case N_named_expression:
-		walk->flags |= node->type == N_for_statement ? TIA_USE_LOOPS : 0;
 		visit_assignment(walk, node, flags);
 		break;
 	case N_as_pattern_target:
@@ -494,7 +479,7 @@ static void visit(TiaWalk *walk, const TiaNode *node, guint flags)
 	case N_type_alias_statement:
 		/* The grammar also takes `type(x).a = 1` for one. */
 		if (*tia_node_operand(node, 0)->text == '(')
-			walk->flags |= TIA_USE_CHANGES_HOLDER | TIA_USE_MUTATES;
+			walk->flags |= TIA_USE_MUTATES;
 		visit_children(walk, node, plain);
 		break;
 	case N_global_statement:
@@ -512,8 +497,6 @@ TiaUsage tia_usage_of_head(const TiaNode *node, GStringChunk *strings)
 {
 	TiaWalk walk = tia_walk_begin(strings, NULL);
 	visit(&walk, node, TIA_REF_VALUE);
-	if (node->type == N_expression_statement)
-		walk.flags |= TIA_USE_UNCONDITIONAL;
 	return tia_walk_end(&walk);
 }
 

@@ -56,7 +56,7 @@ void tia_walk_add_import(TiaWalk *walk, const TiaImport *import)
 
 static void note_mutation(TiaWalk *walk, guint flags)
 {
-	walk->flags |= flags & TIA_REF_DEFERRED ? TIA_USE_LAMBDA_MUTATES : TIA_USE_MUTATES;
+	walk->flags |= flags & TIA_REF_DEFERRED ? 0 : TIA_USE_MUTATES;
 }
 
 void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean is_fresh)
@@ -65,8 +65,6 @@ void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean
 		tia_walk_add(walk, tail, flags, NULL);
 	if (!is_fresh && tia_use_changes_object(tail, flags))
 		note_mutation(walk, flags);
-	if (!is_fresh && *tail && flags & TIA_REF_CALLED)
-		walk->flags |= TIA_USE_CALLS_METHOD;
 }
 
 /* The object that a use changes, if it changes one, as a scope would name it. */
@@ -92,14 +90,6 @@ static gboolean is_fresh(const TiaWalk *walk, const char *name, const char *tail
 	       (changed == variable || (changed && changed->flags == TIA_BOUND_FRESH));
 }
 
-/* A call of one of the class's own methods is left to the code of that method. */
-static gboolean changes_class(const TiaWalk *walk, const char *tail, guint flags)
-{
-	return g_str_has_prefix(tail, ".__class__.") ||
-	       (walk->scope->has_class && !walk->constructs &&
-		(!(flags & TIA_REF_CALLED) || strrchr(tail, '.') != tail));
-}
-
 void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tail, guint flags)
 {
 	g_autofree char *name = tia_node_name(identifier);
@@ -122,11 +112,7 @@ void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tai
 			     !strchr(tail + 1, '.');
 	gboolean is_confined = calls_own || ((changes || calls_method) && is_own &&
 					     is_fresh(walk, name, tail, flags));
-	gboolean is_foreign = flags & TIA_REF_ASSIGNED && bound->flags & TIA_BOUND_FOREIGN;
-	tia_walk_use_unknown(walk, tail, flags | (is_foreign ? TIA_REF_FOREIGN : 0), is_confined);
-	if (((changes || calls_method) && bound->flags & TIA_BOUND_DEFAULT) ||
-	    (changes && bound->flags & TIA_BOUND_SELF && changes_class(walk, tail, flags)))
-		walk->flags |= TIA_USE_CHANGES_HOLDER;
+	tia_walk_use_unknown(walk, tail, flags, is_confined);
 	/* A variable that is called for its effect may hold a method, such as a list's append. */
 	if ((!is_own && flags & TIA_REF_ASSIGNED) ||
 	    (!*tail && flags & TIA_REF_CALLED && flags & TIA_REF_DISCARDED))

@@ -2,6 +2,7 @@
 
 #include "plan/analysis.h"
 
+#include "map/merge.h"
 #include "map/red.h"
 #include "map/transfer.h"
 #include "repo/key.h"
@@ -17,11 +18,11 @@ static void add_changed_source(const TiaImpact *impact, TiaTransfer *transfer, c
 		guint counterpart = tia_module_old_unit(module, unit);
 		if (counterpart != TIA_NO_UNIT)
 			transfer->units[counterpart] = map->units->len;
-		/* An outline alone does not show that another file caches a function. */
+		/* An outline alone does not show these. */
 		TiaShape shape = tia_module_unit(module, unit)->shape;
 		if (counterpart != TIA_NO_UNIT)
-			shape.flags |=
-				tia_map_unit(impact->map, counterpart)->shape.flags & TIA_UNIT_MEMO;
+			shape.flags |= tia_map_unit(impact->map, counterpart)->shape.flags &
+				       TIA_UNIT_LEARNED;
 		tia_map_add_unit(map, &shape);
 	}
 }
@@ -49,8 +50,6 @@ static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint ind
 	if (state->reopened || may_have_grown ||
 	    (file->flags & TIA_FILE_TESTS && impact->everyone.mask & TIA_HIT))
 		file->flags |= TIA_FILE_UNCOLLECTED;
-	if (state->module && state->module->is_foreseen && file->flags & TIA_FILE_LOADED)
-		file->flags |= TIA_FILE_UNCONFIRMED;
 }
 
 static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
@@ -98,22 +97,6 @@ static void forget_private_imports(const TiaTransfer *transfer)
 	}
 }
 
-/* The effects of a changed unit have been accounted for, and its next import shows the new ones. */
-static void forget_changed_effects(const TiaImpact *impact, const TiaTransfer *transfer)
-{
-	for (guint i = 0; i < impact->module_list->len; i++) {
-		const TiaModule *module = impact->module_list->pdata[i];
-		for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
-			guint old = tia_module_old_unit(module, unit);
-			if (old != TIA_NO_UNIT && transfer->units[old] != TIA_NO_UNIT &&
-			    tia_module_unit(module, unit)->shape.prints[TIA_PRINT_HEAD] !=
-				    tia_map_unit(impact->map, old)->shape.prints[TIA_PRINT_HEAD])
-				tia_map_unit(transfer->to, transfer->units[old])->effects =
-					TIA_EMPTY_SET;
-		}
-	}
-}
-
 static void make_pending(TiaMap *map, TiaTest *test, const TiaCause *cause, guint64 excuse)
 {
 	const TiaCause *origin = tia_cause_origin(cause);
@@ -151,6 +134,31 @@ static void carry_tests(const TiaImpact *impact, TiaTransfer *transfer)
 	}
 }
 
+/* What ran at import in a survey, which may be all that imports the new code. */
+static TiaMap *add_survey(TiaMap *advanced, const TiaMap *survey)
+{
+	g_autoptr(TiaMap) before = advanced;
+	g_autoptr(TiaMap) imports = tia_map_draft(survey);
+	g_array_set_size(imports->tests, 0);
+	for (guint i = 0; i < imports->files->len; i++)
+		tia_map_file(imports, i)->flags &= ~(TIA_FILE_TESTS | TIA_FILE_UNPROVEN_SKIP);
+	TiaMap *map = tia_map_merge(imports, before, TIA_MERGE_RUN);
+	map->awaits_discovery = before->awaits_discovery;
+	map->is_outdated = before->is_outdated;
+	return map;
+}
+
+static void carry_slots(const TiaImpact *impact, TiaMap *map)
+{
+	const TiaImpact *strict = impact->strict ? impact->strict : impact;
+	if (strict->survey || (!tia_awaits_survey(strict) && strict->everyone.mask & TIA_HIT)) {
+		tia_map_set_slots(map, tia_impact_slots(strict));
+		return;
+	}
+	tia_map_copy_slots(map, impact->map);
+	map->awaits_survey = tia_awaits_survey(strict);
+}
+
 TiaMap *tia_impact_advance(TiaImpact *impact)
 {
 	tia_impact_strict(impact);
@@ -161,10 +169,11 @@ TiaMap *tia_impact_advance(TiaImpact *impact)
 	tia_transfer_session(transfer);
 	forget_private_imports(transfer);
 	tia_transfer_contexts(transfer);
-	forget_changed_effects(impact, transfer);
 	carry_tests(impact, transfer);
 	tia_reds_prune(map);
 	map->is_outdated = impact->map->is_outdated;
 	map->awaits_discovery = impact->plan->needs_discovery || impact->everyone.mask & TIA_HIT;
-	return map;
+	carry_slots(impact, map);
+	const TiaMap *survey = (impact->strict ? impact->strict : impact)->survey;
+	return survey ? add_survey(map, survey) : map;
 }

@@ -11,6 +11,8 @@
 /* What a link of a chain of reasons costs the budget, without its text. */
 #define TIA_BYTES_PER_CAUSE 96
 
+#define TIA_ACTS_UNSEEN "acts on C code or a server, whose state cannot be compared"
+
 typedef struct TiaModule TiaModule;
 
 /* A place where a name is used. */
@@ -19,8 +21,6 @@ typedef struct {
 	guint unit;
 	guint flags;	     /* TiaRefFlags */
 	gboolean in_head;    /* it is evaluated with the unit, and not when that is called */
-	gboolean is_held;    /* the object is kept or looked into, and not merely called */
-	gboolean is_loose;   /* as an attribute of an object that may be a module */
 	const char *pattern; /* of the names that it reads, where they are computed */
 } TiaReader;
 
@@ -29,33 +29,27 @@ typedef struct {
 	TiaModule *module;
 	char *name;
 	TiaMark mark;
+	TiaMark as_class; /* of the members of the class that it is */
 	TiaMask unspread; /* the bits that its readers have yet to get */
 	GArray *readers;  /* TiaReader */
 } TiaSymbol;
-
-/* The marks on evaluating a unit at import. */
-typedef struct {
-	TiaMark mark;
-	TiaMask local;	   /* bits that count toward a watch here, and spread no further */
-	TiaMask as_member; /* the holder bits of its class, which count with their namers alone */
-} TiaDefinition;
 
 struct TiaModule {
 	TiaSource *source;
 	const TiaFile *file; /* NULL if the map lacks it */
 	guint flags;	     /* TiaFileFlags; for a new file, those that it is likely to get */
 	TiaPairing *pairing; /* NULL if the map has no units of it */
-	TiaDefinition *definitions; /* for each unit as it is now */
-	GHashTable *symbols;	    /* name -> TiaSymbol */
-	GArray *readers;	    /* TiaReader: those that reach its names by a pattern */
-	GPtrArray *star_importers;  /* TiaModule */
-	GHashTable *documented;	    /* label -> cause, for units whose docstring may have changed */
-	const TiaCause *fragile;    /* why importing it may now fail */
-	gboolean may_close_cycle;   /* it has a new import of one of the project's modules */
-	gboolean is_checked;	    /* that has been dealt with */
-	gboolean is_awake;	    /* its effects have been applied, as those of a new import */
-	gboolean is_foreseen;	    /* what importing it now does has been read from its text */
-	TiaMask fixture_scope;	    /* the holder bit of the tests that see its fixtures, or 0 */
+	const TiaCause *
+		*doubts; /* for each unit as it is now: why evaluating it may give something else */
+	TiaMark *
+		products; /* likewise: the marks that have been passed to the names that it binds */
+	GHashTable *symbols;	   /* name -> TiaSymbol */
+	GArray *readers;	   /* TiaReader: those that reach its names by a pattern */
+	GPtrArray *star_importers; /* TiaModule */
+	GHashTable *documented;	   /* label -> cause, for units whose docstring may have changed */
+	const TiaCause *lost_action; /* a statement that may have changed any object has changed */
+	gboolean is_wholly_changed;  /* nothing tells which of its units the evidence saw */
+	TiaMask fixture_scope;	     /* the holder bit of the tests that see its fixtures, or 0 */
 };
 
 /* What has been found out about a file of the map. */
@@ -83,30 +77,37 @@ struct TiaImpact {
 	TiaMark *facts;
 	TiaMark *sets;
 	TiaDigest *observed;		/* each fact's value now */
+	gboolean *is_deleted;		/* for each test, whether a survey has found it gone */
 	const TiaCause **invalidations; /* for each test, why its evidence is void, or NULL */
 	TiaMark everyone;		/* applies to all tests */
 	gboolean is_among_tests; /* what spreads now is what tests have left for later ones */
 	gboolean has_news;	 /* a mark has grown since the sets' were worked out */
 
-	GHashTable *modules;	 /* TiaSource -> TiaModule */
-	GPtrArray *module_list;	 /* the same, in the order made */
-	GHashTable *relations;	 /* "KIND key" -> 1 + index of a fact without value */
-	GQueue unspread;	 /* TiaSymbol */
-	GHashTable *attributes;	 /* name -> GArray of TiaReader; NULL until readers are indexed */
-	GArray *computed;	 /* TiaReader: attributes with a pattern for a name */
-	GArray *unreadable;	 /* TiaReader: code that may use any global at all */
-	GHashTable *class_bits;	 /* holder bits; see rule-classes.c */
-	GHashTable *member_bits; /* name of a changed member -> its namer bits */
-	GHashTable *declared;	 /* names that a library may have been told to look up */
-	GHashTable *abstract;	 /* names of methods that may be abstract */
-	GHashTable *libraries;	 /* top-level names of those that the project's code uses */
-	TiaOutsiders outsiders;	 /* empty until it is needed */
-	GHashTable *spelled;	 /* name -> whether they may spell it */
-	GPtrArray *new_tests;	 /* paths of new files that look like tests */
-	GHashTable *collected;	 /* see rule-pytest.c; NULL until it is needed */
-	GHashTable *scanned;	 /* see rule-files.c; NULL until it is needed */
-	gboolean *repinned;	 /* for each fact; NULL until it is needed */
-	TiaImpact *strict;	 /* see excuses.c; NULL until it is needed */
+	GHashTable *modules;	/* TiaSource -> TiaModule */
+	GPtrArray *module_list; /* the same, in the order made */
+	GHashTable *relations;	/* "KIND key" -> 1 + index of a fact without value */
+	GQueue unspread;	/* TiaSymbol */
+	GHashTable *attributes; /* name -> GArray of TiaReader; NULL until readers are indexed */
+	GHashTable *externals;	/* likewise, by the dotted names that may be of a library's modules;
+				   all under "" */
+	GArray *unreadable;	/* TiaReader: code that may use any global at all */
+	GHashTable *class_bits; /* holder bits; see rule-classes.c */
+	GHashTable *parts;  /* part of a slot -> GPtrArray of classes; NULL until it is needed */
+	TiaMask touch_bits; /* all of those */
+	GHashTable *member_bits;    /* name of a changed member -> its namer bits */
+	GHashTable *declared;	    /* the members of protocols that isinstance() checks */
+	GHashTable *libraries;	    /* top-level names of those that the project's code uses */
+	TiaOutsiders outsiders;	    /* empty until it is needed */
+	GHashTable *spelled;	    /* name -> whether they may spell it */
+	GPtrArray *new_tests;	    /* paths of new files that look like tests */
+	const TiaCause *unsurveyed; /* why imports may now build something else, or NULL */
+	TiaSlots *slots;	    /* the map's; NULL until they are needed */
+	const char *survey_problem; /* why a survey has failed, or NULL */
+	GHashTable *suspected;	    /* see rule-unsure.c */
+	const TiaMap *survey;	    /* what they build now; NULL unless that has been compared */
+	GHashTable *by_name;	    /* module's name -> TiaFile; NULL until it is needed */
+	gboolean *repinned;	    /* for each fact; NULL until it is needed */
+	TiaImpact *strict;	    /* see excuses.c; NULL until it is needed */
 	TiaRules strict_rules;
 	guint64 excuse;	       /* the settings that it does without */
 	GHashTable *importers; /* see rule-imports.c */
@@ -141,6 +142,11 @@ static inline const TiaUnit *tia_module_unit(const TiaModule *module, guint unit
 	return &module->source->outline->units[unit];
 }
 
+/* The module that a dotted name starts with, or NULL. `rest` gets what follows it. */
+TiaModule *tia_module_named(TiaImpact *impact, const char *dotted, const char **rest);
+/* The dotted name of a class or a function. */
+char *tia_module_dotted(const TiaModule *module, guint unit);
+
 /* readers.c: finds, once, where every name of the loaded modules is used. */
 void tia_readers_index(TiaImpact *impact);
 
@@ -151,8 +157,14 @@ TiaMark *tia_relation_mark(const TiaImpact *impact, TiaFactKind kind, const char
 void tia_mark_relation(TiaImpact *impact, TiaFactKind kind, const char *key, TiaMark mark);
 void tia_mark_symbol(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark);
 void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *name, TiaMark mark);
-void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
-			 TiaMask local);
+/* `owner` is a path, a dotted name, or "" for any object. */
+void tia_mark_lookup(TiaImpact *impact, const char *owner, const char *name, TiaMark mark);
+/* Evaluating a unit at import may now give something else. */
+void tia_doubt(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
+/* Likewise for running the module, with no unit to blame. */
+void tia_doubt_module(TiaImpact *impact, TiaModule *module, const TiaCause *cause);
+/* Makes a hit of a mark on what ran where no touch of a class is seen, if any touch would. */
+TiaMark tia_settle_unseen(const TiaImpact *impact, TiaMark mark);
 /* Marks the names that a unit, new or old, binds in `owner`: a class, or TIA_NO_UNIT. */
 void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, const TiaShape *shape,
 			  TiaMark mark);
@@ -164,8 +176,8 @@ void tia_mark_unbound_names(TiaImpact *impact, TiaModule *module, TiaMark mark);
 
 /* spread.c: spreads all marks as far as they go. */
 void tia_spread(TiaImpact *impact);
-/* Then those of containers that tests have filled, too late for any import. Returns whether any. */
-gboolean tia_spread_among_tests(TiaImpact *impact);
+/* Then those of what tests have filled or left, too late for any import. */
+void tia_spread_among_tests(TiaImpact *impact);
 
 /* The rules, each in the file of its name. */
 void tia_rule_whole_map(TiaImpact *impact);
@@ -175,53 +187,55 @@ void tia_rule_fills(TiaImpact *impact, guint old);
 
 void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_changed);
 
+/* rule-state.c */
+void tia_need_survey(TiaImpact *impact, const TiaCause *cause);
+/* Whether the map has the slots of a module, so that a survey shows what a change does to them. */
+gboolean tia_is_surveyed(TiaImpact *impact, const TiaModule *module);
+void tia_rule_state(TiaImpact *impact);
+/* Whether a survey is needed, and none could be had. */
+gboolean tia_awaits_survey(const TiaImpact *impact);
+
+/* rule-slots.c */
+/* A slot has changed, come or gone. Either of the pair may be NULL. */
+void tia_rule_slot(TiaImpact *impact, const char *owner, const TiaSlotPair *pair,
+		   const TiaCause *from);
+/* Code may reach it as an attribute of its package, which nothing sets now. */
+void tia_rule_lost_library(TiaImpact *impact, const char *module, TiaMark mark);
+void tia_rule_library(TiaImpact *impact, const char *module, TiaMark mark);
+
+/* rule-unsure.c: returns whether it marked anything. */
+gboolean tia_rule_unsure(TiaImpact *impact);
+
 typedef enum {
 	TIA_MEMBER_VALUE,
 	TIA_MEMBER_METHOD,
-	TIA_MEMBER_SIGNATURE, /* of a method, which is otherwise as it was */
-	TIA_MEMBER_ORDER,     /* of all members, so that it has no name */
+	TIA_MEMBER_METADATA, /* a docstring or annotations */
 } TiaMemberChange;
 
-void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, const char *name,
-		     TiaMemberChange change, const TiaCause *cause);
-void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaMark mark);
+/* rule-classes.c: a class is given by its dotted name. */
+void tia_rule_member(TiaImpact *impact, const char *class, const char *name, TiaMemberChange change,
+		     TiaMark mark);
+void tia_rule_class(TiaImpact *impact, const char *class, TiaMark mark);
+/* The namer bit for what only the tests that touch a class can see; 0 if none has touched it. */
+TiaMask tia_seen_through(TiaImpact *impact, guint32 part, const TiaCause *cause);
 void tia_rule_constructor(TiaImpact *impact, TiaModule *module, guint constructor,
 			  const TiaCause *cause);
-void tia_rule_subclasses(TiaImpact *impact, TiaMark mark);
-/* Who looks at its members: 0 for a plain class, else TIA_HAS_FIELDS and perhaps TIA_IS_OPEN. */
-TiaMask tia_class_traits(TiaImpact *impact, TiaPlace class);
-/* Whether it is known to derive from unittest.TestCase. */
-gboolean tia_is_test_case(TiaImpact *impact, TiaPlace class);
+/* The docstring or the annotations of a unit have changed. */
+void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const char *name,
+		       const TiaCause *cause);
 
-void tia_rule_annotated(TiaImpact *impact, const TiaReader *reader, const TiaCause *cause);
-void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
-
-void tia_rule_effects(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark);
-void tia_rule_old_effects(TiaImpact *impact, TiaModule *module, guint old_unit, TiaMark mark);
-void tia_rule_new_imports(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
-void tia_rule_lost_imports(TiaImpact *impact, TiaModule *module, guint old_unit,
-			   const TiaCause *cause);
-void tia_rule_import_order(TiaImpact *impact, TiaModule *module, const TiaCause *cause);
-/* For a new module in a directory that is listed, perhaps in order to import all of it. */
-void tia_rule_scanned_module(TiaImpact *impact, const char *path, const TiaCause *cause);
-void tia_rule_confirm(TiaImpact *impact, const TiaMap *recorded);
+/* rule-debris.c */
+void tia_rule_variable(TiaImpact *impact, const char *name, TiaMark mark);
 void tia_rule_written_facts(TiaImpact *impact, const GArray *written);
 /* Returns whether the recorded tests left a global changed that tests used to leave alone. */
 gboolean tia_rule_leaks(TiaImpact *impact, const TiaMap *recorded);
-/* Whether importing a file changes something outside it. */
-gboolean tia_has_foreign_effects(const TiaMap *map, const TiaFile *file);
 
 void tia_rule_pytest_name(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark);
-void tia_rule_pytest_fixture(TiaImpact *impact, TiaModule *module, const char *name,
-			     guint unit_flags, const TiaCause *cause);
-void tia_rule_pytest_collection(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark);
+/* Reopens the files whose tests a survey has otherwise than the map. */
+void tia_rule_pytest_collection(TiaImpact *impact);
 void tia_reopen(TiaImpact *impact, guint file, const TiaCause *cause, gboolean may_hold_new_tests);
 
-/* Returns whether it marked anything. */
-gboolean tia_rule_import_checks(TiaImpact *impact);
 void tia_rule_keep_effects(TiaImpact *impact);
-/* Whether collection is sure to import a file, through imports that have not changed. */
-gboolean tia_is_still_imported(TiaImpact *impact, guint file);
 
 void tia_rule_steps(TiaImpact *impact);
 void tia_rule_prerequisites(TiaImpact *impact);

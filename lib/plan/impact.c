@@ -23,7 +23,7 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	impact->plan = tia_plan_new();
 	impact->program = tia_program_new(map, world, rules);
 	impact->budget = tia_program_budget(impact->program);
-	impact->watches = tia_watches_new(impact->plan);
+	impact->watches = tia_watches_new();
 	impact->files = g_new0(TiaFileState, map->files->len + 1);
 	impact->units = g_new0(TiaMark, map->units->len + 1);
 	impact->facts = g_new0(TiaMark, map->facts->len + 1);
@@ -32,45 +32,40 @@ static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRule
 	impact->invalidations = g_new0(const TiaCause *, map->tests->len + 1);
 	impact->modules = g_hash_table_new(NULL, NULL);
 	impact->module_list = g_ptr_array_new_with_free_func((GDestroyNotify)tia_module_free);
-	impact->computed = g_array_new(FALSE, FALSE, sizeof(TiaReader));
+	impact->is_deleted = g_new0(gboolean, map->tests->len + 1);
+	impact->suspected = g_hash_table_new(NULL, NULL);
 	impact->unreadable = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	impact->class_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	impact->member_bits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	impact->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	impact->libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	impact->spelled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	impact->abstract = g_hash_table_new(g_str_hash, g_str_equal);
 	impact->new_tests = g_ptr_array_new();
 	index_relations(impact);
 	return impact;
 }
 
-/* An analysis that was cut short vouches for no test, and has foreseen no import to its end. */
-static void give_up(TiaImpact *impact)
-{
-	tia_mark_add(&impact->everyone,
-		     tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "planning %s",
-					    impact->budget->shortage)));
-	for (guint i = 0; i < impact->module_list->len; i++)
-		((TiaModule *)impact->module_list->pdata[i])->is_foreseen = TRUE;
-	tia_judge_tests(impact);
-}
-
 static void make_plan(TiaImpact *impact)
 {
-	do {
-		tia_spread(impact);
-		tia_judge_tests(impact);
-	} while (tia_rule_import_checks(impact));
 	/* Tests that are selected can need others, whose selection can reach yet more. */
-	for (;;) {
-		tia_rule_prerequisites(impact);
-		if (!tia_spread_among_tests(impact))
-			break;
+	do {
+		tia_spread_among_tests(impact);
+		if (impact->budget->shortage)
+			tia_mark_add(
+				&impact->everyone,
+				tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "planning %s",
+						       impact->budget->shortage)));
 		tia_judge_tests(impact);
-	}
-	if (impact->budget->shortage)
-		give_up(impact);
+		tia_rule_prerequisites(impact);
+	} while (impact->has_news && !impact->budget->shortage);
+	/* The passes stay in the map, for a later survey to judge. */
+	if (tia_awaits_survey(impact))
+		tia_plan_select_all(
+			impact->plan,
+			tia_plan_cause(impact->plan, impact->unsurveyed, NULL, 0,
+				       "what imports now build is not known%s%s",
+				       impact->survey_problem ? ": " : "",
+				       impact->survey_problem ? impact->survey_problem : ""));
 	tia_rule_steps(impact);
 	tia_rule_keep_effects(impact);
 	tia_rule_red_runs(impact);
@@ -83,6 +78,7 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *ru
 	tia_rule_whole_map(impact);
 	tia_rule_files(impact);
 	tia_rule_facts(impact);
+	tia_rule_state(impact);
 	make_plan(impact);
 	tia_note_excused(impact);
 	if (rules->run_all)
@@ -96,7 +92,9 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 	if (tia_impact_strict(impact))
 		tia_impact_confirm(impact->strict, recorded, written);
 	TiaMask everyone = impact->everyone.mask;
-	tia_rule_confirm(impact, recorded);
+	/* Its passes are of a state that the map's slots are not of. */
+	if (tia_awaits_survey(impact) && tia_map_count_results(recorded))
+		tia_mark_add(&impact->everyone, tia_hit(impact->unsurveyed));
 	tia_rule_written_facts(impact, written);
 	gboolean has_leak = tia_rule_leaks(impact, recorded);
 	if (!impact->has_news && !impact->unspread.length && impact->everyone.mask == everyone &&
@@ -116,22 +114,24 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 
 void tia_impact_free(TiaImpact *impact)
 {
-	g_clear_pointer(&impact->collected, g_hash_table_unref);
+	g_clear_pointer(&impact->parts, g_hash_table_unref);
+	g_clear_pointer(&impact->slots, tia_slots_free);
 	g_clear_pointer(&impact->strict, tia_impact_free);
 	g_free(impact->repinned);
-	g_clear_pointer(&impact->scanned, g_hash_table_unref);
+	g_clear_pointer(&impact->by_name, g_hash_table_unref);
 	g_clear_pointer(&impact->importers, g_hash_table_unref);
 	g_ptr_array_unref(impact->new_tests);
 	g_clear_pointer(&impact->outsiders.packages, g_ptr_array_unref);
 	g_clear_pointer(&impact->outsiders.files, g_ptr_array_unref);
-	g_hash_table_unref(impact->abstract);
+	g_hash_table_unref(impact->suspected);
 	g_hash_table_unref(impact->spelled);
 	g_hash_table_unref(impact->libraries);
 	g_hash_table_unref(impact->declared);
 	g_hash_table_unref(impact->member_bits);
 	g_hash_table_unref(impact->class_bits);
 	g_array_unref(impact->unreadable);
-	g_array_unref(impact->computed);
+	g_clear_pointer(&impact->externals, g_hash_table_unref);
+	g_free(impact->is_deleted);
 	g_clear_pointer(&impact->attributes, g_hash_table_unref);
 	g_queue_clear(&impact->unspread);
 	g_hash_table_unref(impact->relations);
@@ -165,4 +165,12 @@ gboolean tia_next_file_pair(const TiaImpact *impact, TiaFilePair *pair)
 TiaPlan *tia_impact_plan(const TiaImpact *impact)
 {
 	return impact->plan;
+}
+
+GBytes *tia_impact_slots(const TiaImpact *impact)
+{
+	if (impact->survey)
+		return impact->survey->slots;
+	gboolean holds = !impact->unsurveyed && !(impact->everyone.mask & TIA_HIT);
+	return holds && !impact->map->slots_key_id ? impact->map->slots : NULL;
 }

@@ -15,11 +15,14 @@ void tia_impact_free(TiaImpact *impact);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaImpact, tia_impact_free)
 
 /*
- * Adds to the plan what a recording of the world shows that changed code does, at import and to
- * later tests. `written` has the indices of the map's facts whose files were written meanwhile.
+ * Adds to the plan what a recording of the world shows that changed code does to later
+ * tests. `written` has the indices of the map's facts whose files were written meanwhile.
  * Returns whether the tests left a global changed that tests used to leave alone.
  */
 gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GArray *written);
+
+/* Borrowed: the slots of the world, as a map keeps them, or NULL if they are not known. */
+GBytes *tia_impact_slots(const TiaImpact *impact);
 
 /* Borrowed. */
 TiaPlan *tia_impact_plan(const TiaImpact *impact);

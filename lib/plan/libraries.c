@@ -138,44 +138,9 @@ gboolean tia_library_makes_values(const char *name)
 			       "wtforms"));
 }
 
-gboolean tia_library_returns_shared(const char *name)
-{
-	return tia_name_is_under(
-		name,
-		TIA_STRV("django.apps.apps.get_model", "django.conf.settings",
-			 "django.contrib.auth.get_user_model", "freezegun", "logging.getLogger",
-			 "mock.patch", "moto", "pytest.MonkeyPatch", "requests_mock", "respx",
-			 "structlog.get_logger", "time_machine", "unittest.mock.patch"));
-}
-
-gboolean tia_library_makes_container(const char *name)
-{
-	return g_strv_contains(TIA_STRV("builtins.dict", "builtins.list", "builtins.set",
-					"builtins.sorted", "collections.Counter",
-					"collections.OrderedDict", "collections.deque"),
-			       name);
-}
-
 gboolean tia_library_makes_logger(const char *name)
 {
 	return g_strv_contains(TIA_STRV("logging.getLogger", "structlog.get_logger"), name);
-}
-
-gboolean tia_container_only_reads(const char *method)
-{
-	return g_strv_contains(TIA_STRV("copy", "count", "difference", "get", "index",
-					"intersection", "isdisjoint", "issubset", "issuperset",
-					"items", "keys", "most_common", "symmetric_difference",
-					"union", "values"),
-			       method);
-}
-
-gboolean tia_logger_only_reports(const char *method)
-{
-	return g_strv_contains(TIA_STRV("critical", "debug", "error", "exception",
-					"getEffectiveLevel", "info", "isEnabledFor", "log",
-					"warning"),
-			       method);
 }
 
 gboolean tia_library_is_cache(const char *name)

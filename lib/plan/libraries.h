@@ -12,14 +12,7 @@
 gboolean tia_library_is_pure(const char *name, gboolean is_for_effect);
 /* If its result is kept, it changes at most the objects of libraries that it is given. */
 gboolean tia_library_makes_values(const char *name);
-/* It is known to return an object that the whole process shares, or one that patches such. */
-gboolean tia_library_returns_shared(const char *name);
-/* It makes a dict, a list, a set, or one of their kin in collections. */
-gboolean tia_library_makes_container(const char *name);
 gboolean tia_library_makes_logger(const char *name);
-/* The methods of those two that leave them as they are. */
-gboolean tia_container_only_reads(const char *method);
-gboolean tia_logger_only_reports(const char *method);
 
 /* Given a function, it is known to answer some calls without running that. */
 gboolean tia_library_is_cache(const char *name);

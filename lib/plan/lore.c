@@ -78,26 +78,17 @@ static gboolean is_generic(const char *name)
 				 TIA_STRV("builtins", "collections", "functools", "operator"));
 }
 
-gboolean tia_lore_is_package(const char *name)
+gboolean tia_lore_acts_unseen(const char *name)
 {
-	return !strchr(name, '.');
-}
-
-gboolean tia_lore_is_process_state(const char *name)
-{
-	return g_strv_contains(TIA_STRV("os.environ", "sys.meta_path", "sys.path"), name);
+	return tia_name_is_under(name,
+				 TIA_STRV("codecs.register", "codecs.register_error", "ctypes",
+					  "os.putenv", "os.register_at_fork", "resource",
+					  "sys.addaudithook", "sys.setprofile", "sys.settrace"));
 }
 
 gboolean tia_lore_makes_library_object(const char *name)
 {
 	return !is_generic(name);
-}
-
-gboolean tia_lore_only_reports(const char *name)
-{
-	return tia_name_is_under(name, TIA_STRV("builtins.exec", "builtins.print", "sys.audit",
-						"sys.exit", "sys.stderr", "sys.stdout",
-						"time.sleep", "traceback", "warnings.warn"));
 }
 
 gboolean tia_lore_makes_immutable(const char *name)
@@ -109,27 +100,17 @@ gboolean tia_lore_makes_immutable(const char *name)
 					  "struct", "typing", "typing_extensions"));
 }
 
-gboolean tia_lore_changes_when_read(const char *name)
-{
-	return tia_name_is_under(name, TIA_STRV("builtins.filter", "builtins.iter", "builtins.map",
-						"builtins.open", "builtins.zip",
-						"collections.defaultdict", "itertools"));
-}
-
 gboolean tia_lore_makes_task_local(const char *name)
 {
 	return tia_name_is_under(name, TIA_STRV("contextvars.ContextVar", "werkzeug.local"));
 }
 
-gboolean tia_lore_makes_context_local(const char *name)
+gboolean tia_lore_serves_python(const char *name)
 {
-	return tia_lore_makes_task_local(name) ||
-	       tia_name_is_under(name, TIA_STRV("threading.local"));
-}
-
-gboolean tia_lore_makes_type_variable(const char *name)
-{
-	return tia_name_is_under(name, TIA_STRV("typing.TypeVar", "typing_extensions.TypeVar"));
+	return tia_name_is_under(name,
+				 TIA_STRV("_frozen_importlib", "_frozen_importlib_external", "_io",
+					  "_py_warnings", "builtins", "codecs", "encodings",
+					  "importlib", "io", "sys", "the process", "warnings"));
 }
 
 gboolean tia_lore_serves_pytest(const char *package)
@@ -138,63 +119,6 @@ gboolean tia_lore_serves_pytest(const char *package)
 					"packaging", "pluggy", "pygments", "pytest_cov", "tomli",
 					"xdist"),
 			       package);
-}
-
-gboolean tia_lore_base_registers(const char *name)
-{
-	return tia_name_is_under(name,
-				 TIA_STRV("celery", "django.apps", "django.contrib.auth.models",
-					  "django.db", "luigi", "mongoengine", "peewee", "pony",
-					  "sqlalchemy", "sqlmodel", "tortoise", "yaml"));
-}
-
-gboolean tia_lore_base_reads_metadata(const char *name)
-{
-	return tia_name_is_under(name, TIA_STRV("cmd", "flask_restx", "graphene", "msgspec",
-						"ninja", "pydantic", "pydantic_settings",
-						"rest_framework", "sqlmodel"));
-}
-
-gboolean tia_lore_leaves_members_alone(const char *name)
-{
-	if (g_str_has_prefix(name, "builtins."))
-		return tia_lore_is_builtin(name + strlen("builtins.")) &&
-		       has_suffix(name, TIA_STRV(".object", "Error", "Exception", "Warning"));
-	return tia_name_is_under(name, TIA_STRV("functools.total_ordering", "pytest.mark",
-						"typing.Generic", "typing.final"));
-}
-
-gboolean tia_lore_leaves_methods_alone(const char *name)
-{
-	return tia_name_is_under(name,
-				 TIA_STRV("abc.ABC", "abc.ABCMeta", "attr", "attrs",
-					  "dataclasses.dataclass", "enum", "typing.NamedTuple"));
-}
-
-gboolean tia_lore_is_test_case(const char *name)
-{
-	return g_strv_contains(TIA_STRV("django.test.LiveServerTestCase",
-					"django.test.SimpleTestCase", "django.test.TestCase",
-					"django.test.TransactionTestCase",
-					"rest_framework.test.APITestCase",
-					"unittest.IsolatedAsyncioTestCase", "unittest.TestCase"),
-			       name);
-}
-
-gboolean tia_lore_is_metaclass(const char *name)
-{
-	return g_str_has_suffix(name, "Meta") ||
-	       g_strv_contains(TIA_STRV("builtins.type", "django.db.models.base.ModelBase",
-					"enum.EnumType"),
-			       name);
-}
-
-gboolean tia_lore_makes_property(const char *name)
-{
-	return g_strv_contains(
-		TIA_STRV("builtins.property", "django.utils.functional.cached_property",
-			 "functools.cached_property", "werkzeug.utils.cached_property"),
-		name);
 }
 
 gboolean tia_lore_is_protocol(const char *member)
@@ -211,33 +135,6 @@ gboolean tia_lore_is_protocol(const char *member)
 	return (g_str_has_prefix(member, "__") && g_str_has_suffix(member, "__")) ||
 	       g_strv_contains(protocols, member) ||
 	       has_prefix(member, TIA_STRV("pytest_", "setUp", "setup", "tearDown", "teardown"));
-}
-
-gboolean tia_lore_ignores_metadata(const char *name)
-{
-	return !strstr(name, "singledispatch") &&
-	       tia_name_is_under(name,
-				 TIA_STRV("abc", "builtins", "contextlib",
-					  "django.utils.functional.cached_property", "enum",
-					  "functools", "pytest", "typing", "typing_extensions",
-					  "unittest", "werkzeug.utils.cached_property"));
-}
-
-gboolean tia_lore_reads_metadata(const char *word)
-{
-	return g_strv_contains(TIA_STRV("__annotate__", "__annotations__", "__doc__",
-					"get_annotations", "get_overloads", "get_type_hints",
-					"getdoc", "getfullargspec", "render_doc", "signature",
-					"singledispatch", "singledispatchmethod", "testmod"),
-			       word);
-}
-
-gboolean tia_lore_lists_members(const char *word)
-{
-	return g_strv_contains(TIA_STRV("asdict", "classify_class_attrs", "create_autospec",
-					"getmembers", "getmembers_static", "render_doc", "testmod",
-					"MagicMock", "Mock", "NonCallableMock", "AsyncMock"),
-			       word);
 }
 
 gboolean tia_lore_governs_tests(const char *global)

@@ -2,11 +2,12 @@
 
 #include "plan/analysis.h"
 
+#include <string.h>
+
 void tia_mark_run(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
 {
 	guint old = tia_module_old_unit(module, unit);
-	if (old != TIA_NO_UNIT &&
-	    tia_mark_add(&impact->units[old], tia_mark_only(mark, ~(TiaMask)TIA_GONE)))
+	if (old != TIA_NO_UNIT && tia_mark_add(&impact->units[old], mark))
 		impact->has_news = TRUE;
 }
 
@@ -24,6 +25,13 @@ void tia_mark_relation(TiaImpact *impact, TiaFactKind kind, const char *key, Tia
 		impact->has_news = TRUE;
 }
 
+void tia_mark_lookup(TiaImpact *impact, const char *owner, const char *name, TiaMark mark)
+{
+	g_autofree char *key = g_strconcat(owner, ":", name, NULL);
+	if (!impact->rules->trust_dynamic)
+		tia_mark_relation(impact, TIA_FACT_LOOKUP, key, mark);
+}
+
 void tia_mark_symbol(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark)
 {
 	TiaSymbol *symbol = tia_module_symbol(impact, module, name);
@@ -38,9 +46,74 @@ static const TiaCause *link_use(TiaImpact *impact, const TiaReader *reader, cons
 {
 	if (tia_module_unit(reader->module, reader->unit)->shape.kind == TIA_UNIT_IMPORT)
 		return tia_module_cause(impact, reader->module, reader->unit, from, "is imported");
-	g_autofree char *text = g_strdup_printf(
-		reader->pattern ? "can reach %s by a computed name" : "uses %s", name);
+	g_autofree char *text = g_strdup_printf(reader->pattern && !strchr(name, ' ')
+							? "can reach %s by a computed name"
+							: "uses %s",
+						name);
 	return tia_module_cause(impact, reader->module, reader->unit, from, text);
+}
+
+void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, const TiaShape *shape,
+			  TiaMark mark)
+{
+	g_autofree char *class = owner == TIA_NO_UNIT ? NULL : tia_module_dotted(module, owner);
+	g_auto(GStrv) names =
+		g_strsplit(shape->kind == TIA_UNIT_OPAQUE ? "*" : shape->name, " ", -1);
+	for (char **name = names; *name; name++)
+		if (class)
+			tia_rule_member(impact, class, *name,
+					shape->kind == TIA_UNIT_FUNCTION &&
+							!(shape->flags & TIA_UNIT_FIXTURE)
+						? TIA_MEMBER_METHOD
+						: TIA_MEMBER_VALUE,
+					mark);
+		else
+			tia_mark_symbol(impact, module, *name, mark);
+}
+
+/* Where no survey tells what a unit has built, all that it binds counts as changed. */
+static void mark_products(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
+{
+	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
+	if (shape->kind == TIA_UNIT_INNER ||
+	    shape->flags & (TIA_UNIT_MAIN_ONLY | TIA_UNIT_OVERLOAD) ||
+	    !tia_mark_add(&module->products[unit], mark) || !tia_budget_enter(impact->budget))
+		return;
+	tia_mark_run(impact, module, unit, mark);
+	tia_mark_bound_names(impact, module, tia_outline_owner(module->source->outline, unit),
+			     shape, mark);
+	if (shape->kind == TIA_UNIT_CLASS) {
+		g_autofree char *class = tia_module_dotted(module, unit);
+		tia_rule_class(impact, class, mark);
+	}
+	tia_budget_leave(impact->budget);
+}
+
+void tia_doubt_module(TiaImpact *impact, TiaModule *module, const TiaCause *cause)
+{
+	const char *path = module->source->path;
+	tia_mark_relation(impact, TIA_FACT_RUNS, path, tia_hit(cause));
+	if (!(module->flags & TIA_FILE_RESIDENT))
+		return;
+	tia_need_survey(impact, cause);
+	if (!tia_is_surveyed(impact, module))
+		tia_mark_relation(impact, TIA_FACT_IMPORTS, path, tia_hit(cause));
+}
+
+void tia_doubt(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause)
+{
+	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
+	if (module->doubts[unit] || shape->kind == TIA_UNIT_INNER)
+		return;
+	module->doubts[unit] = cause;
+	impact->has_news = TRUE;
+	if (shape->flags & TIA_UNIT_MAIN_ONLY) {
+		tia_mark_relation(impact, TIA_FACT_RUNS, module->source->path, tia_hit(cause));
+		return;
+	}
+	tia_doubt_module(impact, module, cause);
+	if (!tia_is_surveyed(impact, module))
+		mark_products(impact, module, unit, tia_hit(cause));
 }
 
 void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *name, TiaMark mark)
@@ -48,105 +121,31 @@ void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *nam
 	TiaModule *module = reader->module;
 	if (!tia_budget_work(impact->budget, 1))
 		return;
-	if (!reader->is_held)
-		mark.mask &= ~(TiaMask)TIA_HOLDS_FUNCTION;
-	if (mark.mask & TIA_HIT)
+	gboolean is_hit = (mark.mask & TIA_HIT) != 0;
+	if (is_hit)
 		mark.cause = link_use(impact, reader, name, mark.cause);
-	if (reader->flags & TIA_REF_ANNOTATION) {
-		if (mark.mask & TIA_GONE && reader->in_head && !module->fragile)
-			module->fragile = mark.cause;
-		if (mark.mask & TIA_HIT && reader->in_head)
-			tia_rule_metadata(impact, module, reader->unit, mark.cause);
-		else if (mark.mask & TIA_HIT)
-			tia_mark_run(impact, module, reader->unit,
-				     (TiaMark){mark.mask & TIA_GONE ? TIA_HIT : TIA_HOLDS_FUNCTION,
-					       mark.cause});
-		else if (mark.mask & (TIA_HOLDS_FUNCTION | TIA_HOLDS_CLASS))
-			tia_rule_annotated(impact, reader, mark.cause);
+	gboolean is_annotation = (reader->flags & TIA_REF_ANNOTATION) != 0;
+	/* A lambda runs later, and so may what a decorator was told, as for a patch. */
+	if (!is_annotation || !reader->in_head)
+		tia_mark_run(impact, module, reader->unit,
+			     is_annotation ? tia_mark_only(mark, TIA_HIT) : mark);
+	if (!reader->in_head || reader->flags & TIA_REF_DEFERRED)
 		return;
-	}
-	tia_mark_run(impact, module, reader->unit, mark);
-	if (reader->in_head && !(reader->flags & TIA_REF_DEFERRED))
-		tia_mark_definition(impact, module, reader->unit, mark, 0);
+	/* A survey has only the text of an annotation that is evaluated later. */
+	if (is_annotation && is_hit)
+		tia_rule_metadata(impact, module, reader->unit, "__annotations__", mark.cause);
+	/* It names the globals of a module, and does not see what tests leave in an object. */
+	if (!is_annotation && (reader->pattern || impact->is_among_tests))
+		mark_products(impact, module, reader->unit, mark);
+	if (is_hit && !impact->is_among_tests)
+		tia_doubt(impact, module, reader->unit, mark.cause);
 }
 
-void tia_mark_bound_names(TiaImpact *impact, TiaModule *module, guint owner, const TiaShape *shape,
-			  TiaMark mark)
+TiaMark tia_settle_unseen(const TiaImpact *impact, TiaMark mark)
 {
-	g_auto(GStrv) names =
-		g_strsplit(shape->kind == TIA_UNIT_OPAQUE ? "*" : shape->name, " ", -1);
-	for (char **name = names; *name; name++) {
-		if (owner == TIA_NO_UNIT)
-			tia_mark_symbol(impact, module, *name, mark);
-		else if (mark.mask & TIA_HIT && shape->flags & TIA_UNIT_FIXTURE)
-			tia_mark_definition(impact, module, owner, tia_hit(mark.cause), 0);
-		else if (mark.mask & TIA_HIT)
-			tia_rule_member(impact, module, owner, *name,
-					shape->kind == TIA_UNIT_FUNCTION ? TIA_MEMBER_METHOD
-									 : TIA_MEMBER_VALUE,
-					mark.cause);
-	}
-	/* Whoever uses a class has what its members hold. */
-	TiaMask held = (TIA_HOLDERS | TIA_USES_LIBRARY) & ~(TiaMask)TIA_HOLDS_FUNCTION;
-	if (owner != TIA_NO_UNIT && mark.mask & held)
-		tia_mark_definition(impact, module, owner, tia_mark_only(mark, held), 0);
-}
-
-static void mark_nested(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
-{
-	const TiaOutline *outline = module->source->outline;
-	for (guint i = unit + 1;
-	     i < outline->n_units && outline->units[i].shape.parent != TIA_NO_UNIT &&
-	     outline->units[i].shape.parent >= unit;
-	     i++)
-		if (outline->units[i].shape.parent == unit)
-			tia_mark_definition(impact, module, i, mark, 0);
-}
-
-static void mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
-			    TiaMask local)
-{
-	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
-	TiaDefinition *definition = &module->definitions[unit];
-	definition->local |= local;
-	TiaMask fresh = tia_mark_add(&definition->mark, mark);
-	TiaMask all = definition->mark.mask | definition->local;
-	all |= definition->as_member & (all & TIA_NAMERS) >> 1;
-	TiaMark settled =
-		tia_watches_settle(impact->watches, (TiaMark){all, definition->mark.cause});
-	fresh |= tia_mark_add(&definition->mark, tia_mark_only(settled, TIA_HIT));
-	if (!fresh || shape->kind == TIA_UNIT_INNER)
-		return;
-
-	mark = tia_mark_only(definition->mark, fresh);
-	tia_mark_relation(impact, TIA_FACT_RUNS, module->source->path, mark);
-	if (shape->flags & TIA_UNIT_MAIN_ONLY)
-		return;
-	if (fresh & (shape->kind == TIA_UNIT_IMPORT ? TIA_GONE : TIA_HIT) && !module->fragile)
-		module->fragile = mark.cause;
-	if (shape->flags & TIA_UNIT_OVERLOAD)
-		return;
-	tia_mark_run(impact, module, unit, tia_mark_only(mark, ~(TiaMask)TIA_HOLDS_FUNCTION));
-	if (shape->kind != TIA_UNIT_IMPORT)
-		mark.mask &= ~(TiaMask)TIA_GONE;
-	tia_mark_bound_names(impact, module, tia_outline_owner(module->source->outline, unit),
-			     shape, mark);
-	if (!(fresh & TIA_TAINTS))
-		return;
-	if (shape->kind == TIA_UNIT_STATEMENT && fresh & TIA_HIT)
-		mark_nested(impact, module, unit, tia_hit(mark.cause));
-	if (shape->kind == TIA_UNIT_CLASS)
-		tia_rule_class(impact, module, unit, mark);
-	tia_rule_effects(impact, module, unit, tia_mark_only(mark, TIA_TAINTS));
-	tia_rule_pytest_collection(impact, module, unit, mark);
-}
-
-void tia_mark_definition(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark,
-			 TiaMask local)
-{
-	tia_readers_index(impact);
-	if (!tia_budget_enter(impact->budget))
-		return;
-	mark_definition(impact, module, unit, mark, local);
-	tia_budget_leave(impact->budget);
+	TiaMark settled = tia_watches_settle(
+		impact->watches,
+		(TiaMark){(mark.mask & (TIA_TAINTS | TIA_HOLDERS)) | impact->touch_bits,
+			  mark.cause});
+	return tia_mark_only(settled, TIA_HIT);
 }

@@ -35,7 +35,8 @@ TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source)
 		return module;
 	module = g_new0(TiaModule, 1);
 	module->source = source;
-	module->definitions = g_new0(TiaDefinition, source->outline->n_units + 1);
+	module->doubts = g_new0(const TiaCause *, source->outline->n_units + 1);
+	module->products = g_new0(TiaMark, source->outline->n_units + 1);
 	module->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, symbol_free);
 	module->readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	module->star_importers = g_ptr_array_new();
@@ -60,7 +61,8 @@ void tia_module_free(TiaModule *module)
 	g_ptr_array_unref(module->star_importers);
 	g_array_unref(module->readers);
 	g_hash_table_unref(module->symbols);
-	g_free(module->definitions);
+	g_free(module->products);
+	g_free(module->doubts);
 	g_free(module);
 }
 
@@ -99,4 +101,31 @@ guint tia_current_unit(TiaImpact *impact, guint old, TiaModule **module)
 	*module = tia_module_at(impact, file->path);
 	return (*module)->pairing ? (*module)->pairing->new_of[old - file->first_unit]
 				  : TIA_NO_UNIT;
+}
+
+TiaModule *tia_module_named(TiaImpact *impact, const char *dotted, const char **rest)
+{
+	if (!impact->by_name) {
+		impact->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+		for (guint i = 0; i < impact->map->files->len; i++) {
+			TiaFile *file = tia_map_file(impact->map, i);
+			if (*file->module)
+				g_hash_table_insert(impact->by_name, (char *)file->module, file);
+		}
+	}
+	g_autofree char *name = g_strdup(dotted);
+	for (char *dot; (dot = strrchr(name, '.'));) {
+		*dot = '\0';
+		const TiaFile *file = g_hash_table_lookup(impact->by_name, name);
+		*rest = dotted + (dot - name) + 1;
+		if (file)
+			return tia_module_at(impact, file->path);
+	}
+	return NULL;
+}
+
+char *tia_module_dotted(const TiaModule *module, guint unit)
+{
+	g_autofree char *label = tia_outline_label(module->source->outline, unit);
+	return g_strconcat(module->file ? module->file->module : "", ".", label, NULL);
 }

@@ -18,8 +18,6 @@ struct TiaProgram {
 				    directories */
 	GPtrArray *roots;
 	GHashTable *libraries; /* top-level names */
-	gboolean has_sought_subclasses;
-	gboolean lists_subclasses;
 };
 
 static void source_free(gpointer data)
@@ -328,29 +326,6 @@ gboolean tia_program_is_library(TiaProgram *program, const char *name)
 	learn_names(program);
 	g_autofree char *top_level = g_strndup(name, strcspn(name, "."));
 	return g_hash_table_contains(program->libraries, top_level);
-}
-
-static gboolean names_subclasses(const TiaUsage *usage)
-{
-	for (guint i = 0; i < usage->n_refs; i++)
-		if (g_str_has_suffix(usage->refs[i].chain, ".__subclasses__"))
-			return TRUE;
-	return FALSE;
-}
-
-gboolean tia_program_lists_subclasses(TiaProgram *program)
-{
-	const TiaMap *map = program->map;
-	for (guint i = 0; !program->has_sought_subclasses && i < map->files->len; i++) {
-		const TiaFile *file = tia_map_file(map, i);
-		const TiaOutline *outline =
-			file->n_units ? program->world->outline(program->world, file->path) : NULL;
-		for (guint unit = 0; outline && unit < outline->n_units; unit++)
-			program->lists_subclasses |= names_subclasses(&outline->units[unit].head) ||
-						     names_subclasses(&outline->units[unit].body);
-	}
-	program->has_sought_subclasses = TRUE;
-	return program->lists_subclasses;
 }
 
 const GArray *tia_source_bindings(const TiaSource *source, const char *name)

@@ -59,9 +59,6 @@ const GPtrArray *tia_program_roots(TiaProgram *program);
 /* Whether a dotted name is from an installed library other than pytest. */
 gboolean tia_program_is_library(TiaProgram *program, const char *name);
 
-/* Whether any module that the map has seen run calls __subclasses__(). */
-gboolean tia_program_lists_subclasses(TiaProgram *program);
-
 /* NULL if the source has none. */
 const GArray *tia_source_bindings(const TiaSource *source, const char *name);
 /* Whether a module can have globals that no unit of it binds. */

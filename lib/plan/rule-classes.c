@@ -1,4 +1,5 @@
-/* A changed member selects the tests that use its class and could look that member up. */
+/* A changed member selects the tests that touched its class; a method, only if they can ask for it.
+ */
 
 #include "plan/analysis.h"
 
@@ -7,71 +8,8 @@
 
 #include <string.h>
 
-#define MAX_ANCESTRY 64
 /* Each search reads all the libraries. Past so many, a name counts as spelled there. */
 #define MAX_SEARCHES 100
-#define OPEN (TIA_IS_OPEN | TIA_HAS_FIELDS | TIA_USES_LIBRARY)
-
-typedef struct {
-	TiaImpact *impact;
-	guint depth;
-	TiaMask traits;
-	gboolean is_test_case;
-} Ancestry;
-
-static void inspect_class(Ancestry *ancestry, TiaPlace class);
-
-static void inspect_base(const TiaStep *step, gpointer data)
-{
-	Ancestry *ancestry = data;
-	const TiaUnit *unit = tia_step_unit(step);
-	if (step->kind == TIA_STEP_NAME || step->kind == TIA_STEP_SOURCE)
-		return;
-	if (unit && unit->shape.kind == TIA_UNIT_CLASS && !*step->rest)
-		inspect_class(ancestry, (TiaPlace){step->source, step->unit});
-	else if (step->kind == TIA_STEP_EXTERNAL && tia_lore_is_test_case(step->name))
-		ancestry->is_test_case = TRUE;
-	else if (step->kind == TIA_STEP_EXTERNAL && tia_lore_leaves_methods_alone(step->name))
-		ancestry->traits |= TIA_HAS_FIELDS;
-	else if (step->kind != TIA_STEP_EXTERNAL || !tia_lore_leaves_members_alone(step->name))
-		ancestry->traits |= OPEN;
-	if (step->kind == TIA_STEP_EXTERNAL && tia_lore_base_reads_metadata(step->name))
-		ancestry->traits |= TIA_READS_METADATA;
-}
-
-static void inspect_class(Ancestry *ancestry, TiaPlace class)
-{
-	const TiaUsage *head = &tia_place_unit(class)->head;
-	if (ancestry->depth++ >= MAX_ANCESTRY)
-		ancestry->traits |= OPEN;
-	for (guint i = 0; ancestry->depth <= MAX_ANCESTRY && i < head->n_refs; i++)
-		if (head->refs[i].flags & (TIA_REF_BASE | TIA_REF_OUTERMOST | TIA_REF_CALLED))
-			tia_resolve_in_head(ancestry->impact->program, class, head->refs[i].chain,
-					    inspect_base, ancestry);
-}
-
-TiaMask tia_class_traits(TiaImpact *impact, TiaPlace class)
-{
-	Ancestry ancestry = {.impact = impact};
-	inspect_class(&ancestry, class);
-	return ancestry.traits | (ancestry.is_test_case ? OPEN : 0);
-}
-
-gboolean tia_is_test_case(TiaImpact *impact, TiaPlace class)
-{
-	Ancestry ancestry = {.impact = impact};
-	inspect_class(&ancestry, class);
-	return ancestry.is_test_case;
-}
-
-/* unittest documents the prefix. Any other base or decorator may see the method too. */
-static gboolean is_test_method(TiaImpact *impact, TiaPlace class, const char *name)
-{
-	Ancestry ancestry = {.impact = impact};
-	if (g_str_has_prefix(name, "test"))
-		inspect_class(&ancestry, class);
-	return ancestry.is_test_case && !(ancestry.traits & TIA_IS_OPEN);
-}
 
 static void find_outsiders(TiaImpact *impact)
 {
@@ -102,38 +40,50 @@ static gboolean is_spelled_outside(TiaImpact *impact, const char *name)
 	return is_spelled;
 }
 
-/* The bits of whatever may look a member up, besides the project's code that spells its name. */
-static TiaMask onlookers(TiaImpact *impact, TiaPlace class, const char *name,
-			 TiaMemberChange change)
+/* The bit of the tests that touched a class, for a watch that `instead` can also meet. */
+static TiaMask touch_bit(TiaImpact *impact, const char *class, const char *purpose, TiaMask instead,
+			 const TiaCause *cause)
 {
-	/* A library that called the method ran it. */
-	if (change == TIA_MEMBER_SIGNATURE ||
-	    (change == TIA_MEMBER_METHOD && is_test_method(impact, class, name)))
-		return TIA_LISTS_MEMBERS;
-	TiaMask bits = TIA_LISTS_MEMBERS | TIA_IS_OPEN;
-	if (change == TIA_MEMBER_ORDER)
-		return bits;
-	if (change == TIA_MEMBER_VALUE || g_hash_table_contains(impact->abstract, name) ||
-	    (*name == '_' && g_str_has_suffix(name, "_")))
-		bits |= TIA_HAS_FIELDS;
-	if (g_hash_table_contains(impact->declared, name) || is_spelled_outside(impact, name))
-		bits |= TIA_USES_LIBRARY | TIA_READS_DATA;
-	return bits;
-}
-
-/* Members of one class with the same onlookers share a bit. */
-static TiaMask holder_bit(TiaImpact *impact, const TiaUnit *class, TiaMask onlookers,
-			  const TiaCause *cause)
-{
-	g_autofree char *key = g_strdup_printf("%p %x", (const void *)class, (guint)onlookers);
+	g_autofree char *key = g_strdup_printf("%s %s %x", class, purpose, (guint)instead);
 	const TiaMask *known = g_hash_table_lookup(impact->class_bits, key);
 	if (known)
 		return *known;
-	TiaMask bit = tia_watches_add_pair(
-		impact->watches, onlookers, cause,
-		"its class was in use, with code that could look that member up");
+	const char *dot = strrchr(class, '.');
+	if (dot)
+		cause = tia_plan_cause(impact->plan, cause, NULL, 0, "this test used %s%s", dot + 1,
+				       purpose);
+	TiaMask bit = tia_watches_add_pair(impact->watches, instead, cause);
 	g_hash_table_insert(impact->class_bits, g_steal_pointer(&key), g_memdup2(&bit, sizeof bit));
+	impact->touch_bits |= bit;
+	impact->has_news = TRUE;
+	tia_mark_relation(impact, TIA_FACT_CLASS, class, (TiaMark){bit, NULL});
+	tia_mark_relation(impact, TIA_FACT_CLASS, TIA_ANY_CLASS, (TiaMark){bit, NULL});
 	return bit;
+}
+
+TiaMask tia_seen_through(TiaImpact *impact, guint32 part, const TiaCause *cause)
+{
+	if (!impact->parts) {
+		impact->parts =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+		for (guint i = 0; i < impact->map->facts->len; i++) {
+			const TiaFact *fact = tia_map_fact(impact->map, i);
+			gpointer key = fact->kind == TIA_FACT_CLASS
+					       ? GUINT_TO_POINTER(tia_slot_part(fact->key))
+					       : NULL;
+			if (key && !g_hash_table_contains(impact->parts, key))
+				g_hash_table_insert(impact->parts, key, g_ptr_array_new());
+			if (key)
+				g_ptr_array_add(g_hash_table_lookup(impact->parts, key),
+						(char *)fact->key);
+		}
+	}
+	/* Code that ran in a child, or before the first test, may have touched it all the same. */
+	const GPtrArray *classes = g_hash_table_lookup(impact->parts, GUINT_TO_POINTER(part));
+	TiaMask bits = classes ? 0 : touch_bit(impact, TIA_ANY_CLASS, "", 0, cause);
+	for (guint i = 0; classes && i < classes->len; i++)
+		bits |= touch_bit(impact, classes->pdata[i], "", 0, cause);
+	return bits << 1;
 }
 
 static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
@@ -149,78 +99,97 @@ static void mark_namers(TiaImpact *impact, const char *name, TiaMask namer)
 	const GArray *readers = g_hash_table_lookup(impact->attributes, name);
 	for (guint i = 0; readers && i < readers->len; i++)
 		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), name, mark);
-	for (guint i = 0; i < impact->computed->len; i++) {
-		const TiaReader *reader = &g_array_index(impact->computed, TiaReader, i);
-		if (g_pattern_match_simple(reader->pattern, name))
-			tia_mark_reader(impact, reader, name, mark);
-	}
 	tia_mark_relation(impact, TIA_FACT_MENTION, name, mark);
+	tia_mark_lookup(impact, "", name, mark);
+	/* The source of a class spells its private names without the class's own before them. */
+	const char *private = *name == '_' && name[1] != '_' ? strstr(name, "__") : NULL;
+	if (private && private[2])
+		mark_namers(impact, private, namer);
 }
 
-/* Whether making the class told a member its name, and that had an effect. */
-static gboolean has_busy_descriptors(const TiaImpact *impact, const TiaModule *module,
-				     guint class_unit)
+/* A library that has looked at a class can answer for it later, from a cache. */
+static void mark_class_namers(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark)
 {
-	guint old = tia_module_old_unit(module, class_unit);
-	if (old == TIA_NO_UNIT || !tia_map_unit(impact->map, old)->effects)
-		return FALSE;
-	g_autoptr(GArray) context =
-		tia_map_expand(impact->map, tia_map_unit(impact->map, old)->context);
-	for (guint i = 0; i < context->len; i++) {
-		TiaDep dep = g_array_index(context, TiaDep, i);
-		if (tia_dep_kind(dep) == TIA_DEP_UNIT &&
-		    g_str_equal(tia_map_unit(impact->map, tia_dep_index(dep))->shape.name,
-				"__set_name__"))
-			return TRUE;
+	TiaSymbol *symbol = tia_module_symbol(impact, module, name);
+	if (!tia_mark_add(&symbol->as_class, mark) || !tia_budget_enter(impact->budget))
+		return;
+	for (guint i = 0; i < symbol->readers->len; i++) {
+		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);
+		const TiaShape *shape = &tia_module_unit(reader->module, reader->unit)->shape;
+		if (reader->flags & TIA_REF_ANNOTATION || shape->kind == TIA_UNIT_IMPORT)
+			continue;
+		if (!reader->in_head || !(reader->flags & TIA_REF_BASE) ||
+		    shape->kind != TIA_UNIT_CLASS)
+			tia_mark_reader(impact, reader, name, mark);
+		else if (shape->parent == TIA_NO_UNIT)
+			mark_class_namers(impact, reader->module, shape->name, mark);
 	}
-	return FALSE;
+	tia_budget_leave(impact->budget);
 }
 
-void tia_rule_member(TiaImpact *impact, TiaModule *module, guint class_unit, const char *name,
-		     TiaMemberChange change, const TiaCause *cause)
+void tia_rule_class(TiaImpact *impact, const char *class, TiaMark mark)
 {
 	tia_readers_index(impact);
-	/* Python itself spells special names, also in a call that fails on its arguments. */
-	if (tia_lore_is_protocol(name) &&
-	    (change != TIA_MEMBER_SIGNATURE || g_str_has_prefix(name, "__"))) {
-		tia_mark_definition(impact, module, class_unit, tia_hit(cause), 0);
-		return;
-	}
-	TiaMask seen_by = onlookers(impact, (TiaPlace){module->source, class_unit}, name, change);
-	gboolean is_seen = (module->definitions[class_unit].local & seen_by &
-			    (TIA_IS_OPEN | TIA_HAS_FIELDS)) != 0;
-	if (is_seen ||
-	    (seen_by & TIA_IS_OPEN && has_busy_descriptors(impact, module, class_unit))) {
-		cause = tia_module_cause(
-			impact, module, class_unit, cause,
-			is_seen ? "has a base or decorator that can see that member"
-				: "is changed by its descriptors");
-		tia_mark_definition(impact, module, class_unit, tia_hit(cause), 0);
-		return;
-	}
-	TiaMask holder = holder_bit(impact, tia_module_unit(module, class_unit), seen_by, cause);
-	mark_namers(impact, name, holder << 1);
-	const char *class_name = tia_module_unit(module, class_unit)->shape.name;
-	g_autofree char *mangled =
-		g_strconcat("_", class_name + strspn(class_name, "_"), name, NULL);
-	if (g_str_has_prefix(name, "__"))
-		mark_namers(impact, mangled, holder << 1);
-	tia_mark_definition(impact, module, class_unit, (TiaMark){holder, NULL}, 0);
+	TiaMark touched = mark;
+	const TiaMark *known = tia_relation_mark(impact, TIA_FACT_CLASS, class);
+	if (known && mark.mask & ~known->mask & TIA_HIT)
+		touched.cause = tia_plan_cause(impact->plan, mark.cause, NULL, 0,
+					       "this test used %s", tia_chain_last(class));
+	tia_mark_relation(impact, TIA_FACT_CLASS, class, touched);
+	tia_mark_lookup(impact, class, "__dict__", mark);
+	const char *label;
+	TiaModule *module = tia_module_named(impact, class, &label);
+	g_autofree char *outermost = module ? g_strndup(label, strcspn(label, ".")) : NULL;
+	if (module)
+		mark_class_namers(impact, module, outermost, mark);
 }
 
-/* `class_unit` is TIA_NO_UNIT for a class that is gone. */
-void tia_rule_class(TiaImpact *impact, TiaModule *module, guint class_unit, TiaMark mark)
+void tia_rule_member(TiaImpact *impact, const char *class, const char *name, TiaMemberChange change,
+		     TiaMark mark)
 {
-	mark.mask &= TIA_TAINTS & ~(TiaMask)TIA_HOLDS_FUNCTION;
-	const TiaOutline *outline = module->source->outline;
-	for (guint i = class_unit;
-	     (i = tia_outline_next_member(outline, class_unit, i)) != TIA_NO_UNIT;) {
-		tia_mark_run(impact, module, i, mark);
-		/* The statements of a class's body see its members by their bare names. */
-		module->definitions[i].as_member |= mark.mask & TIA_HOLDERS;
-		tia_mark_definition(impact, module, i, (TiaMark){0}, 0);
+	tia_readers_index(impact);
+	const char *label;
+	const TiaModule *module = tia_module_named(impact, class, &label);
+	/* A note has only this for the classes of a module that git does not track. */
+	if (module && !(module->flags & TIA_FILE_LISTED))
+		tia_mark_relation(impact, TIA_FACT_HOLDS, module->source->path, mark);
+	gboolean is_asked_for = change == TIA_MEMBER_METADATA ||
+				(change == TIA_MEMBER_METHOD && !tia_lore_is_protocol(name) &&
+				 !g_hash_table_contains(impact->declared, name));
+	if (!is_asked_for || !(mark.mask & TIA_HIT)) {
+		tia_rule_class(impact, class, mark);
+		if (mark.mask & TIA_HIT)
+			mark_namers(impact, name,
+				    touch_bit(impact, TIA_ANY_CLASS, "member", 0, mark.cause) << 1);
+		return;
 	}
-	tia_rule_subclasses(impact, mark);
+	tia_mark_lookup(impact, class, name, mark);
+	if (!g_str_equal(name, "__doc__"))
+		tia_mark_lookup(impact, class, "__dict__", mark);
+	TiaMask outsiders = change == TIA_MEMBER_METHOD && is_spelled_outside(impact, name)
+				    ? TIA_USES_LIBRARY | TIA_READS_DATA
+				    : 0;
+	mark_namers(impact, name,
+		    touch_bit(impact, class, ", with code that could look that member up",
+			      outsiders, mark.cause)
+			    << 1);
+}
+
+void tia_rule_metadata(TiaImpact *impact, TiaModule *module, guint unit, const char *name,
+		       const TiaCause *cause)
+{
+	TiaUnitKind kind = tia_module_unit(module, unit)->shape.kind;
+	if (kind == TIA_UNIT_STATEMENT)
+		unit = tia_outline_owner(module->source->outline, unit);
+	if (unit == TIA_NO_UNIT) {
+		tia_mark_symbol(impact, module, name, tia_hit(cause));
+		return;
+	}
+	g_autofree char *dotted = tia_module_dotted(module, unit);
+	if (kind == TIA_UNIT_STATEMENT || kind == TIA_UNIT_CLASS)
+		tia_rule_member(impact, dotted, name, TIA_MEMBER_METADATA, tia_hit(cause));
+	else
+		tia_mark_lookup(impact, dotted, name, tia_hit(cause));
 }
 
 static gboolean needs_no_object(const char *decorator)
@@ -252,13 +221,4 @@ void tia_rule_constructor(TiaImpact *impact, TiaModule *module, guint constructo
 	     (i = tia_outline_next_member(outline, class_unit, i)) != TIA_NO_UNIT;)
 		if (needs_an_object(impact, (TiaPlace){module->source, i}))
 			tia_mark_run(impact, module, i, tia_hit(cause));
-}
-
-void tia_rule_subclasses(TiaImpact *impact, TiaMark mark)
-{
-	tia_readers_index(impact);
-	const GArray *readers = g_hash_table_lookup(impact->attributes, "__subclasses__");
-	for (guint i = 0; readers && i < readers->len; i++)
-		tia_mark_reader(impact, &g_array_index(readers, TiaReader, i), "its subclasses",
-				mark);
 }

@@ -13,7 +13,7 @@ void tia_rule_written_facts(TiaImpact *impact, const GArray *written)
 	}
 }
 
-/* What was read at import, as the session's facts were, was read before any test could set it. */
+/* `session` has the facts that were read before any test could set it, or is NULL. */
 static void mark_variable(TiaImpact *impact, const GPtrArray *session, const char *name,
 			  TiaMark mark)
 {
@@ -22,9 +22,14 @@ static void mark_variable(TiaImpact *impact, const GPtrArray *session, const cha
 		if (fact->kind == TIA_FACT_VARIABLE &&
 		    (g_pattern_match_simple(fact->key, name) ||
 		     g_str_equal(fact->key, TIA_VARIABLE_NAMES)) &&
-		    !g_ptr_array_find((GPtrArray *)session, fact, NULL))
+		    !(session && g_ptr_array_find((GPtrArray *)session, fact, NULL)))
 			impact->has_news |= tia_mark_add(&impact->facts[i], mark) != 0;
 	}
+}
+
+void tia_rule_variable(TiaImpact *impact, const char *name, TiaMark mark)
+{
+	mark_variable(impact, NULL, name, mark);
 }
 
 /* Returns whether the map knows what was left changed. */

@@ -58,6 +58,23 @@ static gboolean is_in_unchanged_file(const TiaImpact *impact, const TiaFact *fac
 	return file != TIA_NO_FILE && !impact->files[file].is_changed;
 }
 
+/* Whether the recorder has seen each start of a library's functions, and it is still there. */
+static gboolean is_upgrade(const TiaImpact *impact, const TiaFact *fact, TiaDigest now)
+{
+	g_autofree char *key = g_strconcat(fact->key, ":", NULL);
+	return fact->kind == TIA_FACT_PACKAGE && fact->value > TIA_DIGEST_PRESENT &&
+	       now > TIA_DIGEST_PRESENT && !(fact->flags & TIA_FACT_PRIVATE_KEY) &&
+	       tia_relation_mark(impact, TIA_FACT_NAMED, key);
+}
+
+/* A survey adds the readers of the slots that hold its modules and its C code. */
+static void hit_library(TiaImpact *impact, const char *package, const char *text)
+{
+	const TiaCause *cause = tia_plan_cause(impact->plan, NULL, NULL, 0, "%s", text);
+	tia_need_survey(impact, cause);
+	tia_rule_library(impact, package, tia_hit(cause));
+}
+
 static void check(TiaImpact *impact, guint index)
 {
 	const TiaFact *fact = tia_map_fact(impact->map, index);
@@ -79,6 +96,8 @@ static void check(TiaImpact *impact, guint index)
 	g_autofree char *change = tia_fact_describe_change(fact, now);
 	if (is_environment && rules->warn_environment && !tia_is_repinned(impact, index))
 		let_pass(impact, fact, change);
+	else if (is_upgrade(impact, fact, now))
+		hit_library(impact, fact->key, change);
 	else
 		hit(impact, index, path, change);
 }

@@ -134,69 +134,6 @@ static gboolean is_searched(const TiaMap *map, const char *path, gboolean by_nam
 	return !has_pattern;
 }
 
-static gboolean withholds_patterns(const TiaMap *map)
-{
-	return g_ptr_array_find_with_equal_func(map->test_patterns, TIA_WITHHELD_NAMES, g_str_equal,
-						NULL) ||
-	       g_ptr_array_find_with_equal_func(map->test_patterns, TIA_WITHHELD_DIRS, g_str_equal,
-						NULL);
-}
-
-/* The directories that were listed while something was imported. */
-static GHashTable *find_scanned(const TiaMap *map)
-{
-	GHashTable *dirs = g_hash_table_new(g_str_hash, g_str_equal);
-	for (guint i = 0; i <= map->units->len; i++) {
-		TiaSetId set = i < map->units->len ? tia_map_unit(map, i)->context : map->session;
-		g_autoptr(GPtrArray) facts = set ? tia_map_facts(map, set) : NULL;
-		for (guint j = 0; facts && j < facts->len; j++) {
-			const TiaFact *fact = facts->pdata[j];
-			if (fact->kind == TIA_FACT_LIST)
-				g_hash_table_add(dirs, (char *)fact->key);
-		}
-	}
-	return dirs;
-}
-
-/* Whether a module's directory is among them, or that of its package. */
-static gboolean is_scanned(TiaImpact *impact, const char *path)
-{
-	if (!impact->scanned)
-		impact->scanned = find_scanned(impact->map);
-	g_autofree char *dir = tia_path_dir(path);
-	g_autofree char *above = tia_path_dir(dir);
-	gboolean is_package = g_str_equal(tia_path_name(path), "__init__.py");
-	return g_hash_table_contains(impact->scanned, dir) ||
-	       (is_package && g_hash_table_contains(impact->scanned, above));
-}
-
-/* Once it is imported, a submodule takes the place of its package's global of that name. */
-static void displace_global(TiaImpact *impact, const TiaChange *change)
-{
-	g_autofree char *stem =
-		g_str_has_suffix(change->path, "/__init__.py")
-			? tia_path_dir(change->path)
-			: g_strndup(change->path, strlen(change->path) - strlen(".py"));
-	g_autofree char *dir = tia_path_dir(stem);
-	g_autofree char *init = tia_path_join(dir, "__init__.py");
-	TiaModule *package = has_loaded(impact->map, init, "") ? tia_module_at(impact, init) : NULL;
-	if (package && tia_source_bindings(package->source, tia_path_name(stem)))
-		tia_mark_symbol(impact, package, tia_path_name(stem),
-				tia_hit(cause_of(impact, change, "")));
-}
-
-static void add_test_file(TiaImpact *impact, const TiaChange *change)
-{
-	g_ptr_array_add(impact->new_tests, (char *)change->path);
-	/* Outside packages, pytest refuses the second of two files of one name. */
-	for (guint i = 0; i < impact->map->files->len; i++) {
-		const TiaFile *file = tia_map_file(impact->map, i);
-		if (file->flags & TIA_FILE_TESTS &&
-		    g_str_equal(tia_path_name(file->path), tia_path_name(change->path)))
-			tia_reopen(impact, i, cause_of(impact, change, ""), FALSE);
-	}
-}
-
 static void judge_added(TiaImpact *impact, const TiaChange *change)
 {
 	const char *path = change->path;
@@ -208,17 +145,14 @@ static void judge_added(TiaImpact *impact, const TiaChange *change)
 	g_autofree char *dir = tia_path_dir(path);
 	gboolean is_test =
 		is_searched(impact->map, path, FALSE) && is_searched(impact->map, path, TRUE);
-	if (is_python)
-		displace_global(impact, change);
-	if (is_python && (!is_test || withholds_patterns(impact->map)) && is_scanned(impact, path))
-		tia_rule_scanned_module(impact, path, cause_of(impact, change, ""));
 	if (is_test && !is_conftest)
-		add_test_file(impact, change);
+		g_ptr_array_add(impact->new_tests, (char *)change->path);
 	if (!is_python || !(is_test || (is_conftest && (is_searched(impact->map, path, FALSE) ||
 							has_loaded_below(impact->map, dir)))))
 		return;
 	TiaModule *module = tia_module_at(impact, path);
 	module->flags = TIA_FILE_RESIDENT | (is_conftest ? TIA_FILE_PLUGIN : 0);
+	tia_doubt_module(impact, module, cause_of(impact, change, ""));
 	tia_rule_units(impact, module, FALSE);
 }
 
@@ -237,10 +171,13 @@ static void judge_known(TiaImpact *impact, const TiaChange *change)
 	if (!is_removed)
 		g_ptr_array_add(impact->plan->compiles, (char *)change->path);
 	if (is_removed || file->flags & TIA_FILE_RAISED) {
-		TiaMark mark = {TIA_HIT | TIA_GONE, cause_of(impact, change, "")};
+		TiaMark mark = tia_hit(cause_of(impact, change, ""));
 		tia_mark_relation(impact, TIA_FACT_IMPORTS, file->path, mark);
 		tia_mark_relation(impact, TIA_FACT_RUNS, file->path, mark);
 	}
+	if (is_removed)
+		tia_doubt_module(impact, tia_module_at(impact, file->path),
+				 cause_of(impact, change, ""));
 	if (is_removed && g_str_equal(tia_path_name(file->path), "__init__.py"))
 		impact->plan->needs_discovery = TRUE;
 	tia_rule_units(impact, tia_module_at(impact, file->path),

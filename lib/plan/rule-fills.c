@@ -85,16 +85,15 @@ static void mark_fellow_readers(TiaImpact *impact, TiaModule *module, guint unit
 void tia_rule_fills(TiaImpact *impact, guint old)
 {
 	const TiaMapUnit *recorded = tia_map_unit(impact->map, old);
-	TiaMark kept = tia_watches_settle(impact->watches, impact->sets[recorded->fills]);
+	TiaMark kept = tia_settle_unseen(impact, impact->sets[recorded->fills]);
 	if (recorded->shape.flags & TIA_UNIT_MEMO)
-		tia_mark_add(&kept, impact->units[old]);
-	if (!(kept.mask & TIA_TAINTS))
+		tia_mark_add(&kept, tia_settle_unseen(impact, impact->units[old]));
+	if (!kept.mask)
 		return;
 	TiaModule *module;
 	guint unit = tia_current_unit(impact, old, &module);
 	if (unit == TIA_NO_UNIT)
 		return;
-	kept.mask &= TIA_TAINTS;
 	gboolean is_function = tia_shape_has_body(&recorded->shape);
 	if (kept.mask & ~impact->units[old].mask & TIA_HIT)
 		kept.cause = tia_module_cause(impact, module, unit, kept.cause,

@@ -1,7 +1,4 @@
-/*
- * Pruning test files must not hide an import: neither one that would now fail, nor one that changes
- * what other tests see. This keeps, for each, a test file whose collection leads to it.
- */
+/* Pruning test files must not hide an import that changes what other tests see. */
 
 #include "plan/analysis.h"
 
@@ -38,14 +35,13 @@ static const GArray *importers_of(TiaImpact *impact, guint file)
 
 static gboolean is_unchanged(TiaImpact *impact, guint old)
 {
-	const TiaMapUnit *unit = tia_map_unit(impact->map, old);
-	const TiaFile *file = tia_map_file(impact->map, unit->file);
-	if (!impact->files[unit->file].is_changed)
+	if (!impact->files[tia_map_unit(impact->map, old)->file].is_changed)
 		return TRUE;
-	const TiaModule *module = tia_module_at(impact, file->path);
-	guint now = module->pairing ? module->pairing->new_of[old - file->first_unit] : TIA_NO_UNIT;
-	return now != TIA_NO_UNIT && tia_module_unit(module, now)->shape.prints[TIA_PRINT_HEAD] ==
-					     unit->shape.prints[TIA_PRINT_HEAD];
+	TiaModule *module;
+	guint now = tia_current_unit(impact, old, &module);
+	return now != TIA_NO_UNIT &&
+	       tia_module_unit(module, now)->shape.prints[TIA_PRINT_HEAD] ==
+		       tia_map_unit(impact->map, old)->shape.prints[TIA_PRINT_HEAD];
 }
 
 static gboolean exists(TiaImpact *impact, guint file)
@@ -78,8 +74,8 @@ static void consider_scope(TiaImpact *impact, const char *path, guint *best)
 			consider(impact, i, best);
 }
 
-/* With `must_fail`, only plain import statements count, since a `try` may swallow an error. */
-static guint find_test_file(TiaImpact *impact, guint file, gboolean must_fail)
+/* One whose collection leads to the import of a file. */
+static guint find_test_file(TiaImpact *impact, guint file)
 {
 	const TiaMap *map = impact->map;
 	guint best = TIA_NO_FILE;
@@ -90,8 +86,6 @@ static guint find_test_file(TiaImpact *impact, guint file, gboolean must_fail)
 	     next < queue->len && (best == TIA_NO_FILE || !impact->files[best].is_collected);
 	     next++) {
 		file = g_array_index(queue, guint, next);
-		if (next && tia_map_file(map, file)->flags & TIA_FILE_RAISED && must_fail)
-			continue;
 		consider(impact, file, &best);
 		if (tia_map_file(map, file)->flags & TIA_FILE_PLUGIN)
 			consider_scope(impact, tia_map_file(map, file)->path, &best);
@@ -100,88 +94,12 @@ static guint find_test_file(TiaImpact *impact, guint file, gboolean must_fail)
 					      : importers_of(impact, file);
 		for (guint i = 0; units && i < units->len; i++) {
 			const TiaMapUnit *unit = tia_map_unit(map, g_array_index(units, guint, i));
-			gboolean is_plain = unit->shape.kind == TIA_UNIT_IMPORT &&
-					    unit->shape.parent == TIA_NO_UNIT;
-			if ((is_plain || !must_fail) &&
-			    is_unchanged(impact, g_array_index(units, guint, i)) &&
+			if (is_unchanged(impact, g_array_index(units, guint, i)) &&
 			    g_hash_table_add(seen, GUINT_TO_POINTER(unit->file)))
 				g_array_append_val(queue, unit->file);
 		}
 	}
 	return best;
-}
-
-gboolean tia_is_still_imported(TiaImpact *impact, guint file)
-{
-	return find_test_file(impact, file, FALSE) != TIA_NO_FILE;
-}
-
-static void keep(TiaImpact *impact, guint file, const TiaCause *cause)
-{
-	tia_reopen(impact, file, cause, FALSE);
-	impact->files[file].is_collected = TRUE;
-}
-
-/* Whether a cycle of imports fails depends on where it is entered, which the first test file
- * decides. */
-static guint first_to_import(TiaImpact *impact, guint file)
-{
-	const TiaMap *map = impact->map;
-	g_autofree gboolean *leads_there = g_new0(gboolean, map->files->len);
-	g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(guint));
-	leads_there[file] = TRUE;
-	g_array_append_val(queue, file);
-	for (guint next = 0; next < queue->len; next++) {
-		const GArray *units = importers_of(impact, g_array_index(queue, guint, next));
-		for (guint i = 0; units && i < units->len; i++) {
-			guint importer = tia_map_unit(map, g_array_index(units, guint, i))->file;
-			if (!leads_there[importer])
-				g_array_append_val(queue, importer);
-			leads_there[importer] = TRUE;
-		}
-	}
-	for (guint i = 0; i < map->tests->len; i++)
-		if (leads_there[tia_map_test(map, i)->file] &&
-		    exists(impact, tia_map_test(map, i)->file))
-			return tia_map_test(map, i)->file;
-	return TIA_NO_FILE;
-}
-
-static void check_import(TiaImpact *impact, TiaModule *module)
-{
-	const char *path = module->source->path;
-	guint index = tia_map_find_file(impact->map, path);
-	guint witness = TIA_NO_FILE;
-	if (index != TIA_NO_FILE && !exists(impact, index))
-		return;
-	if (index != TIA_NO_FILE)
-		witness = find_test_file(impact, index, TRUE);
-	else if (module->flags & TIA_FILE_PLUGIN)
-		consider_scope(impact, path, &witness);
-	const TiaCause *cause =
-		tia_plan_cause(impact->plan, module->fragile, path, 0, "importing it may now fail");
-	guint first = index != TIA_NO_FILE && module->may_close_cycle
-			      ? first_to_import(impact, index)
-			      : TIA_NO_FILE;
-	if (first != TIA_NO_FILE)
-		keep(impact, first, cause);
-	if (witness != TIA_NO_FILE)
-		keep(impact, witness, cause);
-	else
-		tia_mark_relation(impact, TIA_FACT_IMPORTS, path,
-				  (TiaMark){TIA_HIT | TIA_GONE, cause});
-}
-
-gboolean tia_rule_import_checks(TiaImpact *impact)
-{
-	for (guint i = 0; !impact->plan->run_all && i < impact->module_list->len; i++) {
-		TiaModule *module = impact->module_list->pdata[i];
-		if (module->fragile && !module->is_checked) {
-			module->is_checked = TRUE;
-			check_import(impact, module);
-		}
-	}
-	return impact->has_news;
 }
 
 static void keep_quietly(TiaImpact *impact, guint witness, const char *path, const char *why)
@@ -224,6 +142,14 @@ static gboolean is_top_level_helper(const TiaFile *file)
 	       !g_str_has_suffix(file->path, "/__init__.py");
 }
 
+static gboolean acts(const TiaMap *map, const TiaFile *file)
+{
+	for (guint unit = file->first_unit; unit < file->first_unit + file->n_units; unit++)
+		if (tia_map_unit(map, unit)->shape.flags & TIA_UNIT_ACTS)
+			return TRUE;
+	return FALSE;
+}
+
 void tia_rule_keep_effects(TiaImpact *impact)
 {
 	const TiaMap *map = impact->map;
@@ -232,10 +158,15 @@ void tia_rule_keep_effects(TiaImpact *impact)
 		runs_tests |= impact->files[i].is_collected;
 	for (guint i = 0; runs_tests && !impact->plan->run_all && i < map->files->len; i++) {
 		const TiaFile *file = tia_map_file(map, i);
+		/* The map does not yet know what the new code imports, or does. */
+		if (impact->survey && impact->files[i].is_changed &&
+		    file->flags & TIA_FILE_RESIDENT)
+			keep_quietly(impact, find_test_file(impact, i), file->path,
+				     "importing it may affect other tests");
 		if (is_top_level_helper(file))
 			keep_helper_importable(impact, i);
-		if (file->flags & TIA_FILE_RESIDENT && tia_has_foreign_effects(map, file))
-			keep_quietly(impact, find_test_file(impact, i, FALSE), file->path,
-				     "importing it affects other tests");
+		if (file->flags & TIA_FILE_RESIDENT && acts(map, file))
+			keep_quietly(impact, find_test_file(impact, i), file->path,
+				     "importing it may affect other tests");
 	}
 }

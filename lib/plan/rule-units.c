@@ -9,18 +9,10 @@ static const TiaCause *changed(TiaImpact *impact, TiaModule *module, guint unit,
 	return tia_module_cause(impact, module, unit, NULL, text);
 }
 
-static void make_fragile(TiaModule *module, const TiaShape *shape, const TiaCause *cause)
-{
-	if (!module->fragile && !(shape->flags & TIA_UNIT_MAIN_ONLY))
-		module->fragile = cause;
-}
-
-static void mark_all_metadata(TiaImpact *impact, TiaModule *module, const TiaCause *cause)
+/* Those of an inner function are evaluated, or not, when the outer one runs. */
+static void mark_inner_annotations(TiaImpact *impact, TiaModule *module, const TiaCause *cause)
 {
 	for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
-		if (tia_module_unit(module, unit)->shape.prints[TIA_PRINT_META])
-			tia_rule_metadata(impact, module, unit, cause);
-		/* Those of an inner function are evaluated, or not, when the outer one runs. */
 		const TiaUsage *body = &tia_module_unit(module, unit)->body;
 		for (guint i = 0; i < body->n_refs; i++)
 			if (body->refs[i].flags & TIA_REF_ANNOTATION)
@@ -28,29 +20,44 @@ static void mark_all_metadata(TiaImpact *impact, TiaModule *module, const TiaCau
 	}
 }
 
-/* What follows when a binding comes, goes or is written otherwise. */
+/* What follows when a binding comes, goes or is written otherwise, whatever a survey says. */
 static void mark_rebinding(TiaImpact *impact, TiaModule *module, const TiaShape *shape,
-			   gboolean is_global, const TiaCause *cause)
+			   const TiaCause *cause)
 {
 	static const char postponing[] = "@__future__.annotations";
-	make_fragile(module, shape, cause);
 	if (shape->kind == TIA_UNIT_IMPORT &&
 	    shape->prints[TIA_PRINT_HEAD] == tia_import_print(postponing, postponing))
-		mark_all_metadata(impact, module, cause);
-	/* An import that is gone may have been that of a fixture. */
-	if (is_global && (shape->flags & TIA_UNIT_FIXTURE || shape->kind == TIA_UNIT_IMPORT))
-		tia_rule_pytest_fixture(impact, module, shape->name, shape->flags, cause);
+		mark_inner_annotations(impact, module, cause);
+	if (shape->kind == TIA_UNIT_FUNCTION && shape->parent == TIA_NO_UNIT &&
+	    !(shape->flags & TIA_UNIT_OVERLOAD))
+		tia_mark_symbol(impact, module, shape->name, tia_hit(cause));
+}
+
+/* Whether all that a new unit does at import is to bind its own name, unseen by any library. */
+static gboolean is_inert(TiaImpact *impact, const TiaModule *module, guint index)
+{
+	const TiaUnit *unit = tia_module_unit(module, index);
+	if (unit->shape.kind != TIA_UNIT_FUNCTION || unit->shape.parent != TIA_NO_UNIT ||
+	    unit->head.n_refs || unit->shape.prints[TIA_PRINT_DECORATORS] || !module->pairing ||
+	    module->is_wholly_changed || module->pairing->old_of[index] != TIA_NO_UNIT)
+		return FALSE;
+	g_autofree char *listed = g_strconcat(module->source->path, ":__dict__", NULL);
+	return tia_source_bindings(module->source, unit->shape.name)->len == 1 &&
+	       !tia_relation_mark(impact, TIA_FACT_NAMED, listed);
 }
 
 static void mark_new(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause)
 {
 	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
-	if (shape->kind == TIA_UNIT_INNER)
-		return;
-	mark_rebinding(impact, module, shape,
-		       tia_outline_owner(module->source->outline, unit) == TIA_NO_UNIT, cause);
-	tia_mark_definition(impact, module, unit, tia_hit(cause), 0);
-	tia_rule_new_imports(impact, module, unit, cause);
+	mark_rebinding(impact, module, shape, cause);
+	if (!is_inert(impact, module, unit)) {
+		tia_doubt(impact, module, unit, cause);
+	} else {
+		tia_mark_lookup(impact, module->source->path, "__dir__", tia_hit(cause));
+		if (module->flags & TIA_FILE_TESTS)
+			tia_reopen(impact, module->file - tia_map_file(impact->map, 0), cause,
+				   TRUE);
+	}
 	if (shape->kind == TIA_UNIT_OPAQUE || g_str_equal(shape->name, "__doc__"))
 		g_hash_table_insert(module->documented, g_strdup(*shape->name ? "" : "*"),
 				    (gpointer)cause);
@@ -69,60 +76,48 @@ static gboolean find_owner(const TiaImpact *impact, const TiaModule *module, gui
 	       (*owner != TIA_NO_UNIT && units[old].shape.kind == TIA_UNIT_CLASS);
 }
 
-/* A compound statement binds its names on some paths only. */
-static gboolean is_still_bound(const TiaModule *module, const TiaShape *was, guint old)
-{
-	guint unit = module->pairing->new_of[old];
-	if (unit == TIA_NO_UNIT)
-		return FALSE;
-	const TiaUnit *now = tia_module_unit(module, unit);
-	return was->kind == TIA_UNIT_STATEMENT ? now->head.flags & TIA_USE_UNCONDITIONAL &&
-							 g_str_equal(was->name, now->shape.name)
-					       : was->parent == TIA_NO_UNIT;
-}
-
 static void mark_old(TiaImpact *impact, TiaModule *module, guint old, const TiaCause *cause)
 {
-	guint index = module->file->first_unit + old;
+	guint index = module->file->first_unit + old, owner;
 	const TiaShape *shape = &tia_map_unit(impact->map, index)->shape;
 	tia_mark_add(&impact->units[index], tia_hit(cause));
 	impact->has_news = TRUE;
-	tia_mark_relation(impact, TIA_FACT_RUNS, module->source->path, tia_hit(cause));
-	guint owner;
-	if (shape->kind == TIA_UNIT_INNER ||
-	    shape->flags & (TIA_UNIT_MAIN_ONLY | TIA_UNIT_OVERLOAD))
+	if (shape->kind == TIA_UNIT_INNER || shape->flags & TIA_UNIT_MAIN_ONLY) {
+		tia_mark_relation(impact, TIA_FACT_RUNS, module->source->path, tia_hit(cause));
 		return;
-	tia_readers_index(impact);
-	tia_rule_old_effects(impact, module, index, tia_hit(cause));
-	tia_rule_lost_imports(impact, module, index, cause);
-	if (shape->kind == TIA_UNIT_CLASS)
-		tia_rule_class(impact, module, TIA_NO_UNIT, tia_hit(cause));
-	if (!find_owner(impact, module, old, &owner))
-		return;
-	mark_rebinding(impact, module, shape, owner == TIA_NO_UNIT, cause);
-	TiaMask gone = is_still_bound(module, shape, old) ? 0 : TIA_GONE;
-	tia_mark_bound_names(impact, module, owner, shape, (TiaMark){TIA_HIT | gone, cause});
-}
-
-static void mark_signature(TiaImpact *impact, TiaModule *module, guint unit, guint owner)
-{
-	const TiaCause *cause = changed(impact, module, unit, "changed its signature");
-	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
-	make_fragile(module, shape, cause);
-	tia_mark_run(impact, module, unit, tia_hit(cause));
-	tia_rule_metadata(impact, module, unit, cause);
-	tia_rule_member(impact, module, owner, shape->name, TIA_MEMBER_SIGNATURE, cause);
-}
-
-/* Parameters that only name things change nothing at import. A default can. */
-static gboolean evaluates_nothing(const TiaUnit *unit)
-{
-	for (guint i = 0; i < unit->head.n_refs; i++) {
-		guint flags = unit->head.refs[i].flags;
-		if (flags & TIA_REF_CALLED && !(flags & (TIA_REF_ANNOTATION | TIA_REF_DECORATOR)))
-			return FALSE;
 	}
-	return !(unit->shape.flags & (TIA_UNIT_FIXTURE | TIA_UNIT_OVERLOAD));
+	mark_rebinding(impact, module, shape, cause);
+	tia_doubt_module(impact, module, cause);
+	if (shape->flags & TIA_UNIT_ACTS && shape->kind == TIA_UNIT_STATEMENT && !*shape->name)
+		module->lost_action = cause;
+	if (shape->flags & TIA_UNIT_ACTS_UNSEEN && module->flags & TIA_FILE_RESIDENT)
+		tia_mark_add(&impact->everyone, tia_hit(tia_plan_cause(impact->plan, cause, NULL, 0,
+								       "that " TIA_ACTS_UNSEEN)));
+	if (!tia_is_surveyed(impact, module) && find_owner(impact, module, old, &owner))
+		tia_mark_bound_names(impact, module, owner, shape, tia_hit(cause));
+}
+
+static void mark_metadata(TiaImpact *impact, TiaModule *module, guint unit)
+{
+	const TiaCause *cause =
+		changed(impact, module, unit, "changed its docstring or annotations");
+	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
+	if (shape->kind != TIA_UNIT_STATEMENT)
+		g_hash_table_insert(module->documented,
+				    tia_outline_label(module->source->outline, unit),
+				    (gpointer)cause);
+	if (shape->kind != TIA_UNIT_INNER)
+		tia_doubt_module(impact, module, cause);
+	if (shape->kind != TIA_UNIT_INNER && tia_is_surveyed(impact, module))
+		return;
+	tia_rule_metadata(impact, module, unit, "__doc__", cause);
+	tia_rule_metadata(impact, module, unit, "__annotations__", cause);
+	/* What a function has made at import keeps what its decorators have read. */
+	if (shape->kind == TIA_UNIT_INNER &&
+	    tia_module_unit(module, unit)->head.flags & TIA_USE_WRAPPED)
+		tia_mark_run(impact, module, shape->parent, tia_hit(cause));
+	else
+		tia_doubt(impact, module, unit, cause);
 }
 
 static void compare(TiaImpact *impact, TiaModule *module, guint unit, guint old)
@@ -133,31 +128,22 @@ static void compare(TiaImpact *impact, TiaModule *module, guint unit, guint old)
 	gboolean differs[TIA_N_PRINTS];
 	for (int part = 0; part < TIA_N_PRINTS; part++)
 		differs[part] = was[part] != now->shape.prints[part];
-	gboolean moved = module->pairing->moved[unit];
-	guint owner = tia_outline_owner(module->source->outline, unit);
 
 	if (differs[TIA_PRINT_BODY])
 		tia_mark_run(impact, module, unit,
 			     tia_hit(changed(impact, module, unit, "changed")));
-	if (differs[TIA_PRINT_HEAD] && !differs[TIA_PRINT_DECORATORS] && !moved &&
-	    owner != TIA_NO_UNIT && now->shape.kind == TIA_UNIT_FUNCTION &&
-	    evaluates_nothing(now)) {
-		mark_signature(impact, module, unit, owner);
-	} else if (differs[TIA_PRINT_HEAD] || differs[TIA_PRINT_DECORATORS] || moved) {
-		const TiaCause *cause = changed(impact, module, unit, moved ? "moved" : "changed");
+	if (differs[TIA_PRINT_HEAD] || differs[TIA_PRINT_DECORATORS]) {
+		const TiaCause *cause = changed(impact, module, unit, "changed");
 		mark_new(impact, module, unit, cause);
 		mark_old(impact, module, old, cause);
+	} else if (module->pairing->moved[unit] || module->pairing->is_shuffled[unit]) {
+		tia_doubt(impact, module, unit,
+			  changed(impact, module, unit,
+				  module->pairing->moved[unit] ? "moved"
+							       : "has its parts in another order"));
 	}
-	if (module->pairing->is_shuffled[unit] && now->shape.kind == TIA_UNIT_CLASS)
-		tia_rule_member(impact, module, unit, "", TIA_MEMBER_ORDER,
-				changed(impact, module, unit, "has its members in another order"));
-	if (differs[TIA_PRINT_META]) {
-		const TiaCause *cause =
-			changed(impact, module, unit, "changed its docstring or annotations");
-		if (now->shape.kind != TIA_UNIT_INNER)
-			make_fragile(module, &now->shape, cause);
-		tia_rule_metadata(impact, module, unit, cause);
-	}
+	if (differs[TIA_PRINT_META])
+		mark_metadata(impact, module, unit);
 }
 
 static const TiaCause *removed(TiaImpact *impact, const TiaModule *module, guint old)
@@ -192,6 +178,7 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 	     tia_module_old_unit(module, 0) == TIA_NO_UNIT))
 		whole = tia_plan_cause(impact->plan, NULL, module->source->path, 0, "changed%s",
 				       is_wholly_changed ? "" : ", and cannot be outlined");
+	module->is_wholly_changed = is_wholly_changed;
 	if (whole)
 		g_hash_table_insert(module->documented, g_strdup("*"), (gpointer)whole);
 
@@ -208,10 +195,8 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 			mark_old(impact, module, old, whole ? whole : removed(impact, module, old));
 	if (module->flags & TIA_FILE_REWRITTEN)
 		mark_all_runs(impact, module);
-	if (!pairing || !pairing->is_reordered)
-		return;
-	const TiaCause *reordered =
-		tia_plan_cause(impact->plan, NULL, module->source->path, 0, "reordered");
-	module->fragile = module->fragile ? module->fragile : reordered;
-	tia_rule_import_order(impact, module, reordered);
+	if (pairing && pairing->is_reordered)
+		tia_doubt_module(
+			impact, module,
+			tia_plan_cause(impact->plan, NULL, module->source->path, 0, "reordered"));
 }

@@ -22,15 +22,14 @@ static void mark_sets(TiaImpact *impact)
 
 static void spread_context(TiaImpact *impact, guint old, TiaMark context)
 {
+	if (!(context.mask & TIA_HIT))
+		return;
 	TiaModule *module;
 	guint unit = tia_current_unit(impact, old, &module);
-	if (unit == TIA_NO_UNIT)
-		return;
-	TiaMark mark = tia_mark_only(context, TIA_TAINTS | TIA_GONE);
-	if (mark.mask & ~module->definitions[unit].mark.mask & TIA_HIT)
-		mark.cause = tia_module_cause(impact, module, unit, mark.cause,
-					      "depends on that at import");
-	tia_mark_definition(impact, module, unit, mark, context.mask & ~mark.mask);
+	if (unit != TIA_NO_UNIT && !module->doubts[unit])
+		tia_doubt(impact, module, unit,
+			  tia_module_cause(impact, module, unit, context.cause,
+					   "depends on that at import"));
 }
 
 /* What a call has made can outlive it: a closure, or an object that a library keeps. */
@@ -56,26 +55,16 @@ static void spread_through_evidence(TiaImpact *impact)
 	mark_sets(impact);
 	for (guint i = 0; i < impact->map->units->len; i++) {
 		const TiaMapUnit *unit = tia_map_unit(impact->map, i);
-		if (!impact->is_among_tests && impact->sets[unit->context].mask)
+		if (!impact->is_among_tests)
 			spread_context(impact, i, impact->sets[unit->context]);
-		if (tia_shape_has_body(&unit->shape) &&
-		    (unit->fills || unit->shape.flags & TIA_UNIT_MEMO))
+		else if (unit->fills || unit->shape.flags & TIA_UNIT_MEMO)
 			tia_rule_fills(impact, i);
 		spread_to_products(impact, i);
 	}
-	TiaMark session = tia_watches_settle(impact->watches, impact->sets[impact->map->session]);
-	tia_mark_add(&impact->everyone, tia_mark_only(session, TIA_TAINTS | TIA_NAMERS));
-}
-
-/* A watch whose bits are shared with a later one can come to be met by marks that are old. */
-static void settle_definitions(TiaImpact *impact)
-{
-	for (guint i = 0; i < impact->module_list->len; i++) {
-		TiaModule *module = impact->module_list->pdata[i];
-		for (guint unit = 0; unit < module->source->outline->n_units; unit++)
-			if (module->definitions[unit].mark.mask & TIA_HOLDERS)
-				tia_mark_definition(impact, module, unit, (TiaMark){0}, 0);
-	}
+	/* The session's code has run before any test could leave something. */
+	if (!impact->is_among_tests)
+		tia_mark_add(&impact->everyone,
+			     tia_settle_unseen(impact, impact->sets[impact->map->session]));
 }
 
 void tia_spread(TiaImpact *impact)
@@ -86,7 +75,6 @@ void tia_spread(TiaImpact *impact)
 			tia_spread_symbol(impact, g_queue_pop_head(&impact->unspread));
 		}
 		impact->has_news = FALSE;
-		settle_definitions(impact);
 		spread_through_evidence(impact);
 	}
 	/* Only if the budget is spent is anything left, and then all tests run. */
@@ -94,16 +82,9 @@ void tia_spread(TiaImpact *impact)
 	impact->has_news = FALSE;
 }
 
-gboolean tia_spread_among_tests(TiaImpact *impact)
+void tia_spread_among_tests(TiaImpact *impact)
 {
-	for (guint i = 0; i < impact->map->units->len; i++)
-		if (tia_map_unit(impact->map, i)->fills &&
-		    !tia_shape_has_body(&tia_map_unit(impact->map, i)->shape))
-			tia_rule_fills(impact, i);
-	gboolean has_news =
-		!impact->budget->shortage && (impact->has_news || impact->unspread.length);
-	impact->is_among_tests = TRUE;
+	impact->is_among_tests = impact->has_news = TRUE;
 	tia_spread(impact);
 	impact->is_among_tests = FALSE;
-	return has_news;
 }

@@ -71,18 +71,6 @@ static const TiaCause *changed_docstring(const TiaModule *module, const char *na
 	return cause;
 }
 
-/* A test that no statement names was bound by a computed name, as in globals()["test_" + x]. */
-static TiaMark mark_of_patterns(const TiaModule *module, const char *name)
-{
-	TiaMark mark = {0};
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, module->symbols);
-	for (const TiaSymbol *symbol; g_hash_table_iter_next(&each, NULL, (gpointer *)&symbol);)
-		if (strchr(symbol->name, '*') && g_pattern_match_simple(symbol->name, name))
-			tia_mark_add(&mark, tia_mark_only(symbol->mark, TIA_TAINTS));
-	return mark;
-}
-
 /* pytest reaches a test through the names in its id. */
 static TiaMark mark_of_names(const TiaImpact *impact, const TiaTest *test)
 {
@@ -99,12 +87,9 @@ static TiaMark mark_of_names(const TiaImpact *impact, const TiaTest *test)
 		const TiaMask *namers =
 			name > names ? g_hash_table_lookup(impact->member_bits, *name) : NULL;
 		if (symbol)
-			tia_mark_add(&mark,
-				     tia_mark_only(symbol->mark, ~(TiaMask)TIA_HOLDS_FUNCTION));
+			tia_mark_add(&mark, symbol->mark);
 		mark.mask |= namers ? *namers : 0;
 	}
-	if (*names && !tia_source_bindings(module->source, *names))
-		tia_mark_add(&mark, mark_of_patterns(module, *names));
 	const TiaCause *cause = *names ? changed_docstring(module, *names) : NULL;
 	gboolean is_doctest = *names && !names[1] &&
 			      (strchr(*names, '.') ||
@@ -190,10 +175,8 @@ static void judge_files(TiaImpact *impact)
 	for (guint i = 0; i < impact->map->files->len; i++) {
 		const TiaFile *file = tia_map_file(impact->map, i);
 		TiaFileState *state = &impact->files[i];
-		TiaMark collection =
-			tia_watches_settle(impact->watches, impact->sets[file->collection]);
-		/* A hook that parametrizes tests can read the members of their classes. */
-		tia_mark_add(&state->tests, tia_mark_only(collection, TIA_TAINTS | TIA_NAMERS));
+		TiaMark collection = tia_settle_unseen(impact, impact->sets[file->collection]);
+		tia_mark_add(&state->tests, collection);
 		if (!(file->flags & TIA_FILE_TESTS))
 			continue;
 		if (collection.mask & TIA_HIT)
@@ -202,20 +185,6 @@ static void judge_files(TiaImpact *impact)
 			tia_reopen(impact, i, probed, FALSE);
 		state->is_collected |= state->reopened != NULL;
 	}
-}
-
-/* Whether a test's id starts with a name that its file bound, and no longer does. */
-static gboolean is_deleted(const TiaImpact *impact, const TiaTest *test)
-{
-	const TiaModule *module = impact->files[test->file].module;
-	const char *start = test->id + strlen(tia_map_file(impact->map, test->file)->path);
-	if (!module || !impact->files[test->file].is_changed || !g_str_has_prefix(start, "::"))
-		return FALSE;
-	g_autofree char *name = g_strndup(start + 2, strcspn(start + 2, ":["));
-	const TiaSymbol *symbol = g_hash_table_lookup(module->symbols, name);
-	return symbol && symbol->mark.mask & TIA_GONE &&
-	       !tia_source_bindings(module->source, name) &&
-	       !g_hash_table_contains(module->symbols, "*");
 }
 
 void tia_judge_tests(TiaImpact *impact)
@@ -238,7 +207,7 @@ void tia_judge_tests(TiaImpact *impact)
 		const TiaTest *test = tia_map_test(impact->map, i);
 		TiaFileState *file = &impact->files[test->file];
 		impact->invalidations[i] = invalidation(&judge, test);
-		if (is_gone(impact, test->file) || is_deleted(impact, test))
+		if (is_gone(impact, test->file) || impact->is_deleted[i])
 			continue;
 		TiaChoice choice = {
 			.id = test->id,

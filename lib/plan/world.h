@@ -1,15 +1,21 @@
 #ifndef TIA_PLAN_WORLD_H
 #define TIA_PLAN_WORLD_H
 
-#include "map/fact.h"
-#include "outline/outline.h"
-#include "repo/tree.h"
+#include "map/map.h"
+#include "map/slots.h"
 
 /* What can look into the project's objects, and has no outline. */
 typedef struct {
 	GPtrArray *packages; /* top-level names of libraries */
 	GPtrArray *files;    /* paths of the data that tests read, such as templates */
 } TiaOutsiders;
+
+/* What collecting all tests has shown. */
+typedef struct {
+	TiaMap *map;	     /* with the slots, and each test as pending or excluded; or NULL */
+	const char *problem; /* why there is none */
+	GArray *written;     /* see tia_impact_confirm(); may be NULL */
+} TiaSurvey;
 
 /* Things as they are now: all that planning may ask about, since it does no I/O of its own. */
 typedef struct TiaWorld TiaWorld;
@@ -21,12 +27,15 @@ struct TiaWorld {
 	const TiaOutline *(*outline)(TiaWorld *world, const char *path);
 	/* Announces the paths whose outlines are about to be asked for. */
 	void (*expect)(TiaWorld *world, const GPtrArray *paths);
-	/* FALSE if none of them spells a name, or an end of it. They must be the same in each call.
+	/* FALSE if none of them spells a name. They must be the same in each call.
 	 */
 	gboolean (*may_spell)(TiaWorld *world, const TiaOutsiders *outsiders, const char *name);
 	/* Sets is_decided[i] for each TiaFact of the environment that a changed file may decide. */
 	void (*find_decided)(TiaWorld *world, const char *path, const GArray *facts,
 			     gboolean *is_decided);
+	/* Borrowed. `slots` are the map's. The function is NULL where pytest must not be started.
+	 */
+	const TiaSurvey *(*survey)(TiaWorld *world, const TiaMap *map, const TiaSlots *slots);
 };
 
 #endif

@@ -209,7 +209,7 @@ static void seal_fact(const Sealer *sealer, TiaFact *fact)
 	}
 }
 
-static void seal_unit(const Sealer *sealer, const TiaMap *map, TiaMapUnit *unit)
+static void seal_unit(const Sealer *sealer, TiaMapUnit *unit)
 {
 	if (*unit->shape.name)
 		unit->shape.name = keep(sealer, tia_key_token(sealer->key, unit->shape.name));
@@ -217,16 +217,10 @@ static void seal_unit(const Sealer *sealer, const TiaMap *map, TiaMapUnit *unit)
 		if (unit->shape.prints[i])
 			unit->shape.prints[i] =
 				tia_key_digest(sealer->key, TIA_LABEL_PRINT, unit->shape.prints[i]);
-	g_autoptr(GPtrArray) effects = tia_map_facts(map, unit->effects);
-	for (guint i = 0; i < effects->len; i++) {
-		const TiaFact *effect = effects->pdata[i];
-		if (effect->kind == TIA_FACT_UNBOUNDED)
-			tia_map_fact(sealer->draft, effect - tia_map_fact(map, 0))->key = "a call";
-	}
 }
 
 /* An untracked module keeps its units, so that a reader with the key loses no precision. */
-static void seal_file(const Sealer *sealer, const TiaMap *map, TiaFile *file)
+static void seal_file(const Sealer *sealer, TiaFile *file)
 {
 	if (tia_token_find(file->path))
 		return;
@@ -237,7 +231,7 @@ static void seal_file(const Sealer *sealer, const TiaMap *map, TiaFile *file)
 	file->flags = (file->flags & ~TIA_FILE_LISTED) |
 		      (file->flags & TIA_FILE_TESTS ? TIA_FILE_UNCOLLECTED : 0);
 	for (guint i = 0; i < file->n_units; i++)
-		seal_unit(sealer, map, tia_map_unit(sealer->draft, file->first_unit + i));
+		seal_unit(sealer, tia_map_unit(sealer->draft, file->first_unit + i));
 }
 
 /* Past its path, a reason can quote an edit that was never committed. */
@@ -312,7 +306,7 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaLive *commit)
 	seal_patterns(&sealer);
 	for (guint i = 0; i < draft->files->len; i++)
 		if (!tia_tree_find(commit->tree, tia_map_file(draft, i)->path))
-			seal_file(&sealer, map, tia_map_file(draft, i));
+			seal_file(&sealer, tia_map_file(draft, i));
 	for (guint i = 0; i < draft->facts->len; i++)
 		seal_fact(&sealer, tia_map_fact(draft, i));
 	for (guint i = 0; i < draft->tests->len; i++) {

@@ -166,15 +166,13 @@ static char *find_outside_path(const Unsealer *unsealer, const char *hidden)
 	return is_known ? g_steal_pointer(&path) : NULL;
 }
 
-static char *find_effect(const Unsealer *unsealer, TiaFact *fact)
+static char *find_effect(const Unsealer *unsealer, const TiaFact *fact)
 {
 	const char *token;
 	g_autofree char *hidden = tia_touched_path(fact->key, &token);
 	g_autofree char *path = hidden ? find_path(unsealer, "", hidden) : NULL;
-	if (path && !tia_token_find(name_of(unsealer, token)))
-		return g_strconcat(path, ":", name_of(unsealer, token), NULL);
-	fact->kind = TIA_FACT_UNBOUNDED;
-	return g_strdup("a change to an untracked module");
+	/* One that stays hidden is taken for new, which selects more. */
+	return path ? g_strconcat(path, ":", name_of(unsealer, token), NULL) : NULL;
 }
 
 static char *find_key(const Unsealer *unsealer, TiaFact *fact)

@@ -9,14 +9,22 @@ recorder_sources = \
 	lib/recorder/callers.h \
 	lib/recorder/children.c \
 	lib/recorder/children.h \
+	lib/recorder/classes.c \
+	lib/recorder/classes.h \
 	lib/recorder/codes.c \
 	lib/recorder/codes.h \
+	lib/recorder/confine.c \
+	lib/recorder/confine.h \
+	lib/recorder/digests.c \
+	lib/recorder/digests.h \
 	lib/recorder/early.c \
 	lib/recorder/early.h \
 	lib/recorder/events.c \
 	lib/recorder/events.h \
 	lib/recorder/files.c \
 	lib/recorder/files.h \
+	lib/recorder/graph.c \
+	lib/recorder/graph.h \
 	lib/recorder/guard.c \
 	lib/recorder/guard.h \
 	lib/recorder/holdings.c \
@@ -30,6 +38,8 @@ recorder_sources = \
 	lib/recorder/lines.h \
 	lib/recorder/loaded.c \
 	lib/recorder/loaded.h \
+	lib/recorder/lookups.c \
+	lib/recorder/lookups.h \
 	lib/recorder/module.c \
 	lib/recorder/module.h \
 	lib/recorder/places.c \
@@ -44,6 +54,8 @@ recorder_sources = \
 	lib/recorder/run.h \
 	lib/recorder/sightings.c \
 	lib/recorder/sightings.h \
+	lib/recorder/slots.c \
+	lib/recorder/slots.h \
 	lib/recorder/stack.c \
 	lib/recorder/stack.h \
 	lib/recorder/start.c \

@@ -239,7 +239,7 @@ static bool add_watch(PyObject *code, TiaWatch model)
 typedef struct {
 	const char *path;
 	PyObject *root;
-	PyObject *hooks; /* NULL for a template */
+	PyObject *hooks; /* NULL for a library's code or a template */
 } Source;
 
 /* These run only within the code that holds them, or merely evaluate annotations. */
@@ -254,11 +254,14 @@ static void watch_one(const Source *source, PyObject *code, const char *name, bo
 {
 	if (!source->hooks) {
 		if (is_function)
-			add_watch(code, (TiaWatch){.kind = "library", .path = "template"});
+			add_watch(code,
+				  source->path ? (TiaWatch){.kind = "ran", .path = source->path}
+					       : (TiaWatch){.kind = "library", .path = "template"});
 		return;
 	}
 	TiaWatch watch = {.kind = *name == '<' ? "lambda" : "function",
 			  .path = source->path,
+			  .is_outlined = true,
 			  .line = (int)number_of(code, "co_firstlineno")};
 	watch.role = is_function	    ? TIA_CODE_PLAIN
 		     : code == source->root ? TIA_CODE_MODULE

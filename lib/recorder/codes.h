@@ -26,6 +26,7 @@ typedef struct {
 	unsigned slot;
 	uint32_t era;	  /* in which it has that slot */
 	bool is_disarmed; /* some of its events may be off */
+	bool is_outlined; /* it is the project's source */
 	bool has_argument;
 	bool awaits; /* a filler that other tasks may work for, so that it runs on while suspended
 		      */

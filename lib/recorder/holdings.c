@@ -66,11 +66,6 @@ static Group *group_at(ssize_t index)
 	return index >= 0 && (size_t)index < groups.count ? (Group *)groups.items + index : NULL;
 }
 
-static bool is_class(PyObject *object)
-{
-	return py.PyType_IsSubtype(object->type, py.PyType_Type);
-}
-
 /* Borrows an object's own dict, without running any of its code. */
 static PyObject *dict_of(PyObject *object)
 {
@@ -91,15 +86,9 @@ static const ssize_t *size_of(const PyObject *container)
 						: &((const Dict *)container)->size;
 }
 
-static uint64_t mix(uint64_t value)
-{
-	value = (value ^ value >> 31) * 0x9e3779b97f4a7c15U;
-	return value ^ value >> 29;
-}
-
 static size_t *counter_of(const PyObject *dict)
 {
-	return &counters[mix((uintptr_t)dict) % N_COUNTERS];
+	return &counters[tia_mix((uintptr_t)dict) % N_COUNTERS];
 }
 
 static int on_change(int event, PyObject *dict, PyObject *key, PyObject *value)
@@ -131,13 +120,13 @@ static Sign sign_of(const Step *steps, const Step *step)
 	const Sign quiet = {&constant, constant}, restless = {&constant, constant + 1};
 	PyObject *object = step->object;
 	/* A class keeps its dict for life. Any other object can be given a new one. */
-	if (!step->is_present || is_class(object))
+	if (!step->is_present || tia_is_class(object))
 		return quiet;
 	bool is_namespace = step->parent == NONE || !step->name;
 	if (!is_namespace && object->type != py.PyDict_Type && object->type != py.PyList_Type &&
 	    object->type != py.PySet_Type)
 		return restless;
-	if (is_namespace && step->parent != NONE && !is_class(steps[step->parent].object))
+	if (is_namespace && step->parent != NONE && !tia_is_class(steps[step->parent].object))
 		return quiet;
 	const size_t *word = is_namespace || (object->type == py.PyDict_Type && py.watch_dict)
 				     ? changes_of(object)
@@ -164,7 +153,7 @@ TIA_FUNCTION(hold)
 	Sign *sign = group ? tia_list_add(&group->signs, sizeof *sign) : NULL;
 	Step *place = sign ? tia_list_add(&group->steps, sizeof step) : NULL;
 	bool is_polled = step.name != py._Py_NoneStruct && step.object->type != py.PyDict_Type &&
-			 !is_class(step.object);
+			 !tia_is_class(step.object);
 	Polled *polled = place && is_polled ? tia_list_add(&group->polled, sizeof *polled) : NULL;
 	if (!place || (is_polled && !polled)) {
 		tia_self.run->has_gap = true;
@@ -297,17 +286,17 @@ static uint64_t digest(PyObject *container, int depth)
 	if (container->type == py.PySet_Type) {
 		TIA_OWNED items = py.PyObject_GetIter(container);
 		for (; items && (key = py.PyIter_Next(items)); py.Py_DecRef(key))
-			sum += mix((uintptr_t)key);
+			sum += tia_mix((uintptr_t)key);
 		return sum;
 	}
 	depth = *size_of(container) > MAX_SIZE_TO_ENTER ? 0 : depth;
 	for (ssize_t i = 0; container->type == py.PyList_Type && i < py.PyList_Size(container); i++)
-		sum = mix(sum + digest_part(py.PyList_GetItem(container, i), depth));
+		sum = tia_mix(sum + digest_part(py.PyList_GetItem(container, i), depth));
 	/* Only the keys of another kind of dict are sure to mean what they seem to. */
 	for (ssize_t at = 0;
 	     container->type != py.PyList_Type && py.PyDict_Next(container, &at, &key, &value);)
-		sum += mix(mix((uintptr_t)key) +
-			   (container->type == py.PyDict_Type ? digest_part(value, depth) : 0));
+		sum += tia_mix(tia_mix((uintptr_t)key) +
+			       (container->type == py.PyDict_Type ? digest_part(value, depth) : 0));
 	return sum;
 }
 

@@ -20,7 +20,6 @@ static const Function standard_functions[] = {
 	{"_py_warnings.py", "_formatwarnmsg_impl", TIA_MARK_HOUSEKEEPING},
 	{"ctypes/util.py", "find_library", TIA_MARK_HOUSEKEEPING},
 	{"genericpath.py", "exists isdir isfile islink lexists samefile", TIA_MARK_KIND_ONLY},
-	{"importlib/__init__.py", "import_module", TIA_MARK_IMPORT_MODULE},
 	{"importlib/_bootstrap.py", "_call_with_frames_removed", TIA_MARK_LOADS},
 	{"importlib/_bootstrap.py", "_find_and_load_unlocked", TIA_MARK_PARENT_IMPORT},
 	{"importlib/_bootstrap_external.py",
@@ -103,6 +102,7 @@ static const struct {
 	/* These keep what they have read for as long as the process lives. */
 	{"babel/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
 	{"chameleon/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
+	{"django/template/loaders/", TIA_BY_LIBRARY, TIA_REACH_TEMPLATES},
 	{"django/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
 	{"mako/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
 	{"jinja2/", TIA_BY_LIBRARY, TIA_REACH_TEMPLATES},

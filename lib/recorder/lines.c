@@ -21,7 +21,7 @@ static const char *path_of(PyObject *code)
 {
 	static char buffer[PATH_MAX];
 	const TiaWatch *watch = tia_watch_of(code);
-	return watch && watch->role != TIA_CODE_SPIED && !tia_equal(watch->kind, "library")
+	return watch && watch->is_outlined
 		       ? watch->path
 		       : tia_source_of(tia_code_file(code, buffer, sizeof buffer));
 }

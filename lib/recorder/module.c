@@ -3,6 +3,7 @@
 #include "recorder/module.h"
 
 #include "recorder/children.h"
+#include "recorder/classes.h"
 #include "recorder/codes.h"
 #include "recorder/early.h"
 #include "recorder/guard.h"
@@ -11,6 +12,7 @@
 #include "recorder/loaded.h"
 #include "recorder/places.h"
 #include "recorder/plugin.h"
+#include "recorder/slots.h"
 #include "recorder/start.h"
 #include "recorder/text.h"
 
@@ -95,6 +97,13 @@ TIA_PROCEDURE(finish)
 	TIA_OBSERVE_QUICKLY ()
 		tia_logs_mark_broken();
 	return truth(!tia_self.run->has_gap);
+}
+
+TIA_PROCEDURE(leave_run)
+{
+	tia_self.role = TIA_ROLE_CHILD;
+	tia_self.log = 0;
+	return tia_none();
 }
 
 TIA_PROCEDURE(first_environment)
@@ -320,6 +329,7 @@ PyObject *tia_module_new(void)
 		TIA_METHOD("in_project", in_project, METH_O),
 		TIA_METHOD("is_made", is_made, METH_O),
 		TIA_METHOD("keys", keys, METH_O),
+		TIA_METHOD("leave_run", leave_run, METH_NOARGS),
 		TIA_METHOD("owner_of", owner_of, METH_O),
 		TIA_METHOD("read_file", read_file, METH_VARARGS),
 		TIA_METHOD("see", see, METH_VARARGS),
@@ -336,9 +346,9 @@ PyObject *tia_module_new(void)
 		{0},
 	};
 	TIA_OWNED module = py.PyModule_New("git_tia.native");
-	const PyMethodDef *tables[] = {methods,		 tia_busy_methods,
-				       tia_code_methods, tia_holding_methods,
-				       tia_line_methods, tia_plugin_methods};
+	const PyMethodDef *tables[] = {
+		methods,	  tia_busy_methods,   tia_code_methods,	 tia_holding_methods,
+		tia_line_methods, tia_plugin_methods, tia_class_methods, tia_slot_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)
 			return NULL;

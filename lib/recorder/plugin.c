@@ -2,7 +2,9 @@
 
 #include "recorder/callers.h"
 #include "recorder/events.h"
+#include "recorder/files.h"
 #include "recorder/guard.h"
+#include "recorder/lookups.h"
 #include "recorder/module.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
@@ -12,6 +14,7 @@
 
 #define HEADROOM 50
 #define THREAD_INTS 32
+#define INTERPRETER_WORDS 4096 /* each release's state is larger */
 
 TiaPlugin tia_plugin;
 
@@ -131,14 +134,17 @@ int tia_plugin_audit(const char *event, PyObject *arguments)
 	return 0;
 }
 
-/* The start of a built-in function. */
-typedef struct {
-	PyObject base;
-	const PyMethodDef *definition;
-	PyObject *self;
-} Builtin;
-
 static PyObject *real_import;
+
+bool tia_plugin_owns(const char *module)
+{
+	TIA_OWNED top =
+		module ? py.PyUnicode_FromStringAndSize(module, (ssize_t)strcspn(module, "."))
+		       : NULL;
+	int is_known = top ? py.PySet_Contains(tia_plugin.packages, top) : 0;
+	py.PyErr_Clear();
+	return is_known > 0;
+}
 
 /* Whether an import can be of the project's modules. */
 static bool is_of_project(PyObject *name, PyObject *globals, int level)
@@ -148,12 +154,25 @@ static bool is_of_project(PyObject *name, PyObject *globals, int level)
 		start = globals->type == py.PyDict_Type
 				? py.PyDict_GetItemString(globals, "__package__")
 				: NULL;
-	const char *text = tia_utf8(start);
-	TIA_OWNED top =
-		text ? py.PyUnicode_FromStringAndSize(text, (ssize_t)strcspn(text, ".")) : NULL;
-	int is_known = top ? py.PySet_Contains(tia_plugin.packages, top) : 0;
-	py.PyErr_Clear();
-	return is_known > 0;
+	return tia_plugin_owns(tia_utf8(start));
+}
+
+/* A function that imports a library can use its constants and its C code, and no start shows that.
+ */
+static void see_library(const char *module)
+{
+	char package[NAME_MAX];
+	if (!module || !tia_copy(package, sizeof package, module))
+		return;
+	package[strcspn(package, ".")] = '\0';
+	TIA_OBSERVE_QUICKLY () {
+		TiaCaller caller = tia_caller(0);
+		/* What a module imports for itself becomes one of its slots. */
+		bool is_for_itself = tia_is_in_body() || caller.marks & TIA_MARK_IMPORTING ||
+				     (caller.owner != TIA_BY_PROJECT && !tia_files_is_testing());
+		if (caller.owner != TIA_BY_TOOL && (tia_is_child() || !is_for_itself))
+			tia_see("ran", package, TIA_REACH_OWN);
+	}
 }
 
 static void tell_failure(ssize_t mark)
@@ -185,70 +204,47 @@ static PyObject *import(PyObject *builtins, PyObject *arguments, PyObject *keywo
 	if (!py.PyArg_ParseTupleAndKeywords(arguments, keywords, "O|OOOi", names, &name, &globals,
 					    &locals, &wanted, &level))
 		return NULL;
-	if (is_of_project(name, globals, level) &&
-	    tell(tia_plugin.on_import,
-		 py.Py_BuildValue("OOOin", name, globals, wanted, level, mark)) < 0)
-		return NULL;
-	return tia_share(module);
+	if (!is_of_project(name, globals, level)) {
+		see_library(level ? NULL : tia_utf8(name));
+		return tia_share(module);
+	}
+	return tell(tia_plugin.on_import, py.Py_BuildValue("OOOi", name, globals, wanted, level)) <
+			       0
+		       ? NULL
+		       : tia_share(module);
 }
 
 /*
- * An import of a module that is loaded already raises no event. The statement calls __import__ only
- * if that is not the original, so this puts a built-in function of the same looks in its place.
+ * An import of a module that is loaded already raises no event, and the statement calls __import__
+ * only if that is not the function that the interpreter remembers. So it is made to remember a
+ * copy.
  */
 static bool watch_imports(PyObject *builtins)
 {
-	static PyMethodDef twin = TIA_METHOD("__import__", import, METH_VARARGS | METH_KEYWORDS);
-	real_import = tia_attribute(builtins, "__import__");
-	if (real_import && real_import->type == py.PyCFunction_Type)
-		twin.doc = ((Builtin *)real_import)->definition->doc;
-	TIA_OWNED name = tia_attribute(builtins, "__name__");
-	TIA_OWNED function =
-		real_import && name ? py.PyCFunction_NewEx(&twin, builtins, name) : NULL;
-	return function && py.PyObject_SetAttrString(builtins, "__import__", function) == 0;
-}
-
-static const PyMethodDef *real_dir;
-
-/* A library that lists an object's members can reach them without spelling their names. */
-static int before_dir(PyObject *object)
-{
-	TiaOwner owner = TIA_BY_TOOL;
-	TIA_OBSERVE_QUICKLY ()
-		owner = tia_caller(0).owner;
-	return owner == TIA_BY_AGENT || owner == TIA_BY_LIBRARY
-		       ? tell(tia_plugin.on_dir, py.Py_BuildValue("(O)", object))
-		       : 0;
-}
-
-static PyObject *dir_of_tuple(PyObject *builtins, PyObject *arguments)
-{
-	if (py.PyTuple_Size(arguments) == 1 && before_dir(last_of(arguments)) < 0)
-		return NULL;
-	return ((__typeof__(&dir_of_tuple))real_dir->function)(builtins, arguments);
-}
-
-static PyObject *dir_of_array(PyObject *builtins, PyObject *const *arguments, ssize_t count)
-{
-	if (count == 1 && before_dir(*arguments) < 0)
-		return NULL;
-	return ((__typeof__(&dir_of_array))real_dir->function)(builtins, arguments, count);
-}
-
-/* The function stays the same object, and only takes another way to its C code. */
-static bool watch_dir(PyObject *builtins)
-{
 	static PyMethodDef detour;
-	TIA_OWNED function = tia_attribute(builtins, "dir");
-	if (!function || function->type != py.PyCFunction_Type)
+	TIA_OWNED function = tia_attribute(builtins, "__import__");
+	PyObject **words = py.PyInterpreterState_Get();
+	size_t place = 0;
+	while (place < INTERPRETER_WORDS && words[place] != function)
+		place++;
+	/* If a hook has taken its place already, this one goes before that. */
+	bool is_original =
+		function && function->type == py.PyCFunction_Type && place < INTERPRETER_WORDS;
+	detour = (PyMethodDef)TIA_METHOD("__import__", import, METH_VARARGS | METH_KEYWORDS);
+	if (!is_original) {
+		real_import = tia_share(function);
+		TIA_OWNED twin = function ? py.PyCFunction_NewEx(&detour, builtins, NULL) : NULL;
+		return twin && py.PyObject_SetAttrString(builtins, "__import__", twin) == 0;
+	}
+	PyCFunctionObject *original = (PyCFunctionObject *)function;
+	real_import = py.PyCFunction_NewEx(original->definition, builtins, NULL);
+	TIA_OWNED model = real_import ? py.PyCFunction_NewEx(&detour, builtins, NULL) : NULL;
+	if (!model)
 		return false;
-	real_dir = ((Builtin *)function)->definition;
-	if (real_dir->flags != METH_VARARGS && real_dir->flags != METH_FASTCALL)
-		return false;
-	detour = *real_dir;
-	detour.function = detour.flags == METH_VARARGS ? (void (*)(void))dir_of_tuple
-						       : (void (*)(void))dir_of_array;
-	((Builtin *)function)->definition = &detour;
+	detour.doc = original->definition->doc;
+	original->definition = &detour;
+	original->vectorcall = ((PyCFunctionObject *)model)->vectorcall;
+	words[place] = tia_share(real_import);
 	return true;
 }
 
@@ -265,7 +261,7 @@ TIA_FUNCTION(connect_plugin)
 	is_whole = is_whole && tia_codes_start() && tia_events_start();
 	if (is_whole)
 		tia_plugin = plugin;
-	if (!is_whole || !watch_imports(builtins) || !watch_dir(builtins))
+	if (!is_whole || !watch_imports(builtins) || !tia_lookups_start(builtins))
 		tia_self.run->has_gap = true;
 	py.PyErr_Clear();
 	return py.Py_BuildValue("i", is_whole);

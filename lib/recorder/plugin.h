@@ -9,7 +9,6 @@
  */
 #define TIA_PLUGIN_MEMBERS(X)                                                                      \
 	X(is_probe)                                                                                \
-	X(on_dir)                                                                                  \
 	X(on_exec)                                                                                 \
 	X(on_extension) X(on_failed_import) X(on_import) X(on_new_code) X(packages) X(started)
 
@@ -25,6 +24,9 @@ extern TiaPlugin tia_plugin;
  * for an exception.
  */
 PyObject *tia_plugin_call(PyObject *function, PyObject *arguments);
+
+/* Whether the name of a module, which may be NULL, is in one of the project's packages. */
+bool tia_plugin_owns(const char *module);
 
 /* Passes on the audit events that it cares for. Returns -1 for an exception. */
 int tia_plugin_audit(const char *event, PyObject *arguments);

@@ -55,6 +55,41 @@ typedef struct {
 	void *closure;
 } PyGetSetDef;
 
+/* A class. From version_tag on, classes.c proves this layout on a probe before it relies on it. */
+typedef struct {
+	PyObject base;
+	void *unused_before_getattro[16];
+	PyObject *(*getattro)(PyObject *object, PyObject *name);
+	int (*setattro)(PyObject *object, PyObject *name, PyObject *value);
+	void *buffer;
+	unsigned long flags;
+	void *unused_before_subclasses[23];
+	PyObject *subclasses; /* for a class on the heap, a dict of weak references, or NULL */
+	void *weak_list, *del;
+	unsigned version_tag;
+	void *finalize, *vectorcall;
+	unsigned char watched;
+	unsigned short versions_used; /* from 3.13 on */
+} PyTypeObject;
+#define Py_TPFLAGS_HEAPTYPE (1UL << 9)
+#define Py_TPFLAGS_TYPE_SUBCLASS (1UL << 31)
+
+/* The start of a built-in function. */
+typedef struct {
+	PyObject base;
+	const PyMethodDef *definition;
+	PyObject *self, *module, *weak_list;
+	void *vectorcall;
+} PyCFunctionObject;
+
+/* The start of what a class of C code has for a getter, or for a special method. */
+typedef struct {
+	PyObject base;
+	PyObject *type, *name, *qualified_name;
+	void *definition;
+	void *function; /* of a special method */
+} PyDescrObject;
+
 #define Py_file_input 257
 
 struct TiaCall;
@@ -64,6 +99,17 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 #define TIA_PYTHON_FUNCTIONS(X)                                                                    \
 	X(int, PyArg_ParseTuple, PyObject *, const char *, ...)                                    \
 	X(int, PyArg_ParseTupleAndKeywords, PyObject *, PyObject *, const char *, char **, ...)    \
+	X(PyObject *, PyBytes_FromStringAndSize, const char *, ssize_t)                            \
+	X(PyObject *, PyDescr_NewMember, PyObject *, void *)                                       \
+	X(double, PyFloat_AsDouble, PyObject *)                                                    \
+	X(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *)                              \
+	X(PyObject *, PyModule_GetDict, PyObject *)                                                \
+	X(PyObject *, PyNumber_ToBase, PyObject *, int)                                            \
+	X(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *)           \
+	X(const char *, PyUnicode_AsUTF8AndSize, PyObject *, ssize_t *)                            \
+	X(PyObject *, PyUnicode_InternFromString, const char *)                                    \
+	X(PyObject *, PyWeakref_NewRef, PyObject *, PyObject *)                                    \
+	X(PyObject *, _PyType_Lookup, PyObject *, PyObject *)                                      \
 	X(char *, PyBytes_AsString, PyObject *)                                                    \
 	X(ssize_t, PyBytes_Size, PyObject *)                                                       \
 	X(PyObject *, PyCFunction_NewEx, const PyMethodDef *, PyObject *, PyObject *)              \
@@ -131,6 +177,17 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(void, Py_SetRecursionLimit, int)
 
 #define TIA_PYTHON_OBJECTS(X)                                                                      \
+	X(PyBaseObject_Type)                                                                       \
+	X(PyBool_Type)                                                                             \
+	X(PyGetSetDescr_Type)                                                                      \
+	X(PyFloat_Type)                                                                            \
+	X(PyFrozenSet_Type)                                                                        \
+	X(PyFunction_Type)                                                                         \
+	X(PyLong_Type)                                                                             \
+	X(PyMethod_Type)                                                                           \
+	X(PyModule_Type)                                                                           \
+	X(PyTuple_Type)                                                                            \
+	X(_Py_FalseStruct)                                                                         \
 	X(PyBytes_Type)                                                                            \
 	X(PyCFunction_Type)                                                                        \
 	X(PyCell_Type)                                                                             \
@@ -191,6 +248,11 @@ static inline PyObject *tia_share(PyObject *object)
 static inline PyObject *tia_none(void)
 {
 	return tia_share(py._Py_NoneStruct);
+}
+
+static inline bool tia_is_class(const PyObject *object)
+{
+	return ((const PyTypeObject *)object->type)->flags & Py_TPFLAGS_TYPE_SUBCLASS;
 }
 
 /* None of these raises. They return NULL in its place, as they do if they are given NULL. */

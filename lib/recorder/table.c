@@ -111,3 +111,50 @@ const char *tia_table_key(const void *value, size_t value_size)
 {
 	return (const char *)value + value_size;
 }
+
+typedef struct TiaWord {
+	const void *address;
+	uint64_t word;
+} Word;
+
+static Word *find_word(const TiaWords *words, const void *address)
+{
+	for (size_t i = tia_mix((uintptr_t)address);; i++) {
+		Word *slot = &words->slots[i & (words->capacity - 1)];
+		if (!slot->address || slot->address == address)
+			return slot;
+	}
+}
+
+static bool grow_words(TiaWords *words)
+{
+	size_t capacity = words->capacity ? 2 * words->capacity : FIRST_CAPACITY;
+	TiaWords larger = {map(capacity * sizeof(Word)), capacity, words->count};
+	if (!larger.slots)
+		return false;
+	for (size_t i = 0; i < words->capacity; i++)
+		if (words->slots[i].address)
+			*find_word(&larger, words->slots[i].address) = words->slots[i];
+	tia_words_free(words);
+	*words = larger;
+	return true;
+}
+
+uint64_t *tia_words_get(TiaWords *words, const void *address, bool may_add)
+{
+	if (may_add ? 2 * words->count >= words->capacity && !grow_words(words) : !words->slots)
+		return NULL;
+	Word *slot = find_word(words, address);
+	if (!slot->address && may_add) {
+		slot->address = address;
+		words->count++;
+	}
+	return slot->address ? &slot->word : NULL;
+}
+
+void tia_words_free(TiaWords *words)
+{
+	if (words->slots)
+		munmap(words->slots, words->capacity * sizeof(Word));
+	*words = (TiaWords){0};
+}

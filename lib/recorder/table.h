@@ -6,7 +6,9 @@
  * after a fork. Nothing here is thread-safe, and each function returns NULL if memory runs out.
  */
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Zeroed, and never freed. */
 void *tia_allocate(size_t size);
@@ -34,5 +36,16 @@ typedef struct {
 void *tia_table_get(TiaTable *table, const char *key, size_t value_size);
 /* The table's copy of the key that a value is under. */
 const char *tia_table_key(const void *value, size_t value_size);
+
+/* Addresses with a word each. A zeroed one is empty. */
+typedef struct {
+	struct TiaWord *slots;
+	size_t capacity;
+	size_t count;
+} TiaWords;
+
+/* The word of an address, which is 0 if `may_add` has just added it. Adding moves the others. */
+uint64_t *tia_words_get(TiaWords *words, const void *address, bool may_add);
+void tia_words_free(TiaWords *words);
 
 #endif

@@ -34,6 +34,20 @@ static inline uint64_t tia_hash(uint64_t hash, const char *text, size_t length)
 	return hash ? hash : 1;
 }
 
+/* Spreads each bit over all the others. */
+static inline uint64_t tia_mix(uint64_t value)
+{
+	value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
+	value = (value ^ value >> 27) * 0x94d049bb133111ebU;
+	return value ^ value >> 31;
+}
+
+/* Depends on the order of its arguments. */
+static inline uint64_t tia_pair(uint64_t first, uint64_t second)
+{
+	return tia_mix(tia_mix(first + TIA_HASH_START) + second);
+}
+
 /* Copies as much as fits, and returns whether that was all. */
 static inline bool tia_copy(char *to, size_t size, const char *text)
 {

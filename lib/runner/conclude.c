@@ -4,8 +4,8 @@
 #include "map/red.h"
 #include "map/transfer.h"
 #include "privacy/ids.h"
+#include "recording/reader.h"
 #include "repo/error.h"
-#include "runner/reader.h"
 #include "runner/red.h"
 
 static void keep_unstable(TiaMap *map, const TiaMap *before)
@@ -73,18 +73,6 @@ static void doubt_stale_files(TiaMap *map, const GPtrArray *paths)
 			   "hint: touch the file, and run again",
 			   (const char *)paths->pdata[i]);
 	}
-}
-
-static GArray *written_facts(const TiaMap *map, const TiaLive *live)
-{
-	GArray *written = g_array_new(FALSE, FALSE, sizeof(guint));
-	for (guint i = 0; i < map->facts->len; i++) {
-		const TiaFact *fact = tia_map_fact(map, i);
-		if (tia_writing_changes(live, fact->kind, fact->key) &&
-		    tia_was_disturbed(live, fact->key, TIA_DIGEST_ABSENT))
-			g_array_append_val(written, i);
-	}
-	return written;
 }
 
 /* Were the culprit skipped next time, its victim would pass. */
@@ -196,7 +184,7 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 	gboolean is_whole = is_thorough(attempt) && attempt->job->leaves_out_nothing;
 	if (impact && !is_whole) {
 		g_autoptr(GArray) written =
-			written_facts(selection->evidence->map, selection->live);
+			tia_written_facts(selection->evidence->map, selection->live);
 		if (tia_impact_confirm(impact, recorded, written) && tia_map_has_failure(recorded))
 			withhold_passes(recorded);
 	}

@@ -2,8 +2,8 @@
 #define TIA_RUNNER_CONCLUDE_H
 
 #include "project/pytest.h"
+#include "recording/recording.h"
 #include "runner/job.h"
-#include "runner/recording.h"
 
 /* One finished run of pytest. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "runner/job.h"
 
+#include "recording/fillers.h"
 #include "repo/key.h"
-#include "runner/fillers.h"
 
 static json_t *array_of(const GPtrArray *strings)
 {

@@ -2,7 +2,7 @@
 #define TIA_RUNNER_PREREQUISITES_H
 
 #include "plan/plan.h"
-#include "runner/recording.h"
+#include "recording/recording.h"
 
 /* A plugin may skip a test because another has not passed, and that may have been left out. */
 

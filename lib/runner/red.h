@@ -1,7 +1,7 @@
 #ifndef TIA_RUNNER_RED_H
 #define TIA_RUNNER_RED_H
 
-#include "runner/recording.h"
+#include "recording/recording.h"
 #include "runner/shard.h"
 
 /* Keeps a failed run failed, until a run that could have shown the failure passes. */

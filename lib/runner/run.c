@@ -5,6 +5,7 @@
 #include "graph/failing.h"
 #include "privacy/origins.h"
 #include "project/launch.h"
+#include "recording/survey.h"
 #include "repo/error.h"
 #include "repo/path.h"
 #include "report/text.h"
@@ -159,6 +160,17 @@ static void adopt(Runner *runner, TiaConclusion conclusion)
 	runner->doubted = conclusion.doubted;
 }
 
+/* Whether the map that a job leads to starts afresh, as far as the state goes. */
+static gboolean needs_baseline(const Runner *runner, const TiaJob *job)
+{
+	const TiaSelection *selection = runner->selection;
+	if (selection->plan->is_inferred && !job->wants_everything)
+		return FALSE;
+	return !selection->impact || !tia_impact_slots(selection->impact) ||
+	       (runner->run_options->afresh && !runner->run_options->reverse &&
+		!selection->live->survey.map);
+}
+
 static gboolean run_plan(Runner *runner, GError **error)
 {
 	const TiaSelection *selection = runner->selection;
@@ -166,6 +178,11 @@ static gboolean run_plan(Runner *runner, GError **error)
 	const TiaOptions *options = runner->options;
 	TiaRun *run = runner->run;
 	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
+	gboolean takes_baseline = needs_baseline(runner, job);
+	g_autoptr(TiaBaseline) baseline =
+		takes_baseline ? tia_baseline_start(selection->live) : NULL;
+	if (takes_baseline && !baseline)
+		return tia_fail(error, "pytest was interrupted before any test ran");
 	gint64 started = g_get_real_time();
 	TiaAttempt attempt;
 	g_autoptr(TiaRecording) recording = run_job(runner, job, &attempt, error);
@@ -182,6 +199,11 @@ static gboolean run_plan(Runner *runner, GError **error)
 			       recording->unfinished && !attempt.ending.was_stopped;
 	if (makes_map && (recording->is_complete || run->failed->len || has_crashed))
 		adopt(runner, tia_conclude(selection, &attempt));
+	if (run->map && !run->map->awaits_survey && (baseline || !run->map->slots)) {
+		GBytes *known = selection->impact ? tia_impact_slots(selection->impact) : NULL;
+		g_autoptr(GBytes) slots = baseline ? tia_baseline_finish(baseline, run->map) : NULL;
+		tia_map_set_slots(run->map, slots ? slots : known);
+	}
 	if (!job->wants_everything && !run_options->shard)
 		tia_prerequisites_select(runner->prerequisites, selection->plan);
 	if (run->map && run_options->shard)
@@ -258,9 +280,8 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	if (g_hash_table_size(prerequisites) > n_prerequisites)
 		tia_notice("a test skipped itself; running again, with the tests that it may need");
 	else
-		tia_notice("the run changed more than was foreseen; running again, with the tests "
-			   "that this "
-			   "can affect");
+		tia_notice("the tests left something changed; running again, with the tests that "
+			   "this can affect");
 	return run_until_confirmed(selection, run_options, options, prerequisites, error);
 }
 

@@ -3,6 +3,7 @@
 #include "coverage/lines-plan.h"
 #include "graph/failing.h"
 #include "map/red.h"
+#include "recording/survey.h"
 #include "repo/error.h"
 #include "repo/path.h"
 
@@ -95,6 +96,7 @@ static gboolean add_older_end(TiaSelection *selection, const char *older, GError
 		return FALSE;
 	TiaRules rules = *project->rules;
 	rules.keep_environment = TRUE;
+	tia_survey_allow(live);
 	g_autoptr(TiaImpact) impact =
 		tia_impact_new(selection->evidence->map, &live->world, &rules);
 	tia_plan_unite(selection->plan, tia_impact_plan(impact));
@@ -107,8 +109,12 @@ static gboolean plan_from_map(TiaSelection *selection, const TiaQuery *query, co
 	TiaLive *live = selection->live;
 	const TiaEvidence *evidence = selection->evidence;
 	const TiaRules *rules = live->project->rules;
+	if (!query->never_collects)
+		tia_survey_allow(live);
 	selection->impact = tia_impact_new(evidence->map, &live->world, rules);
 	selection->plan = tia_impact_plan(selection->impact);
+	if (live->was_stopped)
+		return tia_fail(error, "pytest was interrupted before any test ran");
 	selection->plan->source = tia_evidence_label(evidence);
 	if (evidence->problem)
 		g_ptr_array_add(selection->plan->caveats, g_strdup(evidence->problem));

@@ -23,6 +23,7 @@ typedef struct {
 	const char *map_revision; /* go by this commit's note */
 	const char *const *pytest_arguments; /* may be NULL */
 	const char *const *variables;	     /* that C code reads; may be NULL */
+	gboolean never_collects; /* the answer matters little, since all tests are about to run */
 	TiaInferring inferring;
 	TiaInferOptions inference;
 } TiaQuery;

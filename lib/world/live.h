@@ -24,6 +24,8 @@ typedef struct {
 	GHashTable *observed;	     /* "KIND key" -> TiaDigest */
 	GHashTable *outlines;	     /* path -> TiaOutline, or NULL for no file */
 	TiaCorpus *corpus;	     /* see spelling.c; NULL until it is needed */
+	TiaSurvey survey;	     /* empty until it is needed */
+	gboolean was_stopped;	     /* the user has interrupted that */
 	gint64 start_time;	     /* in microseconds, from before the tree was listed */
 } TiaLive;
 

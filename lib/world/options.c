@@ -180,6 +180,7 @@ static guint read_words(const Reading *reading, const char *const *words, guint 
 {
 	for (; *words; words++) {
 		g_autofree char *moved = NULL;
+		TiaDigest digest = reading->options->digest;
 		gboolean is_operand = !(before & (TAKES_VALUE | MAY_TAKE_VALUE));
 		if (**words == '@') {
 			before = read_file(reading, *words, before);
@@ -196,6 +197,9 @@ static guint read_words(const Reading *reading, const char *const *words, guint 
 		}
 		if (passed)
 			g_ptr_array_add(passed, g_strdup(moved ? moved : *words));
+		if (passed && reading->options->digest != digest)
+			g_ptr_array_add(reading->options->counted,
+					g_strdup(moved ? moved : *words));
 	}
 	return before;
 }
@@ -221,6 +225,7 @@ TiaOptions *tia_options_new(const TiaProject *project, const char *const *argume
 	options->digest = tia_digest_string(project->directory);
 	options->paths = g_ptr_array_new_with_free_func(g_free);
 	options->arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	options->counted = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	options->values = g_ptr_array_new_with_free_func(g_free);
 	options->files = g_ptr_array_new_with_free_func(g_free);
 	Reading reading = {options, project, FALSE,
@@ -242,6 +247,7 @@ TiaOptions *tia_options_new(const TiaProject *project, const char *const *argume
 void tia_options_free(TiaOptions *options)
 {
 	g_ptr_array_unref(options->arguments);
+	g_ptr_array_unref(options->counted);
 	g_ptr_array_unref(options->paths);
 	g_ptr_array_unref(options->values);
 	g_ptr_array_unref(options->files);

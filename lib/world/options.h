@@ -18,6 +18,7 @@ typedef struct {
 	gboolean may_stop;     /* pytest may end before its last test, as with -x */
 	GPtrArray *paths;      /* those that the user names, relative to the root */
 	GPtrArray *arguments; /* the user's, with those paths as the command's directory has them */
+	GPtrArray *counted;   /* those of them that are in `digest` */
 } TiaOptions;
 
 TiaOptions *tia_options_new(const TiaProject *project, const char *const *arguments);

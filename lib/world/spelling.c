@@ -23,9 +23,6 @@ struct TiaCorpus {
 	GArray *texts; /* Text */
 	gsize size;
 	gboolean is_incomplete;
-	/* Parts of strings that names can be built from, as in "on_" + event; NULL until needed. */
-	GHashTable *starts;
-	GHashTable *ends;
 };
 
 static void clear_text(gpointer text)
@@ -36,8 +33,6 @@ static void clear_text(gpointer text)
 void tia_corpus_free(TiaCorpus *corpus)
 {
 	g_array_unref(corpus->texts);
-	g_clear_pointer(&corpus->starts, g_hash_table_unref);
-	g_clear_pointer(&corpus->ends, g_hash_table_unref);
 	g_free(corpus);
 }
 
@@ -155,56 +150,6 @@ static gboolean has_word(const Text *text, const char *word)
 	return FALSE;
 }
 
-/* Whether a "+" stands next to a place, in the direction of `step`. */
-static gboolean is_joined(const char *text, gssize size, gssize at, int step)
-{
-	do
-		at += step;
-	while (at >= 0 && at < size && text[at] == ' ');
-	return at >= 0 && at < size && text[at] == '+';
-}
-
-/* Looks at the words on both sides of a quote. */
-static void add_affixes(TiaCorpus *corpus, const char *text, gssize size, gssize quote)
-{
-	gssize end = quote + 1;
-	while (end < size && is_name_character(text[end]))
-		end++;
-	if (end > quote + 1 && end < size) {
-		gboolean is_whole = text[end] == text[quote];
-		if (text[end] == '{' || text[end] == '%' ||
-		    (is_whole && (text[end - 1] == '_' || is_joined(text, size, end, 1))))
-			g_hash_table_add(corpus->starts,
-					 g_strndup(text + quote + 1, end - quote - 1));
-		if (is_whole && is_joined(text, size, quote, -1))
-			g_hash_table_add(corpus->ends,
-					 g_strndup(text + quote + 1, end - quote - 1));
-	}
-	gssize start = quote;
-	while (start && is_name_character(text[start - 1]))
-		start--;
-	gboolean follows_field = start && start < quote && text[start - 1] == '}';
-	gboolean follows_format =
-		start && start + 1 < quote && text[start - 1] == '%' && text[start] == 's';
-	if (follows_field || follows_format)
-		g_hash_table_add(corpus->ends, g_strndup(text + start + follows_format,
-							 quote - start - follows_format));
-}
-
-static void find_affixes(TiaCorpus *corpus)
-{
-	corpus->starts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	corpus->ends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	for (guint i = 0; i < corpus->texts->len; i++) {
-		gsize size;
-		const char *text =
-			g_bytes_get_data(g_array_index(corpus->texts, Text, i).content, &size);
-		for (gsize at = 0; at < size; at++)
-			if (is_quote(text[at]))
-				add_affixes(corpus, text, (gssize)size, (gssize)at);
-	}
-}
-
 gboolean tia_observe_spelling(TiaLive *live, const TiaOutsiders *outsiders, const char *name)
 {
 	if (!live->corpus)
@@ -213,12 +158,5 @@ gboolean tia_observe_spelling(TiaLive *live, const TiaOutsiders *outsiders, cons
 	gboolean is_spelled = corpus->is_incomplete;
 	for (guint i = 0; !is_spelled && i < corpus->texts->len; i++)
 		is_spelled = has_word(&g_array_index(corpus->texts, Text, i), name);
-	if (!is_spelled && !corpus->starts)
-		find_affixes(corpus);
-	for (gsize cut = 1; !is_spelled && cut < strlen(name); cut++) {
-		g_autofree char *start = g_strndup(name, cut);
-		is_spelled = g_hash_table_contains(corpus->starts, start) ||
-			     g_hash_table_contains(corpus->ends, name + cut);
-	}
 	return is_spelled;
 }

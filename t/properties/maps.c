@@ -89,13 +89,10 @@ static TiaMap *random_map(guint32 seed)
 	add_files(map, content);
 	for (guint i = 0; i < map->units->len; i++) {
 		tia_map_unit(map, i)->context = random_set(map, run, 1);
-		tia_map_unit(map, i)->effects = random_set(map, run, 0);
 		tia_map_unit(map, i)->fills = random_set(map, run, 0);
 	}
 	for (guint i = 0; i < map->files->len; i++) {
 		tia_map_file(map, i)->collection = random_set(map, run, 1);
-		if (tia_map_file(map, i)->n_units && !below(run, 8))
-			tia_map_file(map, i)->flags |= TIA_FILE_UNCONFIRMED;
 		add_tests(map, i, content, run);
 	}
 	map->session = random_set(map, run, 2);
@@ -144,7 +141,6 @@ static void describe_unit(GPtrArray *lines, const TiaMap *map, guint index)
 		 g_strdup_printf("unit %u %u %d %u %u %s %s", index, unit->file, shape->kind,
 				 shape->flags, shape->parent, shape->name, prints),
 		 map, unit->context);
-	add_line(lines, g_strdup_printf("effects %u", index), map, unit->effects);
 	add_line(lines, g_strdup_printf("fills %u", index), map, unit->fills);
 }
 

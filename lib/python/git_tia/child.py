@@ -6,12 +6,15 @@ import atexit
 
 from git_tia import environment, lines
 from git_tia.log import Log
+from git_tia.native import native
 from git_tia.recorder import Recorder, start_library
+from git_tia.scopes import ANY_CLASS
 
 
 def install() -> None:
     start_library()
     recorder = Recorder(Log(None), {})
+    native.see("class", ANY_CLASS)
     atexit.register(lines.note_last_traceback)
     atexit.register(recorder.note_modules)
     atexit.register(environment.note_places, recorder.scopes)

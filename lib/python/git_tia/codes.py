@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from sys import _current_frames, _getframe
 from types import CodeType, FrameType
@@ -23,11 +23,15 @@ identity = object.__hash__
 # What an import and pytest's collection ask of any module.
 _PROBES = ("__path__", "__bases__", "__test__", "__wrapped__", "_pytestfixturefunction")
 _IMPORT_SYSTEM = ("importlib._bootstrap", "_frozen_importlib")
+_module = vars(type)["__module__"].__get__
 
 
 def module_of(kind: type) -> str:
     """The name of a class's module, found without running the code of its metaclass."""
-    module = type.__getattribute__(kind, "__dict__").get("__module__")
+    try:
+        module = _module(kind)
+    except AttributeError:
+        return ""
     return module if type(module) is str else ""
 
 
@@ -56,10 +60,14 @@ class Codes:
         self.packages: set[str] = set()  # their top-level names
         self.started: list[str] = []  # their names again, in order
         self.finished: list[tuple[str, dict[str, Any]]] = []  # paths and globals, until taken
+        self.on_code: Callable[[CodeType], None] | None = None
+        self._late: list[str] = []  # the names of those that the running test has imported
         self._fillers = fillers
 
     def add(self, code: CodeType, path: str) -> None:
         self.sources.add(path)
+        if self.on_code:
+            self.on_code(code)
         hooks: Hooks = {0: (partial(self._start_module, path), partial(self._end_module, path))}
         for line, kind in self._fillers.get(path, {}).items():
             enter = self.fills.enter_shared if kind == "shared" else self.fills.enter_own
@@ -98,11 +106,25 @@ class Codes:
         self.started.append(name)
         if scopes.test is None and not scopes.log.is_child:
             scopes.log.write("resident", path)
+        else:
+            # What it builds may rest on the variables and the patches of this very test.
+            native.see("runs", path)
         native.see("imports", path)
 
     def _end_module(self, path: str, namespace: dict[str, Any]) -> None:
-        if namespace.get("__name__") in self.modules and not self.scopes.log.is_child:
+        if namespace.get("__name__") not in self.modules or self.scopes.log.is_child:
+            return
+        if self.scopes.test is None:
             self.finished.append((path, namespace))
+        else:
+            self._late.append(namespace["__name__"])
+
+    def end_test(self) -> None:
+        """A module that the test has imported and dropped again must not be kept alive."""
+        while self._late:
+            name = self._late.pop(0)
+            if namespace := native.own_dict(sys.modules.get(name)):
+                self.finished.append((self.modules[name], namespace))
 
     def hit_running_threads(self) -> None:
         """A thread that is in the middle of a function may serve the test that starts now."""

@@ -85,6 +85,15 @@ class Fills:
             file == path for file, _ in (self.shared.keys() & self._calls) - self._kept.keys()
         )
 
+    def kept_by(self, owner: object, *, is_any_time: bool) -> Scope | None:
+        """What an object's own methods have kept in it, if any of them ran in this test."""
+        methods = self._kept.keys() if is_any_time else self._kept.keys() & self._calls
+        scopes = [_scope_of(self._kept[method], owner) for method in methods]
+        if any(method in methods for method, _, _ in self._busy):
+            scopes += [scope for _, _, scope in self._busy] if any(scopes) else []
+        kept = [scope for scope in scopes if scope is not None]
+        return set().union(*kept) if kept else None
+
     def _pass_to_survivors(self) -> None:
         """Most objects of a busy method, such as parsers, are gone when the test ends."""
         bases = {_address(kind): kind for _, kinds, _ in self._busy for kind in kinds}

@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from git_tia.classes import Classes
 from git_tia.growth import Growth
 from git_tia.native import LIBRARY, native
 from git_tia.recorder import Recorder
@@ -29,7 +30,8 @@ def _in_use(item: pytest.Item) -> dict[str, Any]:
 
 
 class Fixtures:
-    def __init__(self, recorder: Recorder, growth: Growth) -> None:
+    def __init__(self, recorder: Recorder, growth: Growth, classes: Classes) -> None:
+        self._classes = classes
         self._recorder, self._scopes, self._growth = recorder, recorder.scopes, growth
         self._all: list[Shared] = []
         self._current: dict[object, Shared] = {}  # by definition
@@ -40,12 +42,20 @@ class Fixtures:
         self._all.append(shared)
         self._current[definition] = shared
         # Finalizers run last to first, so this one follows the fixture's own.
-        definition.addfinalizer(functools.partial(self._scopes.leave, shared))
-        self._scopes.enter(shared, shared.scope)
+        definition.addfinalizer(functools.partial(self._leave, shared))
+        self._enter(shared)
         return shared
 
-    def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
+    def _enter(self, shared: Shared) -> None:
+        self._classes.note()
+        self._scopes.enter(shared, shared.scope)
+
+    def _leave(self, shared: Shared) -> None:
+        self._classes.note()
         self._scopes.leave(shared)
+
+    def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
+        self._leave(shared)
         definition.addfinalizer(functools.partial(self._begin_teardown, shared))
         self._watch_value(definition, shared)
         # The next user of this fixture will not ask again for what it asked for at run time.
@@ -64,7 +74,7 @@ class Fixtures:
     def _begin_teardown(self, shared: Shared) -> None:
         self._growth.end_fixture(shared)
         self.torn_down.append(shared)
-        self._scopes.enter(shared, shared.scope)
+        self._enter(shared)
 
     def note_use(self, item: pytest.Item, test_id: str, scope: Scope) -> None:
         dependency = self._recorder.log.dependency

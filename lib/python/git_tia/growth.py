@@ -63,6 +63,8 @@ class Growth:
         # A fixture's value lives until its teardown anyway. These have its containers' sizes.
         self._by_fixture: dict[object, tuple[Global, list[Any], list[int]]] = {}
         self._changed_before_teardown: list[Global] = []
+        self._namespaces: dict[str, dict[str, Any]] = {}  # by path
+        self._sizes: dict[Global, int] = {}
         self.grown: dict[Global, Scope] = {}
         self.leftovers = Leftovers()
 
@@ -135,6 +137,7 @@ class Growth:
         return lookup is not None
 
     def _watch_module(self, path: str, namespace: dict[str, Any]) -> None:
+        self._namespaces[path] = namespace
         watched = self._common
         if path in self._test_files:
             watched = self._by_test_file.setdefault(path, Watched(1 + len(self._by_test_file)))
@@ -183,11 +186,20 @@ class Growth:
             changed += self._take_changed(setup)
         if path in self._by_test_file:
             changed += self._by_test_file[path].take_changed()
-        for owner in changed:
+        for owner in set(changed):
             if not has_failed:
                 self.leftovers.changed.add(owner)
             if not self._codes.fills.has_filled_for(owner[0]):
-                self.grown.setdefault(owner, set()).update(scope)
+                self.grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
+
+    def _filler_of(self, owner: Global, test: Scope) -> Scope:
+        """An object that is its own cache holds only what its methods have put there."""
+        value = self._namespaces.get(owner[0], {}).get(owner[1])
+        size = sum(map(_size, self._containers_in(value, _PARTS, set())))
+        has_shrunk = size < self._sizes.get(owner, 0)
+        self._sizes[owner] = size
+        kept = self._codes.fills.kept_by(value, is_any_time=has_shrunk)
+        return test if kept is None else kept
 
 
 def _is_container(value: object) -> bool:

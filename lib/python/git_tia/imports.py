@@ -5,11 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 from git_tia.codes import OWN_FRAME, Codes
 from git_tia.native import (
-    IMPORT_MODULE,
     IMPORTING,
     LATER_TESTS,
     LIBRARY,
@@ -31,6 +31,10 @@ def _resolve(name: str, package: object, level: int) -> str:
     return f"{base}.{name}" if name else base
 
 
+def _is_watched(module: object) -> bool:
+    return type(module).__getattribute__ is ModuleType.__getattribute__
+
+
 class Imports:
     """A `mark` is the number of modules that had been started when an import began."""
 
@@ -43,11 +47,11 @@ class Imports:
         native.spy(bootstrap._gcd_import.__code__, self._before_by_name, self._after_by_name)
         sys.meta_path.append(self)
 
-    def on_import(self, name: str, globals: Any, fromlist: Any, level: int, mark: int) -> None:
+    def on_import(self, name: str, globals: Any, fromlist: Any, level: int) -> None:
         whole = _resolve(name, globals.get("__package__"), level) if level else name
         # C code passes a list; a statement passes its globals and a tuple or None.
         is_statement = globals is not None and type(fromlist) is not list
-        self._note(whole, fromlist or (), mark, globals if is_statement else None, 0)
+        self._note(whole, fromlist or (), globals if is_statement else None, 0)
 
     def _before_by_name(self, call: int) -> None:
         self._marks[call] = len(self._codes.started)
@@ -58,7 +62,7 @@ class Imports:
         if has_failed:
             self.on_failure(outcome, mark)
         elif isinstance(name, str) and name.partition(".")[0] in self._codes.packages:
-            self._note(name, (), mark, None, OWN_FRAME)
+            self._note(name, (), None, OWN_FRAME)
 
     def after_search(self, _call: int, _name: object, spec: object, _has_failed: bool) -> None:
         """Code can ask whether a module is there, and never import it."""
@@ -71,9 +75,7 @@ class Imports:
             if native.in_project(path) is None and not is_standard(path):
                 native.see("package", spec.name.partition(".")[0], SESSION)
 
-    def _note(
-        self, name: str, fromlist: Sequence[str], mark: int, importer: Any, depth: int
-    ) -> None:
+    def _note(self, name: str, fromlist: Sequence[str], importer: Any, depth: int) -> None:
         """`importer` is the globals of an import statement, whose source shows what it uses."""
         modules = self._codes.modules
         parts = name.split(".")
@@ -86,22 +88,14 @@ class Imports:
         if isinstance(file, str) and native.source(file) in self._codes.sources:
             return
         owner, marks = native.caller(2 + depth)
-        if owner == TOOL or marks & PARENT_IMPORT:
+        if owner == TOOL or marks & (PARENT_IMPORT | PATCHES):
             return
-        # A patch takes only the name that its string ends in, and the outline has that.
-        if marks & PATCHES:
-            native.see("mention", "import_module")
-            return
-        # Code without an outline may keep the module, as Django keeps that of its URLs.
-        is_library = owner == LIBRARY
-        may_keep = (isinstance(file, str) and not native.is_made(file)) or (
-            is_library and marks & IMPORT_MODULE
-        )
+        # Code without an outline may keep the module. What a library asks of one is seen.
+        may_keep = isinstance(file, str) and not native.is_made(file)
         for each in names[len(parts) - 1 :]:
-            if each in modules:
-                is_kept = may_keep or (is_library and each in self._codes.started[mark:])
+            if each in modules and (owner != LIBRARY or not _is_watched(sys.modules.get(each))):
                 reach = TEST_FILE if modules[each] == self._scopes.test_path else LATER_TESTS
-                native.see("holds", modules[each], reach if is_kept else OWN)
+                native.see("holds", modules[each], reach if may_keep or owner == LIBRARY else OWN)
 
     def on_failure(self, error: BaseException, mark: int) -> None:
         for name in self._codes.started[mark:]:

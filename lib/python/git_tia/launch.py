@@ -44,6 +44,14 @@ def _restore_import_path() -> None:
         del os.environ["PYTHONPATH"]
 
 
+def _start_survey(job: dict[str, Any], recorder: Recorder) -> object:
+    from git_tia.survey import Survey  # No run of tests needs it.
+
+    if job["is_seeded"]:
+        os.environ.pop("PYTHONHASHSEED", None)
+    return Survey(job, recorder.codes)
+
+
 def start() -> Callable[[pytest.PytestPluginManager], None]:
     """Return the hook that hands the recorder's plugins to pytest."""
     if sys.version_info < (3, 10):  # noqa: UP036
@@ -63,6 +71,7 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     packages = os.path.dirname(os.path.dirname(pytest.__file__))
     start_library(job["root"], packages, os.environ["GIT_TIA_BYTECODE"])
     recorder = Recorder(log, job["fillers"])
+    survey = _start_survey(job, recorder) if job.get("survey") else None
 
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         session = Session(recorder)
@@ -71,5 +80,7 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
         pluginmanager.register(Skips(session, log), "git-tia-skips")
         pluginmanager.register(Verdict(log), "git-tia-verdict")
         pluginmanager.register(_Workers(), "git-tia-workers")
+        if survey:
+            pluginmanager.register(survey, "git-tia-survey")
 
     return pytest_addhooks

@@ -14,7 +14,7 @@ Hooks = dict[int, tuple[Callable[..., object], Callable[..., object]]]
 # Whose code it is, as in callers.h.
 PROJECT, LIBRARY, STANDARD, TOOL, AGENT = range(5)
 # Marks of a caller, likewise.
-IMPORTING, PATCHES, IMPORT_MODULE, PARENT_IMPORT = 1, 2, 4, 8
+IMPORTING, PATCHES, PARENT_IMPORT = 1, 2, 8
 # Who else depends on something, as in sightings.h.
 OWN, SESSION, LATER_TESTS, TEMPLATES, TEST_FILE = range(5)
 
@@ -77,7 +77,7 @@ class Blind:
         return True
 
     def connect(self, plugin: Mapping[str, object]) -> bool:
-        """Start to watch code, imports and dir(). plugin.h lists what the mapping has to hold."""
+        """Start to watch code, imports and lookups. plugin.h lists what the mapping has to hold."""
         return False
 
     def is_watching(self) -> bool:
@@ -85,7 +85,10 @@ class Blind:
         return True
 
     def watch(self, code: CodeType, path: str = "", hooks: Hooks | None = None) -> None:
-        """Note each start of a function in that code. Without a path, it is a template's."""
+        """
+        Note each start of a function in that code. Without hooks, `path` is the name of a library,
+        and without that too, the code is a template's.
+        """
 
     def spy(
         self, code: CodeType, before: Callable[[int], None] | None, after: Callable[..., None]
@@ -137,6 +140,34 @@ class Blind:
     def contents(self, container: object, depth: int) -> tuple[int, int]:
         """The size of a dict, a list or a set, and a digest of the very objects that are in it."""
         return 0, 0
+
+    def watch_classes(self) -> bool:
+        """Return whether touches can be seen. If not, each tracked class counts as touched."""
+        return False
+
+    def new_classes(self) -> list[type]:
+        """Those that no earlier call has returned."""
+        return []
+
+    def track(self, kind: type, name: str | None, is_projects: bool) -> None:
+        """Say whether a class or a base of it is the project's. With a name, it is tracked."""
+
+    def see_classes(self, is_seen: bool) -> None:
+        """Note the tracked classes that were touched since the last call, or only forget them."""
+
+    def digest(self, owners: list[Any], terms: tuple[Any, ...]) -> bytes | None:
+        """
+        The digests of the owners' slots, for a process that is thrown away. The terms are describe()
+        and identify() of objects.py; objects with the text that stands for each; folders with a
+        number for each; and the objects whose addresses a number may be.
+        """
+
+    def leave_run(self) -> None:
+        """Nothing that this process does from now on is written to a log."""
+
+    def confine(self) -> bool:
+        """See lib/recorder/confine.h."""
+        return False
 
     def caller(self, depth: int) -> tuple[int, int]:
         """Whose the nearest code outside the standard library is, and the marks on the way."""

@@ -1,4 +1,4 @@
-"""Tells the standard library's files from those of installed packages."""
+"""Tells the standard library's files from those of installed packages, and of pytest."""
 
 from __future__ import annotations
 
@@ -6,6 +6,13 @@ import os
 import sys
 
 STDLIB = os.path.dirname(os.__file__) + "/"
+
+_PYTESTS = ("_pytest", "coverage", "execnet", "git_tia", "pluggy", "pytest", "pytest_cov", "xdist")
+
+
+def is_pytests(module: str) -> bool:
+    """Whether a module serves the run itself. Every test depends on such a one as a whole."""
+    return module.partition(".")[0] in _PYTESTS
 
 
 def _is_in_packages(path: str) -> bool:

@@ -12,12 +12,12 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from git_tia import bytecode, environment, subscripts
-from git_tia.codes import Codes, module_of
+from git_tia.codes import Codes
 from git_tia.cython import Cython
 from git_tia.imports import Imports
 from git_tia.lines import Lines
 from git_tia.log import Log
-from git_tia.native import LATER_TESTS, OWN, TOOL, is_loaded, native
+from git_tia.native import LATER_TESTS, LIBRARY, OWN, TOOL, is_loaded, native
 from git_tia.paths import STDLIB, installed_folders
 from git_tia.scopes import Scopes
 
@@ -54,6 +54,15 @@ def _after_source_lines(_call: int, filename: object, _lines: object, _has_faile
         native.read_file(filename, 1)
 
 
+def _after_patch(_call: int, patch: Any, _original: object, _has_failed: bool) -> None:
+    """It takes the name from the dict of its target, which is no lookup."""
+    name, target = getattr(patch, "attribute", None), getattr(patch, "target", None)
+    file = (native.own_dict(target) or {}).get("__file__")
+    path = native.source(file) if type(file) is str else None
+    if type(name) is str:
+        native.see("lookup", f"{path or ''}:{name}")
+
+
 class Recorder:
     def __init__(self, log: Log, fillers: dict[str, dict[str, str]]) -> None:
         self.log = log
@@ -62,6 +71,8 @@ class Recorder:
         self.lines = Lines()
         self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
         self._spies: dict[str, tuple[str, Callable[..., None]]] = {}  # by file
+        self._early = {name.partition(".")[0] for name in sys.modules}
+        self._followed: set[str] = set()  # the libraries whose functions are all watched
         os.register_at_fork(after_in_child=self.scopes.become_child)
         if is_loaded:
             self._connect()
@@ -72,7 +83,6 @@ class Recorder:
         subscripts.keep_visible()
         plugin = {
             "is_probe": self.codes.is_probe,
-            "on_dir": self._on_dir,
             "on_exec": self._on_exec,
             "on_extension": Cython(self.scopes).on_extension,
             "on_failed_import": imports.on_failure,
@@ -86,6 +96,7 @@ class Recorder:
             self._spy_on("importlib.util", "find_spec", imports.after_search)
             self._spy_on("linecache", "getlines", _after_source_lines)
             self._spy_on("logging.__init__", "Logger.findCaller", self.lines.after_find_caller)
+            self._spy_on("unittest.mock", "_patch.get_original", _after_patch)
             self.lines.start()
             self._adopt_early_modules()
 
@@ -116,13 +127,18 @@ class Recorder:
                 self.codes.add(each.__code__, paths[each.__code__.co_filename])
 
     def note_modules(self) -> None:
+        for package in self._followed - self._early:
+            self.scopes.session.add(self.log.dependency("named", package + ":"))
         environment.note_modules(self.scopes, self._executed)
 
-    def _on_dir(self, value: Any) -> None:
-        """A library has listed the members of something."""
-        kind = value if issubclass(type(value), type) else type(value)
-        if module_of(kind) in self.codes.modules:
-            native.see("mention", "dir")
+    def _watch_library(self, code: CodeType, module: object) -> None:
+        """A child has to import a library before it can run it, and that is seen."""
+        is_library = native.owner_of(code.co_filename) == LIBRARY
+        if is_library and type(module) is str and not self.log.is_child:
+            self._followed.add(module.partition(".")[0])
+            # These keep templates, and whoever gets one from there runs them.
+            is_loader = module.startswith("django.template.loaders.")
+            native.watch(code, *() if is_loader else (module.partition(".")[0],))
 
     def _on_new_code(self, code: CodeType) -> None:
         path = native.source(code.co_filename)
@@ -138,6 +154,8 @@ class Recorder:
         elif file and native.in_project(file) is not None:
             # Such as a script without a suffix, bare bytecode, or a member of an archive.
             native.see_names(code, LATER_TESTS)
+        elif file:
+            self._watch_library(code, namespace.get("__name__"))
 
     def _is_tools_own(self, executor: FrameType | None) -> bool:
         """Whether a tool runs code that it has generated, with none of the project's running."""
@@ -159,6 +177,8 @@ class Recorder:
         if caller and executor == "_pytest.assertion.rewrite":
             # pytest's cached bytecode keeps its old file name when a checkout is moved or copied.
             filename = caller.f_locals["module"].__spec__.origin
+            if native.source(filename) is None:
+                self._watch_library(code, caller.f_locals["module"].__name__)
         path = native.source(filename)
         if path is not None and _access(filename, 0):
             self.codes.add(code, path)

@@ -8,6 +8,7 @@ from git_tia.native import native
 Scope = set[int]
 Place = tuple[str, int]  # a path and a line
 
+ANY_CLASS = "*"  # as in lib/map/fact.h
 _N_SLOTS = 64  # as in busy.h
 
 
@@ -35,6 +36,7 @@ class Scopes:
         """From here on, all that the log has is a dependency of whoever started this process."""
         self.log.restart()
         native.rearm()
+        native.see("class", ANY_CLASS)
 
     def share(self, numbers: list[int] | Scope, statement: Place | None, slots: int) -> None:
         while slots:

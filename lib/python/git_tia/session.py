@@ -14,18 +14,26 @@ from typing import Any
 import _pytest.config
 import pytest
 
+from git_tia.classes import Classes
 from git_tia.codes import TEMPLATE
 from git_tia.environment import note_places
 from git_tia.fixtures import Fixtures
 from git_tia.growth import Growth
 from git_tia.ids import Ids
 from git_tia.native import native
+from git_tia.paths import is_pytests
 from git_tia.process import Process
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
 
 _TESTS_BETWEEN_SWEEPS = 100
 _TECHNICAL_MARKERS = ("parametrize", "usefixtures", "filterwarnings")
+
+
+def _can_be_imported_again(name: str) -> bool:
+    """One that a test has written, or has put together, can not."""
+    file = (native.own_dict(sys.modules[name]) or {}).get("__file__")
+    return type(file) is str and not native.is_made(file) and not is_pytests(name)
 
 
 class Run:
@@ -43,7 +51,9 @@ class Session:
         self._recorder, self._scopes, self._log = recorder, recorder.scopes, recorder.log
         self._collections: dict[str, Scope] = {}
         self._growth = Growth(recorder.codes, self._collections)
-        self._fixtures = Fixtures(recorder, self._growth)
+        self._classes = Classes(recorder.codes)
+        self._fixtures = Fixtures(recorder, self._growth, self._classes)
+        self._collected: set[str] = set()  # the modules that there were before the first test
         self._process: Process | None = None  # from the first test on
         self._paths: dict[Path, str | None] = {}
         self._run: Run | None = None
@@ -80,6 +90,9 @@ class Session:
         path = native.source(file) if file else None
         if path:
             self._log.write("plugin", path)
+        elif file and not is_pytests(name := getattr(plugin, "__name__", "")):
+            key = name.partition(".")[0] + ":pytest"
+            self._scopes.session.add(self._log.dependency("named", key))
 
     def _note_argument_files(self, words: list[str], directory: Path) -> None:
         """pytest has read these before the recorder was loaded. One can name another."""
@@ -138,19 +151,25 @@ class Session:
         self._scopes.test_file = self._collections.get(path, set())
         recorder.codes.fills.settle()
         self._growth.begin_test()
+        if not self._process:
+            self._classes.forget()
+            self._collected = set(sys.modules)
         process = self._process = self._process or Process(recorder.codes.modules)
         self._scopes.switch_test(run.scope)
         native.is_watching()
         native.see_running()
         recorder.lines.is_log_captured = False
         run.scope.update(self.own_code(item))
+        self._classes.note_class(getattr(item, "cls", None))
         if _thread._count():
             recorder.codes.hit_running_threads()
         outcome: Any = yield
+        self._classes.note()
         if not native.is_watching():
             self._scopes.add("opaque", "code that ran while the recorder was displaced")
         self._scopes.switch_test(None)
         native.set_nested(False)
+        recorder.codes.end_test()
         self._growth.end_test(path, run.scope, has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
         recorder.codes.fills.settle()
@@ -217,6 +236,9 @@ class Session:
         for name, path in tuple(codes.modules.items()):
             if name in sys.modules:
                 log.write("resident", path)
+        for name in sys.modules.keys() - self._collected if self._process else ():
+            if _can_be_imported_again(name):
+                scopes.session.add(log.dependency("late", name))
         self._fixtures.write()
         for (path, line), scope in tuple(scopes.statements.items()):
             log.write("statement", path, line, list(scope))

@@ -1,0 +1,326 @@
+"""Tells lib/recorder/graph.c what each kind of object holds, without running the project's code."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from _abc import _get_dump
+from binascii import crc32
+from collections import OrderedDict, defaultdict, deque
+from collections.abc import Callable, Container, Mapping
+from functools import _lru_cache_wrapper, cache
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    ModuleType,
+)
+from typing import Any, Literal
+from weakref import ReferenceType
+
+from git_tia import known
+from git_tia.classes import bases_of, is_standard_module, is_tracked, name_of
+from git_tia.codes import identity, module_of
+from git_tia.native import native
+from git_tia.paths import is_pytests
+
+Getter = Callable[[Any], Any]
+# Its part; what it holds for whoever holds it; its attributes; whether an equal one is another.
+Description = tuple[str | None, Getter | None, Getter | Literal[False] | None, bool]
+
+UNREADABLE, PACKAGE = "?", "@"  # as in lib/recording/read-slots.c
+METADATA = ("__annotate_func__", "__annotations__", "__doc__")
+
+_IMMUTABLE, _HEAP, _ABSTRACT = 1 << 8, 1 << 9, 1 << 20
+_KIND_OF_FUNCTION = 0x2AC  # the flags for *args, **kwargs, generators and coroutines
+_VARIADIC = 0x4, 0x8
+_SPECIAL_DATA = ("__module__", "__qualname__", "__orig_bases__", "__parameters__", *METADATA)
+# The garbage collector sees all that the objects of these modules hold.
+_TRANSPARENT = ("_typing", "builtins", "functools", "operator", "types", "typing", "weakref")
+_attribute = type.__getattribute__
+
+_PLAIN: dict[type, Getter] = {
+    BaseException: BaseException.args.__get__,  # type: ignore[attr-defined]
+    OrderedDict: lambda items: dict(enumerate(OrderedDict.items(items))),
+    ReferenceType: ReferenceType.__call__,
+    bytearray: bytearray.hex,
+    bytes: bytes.hex,
+    complex: complex.__repr__,
+    defaultdict: lambda items: (_factory_of(items), tuple(dict.items(items))),
+    deque: lambda items: (items.maxlen, *deque.__iter__(items)),
+    dict: lambda items: tuple(dict.items(items)),
+    float: float.__repr__,
+    frozenset: lambda items: frozenset(frozenset.__iter__(items)),
+    int: int.__repr__,
+    list: list.copy,
+    set: lambda items: set(set.__iter__(items)),
+    str: str.__str__,
+    tuple: lambda items: tuple(tuple.__iter__(items)),
+}
+_factory_of = defaultdict.default_factory.__get__  # type: ignore[misc,union-attr]
+
+
+class _Mark:
+    """Gives whatever holds it a part."""
+
+    part = ""
+
+
+@cache
+def _mark(part: str) -> _Mark:
+    mark: _Mark = type("Mark", (_Mark,), {"part": part})()
+    return mark
+
+
+def members_of(kind: type) -> dict[str, Any]:
+    return native.own_dict(kind) or dict(_attribute(kind, "__dict__"))
+
+
+def is_on_heap(kind: type) -> bool:
+    return bool(_attribute(kind, "__flags__") & _HEAP)
+
+
+def is_compiled(kind: type) -> bool:
+    new = members_of(kind).get("__new__")
+    return _attribute(kind, "__flags__") & (_HEAP | _IMMUTABLE) != _HEAP or (
+        type(new) is BuiltinFunctionType and new.__self__ is kind
+    )
+
+
+def _is_found_by_name(kind: type) -> bool:
+    found: Any = sys.modules.get(module_of(kind))
+    if found is None:  # C code names its exceptions for a module that may be imported later.
+        return is_standard_module(module_of(kind))
+    for name in _attribute(kind, "__qualname__").split("."):
+        found = dict.get(native.own_dict(found) or {}, name)
+    return found is kind
+
+
+def _registered(kind: type) -> list[type]:
+    """The virtual subclasses of an abstract class. The rest of its data is a cache."""
+    is_abstract = type(members_of(kind).get("_abc_impl")).__name__ == "_abc_data"
+    return list(filter(None, (each() for each in _get_dump(kind)[0]))) if is_abstract else []
+
+
+def _has_no_slots(kind: type) -> bool:
+    """The standard library's other classes register themselves, as their modules are imported."""
+    module = module_of(kind)
+    return is_compiled(kind) and (module == "builtins" or not is_standard_module(module))
+
+
+def _reduced(value: Any, base: type) -> object:
+    """What C code would keep of its object for a pickle."""
+    ways = ("__reduce__", ()), ("__reduce_ex__", (2,)), ("getstate", ()), ("__getstate__", ())
+    for each in bases_of(base)[:-1]:
+        for name, arguments in ways:
+            method = members_of(each).get(name)
+            if type(method) is MethodDescriptorType:
+                state = method(value, *arguments)
+                return state[1:] if type(state) is tuple and "reduce" in name else state
+    return _mark(UNREADABLE)
+
+
+class Objects:
+    def __init__(
+        self, own_modules: Container[str], ranks: Mapping[int, int], classes: list[type]
+    ) -> None:
+        """`ranks` tells apart the project's functions of one name, by their code's identity."""
+        self._own_modules, self._ranks = own_modules, ranks
+        # isinstance() answers otherwise only for the class that was registered.
+        self._virtual_bases: dict[int, list[str]] = {}
+        for kind in classes:
+            for each in _registered(kind):
+                self._virtual_bases.setdefault(identity(each), []).append(name_of(kind))
+        self._facts: dict[int, tuple[type, bool, str, frozenset[str]]] = {}
+
+    def _facts_of(self, kind: type) -> tuple[type, bool, str, frozenset[str]]:
+        if identity(kind) not in self._facts:
+            name, above = (
+                name_of(kind),
+                [self._facts_of(base) for base in _attribute(kind, "__bases__")],
+            )
+            is_named = _is_found_by_name(kind) or is_compiled(kind)
+            shape = name
+            if is_named and module_of(kind) in self._own_modules:
+                shape = self._shape(kind, [facts[2] for facts in above])
+            ignored = frozenset(known.IGNORED.get(name, ())).union(*(facts[3] for facts in above))
+            self._facts[identity(kind)] = kind, is_named, shape, ignored
+        return self._facts[identity(kind)]
+
+    def _shape(self, kind: type, bases: list[str]) -> str:
+        """What Python asks of a class without a lookup, so that no touch shows it."""
+        members = members_of(kind)
+        special = sorted(
+            name + str(members[name] if name == "__slots__" else members[name] is None)
+            for name in members
+            if type(name) is str
+            and name[:2] == "__" == name[-2:]
+            and name not in known.BOOKKEEPING
+            and name not in _SPECIAL_DATA
+        )
+        is_abstract = _attribute(kind, "__flags__") & _ABSTRACT
+        virtual = sorted(self._virtual_bases.get(identity(kind), ()))
+        text = repr((name_of(type(kind)), is_abstract, bases, virtual, special))
+        return f"{name_of(kind)} {crc32(text.encode(errors='replace')):x}"
+
+    def is_named(self, kind: type) -> bool:
+        return self._facts_of(kind)[1]
+
+    def slots_of(self, kind: type) -> dict[str, Any]:
+        ignored = self._facts_of(kind)[3]
+        slots = members_of(kind).copy()
+        for name in known.BOOKKEEPING.intersection(slots) | ignored.intersection(slots):
+            del slots[name]
+        if "_abc_impl" in slots:
+            slots["_abc_impl"] = frozenset(filter(_has_no_slots, _registered(kind)))
+        if identity(kind) in self._virtual_bases:
+            slots["__registered__"] = frozenset(self._virtual_bases[identity(kind)])
+        # To ask a class for its annotations gives it some.
+        if type(slots.get("__annotations__")) is dict and not slots["__annotations__"]:
+            del slots["__annotations__"]
+        return slots
+
+    def _is_library(self, module: object) -> bool:
+        return (
+            type(module) is str
+            and module in sys.modules
+            and module not in self._own_modules
+            and not (is_standard_module(module) or is_pytests(module))
+        )
+
+    def _package_mark(self, module: Any) -> _Mark | None:
+        """No function start shows that a library's C code or its constants were used."""
+        return _mark(PACKAGE + module.partition(".")[0]) if self._is_library(module) else None
+
+    def identify(self, value: Any) -> str | None:
+        """The text that stands for a class or for code, unless what it holds has to."""
+        if type(value) is not CodeType:
+            is_named = self.is_named(value)
+            is_foreign = is_named and is_compiled(value) and self._is_library(module_of(value))
+            return self._facts_of(value)[2] if is_named and not is_foreign else None
+        rank = self._ranks.get(identity(value))
+        is_generated = value.co_filename[:1] == "<" and value.co_filename[:8] != "<frozen "
+        if is_generated or (rank is not None and value.co_name in ("<lambda>", "__annotate__")):
+            return None
+        if rank is None:
+            return f"{value.co_filename} {value.co_name} {value.co_firstlineno}"
+        count = value.co_argcount + value.co_kwonlyargcount
+        count += sum(value.co_flags & flag > 0 for flag in _VARIADIC)
+        return (
+            f"{value.co_filename} {getattr(value, 'co_qualname', value.co_name)} {rank} "
+            f"{value.co_flags & _KIND_OF_FUNCTION} {value.co_posonlyargcount} "
+            f"{value.co_argcount} {value.co_varnames[:count]} {value.co_freevars}"
+        )
+
+    def _class(self, kind: type) -> object:
+        if is_compiled(kind):
+            return name_of(kind), self._package_mark(module_of(kind))
+        return name_of(kind), _attribute(kind, "__bases__"), self.slots_of(kind)
+
+    def _module(self, module: ModuleType) -> object:
+        namespace = native.own_dict(module) or {}
+        name = namespace.get("__name__")
+        if type(name) is str and sys.modules.get(name) is module:
+            return name, self._package_mark(name)
+        return {key: value for key, value in namespace.items() if key not in known.BOOKKEEPING}
+
+    def _cache(self, cached: Any) -> object:
+        """What a library has worked out for some arguments is no state. A singleton is."""
+        function = vars(cached).get("__wrapped__")
+        is_state = type(function) is FunctionType and (
+            function.__module__ in self._own_modules
+            or (self._is_library(function.__module__) and not function.__code__.co_argcount)
+        )
+        held = gc.get_referents(cached) if is_state else ()
+        return [each for each in held if each is not vars(cached)]
+
+    def _compiled(self, value: Any, base: type) -> object:
+        module = module_of(base)
+        try:
+            if module in _TRANSPARENT and not hasattr(base, "__next__"):
+                return [
+                    each for each in gc.get_referents(value) if each is not native.own_dict(value)
+                ]
+            state = _reduced(value, base)
+            if type(state) is str:  # A function of C code is pickled by its name.
+                module = getattr(value, "__module__", module)
+        except Exception:
+            state = _mark(UNREADABLE)
+        held = gc.get_referents(value) if state is _mark(UNREADABLE) else ()
+        return state, held, self._package_mark(module)
+
+    def _contents(self, kind: type) -> Getter | None:
+        base = next(each for each in bases_of(kind) if is_compiled(each))
+        for each in bases_of(base):
+            if each in _PLAIN and (each is base or module_of(base) in ("builtins", "collections")):
+                return _PLAIN[each]
+        if base is BuiltinFunctionType or issubclass(base, BuiltinFunctionType):
+            return lambda function: (function.__name__, function.__self__)
+        if base is _lru_cache_wrapper:
+            return self._cache
+        if base is CodeType:
+            return lambda code: (code.co_code, code.co_consts, code.co_names, code.co_varnames)
+        return None if base is object else lambda value: self._compiled(value, base)
+
+    def _attributes(self, kind: type) -> Getter | None:
+        ignored = self._facts_of(kind)[3]
+        slots = [
+            each
+            for base in bases_of(kind)
+            if "__slots__" in members_of(base)
+            for each in members_of(base).values()
+            if type(each) is MemberDescriptorType and each.__objclass__ is base
+        ]
+        if not slots and not ignored:
+            return None
+
+        def attributes(value: object) -> dict[str, Any]:
+            found = dict(dict.items(native.own_dict(value) or {}))
+            for slot in slots:
+                try:
+                    found[slot.__name__] = slot.__get__(value)
+                except AttributeError:
+                    continue
+            for name in ignored:
+                found.pop(name, None)
+            return found
+
+        return attributes
+
+    def describe(self, kind: type) -> Description:
+        bases = bases_of(kind)
+        if _Mark in bases:
+            return members_of(kind)["part"], None, False, False
+        if type in bases:
+            return None, self._class, False, False
+        if ModuleType in bases:
+            return None, self._module, False, False
+        if is_pytests(module_of(kind)) and module_of(kind) not in self._own_modules:
+            if not name_of(kind).startswith(known.PYTESTS_VALUES):
+                return None, None, False, False
+        tracked = (
+            each
+            for each in bases
+            if is_tracked(each, self._own_modules) and self.is_named(each) and not is_compiled(each)
+        )
+        part = next(map(name_of, tracked), None)
+        stand_in = next(filter(None, map(known.STAND_INS.get, map(name_of, bases))), None)
+        if stand_in:
+            return part, _guarded(stand_in), self._attributes(kind) if part else False, False
+        contents = self._contents(kind)
+        has_identity = kind is object or dict in bases or (bool(part) and not contents)
+        return part, contents and _guarded(contents), self._attributes(kind), has_identity
+
+
+def _guarded(getter: Getter) -> Getter:
+    """An object may be half made, or closed."""
+
+    def get(value: object) -> object:
+        try:
+            return getter(value)
+        except Exception:
+            return _mark(UNREADABLE)
+
+    return get

@@ -1,0 +1,127 @@
+#include "recorder/slots.h"
+
+#include "recorder/confine.h"
+#include "recorder/digests.h"
+#include "recorder/module.h"
+#include "recorder/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+	const char *name;
+	PyObject *slots;
+	PyObject *functions; /* the names of those that are mere functions or methods */
+} Owner;
+
+typedef struct {
+	TiaGraph graph;
+	TiaDigests digests;
+	FILE *out;
+} Survey;
+
+static bool owner_at(PyObject *owners, ssize_t index, Owner *owner)
+{
+	return py.PyArg_ParseTuple(py.PyList_GetItem(owners, index), "sO!O", &owner->name,
+				   py.PyDict_Type, &owner->slots, &owner->functions);
+}
+
+static uint64_t hash(uint64_t start, const char *text)
+{
+	return tia_hash(start, text, strlen(text) + 1);
+}
+
+static void label_slot(Survey *survey, const Owner *owner, PyObject *name, PyObject *value)
+{
+	tia_graph_label(&survey->graph, value,
+			hash(hash(TIA_HASH_START, owner->name), tia_utf8(name)));
+}
+
+static void add_slot(Survey *survey, const Owner *owner, PyObject *name, PyObject *value)
+{
+	(void)owner, (void)name;
+	uint64_t digest;
+	if (!tia_graph_atom(&survey->graph, value, &digest))
+		tia_graph_add(&survey->graph, value);
+}
+
+/* A letter, a name with its NUL, and a digest. */
+static void write_record(const Survey *survey, char letter, const char *name, uint64_t digest)
+{
+	(void)putc_unlocked(letter, survey->out);
+	(void)fwrite_unlocked(name, strlen(name) + 1, 1, survey->out);
+	(void)fwrite_unlocked(&digest, sizeof digest, 1, survey->out);
+}
+
+static void write_slot(Survey *survey, const Owner *owner, PyObject *name, PyObject *value)
+{
+	TiaSummary summary = {0};
+	if (!tia_graph_atom(&survey->graph, value, &summary.own))
+		summary = survey->digests.summaries[tia_graph_add(&survey->graph, value)];
+	write_record(survey, py.PySet_Contains(owner->functions, name) > 0 ? 'F' : 'S',
+		     tia_utf8(name), summary.own);
+	const TiaPart *parts = (TiaPart *)survey->digests.parts.items + summary.first_part;
+	for (uint32_t i = 0; i < summary.n_parts; i++)
+		write_record(survey, 'P',
+			     ((const char **)survey->graph.parts.items)[parts[i].part - 1],
+			     tia_pair(summary.place, parts[i].digest));
+}
+
+static uint64_t digest_order(const Owner *owner)
+{
+	uint64_t digest = TIA_HASH_START;
+	PyObject *name;
+	for (ssize_t at = 0; py.PyDict_Next(owner->slots, &at, &name, NULL);)
+		digest = hash(digest, tia_utf8(name) ? tia_utf8(name) : "");
+	return digest;
+}
+
+static bool each_slot(Survey *survey, PyObject *owners,
+		      void (*visit)(Survey *, const Owner *, PyObject *name, PyObject *value))
+{
+	Owner owner;
+	for (ssize_t i = 0; i < py.PyList_Size(owners); i++) {
+		if (survey->graph.has_failed || !owner_at(owners, i, &owner))
+			return false;
+		if (visit == write_slot)
+			write_record(survey, 'O', owner.name, digest_order(&owner));
+		PyObject *name, *value;
+		for (ssize_t at = 0; py.PyDict_Next(owner.slots, &at, &name, &value);)
+			if (tia_utf8(name) && *tia_utf8(name))
+				visit(survey, &owner, name, value);
+	}
+	return !survey->graph.has_failed;
+}
+
+TIA_FUNCTION(digest)
+{
+	PyObject *owners, *terms;
+	Survey survey;
+	if (!py.PyArg_ParseTuple(given, "O!O", py.PyList_Type, &owners, &terms) ||
+	    !tia_graph_start(&survey.graph, terms))
+		return NULL;
+	if (!each_slot(&survey, owners, label_slot) || !each_slot(&survey, owners, add_slot))
+		return py.PyErr_Occurred() ? NULL : tia_none();
+	survey.digests = tia_digest_graph(&survey.graph);
+	char *text = NULL;
+	size_t size = 0;
+	survey.out = open_memstream(&text, &size);
+	bool is_written =
+		survey.out && each_slot(&survey, owners, write_slot) && !ferror(survey.out);
+	is_written &= survey.out && fclose(survey.out) == 0;
+	PyObject *bytes =
+		is_written ? py.PyBytes_FromStringAndSize(text, (ssize_t)size) : tia_none();
+	free(text);
+	return bytes;
+}
+
+TIA_PROCEDURE(confine)
+{
+	return py.Py_BuildValue("i", tia_confine());
+}
+
+const PyMethodDef tia_slot_methods[] = {
+	TIA_METHOD("confine", confine, METH_NOARGS),
+	TIA_METHOD("digest", digest, METH_VARARGS),
+	{0},
+};

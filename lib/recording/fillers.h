@@ -1,0 +1,15 @@
+#ifndef TIA_RECORDING_FILLERS_H
+#define TIA_RECORDING_FILLERS_H
+
+#include "map/map.h"
+#include "repo/json.h"
+#include "world/live.h"
+
+/* The functions that may fill a cache, for the recorder: path -> first line -> "shared" or "own".
+ */
+json_t *tia_fillers_find(TiaLive *live);
+
+/* Flags the functions of a map that a cache wraps from afar, as in `fast = cache(slow)`. */
+void tia_fillers_flag(TiaLive *live, TiaMap *map);
+
+#endif

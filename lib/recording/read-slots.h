@@ -1,0 +1,20 @@
+#ifndef TIA_RECORDING_READ_SLOTS_H
+#define TIA_RECORDING_READ_SLOTS_H
+
+/* Turns what lib/recorder/slots.c writes into the slots that a map keeps. */
+
+#include "map/slots.h"
+#include "world/live.h"
+
+/* NULL if the answer is cut short or malformed. */
+TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer);
+
+/* Flags the slots that differ in another sample of the same code. */
+void tia_slots_flag_differing(TiaSlots *slots, const TiaSlots *sample);
+/* Flags those that were flagged before. */
+void tia_slots_flag_again(TiaSlots *slots, const TiaSlots *before);
+
+/* Folds the slots of each library's owner into one, since no source shows who reads which. */
+void tia_slots_fold_libraries(TiaSlots *slots);
+
+#endif

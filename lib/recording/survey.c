@@ -1,0 +1,205 @@
+#include "recording/survey.h"
+
+#include "map/codec.h"
+#include "privacy/origins.h"
+#include "project/visit.h"
+#include "recording/read-slots.h"
+#include "recording/reader.h"
+#include "state/maps.h"
+
+#define N_SAMPLES 2
+#define SURVEYS_KEPT "8"
+
+struct TiaBaseline {
+	TiaSample *samples[N_SAMPLES];
+};
+
+TiaBaseline *tia_baseline_start(TiaLive *live)
+{
+	g_autoptr(TiaBaseline) baseline = g_new0(TiaBaseline, 1);
+	for (int i = 0; i < N_SAMPLES && !live->survey.problem; i++) {
+		TiaSample *sample = baseline->samples[i] = tia_sample_start(live);
+		if (sample && tia_sample_was_stopped(sample))
+			return NULL;
+		if (!sample || !tia_sample_has_fork(sample))
+			break;
+	}
+	return g_steal_pointer(&baseline);
+}
+
+GBytes *tia_baseline_finish(TiaBaseline *baseline, const TiaMap *map)
+{
+	if (!baseline->samples[N_SAMPLES - 1])
+		return NULL;
+	for (int i = 0; i < N_SAMPLES; i++)
+		tia_sample_continue(baseline->samples[i], map);
+	g_autoptr(TiaSlots) first = tia_sample_slots(baseline->samples[0]);
+	g_autoptr(TiaSlots) second = tia_sample_slots(baseline->samples[1]);
+	if (!first || !second)
+		return NULL;
+	/* The first may have made files that every later import finds. */
+	tia_slots_flag_differing(second, first);
+	tia_slots_fold_libraries(second);
+	return tia_slots_encode(second);
+}
+
+void tia_baseline_free(TiaBaseline *baseline)
+{
+	for (int i = 0; i < N_SAMPLES; i++)
+		g_clear_pointer(&baseline->samples[i], tia_sample_free);
+	g_free(baseline);
+}
+
+/* Stands for all that a survey rests on besides what its own recording has observed. */
+static gint64 key_of(TiaLive *live, const TiaMap *map, const TiaSlots *before)
+{
+	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
+	TiaDigest key =
+		tia_digest_bytes(g_bytes_get_data(manifest, NULL), g_bytes_get_size(manifest));
+	for (guint i = 0; i < map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(map, i);
+		if (fact->kind == TIA_FACT_LATE)
+			key += tia_digest_string(fact->key);
+		else if (fact->kind <= TIA_FACT_PYTHON)
+			key += tia_digest_mix(tia_digest_string(fact->key),
+					      tia_live_observe(live, fact->kind, fact->key));
+	}
+	for (guint i = 0; i < map->files->len; i++)
+		if (!(tia_map_file(map, i)->flags & TIA_FILE_LISTED))
+			key += tia_live_observe(live, TIA_FACT_READ, tia_map_file(map, i)->path);
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, before->owners);
+	for (const TiaOwner *owner; g_hash_table_iter_next(&each, NULL, (gpointer *)&owner);)
+		for (TiaSlotPair pair = {0};
+		     tia_next_slot_pair(owner->stages[TIA_ALL_IMPORTED], NULL, &pair);)
+			if (pair.slots[0]->flags & TIA_SLOT_VOLATILE)
+				key += tia_digest_string(pair.slots[0]->name);
+	return (gint64)key;
+}
+
+static gboolean still_holds(TiaLive *live, const TiaMap *found)
+{
+	for (guint i = 0; i < found->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(found, i);
+		if (fact->kind == TIA_FACT_OPAQUE ||
+		    (tia_fact_is_observation(fact) &&
+		     !tia_fact_holds(fact, tia_live_observe(live, fact->kind, fact->key))))
+			return FALSE;
+	}
+	for (guint i = 0; i < found->files->len; i++) {
+		const TiaFile *file = tia_map_file(found, i);
+		if (file->flags & TIA_FILE_LOADED &&
+		    tia_live_observe(live, TIA_FACT_READ, file->path) != file->digest)
+			return FALSE;
+	}
+	return TRUE;
+}
+
+static TiaMap *recall(TiaLive *live, gint64 key)
+{
+	TiaState *state = live->project->state;
+	g_autoptr(sqlite3_stmt) row =
+		tia_state_query(state, "SELECT data FROM surveys WHERE key = ?", "i", key);
+	g_autoptr(GBytes) data = tia_state_next(state, row) ? tia_state_bytes(row, 0) : NULL;
+	g_autoptr(TiaMap) found = data ? tia_map_decode(data, TRUE, NULL) : NULL;
+	return found && found->slots && still_holds(live, found) ? g_steal_pointer(&found) : NULL;
+}
+
+static void remember(TiaLive *live, gint64 key, const TiaMap *found)
+{
+	g_autoptr(GBytes) data = tia_map_encode(found);
+	tia_state_run(live->project->state, "INSERT OR REPLACE INTO surveys VALUES (?, ?, ?)",
+		      "iib", key, g_get_real_time(), data);
+	tia_state_run(live->project->state,
+		      "DELETE FROM surveys WHERE key IN (SELECT key FROM surveys ORDER BY time DESC"
+		      " LIMIT -1 OFFSET " SURVEYS_KEPT ")",
+		      "");
+}
+
+static const char *flaw_of(TiaLive *live, const TiaRecording *recording)
+{
+	if (recording->has_collection_error)
+		return "a file of tests cannot be collected";
+	if (!recording->is_complete || !recording->has_collected)
+		return "pytest did not finish collecting";
+	if (recording->stale->len)
+		return "Python ran an earlier version of a file from its __pycache__";
+	for (guint i = 0; i < recording->map->files->len; i++) {
+		const TiaFile *file = tia_map_file(recording->map, i);
+		if (file->flags & TIA_FILE_LOADED &&
+		    tia_was_disturbed(live, file->path, file->digest))
+			return "a source was written while pytest collected";
+	}
+	return NULL;
+}
+
+static void take(TiaLive *live, const TiaMap *map, const TiaSlots *before, TiaSurvey *survey)
+{
+	g_autoptr(TiaSample) sample = tia_sample_start(live);
+	survey->problem = "pytest did not finish collecting";
+	live->was_stopped = sample && tia_sample_was_stopped(sample);
+	if (!sample || !tia_sample_has_fork(sample))
+		return;
+	tia_sample_continue(sample, map);
+	g_autoptr(TiaRecording) recording = tia_sample_recording(sample);
+	if ((survey->problem = flaw_of(live, recording)))
+		return;
+	g_autofree char *head = tia_repo_commit(live->project->repo, "HEAD", NULL);
+	tia_origins_flag(&(TiaOrigins){live, head, (const char *const[]){NULL}, map},
+			 recording->map);
+	g_autoptr(TiaSlots) slots = tia_sample_slots(sample);
+	if (!slots) {
+		survey->problem = "what it builds could not be digested";
+		return;
+	}
+	tia_slots_flag_again(slots, before);
+	tia_slots_fold_libraries(slots);
+	survey->map = g_steal_pointer(&recording->map);
+	survey->map->slots = tia_slots_encode(slots);
+	survey->map->awaits_discovery =
+		tia_sample_is_partial(sample) || recording->has_unproven_skip;
+	survey->written = tia_written_facts(map, live);
+}
+
+/* pytest can collect only what is on disk. */
+static void take_elsewhere(TiaLive *live, const TiaMap *map, const TiaSlots *before)
+{
+	g_autoptr(TiaLive) here =
+		tia_live_of_work_tree(live->project, live->pytest_arguments, NULL);
+	g_autoptr(TiaVisit) visit = NULL;
+	if (here && !tia_tree_equal(here->tree, live->tree)) {
+		g_clear_pointer(&here, tia_live_free);
+		visit = live->commit ? tia_visit_new(live->project, live->commit, NULL) : NULL;
+		here = visit ? tia_live_of_work_tree(visit->project, live->pytest_arguments, NULL)
+			     : NULL;
+	}
+	if (here)
+		take(here, map, before, &live->survey);
+	else
+		live->survey.problem = "it is not checked out";
+	live->was_stopped = here && here->was_stopped;
+	g_clear_pointer(&here, tia_live_free);
+}
+
+static const TiaSurvey *survey(TiaWorld *world, const TiaMap *map, const TiaSlots *before)
+{
+	TiaLive *live = (TiaLive *)world;
+	TiaSurvey *known = &live->survey;
+	if (known->map || known->problem)
+		return known;
+	gint64 key = key_of(live, map, before);
+	if ((known->map = recall(live, key)))
+		return known;
+	if (live->tree->is_work_tree)
+		take(live, map, before, known);
+	else
+		take_elsewhere(live, map, before);
+	if (known->map && !known->written->len)
+		remember(live, key, known->map);
+	return known;
+}
+
+void tia_survey_allow(TiaLive *live)
+{
+	live->world.survey = survey;
+}
