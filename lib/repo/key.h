@@ -32,6 +32,14 @@ const char *tia_key_token_secret(const TiaKey *key);
 const char *tia_token_find(const char *text);
 guint tia_token_key_id(const char *token);
 
+/* Equal bytes give equal results: their own HMAC comes first, and seeds the keystream (SIV). */
+GBytes *tia_key_encrypt(const TiaKey *key, GBytes *plain);
+/* NULL if this key has not made them. */
+GBytes *tia_key_decrypt(const TiaKey *key, GBytes *sealed);
+/* The same for a text. The result starts as a token does, and is longer. */
+char *tia_key_encrypt_text(const TiaKey *key, const char *text);
+char *tia_key_decrypt_text(const TiaKey *key, const char *token);
+
 /* Ends a message about what is unknown for want of a key. */
 #define TIA_KEY_HINT "to compare it, share one key through GIT_TIA_KEY or tia.key"
 
