@@ -135,6 +135,25 @@ static const char *public_path(const TiaPublisher *publisher, const char *path)
 	return tia_publisher_shows(publisher, path) ? path : UNTRACKED;
 }
 
+/* Code can bind a name that it has computed, as with setattr(). */
+static gboolean names_unshown_slot(const TiaPublisher *publisher, const TiaCause *cause)
+{
+	/* As plan/rule-slots.c words them. */
+	static const char *const verbs[] = {" differs", " differs in an object that it holds",
+					    " holds a library that differs", " is new", " is gone"};
+	static const char members[] = "the list of the members of ";
+	if (!cause->path || g_str_has_prefix(cause->text, "the list of its globals "))
+		return FALSE;
+	const char *start =
+		cause->text + (g_str_has_prefix(cause->text, members) ? strlen(members) : 0);
+	for (gsize i = 0; i < G_N_ELEMENTS(verbs); i++)
+		if (g_str_has_suffix(start, verbs[i])) {
+			g_autofree char *label = g_strndup(start, strlen(start) - strlen(verbs[i]));
+			return !is_spelled(publisher, cause->path, label);
+		}
+	return FALSE;
+}
+
 static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan,
 				    GHashTable *copies, const TiaCause *cause)
 {
@@ -145,6 +164,7 @@ static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan
 	gboolean is_private =
 		cause->is_private || (cause->path && !tia_publisher_shows(publisher, cause->path));
 	const char *text = may_quote_past_edit(publisher, cause) ||
+					   names_unshown_slot(publisher, cause) ||
 					   is_edited(publisher, cause->path, cause->text)
 				   ? "changed"
 				   : cause->text;
