@@ -216,6 +216,8 @@ libtia_a_SOURCES = \
 	lib/privacy/ids.h \
 	lib/privacy/inputs.c \
 	lib/privacy/inputs.h \
+	lib/privacy/names.c \
+	lib/privacy/names.h \
 	lib/privacy/origins.c \
 	lib/privacy/origins.h \
 	lib/privacy/publish.c \
@@ -223,6 +225,8 @@ libtia_a_SOURCES = \
 	lib/privacy/seal.c \
 	lib/privacy/seal.h \
 	lib/privacy/sealed.h \
+	lib/privacy/state.c \
+	lib/privacy/state.h \
 	lib/privacy/text.c \
 	lib/privacy/text.h \
 	lib/privacy/unseal.c \

@@ -179,7 +179,7 @@ test_expect_success 'a reader with the key skips such tests, even in a file that
 '
 
 test_expect_success 'one without it is told of their function, and runs them' '
-	git tia select --format args >../out && lacks ../out "#tia" && xargs pytest <../out &&
+	git tia select --format list >../out && lacks ../out "#tia" && xargs pytest <../out &&
 	git tia run -- -v >../out && grep "MadeUpPw99. PASSED" ../out && selects
 '
 

@@ -50,6 +50,21 @@ void tia_edited_text_add(TiaEditedText *edited, const char *path)
 	tia_text_add(edited->committed, then);
 }
 
+gboolean tia_edited_text_add_modules(TiaEditedText *edited, const TiaMap *map)
+{
+	gboolean has_edits = FALSE;
+	for (guint i = 0; i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		const TiaTreeEntry *entry = tia_tree_find(edited->commit, file->path);
+		if (!entry || entry->digest == file->digest ||
+		    !(file->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
+			continue;
+		tia_edited_text_add(edited, file->path);
+		has_edits = TRUE;
+	}
+	return has_edits;
+}
+
 gboolean tia_edited_text_occurs_in(const TiaEditedText *edited, const char *text)
 {
 	return tia_text_occurs_in(edited->on_disk, text, edited->committed);

@@ -1,6 +1,7 @@
 #ifndef TIA_PRIVACY_EDITED_H
 #define TIA_PRIVACY_EDITED_H
 
+#include "map/map.h"
 #include "repo/tree.h"
 
 /* What a file of a commit holds, or "" if that cannot be read. */
@@ -16,6 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaEditedText, tia_edited_text_free)
 
 /* Does nothing for a file that the commit lacks. */
 void tia_edited_text_add(TiaEditedText *edited, const char *path);
+/* Adds the modules that `map` saw with an edit. Returns whether there is any. */
+gboolean tia_edited_text_add_modules(TiaEditedText *edited, const TiaMap *map);
 gboolean tia_edited_text_occurs_in(const TiaEditedText *edited, const char *text);
 
 #endif

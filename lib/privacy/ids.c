@@ -138,16 +138,7 @@ static gboolean is_privy(const TiaPrivateInputs *inputs, const TiaMap *map, cons
 static void flag_edited(TiaMap *map, TiaLive *live, const TiaTree *commit)
 {
 	g_autoptr(TiaEditedText) edited = tia_edited_text_new(live->project->repo, commit);
-	gboolean has_edits = FALSE;
-	for (guint i = 0; i < map->files->len; i++) {
-		const TiaFile *file = tia_map_file(map, i);
-		const TiaTreeEntry *entry = tia_tree_find(commit, file->path);
-		if (!entry || entry->digest == file->digest ||
-		    !(file->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
-			continue;
-		tia_edited_text_add(edited, file->path);
-		has_edits = TRUE;
-	}
+	gboolean has_edits = tia_edited_text_add_modules(edited, map);
 	for (guint i = 0; has_edits && i < map->tests->len; i++) {
 		TiaTest *test = tia_map_test(map, i);
 		g_autofree char *text =
@@ -222,13 +213,15 @@ void tia_ids_hide(TiaMap *draft, const TiaKey *key)
 		const char *computed = computed_part(draft, test, defined);
 		/* Such a test may be of an edit that was never committed. It runs if it is found.
 		 */
-		const TiaFile *file = tia_map_file(draft, test->file);
-		if (file->flags & TIA_FILE_UNCOLLECTED &&
+		TiaFile *file = tia_map_file(draft, test->file);
+		if ((file->flags & TIA_FILE_UNCOLLECTED || draft->awaits_survey) &&
 		    (is_edited ||
-		     (*computed == ':' && test->status != TIA_TEST_PASSED && file->n_units)))
+		     (*computed == ':' && test->status != TIA_TEST_PASSED && file->n_units))) {
 			test->id = NULL;
-		else if (test->flags & TIA_TEST_PRIVATE_ID)
+			file->flags |= TIA_FILE_UNCOLLECTED;
+		} else if (test->flags & TIA_TEST_PRIVATE_ID) {
 			hide(draft, test, computed, key);
+		}
 		if (test->id && test->id != id)
 			g_hash_table_insert(hidden, (char *)id, (char *)test->id);
 	}

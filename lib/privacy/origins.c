@@ -2,6 +2,7 @@
 
 #include "privacy/ids.h"
 #include "privacy/inputs.h"
+#include "privacy/names.h"
 #include "repo/git.h"
 #include "repo/path.h"
 #include "world/options.h"
@@ -85,21 +86,6 @@ static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText
 	}
 }
 
-/* The names of the commit's files, and those that its modules define. */
-static TiaText *names_shown(const TiaMap *map, const TiaTree *commit)
-{
-	TiaText *names = tia_text_new();
-	for (guint i = 0; i < commit->entries->len; i++)
-		tia_text_add(names, tia_tree_at(commit, i)->path);
-	for (guint i = 0; i < map->files->len; i++) {
-		const TiaFile *file = tia_map_file(map, i);
-		for (guint unit = 0; unit < file->n_units && tia_tree_find(commit, file->path);
-		     unit++)
-			tia_text_add(names, tia_map_unit(map, file->first_unit + unit)->shape.name);
-	}
-	return names;
-}
-
 static gboolean is_name_in_code(const TiaFact *fact)
 {
 	return fact->kind >= TIA_FACT_FIXTURE && fact->kind <= TIA_FACT_MENTION;
@@ -160,6 +146,15 @@ static char *loose_module(const TiaFact *fact, const TiaMap *map, const TiaLive 
 		       : NULL;
 }
 
+static gboolean has_each_line(const TiaText *words, const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	for (char **line = lines; *line; line++)
+		if (!tia_text_has(words, *line))
+			return FALSE;
+	return TRUE;
+}
+
 /* Such names are often the commonest of words, and hiding one costs a reader much. */
 static void flag_unless_spelled(const TiaOrigins *origins, GHashTable *names)
 {
@@ -175,7 +170,7 @@ static void flag_unless_spelled(const TiaOrigins *origins, GHashTable *names)
 	tia_text_add(spelled, found);
 	g_hash_table_iter_init(&each, names);
 	for (gpointer fact, name; g_hash_table_iter_next(&each, &fact, &name);)
-		if (!tia_text_has(spelled, name))
+		if (!has_each_line(spelled, name))
 			((TiaFact *)fact)->flags |= TIA_FACT_PRIVATE_KEY;
 }
 
@@ -228,7 +223,7 @@ static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *com
 		if (!text || (fact->kind != TIA_FACT_OPAQUE &&
 			      !tia_text_occurs_in(private_text, text, nothing)))
 			continue;
-		shown = shown ? shown : names_shown(map, commit);
+		shown = shown ? shown : tia_names_shown(map, commit);
 		if (!tia_text_occurs_in(private_text, text, shown) && !runs_untracked(fact, shown))
 			continue;
 		if (is_name_in_code(fact))
@@ -292,6 +287,8 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 	}
 	flag_variables(origins, map, inputs->text);
 	flag_keys(origins, map, commit, inputs->text, collects_outside(map, options));
+	g_autoptr(GHashTable) suspects = tia_names_suspect(map, inputs);
+	flag_unless_spelled(origins, suspects);
 	generalise_searches(map, live->project->repo->root);
 	tia_ids_flag(map, live, commit);
 }

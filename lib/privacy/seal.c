@@ -4,7 +4,9 @@
 #include "plan/plan.h"
 #include "privacy/edited.h"
 #include "privacy/ids.h"
+#include "privacy/names.h"
 #include "privacy/sealed.h"
+#include "privacy/state.h"
 #include "privacy/text.h"
 #include "repo/git.h"
 #include "world/variables.h"
@@ -120,7 +122,7 @@ static void seal_line(const Sealer *sealer, TiaFact *fact)
 {
 	g_autofree char *path = tia_fact_changed_path(fact);
 	if (!path || !tia_tree_find(sealer->bare->tree, path))
-		*fact = (TiaFact){.kind = TIA_FACT_OPAQUE, .key = "code that the note withholds"};
+		*fact = (TiaFact){.kind = TIA_FACT_OPAQUE, .key = TIA_WITHHELD_CODE};
 }
 
 static void seal_effect(const Sealer *sealer, TiaFact *fact)
@@ -193,8 +195,7 @@ static void seal_fact(const Sealer *sealer, TiaFact *fact)
 	case TIA_FACT_MENTION:
 	case TIA_FACT_OPAQUE:
 		if (fact->flags & TIA_FACT_PRIVATE_KEY)
-			*fact = (TiaFact){.kind = TIA_FACT_OPAQUE,
-					  .key = "code that the note withholds"};
+			*fact = (TiaFact){.kind = TIA_FACT_OPAQUE, .key = TIA_WITHHELD_CODE};
 		break;
 	case TIA_FACT_TOUCHES:
 		seal_effect(sealer, fact);
@@ -304,11 +305,14 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaLive *commit)
 	bare->is_bare = TRUE;
 	const Sealer sealer = {draft, bare, tia_key_of(commit->project->repo)};
 	seal_patterns(&sealer);
+	tia_names_hide(draft, commit);
 	for (guint i = 0; i < draft->files->len; i++)
 		if (!tia_tree_find(commit->tree, tia_map_file(draft, i)->path))
 			seal_file(&sealer, tia_map_file(draft, i));
 	for (guint i = 0; i < draft->facts->len; i++)
-		seal_fact(&sealer, tia_map_fact(draft, i));
+		if (tia_map_fact(draft, i)->key)
+			seal_fact(&sealer, tia_map_fact(draft, i));
+	tia_state_seal(draft, sealer.key);
 	for (guint i = 0; i < draft->tests->len; i++) {
 		TiaTest *test = tia_map_test(draft, i);
 		test->reason = public_reason(&sealer, test->reason);

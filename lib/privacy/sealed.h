@@ -13,6 +13,9 @@
  */
 #define TIA_OUTSIDE "outside "
 
+/* A key of TIA_FACT_OPAQUE, in place of a fact that cannot be told. */
+#define TIA_WITHHELD_CODE "code that the note withholds"
+
 #define TIA_LABEL_FILE "file"
 #define TIA_LABEL_PRINT "fingerprint"
 

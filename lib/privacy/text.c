@@ -85,6 +85,20 @@ gboolean tia_text_has_value(const TiaText *words, const char *name)
 	       g_hash_table_find(words->values, starts_with_name, (char *)name);
 }
 
+gboolean tia_text_is_value(const TiaText *words, const char *text)
+{
+	return g_hash_table_contains(words->values, text);
+}
+
+void tia_text_add_paths(TiaText *words, const TiaText *other)
+{
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, other->values);
+	for (gpointer value; g_hash_table_iter_next(&each, &value, NULL);)
+		if (*(const char *)value == '/')
+			tia_text_add(words, value);
+}
+
 static gboolean is_part(gpointer value, gpointer unused G_GNUC_UNUSED, gpointer name)
 {
 	gsize length = strlen(value);

@@ -18,6 +18,10 @@ void tia_text_add_value(TiaText *words, const char *value);
 gboolean tia_text_has(const TiaText *words, const char *name);
 /* Whether one of their values is this name, or a dotted name that starts with it. */
 gboolean tia_text_has_value(const TiaText *words, const char *name);
+/* Whether one of their values is just this text. */
+gboolean tia_text_is_value(const TiaText *words, const char *text);
+/* Adds the words of those values of `other` that are absolute paths. */
+void tia_text_add_paths(TiaText *words, const TiaText *other);
 /* Whether a name holds one of their longer values, in any case. */
 gboolean tia_text_is_part_of(const TiaText *words, const char *name);
 /* Whether they have every word of a text. */

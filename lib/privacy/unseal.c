@@ -3,7 +3,9 @@
 #include "privacy/seal.h"
 
 #include "map/transfer.h"
+#include "privacy/names.h"
 #include "privacy/sealed.h"
+#include "privacy/state.h"
 
 #include <errno.h>
 #include <string.h>
@@ -234,6 +236,8 @@ static gboolean is_under(const char *text, guint key_id, guint spared)
 /* Whether anything is sealed under another key than `spared`, which may be 0. */
 static gboolean has_seals(const TiaMap *map, guint spared)
 {
+	if (is_under("", map->slots_key_id, spared))
+		return TRUE;
 	for (guint i = 0; i < map->facts->len; i++)
 		if (is_under(tia_map_fact(map, i)->key, tia_map_fact(map, i)->key_id, spared))
 			return TRUE;
@@ -270,9 +274,12 @@ TiaMap *tia_map_unseal(TiaMap *map, TiaLive *live)
 		if (is_own(&unsealer, tia_map_file(map, i)->path))
 			has_moved_files |= unseal_file(&unsealer, tia_map_file(map, i));
 	for (guint i = 0; i < map->facts->len; i++)
-		unseal_fact(&unsealer, tia_map_fact(map, i));
+		if (!tia_fact_names_state(tia_map_fact(map, i)))
+			unseal_fact(&unsealer, tia_map_fact(map, i));
+	gboolean has_new_facts = tia_names_reveal(map, unsealer.key);
+	tia_state_unseal(map, unsealer.key);
 	withhold_tests(&unsealer);
-	if (!has_moved_files)
+	if (!has_moved_files && !has_new_facts)
 		return map;
 	g_autoptr(TiaMap) draft = map;
 	return tia_map_rebuild(draft);
