@@ -399,9 +399,11 @@ dist_recorder_DATA = \
 	lib/python/git_tia/child.py \
 	lib/python/git_tia/codes.py \
 	lib/python/git_tia/cython.py \
+	lib/python/git_tia/databases.py \
 	lib/python/git_tia/environment.py \
 	lib/python/git_tia/fills.py \
 	lib/python/git_tia/fixtures.py \
+	lib/python/git_tia/folders.py \
 	lib/python/git_tia/growth.py \
 	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \
@@ -416,6 +418,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/process.py \
 	lib/python/git_tia/recorder.py \
 	lib/python/git_tia/redirect.py \
+	lib/python/git_tia/remains.py \
 	lib/python/git_tia/scopes.py \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \

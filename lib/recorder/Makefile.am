@@ -19,6 +19,8 @@ recorder_sources = \
 	lib/recorder/digests.h \
 	lib/recorder/early.c \
 	lib/recorder/early.h \
+	lib/recorder/edges.c \
+	lib/recorder/edges.h \
 	lib/recorder/events.c \
 	lib/recorder/events.h \
 	lib/recorder/files.c \
@@ -50,6 +52,8 @@ recorder_sources = \
 	lib/recorder/program.h \
 	lib/recorder/python.c \
 	lib/recorder/python.h \
+	lib/recorder/remains.c \
+	lib/recorder/remains.h \
 	lib/recorder/run.c \
 	lib/recorder/run.h \
 	lib/recorder/sightings.c \

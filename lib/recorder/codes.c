@@ -4,6 +4,7 @@
 #include "recorder/guard.h"
 #include "recorder/module.h"
 #include "recorder/plugin.h"
+#include "recorder/remains.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 
@@ -207,6 +208,8 @@ int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool 
 					    outcome, has_failed)) < 0
 			       ? -1
 			       : true;
+	if (watch->role == TIA_CODE_FILLER && !has_failed)
+		tia_remains_note_result(watch, outcome);
 	return watch->role == TIA_CODE_FILLER ? end_filler(watch, call) : end_body(watch, call);
 }
 

@@ -1,6 +1,7 @@
 #include "recorder/holdings.h"
 
 #include "recorder/module.h"
+#include "recorder/remains.h"
 #include "recorder/run.h"
 #include "recorder/table.h"
 #include "recorder/text.h"
@@ -352,5 +353,10 @@ const PyMethodDef tia_holding_methods[] = {
 	TIA_METHOD("hold", hold, METH_VARARGS),
 	TIA_METHOD("own_dict", own_dict, METH_O),
 	TIA_METHOD("take_resized", take_resized, METH_O),
+	TIA_METHOD("note_objects", tia_note_objects, METH_VARARGS),
+	TIA_METHOD("compare_objects", tia_compare_objects, METH_VARARGS),
+	TIA_METHOD("follow", tia_follow, METH_VARARGS),
+	TIA_METHOD("advance", tia_advance, METH_VARARGS),
+	TIA_METHOD("take_made", tia_take_made, METH_NOARGS),
 	{0},
 };

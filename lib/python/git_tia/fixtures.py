@@ -43,6 +43,7 @@ class Fixtures:
         self._current[definition] = shared
         # Finalizers run last to first, so this one follows the fixture's own.
         definition.addfinalizer(functools.partial(self._leave, shared))
+        self._growth.folders.begin_setup(shared)
         self._enter(shared)
         return shared
 
@@ -57,19 +58,22 @@ class Fixtures:
     def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
         self._leave(shared)
         definition.addfinalizer(functools.partial(self._begin_teardown, shared))
-        self._watch_value(definition, shared)
+        self._watch_value(definition, shared, item)
         # The next user of this fixture will not ask again for what it asked for at run time.
         for name, other in _in_use(item).items() if item else ():
             if other in self._current and name not in getattr(item, "fixturenames", ()):
                 shared.scope.add(self._current[other].number)
 
-    def _watch_value(self, definition: Any, shared: Shared) -> None:
+    def _watch_value(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
         function = inspect.unwrap(definition.func)
         code = getattr(function, "__code__", None)
         path = native.source(code.co_filename) if code else None
         if path and definition.cached_result:
             owner = path, function.__qualname__.partition(".")[0]
             self._growth.watch_fixture(shared, definition.cached_result[0], owner)
+            factory = getattr(item.config, "_tmp_path_factory", None) if item else None
+            base = str(getattr(factory, "_basetemp", ""))
+            self._growth.folders.watch_fixture(shared, owner, base)
 
     def _begin_teardown(self, shared: Shared) -> None:
         self._growth.end_fixture(shared)

@@ -13,8 +13,10 @@ from types import FunctionType, GetSetDescriptorType, ModuleType, SimpleNamespac
 from typing import Any
 
 from git_tia.codes import Codes, identity, module_of
+from git_tia.folders import Folders
 from git_tia.leftovers import Global, Leftovers
 from git_tia.native import native
+from git_tia.remains import Remains
 from git_tia.scopes import Scope
 
 _CONTAINERS = (dict, list, set)
@@ -67,6 +69,8 @@ class Growth:
         self._sizes: dict[Global, int] = {}
         self.grown: dict[Global, Scope] = {}
         self.leftovers = Leftovers()
+        self.folders = Folders()
+        self._remains = Remains()
 
     def _is_own(self, kind: type) -> bool:
         return module_of(kind) in self._codes.modules
@@ -147,6 +151,9 @@ class Growth:
             self._add(watched, root, namespace, (path, "__getattr__"))
         for name, value in _named(namespace):
             self._watch(watched, root, name, value, (path, name), _PARTS)
+            is_class = issubclass(type(value), type)
+            if not is_class or self._is_own(value):
+                self._remains.watch_global(namespace, (path, name), is_class=is_class)
             if self._is_opaque(value):
                 self.leftovers.watch_opaque(namespace, (path, name))
         self.leftovers.watch_globals(path, namespace)
@@ -155,6 +162,7 @@ class Growth:
         """A bare container is there to hand things on. The caches of an object show in its code."""
         containers = list(self._containers_in(value, _PARTS, set()))
         self.leftovers.watch_fixture(setup, containers, owner)
+        self._remains.watch_fixture(setup, value, owner)
         if containers and not self._is_own(type(value)):
             self._by_fixture[setup] = owner, containers, list(map(_size, containers))
 
@@ -167,6 +175,8 @@ class Growth:
 
     def end_fixture(self, setup: object) -> None:
         self.leftovers.end_fixture(setup)
+        self._remains.end_fixture(setup)
+        self.folders.end_fixture(setup)
         if setup in self._by_fixture:
             self._changed_before_teardown += self._take_changed(setup)
             del self._by_fixture[setup]
@@ -178,6 +188,8 @@ class Growth:
             self._common.take_changed()
         while finished:
             self._watch_module(*finished.pop(0))
+        self._remains.begin_test()
+        self.folders.begin_test()
 
     def end_test(self, path: str, scope: Scope, *, has_failed: bool) -> None:
         changed, self._changed_before_teardown = self._changed_before_teardown, []
@@ -191,6 +203,13 @@ class Growth:
                 self.leftovers.changed.add(owner)
             if not self._codes.fills.has_filled_for(owner[0]):
                 self.grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
+        self.folders.end_test()
+        for file, move in self._remains.take_moves():
+            scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))
+
+    def find_left(self) -> set[Global]:
+        files = self.folders.find(self.leftovers.values())
+        return self.leftovers.find().union(self._remains.find(), files)
 
     def _filler_of(self, owner: Global, test: Scope) -> Scope:
         """An object that is its own cache holds only what its methods have put there."""

@@ -67,6 +67,11 @@ class Leftovers:
             if now != first and now[0] == first[0]:
                 yield owner
 
+    def values(self) -> Iterable[tuple[Global, object]]:
+        for path, namespace, identities in self._modules:
+            for name in identities:
+                yield (path, name), namespace.get(name)
+
     def find(self) -> set[Global]:
         rebound = {
             (path, name)

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Container, Iterator
 from contextvars import copy_context
 from decimal import DefaultContext
-from logging import WARNING, Logger, root
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from logging import WARNING, Logger, root, shutdown
+from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from git_tia.codes import identity, module_of
+from git_tia.native import native
 
 Replaced = tuple[str, Any, type]  # a name, its value, and the type of the first one
 
@@ -45,6 +46,29 @@ def _settings() -> dict[str, object]:
             and (logger.disabled or not logger.propagate or logger.level not in _AUDIBLE)
         },
     }
+
+
+def _thresholds() -> dict[str, tuple[int, int, int]]:
+    """A logger lets less through as any of these rises."""
+    return {
+        name: (logger.level, len(logger.filters), -len(logger.handlers))
+        for name, logger in root.manager.loggerDict.copy().items()
+        if issubclass(type(logger), Logger) and isinstance(logger, Logger)
+    }
+
+
+def _disables_loggers() -> bool:
+    """Whether a caller is about to disable all loggers that its configuration does not name."""
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        if frame.f_globals.get("__name__") == "logging.config":
+            if frame.f_code.co_name == "fileConfig":
+                return frame.f_locals.get("disable_existing_loggers") not in (False, None)
+            config = frame.f_locals.get("config") if frame.f_code.co_name == "configure" else None
+            if issubclass(type(config), dict):
+                return dict.get(config, "disable_existing_loggers", True) not in (False, None)  # type: ignore[arg-type]
+        frame = frame.f_back
+    return False
 
 
 def _started_patches() -> list[object]:
@@ -95,6 +119,20 @@ class Process:
             for name, module in tuple(sys.modules.items())
             if type(module) is ModuleType and name not in own_modules
         ]
+        self._thresholds = _thresholds()
+        # Each new configuration of logging begins with this call.
+        if type(shutdown) is FunctionType:
+            native.spy(shutdown.__code__, None, self._after_shutdown)
+
+    def _after_shutdown(self, *_: object) -> None:
+        """The loggers of the files that this run has left out would have been disabled too."""
+        if _disables_loggers():
+            self._changed.add("the set of enabled loggers")
+
+    def _muffled(self) -> Iterator[str]:
+        for name, now in _thresholds().items():
+            if any(map(int.__gt__, now, self._thresholds.get(name, now))):
+                yield f"the logger {name}|muffled"
 
     def end_test(self, *, has_failed: bool) -> None:
         """A test that failed may not have come to its cleanup."""
@@ -130,4 +168,4 @@ class Process:
                 yield f"the patched {getattr(patch, 'attribute', 'dictionary')}"
 
     def find(self) -> set[str]:
-        return self._changed.union(self._patched())
+        return self._changed.union(self._patched(), self._muffled())

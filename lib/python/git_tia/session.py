@@ -246,7 +246,7 @@ class Session:
             log.write("fills", log.dependency("function", *place), list(scope))
         for (path, name), scope in self._growth.grown.items():
             log.write("grown", path, name, list(scope))
-        for path, name in self._growth.leftovers.find():
+        for path, name in self._growth.find_left():
             scopes.session.add(log.dependency("touches", f"{path}:{name}"))
         for name in self._process.find() if self._process else ():
             scopes.session.add(log.dependency("touches", f":{name}"))

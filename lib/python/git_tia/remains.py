@@ -1,0 +1,157 @@
+"""Finds what tests leave deep inside long-lived objects, and how far they advance generators."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from git_tia import databases
+from git_tia.leftovers import Global
+from git_tia.native import is_loaded, native
+
+GENERATOR = "", "the random generator"  # as in lib/plan/rule-debris.c
+_MAX_MOVERS = 256
+_shared_generator = random.random.__self__  # type: ignore[attr-defined]
+_SHARED_ADDRESS = id(_shared_generator)
+
+
+class _Blind:
+    """Says what the functions of lib/recorder/remains.c do. None keeps an object alive."""
+
+    def note_objects(
+        self, snapshot: int, roots: list[object], plain: type
+    ) -> list[tuple[int, bytes, int, bool]]:
+        """
+        Note all that the roots hold. Snapshot 0 is for globals, and `plain` is any class of Python
+        code. Return each iterator, generator and connection: its root, the way from there, its
+        address, and whether it is a connection.
+        """
+        return []
+
+    def compare_objects(self, snapshot: int, roots: list[object]) -> list[tuple[int, int]]:
+        """The roots that hold something changed, each with a number for the place of the change."""
+        return []
+
+    def follow(self, root: object, way: bytes) -> object:
+        """What is at the end of that way now, or None."""
+
+    def advance(self, mover: object, position: bytes) -> tuple[bytes, str] | None:
+        """If it has moved, its position and the move: "+" and a distance, or "=" and a state."""
+
+    def take_made(self) -> list[str]:
+        """The paths that this process has made since the last call."""
+        return []
+
+
+library: _Blind = native if is_loaded else _Blind()  # type: ignore[assignment]
+
+
+def at(owner: Global, place: object) -> Global:
+    """What tests have always left in one place does not hide what they now leave in another."""
+    return owner[0], f"{owner[1]}|{place}"
+
+
+class _Mover:
+    def __init__(self, owner: Global, root: Callable[[], object], way: bytes) -> None:
+        self.owner, self._root, self._way = owner, root, way
+        self._position = b""
+        self.take_move()
+
+    def take_move(self) -> str | None:
+        moved = library.advance(library.follow(self._root(), self._way), self._position)
+        if moved:
+            self._position = moved[0]
+        return moved and moved[1]
+
+
+class _Snapshot:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.movers: list[_Mover] = []
+        self._owners: list[Global] = []
+        self._roots: list[Callable[[], object]] = []
+        self._databases: list[tuple[Global, Callable[[], object], bytes, databases.Tables]] = []
+        self._addresses = {_SHARED_ADDRESS}
+
+    def add(self, roots: list[tuple[Global, Callable[[], object]]]) -> None:
+        self._owners += [owner for owner, _ in roots]
+        self._roots += [root for _, root in roots]
+        found = library.note_objects(self.number, [root() for _, root in roots], _Blind)
+        for index, way, address, is_database in found:
+            if address in self._addresses:
+                continue
+            self._addresses.add(address)
+            owner, root = roots[index]
+            if is_database:
+                tables = databases.tables_of(library.follow(root(), way))
+                self._databases.append((owner, root, way, tables))
+            elif len(self.movers) < _MAX_MOVERS:
+                self.movers.append(_Mover(owner, root, way))
+
+    def moves(self) -> list[Global]:
+        return [at(mover.owner, move) for mover in self.movers if (move := mover.take_move())]
+
+    def changes(self) -> Iterator[Global]:
+        values = [root() for root in self._roots]
+        for index, place in set(library.compare_objects(self.number, values)):
+            yield at(self._owners[index], f"{place:x}")
+        for owner, root, way, first in self._databases:
+            for table, _ in first ^ databases.tables_of(library.follow(root(), way)):
+                yield at(owner, f"{table:x}")
+
+
+def _members(namespace: dict[str, Any], name: str) -> object:
+    value = namespace.get(name)
+    return native.own_dict(value) if issubclass(type(value), type) else None
+
+
+class Remains:
+    def __init__(self) -> None:
+        self._globals = _Snapshot(0)
+        self._globals.add([])
+        self._waiting: list[tuple[Global, Callable[[], object]]] = []
+        self._fixtures: dict[object, _Snapshot] = {}
+        self._n_fixtures = 0
+        self._moves: list[Global] = []
+        self._changes: set[Global] = set()
+        self._generator = _Mover(GENERATOR, lambda: _shared_generator, b"")
+        self._is_seeded = False
+
+    def watch_global(self, namespace: dict[str, Any], owner: Global, *, is_class: bool) -> None:
+        find = partial(_members, namespace) if is_class else namespace.get
+        self._waiting.append((owner, partial(find, owner[1])))
+
+    def watch_fixture(self, setup: object, value: object, owner: Global) -> None:
+        self._n_fixtures += 1
+        snapshot = self._fixtures[setup] = _Snapshot(self._n_fixtures)
+        snapshot.add([(owner, lambda: value)])
+
+    def end_fixture(self, setup: object) -> None:
+        snapshot = self._fixtures.pop(setup, None)
+        if snapshot:
+            self._moves += snapshot.moves()
+            self._changes.update(snapshot.changes())
+
+    def _draws(self) -> list[Global]:
+        """Until something seeds the shared generator, no test can count on what it gives."""
+        move = self._generator.take_move()
+        self._is_seeded |= move is not None and move[0] == "="
+        return [at(GENERATOR, move)] if move and self._is_seeded else []
+
+    def begin_test(self) -> None:
+        if self._waiting:
+            self._draws()
+            self._globals.add(self._waiting)
+            self._waiting = []
+
+    def take_moves(self) -> list[Global]:
+        """What the test has done to generators, which is the same in any company."""
+        moves, self._moves = self._moves + self._draws(), []
+        for snapshot in self._globals, *self._fixtures.values():
+            moves += snapshot.moves()
+        return moves
+
+    def find(self) -> set[Global]:
+        return self._changes.union(self._globals.changes())
