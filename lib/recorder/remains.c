@@ -516,8 +516,7 @@ void tia_remains_used(const char *plain, bool is_listed)
 		return;
 	const char *slash = strrchr(path, '/');
 	size_t length = is_listed ? strlen(path) : slash ? (size_t)(slash - path) : 0;
-	memcpy(key, path, length);
-	memcpy(key + length, ":/", sizeof ":/");
+	(void)snprintf(key, sizeof key, "%.*s:/", (int)length, path);
 	tia_see("touches", key, TIA_REACH_OWN);
 }
 

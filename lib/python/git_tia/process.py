@@ -51,9 +51,9 @@ def _settings() -> dict[str, object]:
 def _thresholds() -> dict[str, tuple[int, int, int]]:
     """A logger lets less through as any of these rises."""
     return {
-        name: (logger.level, len(logger.filters), -len(logger.handlers))
+        name: (logger.level or WARNING, len(logger.filters), -len(logger.handlers))
         for name, logger in root.manager.loggerDict.copy().items()
-        if issubclass(type(logger), Logger) and isinstance(logger, Logger)
+        if isinstance(logger, Logger) and isinstance(logger.level, int)
     }
 
 
