@@ -17,6 +17,8 @@ from git_tia.native import native
 Replaced = tuple[str, Any, type]  # a name, its value, and the type of the first one
 
 _AUDIBLE = range(WARNING + 1)
+# By function of logging.config: the variable that says whether it disables loggers.
+_DISABLING = {"configure": "disable_existing", "fileConfig": "disable_existing_loggers"}
 _CODE = (BuiltinFunctionType, FunctionType, ModuleType)
 _getcwd, _recursion_limit = os.getcwd, sys.getrecursionlimit
 _variables: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
@@ -62,11 +64,10 @@ def _disables_loggers() -> bool:
     frame: FrameType | None = sys._getframe()
     while frame:
         if frame.f_globals.get("__name__") == "logging.config":
-            if frame.f_code.co_name == "fileConfig":
-                return frame.f_locals.get("disable_existing_loggers") not in (False, None)
-            config = frame.f_locals.get("config") if frame.f_code.co_name == "configure" else None
-            if issubclass(type(config), dict):
-                return dict.get(config, "disable_existing_loggers", True) not in (False, None)  # type: ignore[arg-type]
+            flag = _DISABLING.get(frame.f_code.co_name)
+            if flag:
+                value = frame.f_locals.get(flag, True)
+                return value is not None and value is not False
         frame = frame.f_back
     return False
 
