@@ -349,6 +349,12 @@ static int add_referent(PyObject *target, void *data)
 	for (size_t i = 0; i < position->count; i++)
 		if (position->words[i] == (uintptr_t)target)
 			position->words[i] = 0;
+	/* Before 3.11, a generator's variables are in a frame of its own. */
+	if (py.minor < 11 && !position->is_in_frame && tia_equal(tia_kind_name(target), "frame")) {
+		position->is_in_frame = true;
+		kind_of(target).traverse(target, add_referent, position);
+		position->is_in_frame = false;
+	}
 	const char *text = tia_utf8(target);
 	if (position->count < TIA_COUNT(position->words) && is_atom(target))
 		position->words[position->count++] =

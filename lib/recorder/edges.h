@@ -44,6 +44,7 @@ TiaMotion tia_motion_of(PyObject *object);
 #define TIA_TWISTER_WORDS 624
 typedef struct {
 	size_t count;
+	bool is_in_frame; /* while it is being read */
 	uint64_t words[1 + TIA_TWISTER_WORDS];
 } TiaPosition;
 
