@@ -68,7 +68,7 @@ typedef enum {
 #define TIA_UNSEEN_SOCKET "a socket"
 
 typedef enum {
-	TIA_FACT_SHOWN = 1 << 0,       /* a variable or option whose value the commit shows */
+	TIA_FACT_SHOWN = 1 << 0,       /* the commit shows its value, or installed code its key */
 	TIA_FACT_PRIVATE_KEY = 1 << 1, /* its key has text from a private input */
 	TIA_FACT_REPINNED = 1 << 2,    /* a file that may decide it has changed since it was seen */
 	TIA_FACT_WITHHELD = 1 << 3,    /* it is from a note, under a key that this clone lacks */

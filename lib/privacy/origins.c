@@ -94,9 +94,6 @@ static gboolean is_name_in_code(const TiaFact *fact)
 /* A commit need not spell these, and their words, such as "main", are in many a private path. */
 static gboolean is_stock_name(const TiaFact *fact)
 {
-	static const char *const fixtures[] = {"monkeypatch", "pytestconfig", "pytester",
-					       "request",     "tmp_path",     "tmp_path_factory",
-					       NULL};
 	static const char *const mentions[] = {
 		/* The recorder's own. */
 		"dir", "import_module",
@@ -106,7 +103,7 @@ static gboolean is_stock_name(const TiaFact *fact)
 		/* pytest's script, which those children run again. */
 		"__main__", "__name__", "console_main", "endswith", "exit", "pytest", "re",
 		"removesuffix", "sub", NULL};
-	return (fact->kind == TIA_FACT_FIXTURE && g_strv_contains(fixtures, fact->key)) ||
+	return fact->flags & TIA_FACT_SHOWN ||
 	       (fact->kind == TIA_FACT_MENTION && g_strv_contains(mentions, fact->key));
 }
 

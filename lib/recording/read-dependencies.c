@@ -223,6 +223,10 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 		g_autofree char *key = g_strconcat(":", sighting->key, NULL);
 		return tia_read_fact(reading, TIA_FACT_LOOKUP, key);
 	}
+	if (g_str_equal(sighting->kind, "supplied"))
+		return tia_map_copy_fact(reading->map, &(TiaFact){.kind = TIA_FACT_FIXTURE,
+								  .key = sighting->key,
+								  .flags = TIA_FACT_SHOWN});
 	if (g_str_equal(sighting->kind, "blind"))
 		return resolve_blindness(reading);
 	if (g_str_equal(sighting->kind, "listed"))

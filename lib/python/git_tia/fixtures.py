@@ -11,6 +11,7 @@ import pytest
 from git_tia.classes import Classes
 from git_tia.growth import Growth
 from git_tia.native import LIBRARY, native
+from git_tia.paths import is_in_packages
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
 
@@ -27,6 +28,15 @@ class Shared:
 def _in_use(item: pytest.Item) -> dict[str, Any]:
     """This includes what getfixturevalue() has asked for, which no public attribute does."""
     return getattr(getattr(item, "_request", None), "_fixture_defs", {})
+
+
+@functools.cache
+def _is_supplied(name: str, definition: Any) -> bool:
+    """Whether installed code spells the name, which is then no secret."""
+    code = getattr(getattr(definition, "func", None), "__code__", None)
+    return name == "request" or bool(
+        code and code.co_name == name and is_in_packages(code.co_filename)
+    )
 
 
 class Fixtures:
@@ -84,7 +94,7 @@ class Fixtures:
         dependency = self._recorder.log.dependency
         definitions = _in_use(item)
         scope.update(
-            dependency("fixture", name)
+            dependency("supplied" if _is_supplied(name, definitions.get(name)) else "fixture", name)
             for name in {*definitions, *getattr(item, "fixturenames", ())}
         )
         # A fixture whose set-up failed or skipped is not in use, and yet decides the outcome.
