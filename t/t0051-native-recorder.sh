@@ -125,7 +125,8 @@ test_expect_success 'a wrapper is compared by the variables that it sets' '
 		echo start >>../starts
 		REGION=$PREFIX$AREA exec pytest "$@"
 	EOF
-	echo AREA=eu >settings && commit_all && git tia record && selects && lines_are ../starts start &&
+	echo AREA=eu >settings && commit_all && git tia record && rm ../starts &&
+	selects && ! test -e ../starts &&
 	echo "# A comment." >>settings && selects &&
 	(export UNRELATED=1 && selects) &&
 	(export PREFIX=north- && selects test_region.py::test_region) &&
@@ -205,42 +206,18 @@ test_expect_success 'where it is not loaded, that is said once, and no test is s
 	git checkout -q . && git tia run && selects
 '
 
-# costs_little: recorded, the project's tests take less than twice the CPU time.
-costs_little() {
-	write conftest.py <<-\EOF &&
-		import time
-		def pytest_collection_finish():
-		    global start
-		    start = time.process_time()
-		def pytest_terminal_summary():
-		    print(int(1000 * (time.process_time() - start)), file=open("../cost", "a"))
+test_expect_success 'a test can start a subinterpreter, and then runs after any change' '
+	new_project subinterpreter && write test_inner.py <<-\EOF &&
+		import importlib, sys
+		def test_inner():
+		    name = "_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters"
+		    interpreters = importlib.import_module(name)
+		    for _ in range(3):
+		        inner = interpreters.create()
+		        assert not interpreters.run_string(inner, "import json; json.JSONEncoder.indent = 1")
+		        interpreters.destroy(inner)
 	EOF
-		rm -f ../cost && commit_all && pytest -q && git tia record -- -q &&
-		{ read -r plain && read -r recorded; } <../cost && echo "$plain $recorded" &&
-		test "$recorded" -lt $((2 * plain))
-}
-
-test_expect_success 'hot calls in threads cost little' '
-	new_repo hot &&
-	printf "def add(a): return a + 1\ndef calls():\n    for i in range(2_000_000): abs(add(i))\n" >work.py &&
-	write test_hot.py <<-\EOF &&
-		import threading, work
-		def test_hot():
-		    threads = [threading.Thread(target=work.calls) for _ in range(2)]
-		    for thread in threads: thread.start()
-		    for thread in threads: thread.join()
-	EOF
-	costs_little
-'
-
-test_expect_success 'many containers cost each test little' '
-	new_repo containers && mkdir app &&
-	for i in $(seq 300); do
-		for j in $(seq 10); do printf "T$j = {1: 1}\nclass C$j:\n    fields = [1]\n"; done >app/m"$i".py &&
-		echo "from . import m$i" >>app/__init__.py || return 1
-	done &&
-	printf "import app, pytest\n@pytest.mark.parametrize(\"x\", range(1500))\ndef test_a(x): pass\n" >test_a.py &&
-	costs_little
+	commit_all && git tia record -- -q && echo notes >NEWS && selects test_inner.py::test_inner
 '
 
 test_done

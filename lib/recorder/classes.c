@@ -87,7 +87,7 @@ static void harvest(PyObject *class, bool is_seen)
 /* A change to a class, as by a patch that is undone, takes the tags away. */
 static int setattro(PyObject *class, PyObject *name, PyObject *value)
 {
-	if (tracked.count && !tia_is_child()) {
+	if (tracked.count && !tia_is_child() && tia_in_main_interpreter()) {
 		const Known *found = find(class);
 		see(found ? found->sighting : NULL);
 		harvest(class, true);

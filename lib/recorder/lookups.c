@@ -96,7 +96,11 @@ static bool see_global(const char *file, const char *name, PyObject *code, bool 
 				tia_see_again(sighting_of("named", path, name), TIA_REACH_SESSION);
 			return !tia_is_child();
 		}
-		bool is_shortcut = is_spelled && is_direct && !is_whole;
+		/* Each exec() or eval() is seen, with the names in its code. */
+		char buffer[sizeof "<module>" + 1];
+		bool is_shortcut =
+			is_spelled && is_direct && !is_whole &&
+			!tia_equal(tia_code_name(code, buffer, sizeof buffer), "<module>");
 		if (caller.owner == TIA_BY_LIBRARY && !is_shortcut && !tia_files_is_testing() &&
 		    !tia_is_child())
 			tia_see_again(sighting_of("named", path, "__dict__"), TIA_REACH_SESSION);
@@ -133,14 +137,15 @@ static void before_global(PyObject *module, PyObject *name)
 	if (!path || !text ||
 	    !(is_bookkeeping(text) || see_global(path, text, code, spells(code, name))))
 		return;
-	TIA_OWNED old_file = site->file;
-	TIA_OWNED old_name = site->name;
+	PyObject *old_file = site->file, *old_name = site->name;
 	*site = (__typeof__(*site)){tia_share(file), tia_share(name), code};
+	py.Py_DecRef(old_file);
+	py.Py_DecRef(old_name);
 }
 
 static PyObject *module_getattro(PyObject *module, PyObject *name)
 {
-	if (py.Py_IsInitialized())
+	if (tia_in_main_interpreter())
 		before_global(module, name);
 	return real_module_getattro(module, name);
 }
@@ -250,7 +255,7 @@ static PyObject *get(PyObject *object, void *data)
 {
 	const Getter *getter = data;
 	const char *name = getter->definition.name;
-	if (py.Py_IsInitialized() && (tia_files_is_testing() || tia_is_child())) {
+	if (tia_in_main_interpreter() && (tia_files_is_testing() || tia_is_child())) {
 		if (object->type == py.PyFunction_Type)
 			see_function(object, name);
 		else if (tia_class_name(object))

@@ -238,6 +238,12 @@ static inline void tia_release(PyObject **object)
 /* Declares a reference that is given up at the end of its scope. */
 #define TIA_OWNED __attribute__((cleanup(tia_release))) PyObject *
 
+/* Built-in types are shared with subinterpreters, whose objects must not meet ours. */
+static inline bool tia_in_main_interpreter(void)
+{
+	return py.Py_IsInitialized() && py.PyInterpreterState_Get() == py.PyInterpreterState_Main();
+}
+
 /* Returns a new reference. */
 static inline PyObject *tia_share(PyObject *object)
 {
