@@ -174,10 +174,11 @@ test_expect_success 'nor a break that was mended only while the tests ran' '
 		    os.system("sed -i.old s/-/+/ calc.py")
 
 
-		def pytest_sessionfinish():
+		def pytest_sessionfinish(session):
 		    if os.path.exists("../mend"):
 		        os.replace("calc.py.old", "calc.py")
-		        os.remove("../mend")
+		        if not session.config.option.collectonly:
+		            os.remove("../mend")
 	EOF
 	git tia record && git diff --exit-code && finds_the_break && rm -r .git/tia && finds_the_break
 '

@@ -3,14 +3,18 @@
 #include "repo/error.h"
 #include "repo/git.h"
 
+#include <errno.h>
 #include <git2.h>
 
 #define MAX_BLOB_BYTES (512U << 20)
 
 gboolean tia_objects_fail(GError **error, const char *doing)
 {
+	/* libgit2 has no message if the disk fills in the middle of an object. */
+	const char *system = g_strerror(errno);
 	const git_error *last = git_error_last();
-	return tia_fail(error, "cannot %s: %s", doing, last ? last->message : "unknown error");
+	return tia_fail(error, "cannot %s: %s", doing,
+			last && last->klass ? last->message : system);
 }
 
 git_repository *tia_objects_open(TiaRepo *repo, GError **error)
