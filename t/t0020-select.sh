@@ -77,8 +77,8 @@ test_expect_success 'explain follows a constant to the test' '
 	git tia run &&
 	swap rates.py "RATE = 2" "RATE = 3" &&
 	git tia explain test_get >../out &&
-	lines_are ../out "test_rates.py::test_get is selected" "  rates.py:1: RATE changed" \
-		"  -> rates.py:2: DOUBLE uses RATE" "  -> rates.py:3: get uses DOUBLE"
+	lines_are ../out "test_rates.py::test_get is selected" \
+		"  rates.py:2: DOUBLE differs" "  -> rates.py:3: get uses DOUBLE"
 '
 
 test_expect_success 'status shows what is pending, and --all the recorded maps' '

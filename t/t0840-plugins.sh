@@ -137,9 +137,10 @@ test_expect_success pytest_benchmark 'pytest-benchmark, which runs git for its r
 test_expect_success dotenv,tqdm 'python-dotenv and tqdm, which go through all the variables' '
 	project_with settings "" && printf "%s\n" A=1 "B=\${ORIGIN}/b" >.env &&
 	printf "%s\n" "import dotenv, tqdm" "dotenv.load_dotenv(\".env\")" >conftest.py &&
+	printf "import os\ndef test_b(): assert os.environ[\"B\"]\n" >test_b.py &&
 	commit_all && git tia record &&
 	env UNRELATED=1 git tia select >../out && grep "^selected 0 of" ../out &&
-	env ORIGIN=1 git tia select >../out && grep "^selected all.* ORIGIN" ../out &&
+	(export ORIGIN=1 && selects test_b.py::test_b) &&
 	env TQDM_DISABLE=1 git tia select >../out && grep "^selected all.* TQDM_" ../out
 '
 

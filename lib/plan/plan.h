@@ -11,6 +11,8 @@ struct TiaCause {
 	guint line;	      /* 0 if none is */
 	const char *text;
 	gboolean is_private; /* its text names something that the commit does not show */
+	const char
+		*slot; /* the global or member that its text names, which code may have computed */
 };
 
 /* The first link of a chain. */

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define FACTS_PER_STEP 16
+
 /* What a function has put in a global is there for any reader. */
 static void mark_rebound_globals(TiaImpact *impact, TiaModule *module, guint unit, TiaMark kept)
 {
@@ -81,6 +83,18 @@ static void mark_fellow_readers(TiaImpact *impact, TiaModule *module, guint unit
 			    mark_readers_if_cache, &(Filling){impact, kept});
 }
 
+/* A decorator can put a function into any object that a library takes from its module. */
+static void mark_lookups(TiaImpact *impact, const TiaModule *module, TiaMark kept)
+{
+	g_autofree char *start = g_strconcat(module->source->path, ":", NULL);
+	tia_budget_work(impact->budget, impact->map->facts->len / FACTS_PER_STEP);
+	for (guint i = 0; i < impact->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(impact->map, i);
+		if (fact->kind == TIA_FACT_LOOKUP && g_str_has_prefix(fact->key, start))
+			tia_mark_relation(impact, fact->kind, fact->key, kept);
+	}
+}
+
 /* A later caller gets what a function has kept, without running the code that made it. */
 void tia_rule_fills(TiaImpact *impact, guint old)
 {
@@ -109,6 +123,8 @@ void tia_rule_fills(TiaImpact *impact, guint old)
 		tia_mark_unbound_names(impact, module, kept);
 	if (is_function && !(recorded->shape.flags & TIA_UNIT_MEMO))
 		return;
+	if (is_function && kept.mask & TIA_HIT)
+		mark_lookups(impact, module, tia_mark_only(kept, TIA_HIT));
 	while (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_INNER) {
 		unit = tia_module_unit(module, unit)->shape.parent;
 		tia_mark_run(impact, module, unit, kept);

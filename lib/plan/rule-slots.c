@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static const TiaCause *cause_of(TiaImpact *impact, const TiaSlotPair *pair, const TiaCause *from,
-				const char *path, const char *label)
+static TiaCause *cause_of(TiaImpact *impact, const TiaSlotPair *pair, const TiaCause *from,
+			  const char *path, const char *label)
 {
 	const TiaSlot *slot = pair->slots[!pair->slots[0]];
 	const char *verb = from && (!slot->part || tia_part_is_class(slot->part))
@@ -23,30 +23,48 @@ static const TiaCause *cause_of(TiaImpact *impact, const TiaSlotPair *pair, cons
 	return cause;
 }
 
-static guint line_of(const TiaModule *module, const char *label)
+/* The innermost unit that binds a dotted name, or a class around it. */
+static guint unit_of(const TiaModule *module, const char *name)
 {
-	const TiaOutline *outline = module->source->outline;
-	g_auto(GStrv) names = g_strsplit(label, ".", -1);
+	g_auto(GStrv) names = g_strsplit(name, ".", -1);
 	const GArray *bindings = *names ? tia_source_bindings(module->source, *names) : NULL;
 	guint unit = bindings ? g_array_index(bindings, TiaBinding, bindings->len - 1).unit
 			      : TIA_NO_UNIT;
-	guint line = 0;
-	for (char **name = names; unit != TIA_NO_UNIT; name++) {
-		line = outline->units[unit].first_line;
-		unit = name[1] ? tia_source_member(module->source, unit, name[1]) : TIA_NO_UNIT;
+	guint found = TIA_NO_UNIT;
+	for (char **next = names; unit != TIA_NO_UNIT; next++) {
+		found = unit;
+		unit = next[1] ? tia_source_member(module->source, unit, next[1]) : TIA_NO_UNIT;
 	}
-	return line;
+	return found;
+}
+
+/* `name` is the slot's in its module, and `label` what a reason calls it. */
+static TiaCause *named_cause(TiaImpact *impact, const TiaSlotPair *pair, const TiaCause *from,
+			     const TiaModule *module, const char *name, const char *label)
+{
+	TiaCause *cause = cause_of(impact, pair, from, module ? module->source->path : NULL, label);
+	guint unit = module ? unit_of(module, name) : TIA_NO_UNIT;
+	cause->slot = *name ? tia_plan_keep(impact->plan, name) : NULL;
+	if (unit != TIA_NO_UNIT) {
+		cause->line = tia_module_unit(module, unit)->first_line;
+		/* The edit that has led to it says more than the difference alone. */
+		if (!from && module->doubts[unit])
+			cause->from = module->doubts[unit]->from;
+	}
+	return cause;
+}
+
+static TiaMark mark_for(TiaImpact *impact, const TiaSlotPair *pair, const TiaCause *cause)
+{
+	guint32 part = pair->slots[!pair->slots[0]]->part;
+	return tia_part_is_class(part) ? (TiaMark){tia_seen_through(impact, part, cause), NULL}
+				       : tia_hit(cause);
 }
 
 static TiaMark mark_of(TiaImpact *impact, const TiaSlotPair *pair, const TiaCause *from,
 		       const TiaModule *module, const char *label)
 {
-	TiaCause *cause = (TiaCause *)cause_of(impact, pair, from,
-					       module ? module->source->path : NULL, label);
-	cause->line = module ? line_of(module, label) : 0;
-	guint32 part = pair->slots[!pair->slots[0]]->part;
-	return tia_part_is_class(part) ? (TiaMark){tia_seen_through(impact, part, cause), NULL}
-				       : tia_hit(cause);
+	return mark_for(impact, pair, named_cause(impact, pair, from, module, label, label));
 }
 
 /* Planning has dealt with it when it was added, and took no survey for that. */
@@ -70,9 +88,12 @@ static void judge_global(TiaImpact *impact, const char *path, const TiaSlotPair 
 	const char *name = pair->slots[!pair->slots[0]]->name;
 	if (is_known_function(module, pair))
 		return;
-	TiaMark mark =
-		mark_of(impact, pair, from, module, *name ? name : "the list of its globals");
+	const TiaCause *cause = named_cause(impact, pair, from, module, name,
+					    *name ? name : "the list of its globals");
+	TiaMark mark = mark_for(impact, pair, cause);
 	if (*name) {
+		/* A library may keep an index of the objects, and later tests then touch none. */
+		tia_mark_lookup(impact, path, name, tia_hit(cause));
 		tia_mark_symbol(impact, module, name, mark);
 		return;
 	}
@@ -91,7 +112,9 @@ static void judge_member(TiaImpact *impact, const char *class, const TiaSlotPair
 	for (int side = 0; side < 2; side++)
 		is_method &= !pair->slots[side] || pair->slots[side]->flags & TIA_SLOT_FUNCTION;
 	gboolean is_annotations = g_str_has_prefix(name, "__annotat");
-	TiaMark mark = mark_of(impact, pair, from, module, label);
+	TiaMark mark =
+		mark_for(impact, pair,
+			 named_cause(impact, pair, from, module, *name ? label : own_name, label));
 	if (!*name)
 		tia_mark_lookup(impact, class, "__dict__", mark);
 	else if (is_annotations || g_str_equal(name, "__doc__"))

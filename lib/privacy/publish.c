@@ -138,20 +138,7 @@ static const char *public_path(const TiaPublisher *publisher, const char *path)
 /* Code can bind a name that it has computed, as with setattr(). */
 static gboolean names_unshown_slot(const TiaPublisher *publisher, const TiaCause *cause)
 {
-	/* As plan/rule-slots.c words them. */
-	static const char *const verbs[] = {" differs", " differs in an object that it holds",
-					    " holds a library that differs", " is new", " is gone"};
-	static const char members[] = "the list of the members of ";
-	if (!cause->path || g_str_has_prefix(cause->text, "the list of its globals "))
-		return FALSE;
-	const char *start =
-		cause->text + (g_str_has_prefix(cause->text, members) ? strlen(members) : 0);
-	for (gsize i = 0; i < G_N_ELEMENTS(verbs); i++)
-		if (g_str_has_suffix(start, verbs[i])) {
-			g_autofree char *label = g_strndup(start, strlen(start) - strlen(verbs[i]));
-			return !is_spelled(publisher, cause->path, label);
-		}
-	return FALSE;
+	return cause->path && cause->slot && !is_spelled(publisher, cause->path, cause->slot);
 }
 
 static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan,
