@@ -14,6 +14,7 @@
 /* Names, as in git_tia/folders.py and git_tia/remains.py. */
 #define FOLDER "/"
 #define GENERATOR "the random generator"
+#define MAX_KNOWN_PLACES 2
 
 void tia_rule_written_facts(TiaImpact *impact, const GArray *written)
 {
@@ -157,6 +158,25 @@ static void add_other_moves(GHashTable *leaks, const TiaImpact *impact, const Ti
 		g_hash_table_insert(leaks, (char *)fact->key, fact);
 }
 
+/*
+ * Whether tests have always changed that global in many places, as they do a cache. Which of those
+ * are still changed at the end of a run depends on the tests that ran.
+ */
+static gboolean is_in_flux(gpointer key, gpointer leak, gpointer before)
+{
+	const GPtrArray *known = before;
+	const char *detail = strstr(key, DETAIL);
+	if (!detail || is_move(leak) || strstr(key, ":" FOLDER DETAIL))
+		return FALSE;
+	guint places = 0;
+	for (guint i = 0; i < known->len; i++) {
+		const TiaFact *fact = known->pdata[i];
+		places += fact->kind == TIA_FACT_TOUCHES &&
+			  strncmp(fact->key, key, detail + 1 - (const char *)key) == 0;
+	}
+	return places > MAX_KNOWN_PLACES;
+}
+
 gboolean tia_rule_leaks(TiaImpact *impact, const TiaMap *recorded)
 {
 	g_autoptr(GHashTable) leaks = g_hash_table_new(g_str_hash, g_str_equal);
@@ -172,6 +192,7 @@ gboolean tia_rule_leaks(TiaImpact *impact, const TiaMap *recorded)
 		if (fact->kind == TIA_FACT_TOUCHES)
 			g_hash_table_remove(leaks, fact->key);
 	}
+	g_hash_table_foreach_remove(leaks, is_in_flux, before);
 	add_other_moves(leaks, impact, recorded);
 	guint count;
 	g_autofree gpointer *keys = g_hash_table_get_keys_as_array(leaks, &count);

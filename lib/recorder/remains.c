@@ -1,5 +1,6 @@
 #include "recorder/remains.h"
 
+#include "recorder/classes.h"
 #include "recorder/edges.h"
 #include "recorder/guard.h"
 #include "recorder/places.h"
@@ -354,6 +355,10 @@ static unsigned place_of(const Walk *walk, const Finding *change)
 	const TiaHeld *held = &change->held;
 	for (uint32_t index = change->node; index != NONE;) {
 		const Node *node = node_at(walk, index);
+		/* A library fills and clears its objects' caches, otherwise with each set of tests.
+		 */
+		if (held->is_attribute && !tia_class_is_projects(node->object->type))
+			return 0;
 		hash = with_text(hash, held->member);
 		if (held->is_attribute ||
 		    (node->snapshot.words && tia_count_items(node->object) <= MAX_NAMING_KEYS))
