@@ -82,7 +82,7 @@ test_expect_success 'past the budget of work, all tests run, and the reason says
 '
 
 test_expect_success 'wherever the work runs out, the test that fails is selected' '
-	for steps in $(seq 0 80); do
+	for steps in $(seq 0 80) 100 200 400 800 1600 3200 6400 12800 25600 51200; do
 		git -c "tia.planSteps=$steps" tia select --format list >../out &&
 			grep -q test_add ../out || return 1
 	done &&
@@ -104,7 +104,7 @@ test_expect_success 'but runs all tests for an edit to what runs at import' '
 	git reset -q --hard && echo "TWO = int(2)" >>calc.py && commit_all &&
 	git -c tia.planSteps=0 tia record -- -q && swap calc.py "int(2)" "int(3)" &&
 	all_run_for "calc.py: TWO changed" && git tia explain test_calc.py::test_mul >../out &&
-	grep "at import takes more work than tia.planSteps allows" ../out
+	grep "may act on state that cannot be compared" ../out
 '
 
 test_expect_success 'a budget that is no number is refused' '
@@ -114,11 +114,12 @@ test_expect_success 'a budget that is no number is refused' '
 	done
 '
 
-test_expect_success 'a chain of aliases that is longer than the stack runs all tests' '
+test_expect_success 'a chain of aliases that is longer than the stack is followed' '
 	new_project chain &&
 	awk "BEGIN { print \"a0 = []\"; for (i = 1; i <= 30000; i++) print \"a\" i \" = a\" i - 1 }" >>calc.py &&
+	printf "import calc\ndef test_empty(): assert not calc.a0\n" >test_chain.py &&
 	commit_all && git tia record -- -q && echo "a30000.append(1)" >>calc.py &&
-	all_run_for "planning meets too long a chain of definitions"
+	test_expect_code 1 git tia run -- -q >../out && grep "^FAILED test_chain.py::test_empty" ../out
 '
 
 test_done

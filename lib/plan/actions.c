@@ -53,12 +53,14 @@ static guint flags_of(Search *search, const TiaMap *map, guint index, gboolean i
 	const TiaUsage *usage =
 		in_head ? &tia_place_unit(place)->head : &tia_place_unit(place)->body;
 	search->flags = usage->flags & (TIA_USE_UNREADABLE | TIA_USE_MUTATES) ? TIA_UNIT_ACTS : 0;
-	for (search->ref = usage->refs; search->ref < usage->refs + usage->n_refs; search->ref++)
+	for (guint i = 0; i < usage->n_refs; i++) {
+		search->ref = &usage->refs[i];
 		if (search->ref->flags & CHANGES && !(search->ref->flags & TIA_REF_DEFERRED))
 			tia_resolve(search->program, source,
 				    in_head ? tia_outline_owner(source->outline, place.unit)
 					    : TIA_NO_UNIT,
 				    search->ref->chain, inspect, search);
+	}
 	return search->flags;
 }
 
@@ -75,7 +77,8 @@ static guint flags_of_context(Search *search, const TiaMap *map, TiaSetId set)
 			flags |= TIA_UNIT_ACTS | (search->of_bodies[index] - 1);
 		} else if (tia_map_fact(map, index)->kind == TIA_FACT_RAN) {
 			flags |= TIA_UNIT_ACTS;
-		} else if (tia_map_fact(map, index)->kind == TIA_FACT_UNSEEN) {
+		} else if (tia_map_fact(map, index)->kind == TIA_FACT_UNSEEN &&
+			   g_str_equal(tia_map_fact(map, index)->key, TIA_UNSEEN_SOCKET)) {
 			flags |= TIA_UNIT_ACTS | TIA_UNIT_ACTS_UNSEEN;
 		}
 	}

@@ -11,7 +11,7 @@
 /* What a link of a chain of reasons costs the budget, without its text. */
 #define TIA_BYTES_PER_CAUSE 96
 
-#define TIA_ACTS_UNSEEN "acts on C code or a server, whose state cannot be compared"
+#define TIA_ACTS_UNSEEN "may act on state that cannot be compared, such as C code's or a server's"
 
 typedef struct TiaModule TiaModule;
 
