@@ -48,8 +48,9 @@ void tia_map_free(TiaMap *map)
 
 void tia_map_set_slots(TiaMap *map, GBytes *slots)
 {
-	g_autoptr(GBytes) before = map->slots;
+	GBytes *before = map->slots;
 	map->slots = slots ? g_bytes_ref(slots) : NULL;
+	g_bytes_unref(before);
 	map->slots_key_id = 0;
 	map->awaits_survey = FALSE;
 }

@@ -46,9 +46,6 @@ static void compare_stage(TiaImpact *impact, const char *owner, const GArray *wa
 		if (!tia_slot_pair_differs(&pair) || g_strcmp0(changed, slot->name) == 0 ||
 		    (pair.slots[0] && pair.slots[1] && slot->flags & TIA_SLOT_VOLATILE))
 			continue;
-		if (g_getenv("TIA_DEBUG"))
-			g_printerr("diff %s %s %x %s%s\n", owner, slot->name, slot->part,
-				   pair.slots[0] ? "" : "new", pair.slots[1] ? "" : "gone");
 		changed =
 			slot->part || g_str_equal(slot->name, TIA_SLOT_REST) ? changed : slot->name;
 		tia_rule_slot(impact, owner, &pair, NULL);

@@ -111,9 +111,6 @@ static gboolean judge_owner(TiaImpact *impact, const TiaOwner *owner, const TiaC
 				  : doubt_of_member(impact, owner->name + 1, slot->name, runs);
 		if (!cause)
 			continue;
-		if (g_getenv("TIA_DEBUG"))
-			g_printerr("unsure %s %s %x flags %d\n", owner->name, slot->name,
-				   slot->part, slot->flags);
 		has_news = g_hash_table_add(impact->suspected, slot);
 		tia_rule_slot(impact, owner->name, &(TiaSlotPair){.slots = {slot, slot}}, cause);
 	}

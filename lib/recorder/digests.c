@@ -106,9 +106,11 @@ static void add_parts_of(Search *search, uint32_t member)
 			attributes +=
 				tia_pair(edge->label, held->own + (is_in_cycle ? held->place : 0));
 		uint64_t way = tia_pair(place, edge->label) + held->place;
-		const TiaPart *parts = (TiaPart *)search->digests.parts.items + held->first_part;
-		for (uint32_t i = 0; !is_in_cycle && i < held->n_parts; i++)
-			add_to_part(search, parts[i].part, tia_pair(way, parts[i].digest));
+		for (uint32_t i = 0; !is_in_cycle && i < held->n_parts; i++) {
+			TiaPart part =
+				((TiaPart *)search->digests.parts.items)[held->first_part + i];
+			add_to_part(search, part.part, tia_pair(way, part.digest));
+		}
 	}
 	if (node->part)
 		add_to_part(search, node->part, tia_pair(place, attributes));

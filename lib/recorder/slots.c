@@ -60,7 +60,9 @@ static void write_slot(Survey *survey, const Owner *owner, PyObject *name, PyObj
 		summary = survey->digests.summaries[tia_graph_add(&survey->graph, value)];
 	write_record(survey, py.PySet_Contains(owner->functions, name) > 0 ? 'F' : 'S',
 		     tia_utf8(name), summary.own);
-	const TiaPart *parts = (TiaPart *)survey->digests.parts.items + summary.first_part;
+	const TiaPart *parts = summary.n_parts
+				       ? (TiaPart *)survey->digests.parts.items + summary.first_part
+				       : NULL;
 	for (uint32_t i = 0; i < summary.n_parts; i++)
 		write_record(survey, 'P',
 			     ((const char **)survey->graph.parts.items)[parts[i].part - 1],

@@ -204,8 +204,7 @@ void tia_slots_fold_libraries(TiaSlots *slots)
 {
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, slots->owners);
-	for (TiaOwner *owner;
-	     !g_getenv("TIA_NOFOLD") && g_hash_table_iter_next(&each, NULL, (gpointer *)&owner);)
+	for (TiaOwner *owner; g_hash_table_iter_next(&each, NULL, (gpointer *)&owner);)
 		for (int stage = 0; tia_owner_is_library(owner) && stage < TIA_N_STAGES; stage++)
 			if (!stage || owner->stages[stage] != owner->stages[TIA_COLLECTED])
 				fold(owner->stages[stage]);

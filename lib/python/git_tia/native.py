@@ -157,9 +157,9 @@ class Blind:
 
     def digest(self, owners: list[Any], terms: tuple[Any, ...]) -> bytes | None:
         """
-        The digests of the owners' slots, for a process that is thrown away. The terms are describe()
-        and identify() of objects.py; objects with the text that stands for each; folders with a
-        number for each; and the objects whose addresses a number may be.
+        The digests of the owners' slots, for a process that is thrown away. The terms are
+        describe() and identify() of objects.py; objects with the text that stands for each; folders
+        with a number for each; and the objects whose addresses a number may be.
         """
 
     def leave_run(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
-from _abc import _get_dump
+from _abc import _get_dump  # type: ignore[import-not-found]
 from binascii import crc32
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Container, Mapping
@@ -41,6 +41,7 @@ _SPECIAL_DATA = ("__module__", "__qualname__", "__orig_bases__", "__parameters__
 _TRANSPARENT = ("_typing", "builtins", "functools", "operator", "types", "typing", "weakref")
 _attribute = type.__getattribute__
 
+_factory_of = defaultdict.default_factory.__get__  # type: ignore[misc,union-attr]
 _PLAIN: dict[type, Getter] = {
     BaseException: BaseException.args.__get__,  # type: ignore[attr-defined]
     OrderedDict: lambda items: dict(enumerate(OrderedDict.items(items))),
@@ -59,7 +60,6 @@ _PLAIN: dict[type, Getter] = {
     str: str.__str__,
     tuple: lambda items: tuple(tuple.__iter__(items)),
 }
-_factory_of = defaultdict.default_factory.__get__  # type: ignore[misc,union-attr]
 
 
 class _Mark:
@@ -297,9 +297,12 @@ class Objects:
             return None, self._class, False, False
         if ModuleType in bases:
             return None, self._module, False, False
-        if is_pytests(module_of(kind)) and module_of(kind) not in self._own_modules:
-            if not name_of(kind).startswith(known.PYTESTS_VALUES):
-                return None, None, False, False
+        if (
+            is_pytests(module_of(kind))
+            and module_of(kind) not in self._own_modules
+            and not name_of(kind).startswith(known.PYTESTS_VALUES)
+        ):
+            return None, None, False, False
         tracked = (
             each
             for each in bases
