@@ -5,10 +5,22 @@ unset GIT_TIA_KEY
 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD
 
+# inflate FILE: appends what the deflated blocks in it hold.
+inflate() {
+	python3 -c '
+import contextlib, re, sys, zlib
+data = open(sys.argv[1], "rb").read()
+with open(sys.argv[1], "ab") as file:
+    for start in re.finditer(rb"x\x01", data):
+        with contextlib.suppress(zlib.error):
+            file.write(zlib.decompressobj().decompress(data[start.start():]))' "$1"
+}
+
 # dump_notes REPOSITORY: all that its refs of notes reach, history included, goes to ../dump.
 dump_notes() {
 	git -C "$1" rev-list --objects --no-object-names --glob=refs/notes >../objects &&
-		test -s ../objects && git -C "$1" cat-file --batch <../objects >../dump
+		test -s ../objects && git -C "$1" cat-file --batch <../objects >../dump &&
+		inflate ../dump
 }
 
 # publish: pushes the notes to a store beside the repository, and dumps that.

@@ -1,6 +1,6 @@
 #!/bin/sh
 
-test_description='what new code does at import: foreseen by select, and confirmed by run'
+test_description='what new code does at import: measured by a survey'
 
 . ./test-lib.sh
 
@@ -46,16 +46,11 @@ test_expect_success 'set up ways to fill a registry, none of which is used yet' 
 '
 
 for call in 'Thing()' 'Router.enable()' 'Router()()' 'router()' 'router.on()' 'router.offer()' \
-	'produced.on()' 'add()' 'on()'; do
-	test_expect_success "select foresees what $call does" '
+	'produced.on()' 'add()' 'on()' 'router.hidden'; do
+	test_expect_success "select sees what $call does" '
 		git reset -q --hard && echo "ways.$call" >>start.py && selects test_app.py::test_empty
 	'
 done
-
-test_expect_success 'a run that was foreseen starts pytest once' '
-	test_expect_code 1 git tia run -- -q >../out 2>../err &&
-	grep "1 failed, 1 deselected" ../out && ! grep "running again" ../err
-'
 
 # hide_effect: a fresh map, and then an edit whose effect no text shows.
 hide_effect() {
@@ -63,34 +58,57 @@ hide_effect() {
 		echo 'value = ways.router.hidden' >>start.py
 }
 
-test_expect_success 'run notices an effect that was not foreseen, and reports the larger plan' '
-	hide_effect && git tia select >../out && grep "^selected 0 of 2" ../out &&
-	test_expect_code 1 git tia run --report ../report -- -q >../out 2>../err &&
-	grep "running again" ../err && grep "1 failed, 1 deselected" ../out &&
-	grep "1 of 2 tests" ../report && grep "start.py: changed" ../report && ! grep value ../report
+test_expect_success 'the report names what differs' '
+	hide_effect && commit_all shown &&
+	test_expect_code 1 git tia run --report ../report -- -q >../out &&
+	grep "1 failed, 1 deselected" ../out &&
+	grep "1 of 2 tests" ../report && grep "registry.py: NAMES differs" ../report
 '
 
-test_expect_success 'the report names that effect once the commit shows it' '
-	hide_effect && echo "other = 1" >>start.py && commit_all shown &&
-	test_expect_code 1 git tia run --report ../report -- -q &&
-	grep "value has a new effect at import" ../report
-'
-
-test_expect_success 'it does so after post-commit has carried the map forward' '
+test_expect_success 'the effect is found after post-commit has carried the map forward' '
 	git tia install && hide_effect && commit_all carried &&
 	git init -q --bare ../remote.git &&
 	test_must_fail git push ../remote.git HEAD:refs/heads/main 2>../err && grep test_empty ../err
 '
 
-test_expect_success 'a test that a filter kept out of the second run stays pending in the note' '
+test_expect_success 'a test that a filter kept out of the run stays pending in the note' '
 	hide_effect && commit_all filtered && git tia run -- -k spared &&
 	git tia select --map HEAD --format list >../out && lines_are ../out test_app.py::test_empty
 '
 
-test_expect_success 'an effect that is known costs no second run' '
+test_expect_success 'an effect that is known selects nothing' '
 	swap test_app.py "not registry.NAMES" registry.NAMES && git tia run -- -q &&
-	echo "more = 1" >>start.py &&
-	git tia run -- -q 2>../err && ! grep "running again" ../err && selects
+	echo "more = 1" >>start.py && selects
+'
+
+# starts COUNT: so often has pytest been started since the last call.
+starts() {
+	test "$(wc -l <../starts)" = "$1" && : >../starts
+}
+
+test_expect_success 'set up a project that counts the starts of pytest' '
+	new_project counted && printf "#!/bin/sh\necho >>../starts\nexec pytest \"\$@\"\n" >launch &&
+	chmod +x launch && git config tia.command ./launch &&
+	echo "ZERO = 0" >>calc.py && swap calc.py "a + b" "a + b + ZERO" && commit_all &&
+	git tia record -- -q && starts 3
+'
+
+test_expect_success 'an edit to a function that no import runs takes no survey' '
+	swap calc.py "a * b" "b * a" && selects test_calc.py::test_mul && starts 0
+'
+
+test_expect_success 'an edit to a constant takes one, which later commands reuse' '
+	git reset -q --hard && swap calc.py "ZERO = 0" "ZERO = 1" &&
+	selects test_calc.py::test_add && starts 1 && selects test_calc.py::test_add && starts 0
+'
+
+test_expect_success 'another spelling of the same value selects nothing' '
+	swap calc.py "ZERO = 1" "ZERO = 1 - 1" && selects && starts 1
+'
+
+test_expect_success 'the post-commit hook takes none' '
+	git tia install && swap calc.py "1 - 1" 2 && commit_all two && starts 0 &&
+	selects test_calc.py::test_add
 '
 
 test_done

@@ -53,7 +53,7 @@ test_expect_success 'skips that the source, the interpreter, a variable or a fil
 	printf "import pytest\npytest.importorskip(\"absent_library\")\n" >test_module.py &&
 	printf "import sys, pytest\nif sys.platform: pytest.skip(allow_module_level=True)\n" >test_other.py &&
 	commit_all && git tia record && git tia run 2>&1 | grep "nothing to run" &&
-	(WANTED=1 && export WANTED && retried test_skips.py variable) &&
+	(WANTED=1 && export WANTED && retried variable) &&
 	echo 1 >big.csv && retried file
 '
 

@@ -58,9 +58,9 @@ test_expect_success 'warn lets an upgrade pass that the change has nothing to do
 for pin in 'requirements.txt:dep==20' 'uv.lock:version = "20"' 'ci/libraries.list:dep>=20.0' 'deps.toml:dep = "20"'; do
 	test_expect_success "but not one that ${pin%%:*} makes, also after post-commit" '
 		test_when_finished "git reset -q --hard HEAD^" &&
-		echo "${pin#*:}" | write "${pin%%:*}" && git tia select --format args >../out &&
-		lines_are ../out :all && commit_all && git tia select --format args >../out &&
-		lines_are ../out :all
+		echo "${pin#*:}" | write "${pin%%:*}" && git tia select --format list >../out &&
+		grep -x test_a.py::test_a ../out && commit_all && git tia select --format list >../out &&
+		grep -x test_a.py::test_a ../out
 	'
 done
 

@@ -18,17 +18,6 @@ new_shop() {
 		EOF
 }
 
-# inflate FILE: appends what the deflated blocks in it hold.
-inflate() {
-	python3 -c '
-import contextlib, re, sys, zlib
-data = open(sys.argv[1], "rb").read()
-with open(sys.argv[1], "ab") as file:
-    for start in re.finditer(rb"x\x01", data):
-        with contextlib.suppress(zlib.error):
-            file.write(zlib.decompressobj().decompress(data[start.start():]))' "$1"
-}
-
 # publish_all: the notes and an export go to ../dump, inflated.
 publish_all() {
 	publish && git tia export >>../dump && inflate ../dump
