@@ -90,7 +90,7 @@ test_expect_success 'set up a project that counts the starts of pytest' '
 	new_project counted && printf "#!/bin/sh\necho >>../starts\nexec pytest \"\$@\"\n" >launch &&
 	chmod +x launch && git config tia.command ./launch &&
 	echo "ZERO = 0" >>calc.py && swap calc.py "a + b" "a + b + ZERO" && commit_all &&
-	git tia record -- -q && starts 3
+	git tia record -- -q && starts 1
 '
 
 test_expect_success 'an edit to a function that no import runs takes no survey' '
@@ -109,6 +109,28 @@ test_expect_success 'another spelling of the same value selects nothing' '
 test_expect_success 'the post-commit hook takes none' '
 	git tia install && swap calc.py "1 - 1" 2 && commit_all two && starts 0 &&
 	selects test_calc.py::test_add
+'
+
+test_expect_success 'a slot that is volatile takes a second survey, once' '
+	git tia uninstall && swap calc.py "ZERO = 2" "ZERO = 0" && write clock.py <<-\EOF &&
+		import multiprocessing, time
+		START = time.time()
+	EOF
+	printf "import clock\ndef test_start(): assert clock.START\n" >test_clock.py && commit_all &&
+	git tia record -- -q && : >../starts &&
+	swap calc.py "ZERO = 0" "ZERO = 1 - 1" && selects && starts 2 && git tia run -- -q &&
+	swap calc.py "1 - 1" "3 - 3" && selects && starts 1
+'
+
+test_expect_success 'it has changed if what builds it has' '
+	swap clock.py "time.time()" "time.monotonic()" && selects test_clock.py::test_start
+'
+
+test_expect_success 'with xdist in the settings, a recording has a survey of its own' '
+	new_project parallel && printf "[pytest]\naddopts = -n 2\n" >pytest.ini &&
+	echo "ZERO = 0" >>calc.py && swap calc.py "a + b" "a + b + ZERO" && commit_all &&
+	git tia record -- -q >../out && test "$(grep -c passed ../out)" = 1 &&
+	swap calc.py "ZERO = 0" "ZERO = 1" && selects test_calc.py::test_add
 '
 
 test_done

@@ -27,7 +27,7 @@ TiaSlots *tia_slots_new(void)
 {
 	TiaSlots *slots = g_new(TiaSlots, 1);
 	*slots = (TiaSlots){g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
-			    g_string_chunk_new(1 << 16)};
+			    g_string_chunk_new(1 << 16), 0, FALSE};
 	return slots;
 }
 
@@ -102,7 +102,7 @@ gboolean tia_next_slot_pair(const GArray *first, const GArray *second, TiaSlotPa
 
 /* A slot is its flags and how much of its name the one before has, the rest, its part and digest.
  */
-#define FLAG_BITS 4
+#define FLAG_BITS 5
 #define HAS_PART (1 << (FLAG_BITS - 1))
 
 static void pack_stage(TiaPacker *packer, const GArray *stage)
@@ -192,13 +192,24 @@ static GBytes *inflate_block(GBytes *block)
 		       : NULL;
 }
 
+static void finish_block(TiaPacker *whole, TiaPacker *packer)
+{
+	g_autoptr(GBytes) records = tia_packer_finish(packer);
+	g_autoptr(GBytes) block = deflate_block(records);
+	add_block(whole, block);
+}
+
 GBytes *tia_slots_encode(const TiaSlots *slots)
 {
-	TiaPacker whole;
+	TiaPacker whole, packer;
 	tia_packer_init(&whole);
+	tia_packer_init(&packer);
+	tia_pack_record(&packer, 2);
+	tia_pack_number(&packer, slots->seed);
+	tia_pack_number(&packer, slots->is_first);
+	finish_block(&whole, &packer);
 	g_autoptr(GPtrArray) owners = tia_slots_list(slots);
 	for (guint i = 0; i < owners->len;) {
-		TiaPacker packer;
 		tia_packer_init(&packer);
 		/* A name alone decides whether a block ends with it, so a new owner moves no end.
 		 */
@@ -206,9 +217,7 @@ GBytes *tia_slots_encode(const TiaSlots *slots)
 		do
 			pack_owner(&packer, owner = owners->pdata[i++]);
 		while (i < owners->len && g_str_hash(owner->name) % OWNERS_PER_BLOCK);
-		g_autoptr(GBytes) records = tia_packer_finish(&packer);
-		g_autoptr(GBytes) block = deflate_block(records);
-		add_block(&whole, block);
+		finish_block(&whole, &packer);
 	}
 	return tia_packer_finish(&whole);
 }
@@ -242,6 +251,13 @@ static void unpack_owner(TiaUnpacker *in, TiaSlots *slots)
 	stages[TIA_ALL_IMPORTED] = is_listed ? unpack_stage(in) : first ? g_array_ref(first) : NULL;
 }
 
+static void unpack_header(TiaUnpacker *in, TiaSlots *slots)
+{
+	slots->seed = tia_unpack_below(in, G_MAXUINT32 + 1ULL);
+	slots->is_first = tia_unpack_number(in) != 0;
+	in->failed |= !slots->seed;
+}
+
 static GBytes *decode_block(GBytes *block, gconstpointer data)
 {
 	TiaSlots *slots = (TiaSlots *)data;
@@ -252,7 +268,7 @@ static GBytes *decode_block(GBytes *block, gconstpointer data)
 	tia_unpacker_init(&in, g_bytes_get_data(records, NULL), g_bytes_get_size(records),
 			  slots->strings);
 	while (in.offset < in.length && tia_unpack_record(&in))
-		unpack_owner(&in, slots);
+		(slots->seed ? unpack_owner : unpack_header)(&in, slots);
 	return tia_unpacker_finish(&in) ? g_bytes_new(NULL, 0) : NULL;
 }
 
@@ -260,5 +276,5 @@ TiaSlots *tia_slots_decode(GBytes *bytes)
 {
 	g_autoptr(TiaSlots) slots = tia_slots_new();
 	g_autoptr(GBytes) rest = bytes ? tia_slots_recode(bytes, decode_block, slots) : NULL;
-	return rest ? g_steal_pointer(&slots) : NULL;
+	return rest && slots->seed ? g_steal_pointer(&slots) : NULL;
 }

@@ -30,6 +30,8 @@ typedef enum {
 	TIA_SLOT_FUNCTION = 1 << 0, /* a plain function, or a method that is only called by name */
 	TIA_SLOT_VOLATILE = 1 << 1, /* it has differed between two imports of the same code */
 	TIA_SLOT_UNREADABLE = 1 << 2, /* it holds an object of C code whose state cannot be read */
+	TIA_SLOT_UNCONFIRMED =
+		1 << 3, /* no second sample has had that digest; it may be volatile */
 } TiaSlotFlags;
 
 typedef struct {
@@ -55,6 +57,8 @@ typedef struct {
 typedef struct {
 	GHashTable *owners; /* name -> TiaOwner */
 	GStringChunk *strings;
+	guint32 seed;	   /* of Python's hashes, which orders what is made from sets; never 0 */
+	gboolean is_first; /* no sample has come before, so all slots are unconfirmed */
 } TiaSlots;
 
 TiaSlots *tia_slots_new(void);
@@ -75,10 +79,20 @@ static inline gboolean tia_part_is_class(guint32 part)
 }
 int tia_slot_compare(gconstpointer a, gconstpointer b);
 
+static inline gboolean tia_is_librarys(const char *owner)
+{
+	return *owner == TIA_OWNER_LIBRARY || *owner == TIA_OWNER_LIBRARY_CLASS ||
+	       *owner == TIA_OWNER_STANDARD;
+}
+
 static inline gboolean tia_owner_is_library(const TiaOwner *owner)
 {
-	return *owner->name == TIA_OWNER_LIBRARY || *owner->name == TIA_OWNER_LIBRARY_CLASS ||
-	       *owner->name == TIA_OWNER_STANDARD;
+	return tia_is_librarys(owner->name);
+}
+
+static inline gboolean tia_slot_is_unconfirmed(const TiaSlots *slots, const TiaSlot *slot)
+{
+	return slots->is_first || slot->flags & TIA_SLOT_UNCONFIRMED;
 }
 
 /* Where a walk through two arrays of slots has come to. Either slot is NULL if its array lacks it.

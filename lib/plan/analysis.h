@@ -63,6 +63,12 @@ typedef struct {
 	gboolean is_changed;
 } TiaFileState;
 
+/* A slot that a survey has otherwise than the map. */
+typedef struct {
+	const char *owner;
+	TiaSlotPair pair;
+} TiaDifference;
+
 struct TiaImpact {
 	const TiaMap *map;
 	TiaWorld *world;
@@ -103,6 +109,7 @@ struct TiaImpact {
 	const TiaCause *unsurveyed; /* why imports may now build something else, or NULL */
 	TiaSlots *slots;	    /* the map's; NULL until they are needed */
 	const char *survey_problem; /* why a survey has failed, or NULL */
+	GArray *unexplained;	    /* TiaDifference; see rule-state.c */
 	GHashTable *suspected;	    /* see rule-unsure.c */
 	const TiaMap *survey;	    /* what they build now; NULL unless that has been compared */
 	GHashTable *by_name;	    /* module's name -> TiaFile; NULL until it is needed */

@@ -36,6 +36,30 @@ gboolean tia_awaits_survey(const TiaImpact *impact)
 	return impact->unsurveyed && !impact->survey && !(impact->everyone.mask & TIA_HIT);
 }
 
+/* A second sample has shown that some of what a library's owner had folded is volatile. */
+static gboolean has_new_volatile(const GArray *was, const GArray *now, guint32 part)
+{
+	for (TiaSlotPair pair = {0}; tia_next_slot_pair(was, now, &pair);)
+		if (!pair.slots[0] && pair.slots[1]->flags & TIA_SLOT_VOLATILE &&
+		    pair.slots[1]->part == part)
+			return TRUE;
+	return FALSE;
+}
+
+/* If so, the map's slot gets the flag, and rule-unsure.c judges it. */
+static gboolean is_volatile(const TiaImpact *impact, const char *owner, const GArray *was,
+			    const GArray *now, const TiaSlotPair *pair)
+{
+	TiaSlot *old = pair->slots[0], *new = pair->slots[1];
+	if (!old)
+		return new->flags &TIA_SLOT_VOLATILE &&tia_is_librarys(owner);
+	if (tia_slot_is_unconfirmed(impact->slots, old) &&
+	    (g_str_equal(old->name, TIA_SLOT_REST) ? has_new_volatile(was, now, old->part)
+						   : new &&new->flags &TIA_SLOT_VOLATILE))
+		old->flags |= TIA_SLOT_VOLATILE;
+	return old->flags & TIA_SLOT_VOLATILE && (new || g_str_equal(old->name, TIA_SLOT_REST));
+}
+
 static void compare_stage(TiaImpact *impact, const char *owner, const GArray *was,
 			  const GArray *now)
 {
@@ -44,11 +68,16 @@ static void compare_stage(TiaImpact *impact, const char *owner, const GArray *wa
 	     tia_budget_work(impact->budget, 1) && tia_next_slot_pair(was, now, &pair);) {
 		const TiaSlot *slot = pair.slots[!pair.slots[0]];
 		if (!tia_slot_pair_differs(&pair) || g_strcmp0(changed, slot->name) == 0 ||
-		    (pair.slots[0] && pair.slots[1] && slot->flags & TIA_SLOT_VOLATILE))
+		    is_volatile(impact, owner, was, now, &pair))
 			continue;
 		changed =
 			slot->part || g_str_equal(slot->name, TIA_SLOT_REST) ? changed : slot->name;
-		tia_rule_slot(impact, owner, &pair, NULL);
+		if (impact->unexplained && *slot->name && pair.slots[0] && pair.slots[1] &&
+		    tia_slot_is_unconfirmed(impact->slots, slot) &&
+		    pair.slots[1]->flags & TIA_SLOT_UNCONFIRMED)
+			g_array_append_val(impact->unexplained, ((TiaDifference){owner, pair}));
+		else
+			tia_rule_slot(impact, owner, &pair, NULL);
 	}
 }
 
@@ -141,6 +170,19 @@ static void spread(TiaImpact *impact)
 	while (impact->slots && !impact->budget->shortage && tia_rule_unsure(impact));
 }
 
+/*
+ * A slot that differs from its only sample may be volatile. Returns FALSE if one does for which no
+ * edit accounts, and leaves that one unmarked.
+ */
+static gboolean compare_explained(TiaImpact *impact, const TiaSlots *slots)
+{
+	impact->unexplained = g_array_new(FALSE, FALSE, sizeof(TiaDifference));
+	compare(impact, slots);
+	spread(impact);
+	g_autoptr(GArray) left = g_steal_pointer(&impact->unexplained);
+	return !left->len || impact->everyone.mask & TIA_HIT;
+}
+
 void tia_rule_state(TiaImpact *impact)
 {
 	if (impact->map->awaits_survey)
@@ -155,7 +197,11 @@ void tia_rule_state(TiaImpact *impact)
 	if (!slots)
 		return;
 	impact->survey = survey->map;
-	compare(impact, slots);
+	if (!compare_explained(impact, slots)) {
+		impact->world->repeat_survey(impact->world, impact->map, impact->slots);
+		g_autoptr(TiaSlots) second = tia_slots_decode(survey->map->slots);
+		compare(impact, second);
+	}
 	if (survey->written)
 		tia_rule_written_facts(impact, survey->written);
 	tia_rule_pytest_collection(impact);

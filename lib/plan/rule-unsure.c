@@ -94,27 +94,107 @@ static const TiaCause *doubt_of_member(TiaImpact *impact, const char *class, con
 		     : doubt_of_readers(g_hash_table_lookup(impact->attributes, name), runs);
 }
 
-static gboolean judge_owner(TiaImpact *impact, const TiaOwner *owner, const TiaCause *const *runs)
+/* What the edits so far put in doubt. */
+typedef struct {
+	TiaImpact *impact;
+	const TiaCause **runs; /* see find_doubted_runs() */
+	GHashTable *outside; /* each dotted name outside the project that such code spells -> why */
+	const TiaCause *cause; /* of the unit whose names are being added */
+} Doubts;
+
+static void add_outside_name(const TiaStep *step, gpointer data)
 {
+	const Doubts *doubts = data;
+	for (gsize length = 0; step->kind == TIA_STEP_EXTERNAL && step->name[length];) {
+		length += 1 + strcspn(step->name + length + 1, ".");
+		g_hash_table_insert(doubts->outside, g_strndup(step->name, length),
+				    (gpointer)doubts->cause);
+	}
+}
+
+static void add_outside_names(Doubts *doubts, const TiaModule *module, guint unit, gboolean in_head,
+			      const TiaCause *cause)
+{
+	const TiaUnit *whole = tia_module_unit(module, unit);
+	const TiaUsage *usage = in_head ? &whole->head : &whole->body;
+	guint owner = in_head ? tia_outline_owner(module->source->outline, unit) : TIA_NO_UNIT;
+	doubts->cause = cause;
+	for (guint i = 0; cause && i < usage->n_refs; i++)
+		if (usage->refs[i].flags & (TIA_REF_CALLED | TIA_REF_MUTATED | TIA_REF_ASSIGNED))
+			tia_resolve(doubts->impact->program, module->source, owner,
+				    usage->refs[i].chain, add_outside_name, doubts);
+}
+
+static const TiaCause *doubt_of_library(Doubts *doubts, const char *owner, const char *name)
+{
+	const GPtrArray *modules = doubts->impact->module_list;
+	if (!doubts->outside) {
+		doubts->outside = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		for (guint i = 0; i < modules->len; i++) {
+			const TiaModule *module = modules->pdata[i];
+			for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
+				guint old = tia_module_old_unit(module, unit);
+				add_outside_names(doubts, module, unit, TRUE, module->doubts[unit]);
+				add_outside_names(doubts, module, unit, FALSE,
+						  old == TIA_NO_UNIT ? NULL : doubts->runs[old]);
+			}
+		}
+	}
+	g_autofree char *dotted = g_str_equal(name, TIA_SLOT_REST)
+					  ? g_strdup(owner)
+					  : g_strconcat(owner, ".", name, NULL);
+	return g_hash_table_lookup(doubts->outside, dotted);
+}
+
+static const TiaCause *doubt_of_slot(Doubts *doubts, const char *owner, const char *name)
+{
+	TiaImpact *impact = doubts->impact;
+	if (*owner == TIA_OWNER_MODULE)
+		return doubt_of_global(impact, tia_module_at(impact, owner + 1), name,
+				       doubts->runs);
+	if (*owner == TIA_OWNER_CLASS)
+		return doubt_of_member(impact, owner + 1, name, doubts->runs);
+	if (*owner == TIA_OWNER_VARIABLES)
+		return doubt_of_library(doubts, "os", "environ");
+	return tia_is_librarys(owner) ? doubt_of_library(doubts, owner + 1, name)
+				      : impact->unsurveyed;
+}
+
+static gboolean judge_owner(Doubts *doubts, const TiaOwner *owner)
+{
+	TiaImpact *impact = doubts->impact;
 	gboolean has_news = FALSE;
-	gboolean is_module = *owner->name == TIA_OWNER_MODULE;
+	guint unsure = TIA_SLOT_VOLATILE | (tia_owner_is_library(owner) ? 0 : TIA_SLOT_UNREADABLE);
 	for (TiaSlotPair pair = {0};
 	     tia_next_slot_pair(owner->stages[TIA_ALL_IMPORTED], NULL, &pair);) {
 		TiaSlot *slot = pair.slots[0];
-		if (!(slot->flags & (TIA_SLOT_VOLATILE | TIA_SLOT_UNREADABLE)) || !*slot->name ||
+		if (!(slot->flags & unsure) || !*slot->name ||
 		    g_hash_table_contains(impact->suspected, slot) ||
 		    !tia_budget_work(impact->budget, 1))
 			continue;
-		const TiaCause *cause =
-			is_module ? doubt_of_global(impact, tia_module_at(impact, owner->name + 1),
-						    slot->name, runs)
-				  : doubt_of_member(impact, owner->name + 1, slot->name, runs);
+		const TiaCause *cause = doubt_of_slot(doubts, owner->name, slot->name);
 		if (!cause)
 			continue;
 		has_news = g_hash_table_add(impact->suspected, slot);
 		tia_rule_slot(impact, owner->name, &(TiaSlotPair){.slots = {slot, slot}}, cause);
 	}
 	return has_news;
+}
+
+/* Whether such a slot is volatile or not, it has changed. */
+static gboolean judge_explained(Doubts *doubts, GArray *differences)
+{
+	guint left = 0, count = differences->len;
+	for (guint i = 0; i < count; i++) {
+		TiaDifference each = g_array_index(differences, TiaDifference, i);
+		if (tia_budget_work(doubts->impact->budget, 1) &&
+		    doubt_of_slot(doubts, each.owner, each.pair.slots[0]->name))
+			tia_rule_slot(doubts->impact, each.owner, &each.pair, NULL);
+		else
+			g_array_index(differences, TiaDifference, left++) = each;
+	}
+	g_array_set_size(differences, left);
+	return left < count;
 }
 
 static void blame(TiaImpact *impact, const TiaModule *module, guint unit)
@@ -161,11 +241,10 @@ gboolean tia_rule_unsure(TiaImpact *impact)
 	tia_readers_index(impact);
 	g_autofree const TiaCause **runs = find_doubted_runs(impact);
 	g_autoptr(GPtrArray) owners = tia_slots_list(impact->slots);
-	gboolean has_news = FALSE;
-	for (guint i = 0; i < owners->len; i++) {
-		const TiaOwner *owner = owners->pdata[i];
-		if (*owner->name == TIA_OWNER_MODULE || *owner->name == TIA_OWNER_CLASS)
-			has_news |= judge_owner(impact, owner, runs);
-	}
+	Doubts doubts = {impact, runs, NULL, NULL};
+	gboolean has_news = impact->unexplained && judge_explained(&doubts, impact->unexplained);
+	for (guint i = 0; i < owners->len; i++)
+		has_news |= judge_owner(&doubts, owners->pdata[i]);
+	g_clear_pointer(&doubts.outside, g_hash_table_unref);
 	return has_news;
 }

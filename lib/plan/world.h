@@ -15,7 +15,16 @@ typedef struct {
 	TiaMap *map;	     /* with the slots, and each test as pending or excluded; or NULL */
 	const char *problem; /* why there is none */
 	GArray *written;     /* see tia_impact_confirm(); may be NULL */
+	GBytes *answer;	     /* that the slots were read from; may be NULL */
+	gint64 key;	     /* that it is remembered under */
 } TiaSurvey;
+
+static inline void tia_survey_clear(TiaSurvey *survey)
+{
+	g_clear_pointer(&survey->map, tia_map_free);
+	g_clear_pointer(&survey->written, g_array_unref);
+	g_clear_pointer(&survey->answer, g_bytes_unref);
+}
 
 /* Things as they are now: all that planning may ask about, since it does no I/O of its own. */
 typedef struct TiaWorld TiaWorld;
@@ -36,6 +45,8 @@ struct TiaWorld {
 	/* Borrowed. `slots` are the map's. The function is NULL where pytest must not be started.
 	 */
 	const TiaSurvey *(*survey)(TiaWorld *world, const TiaMap *map, const TiaSlots *slots);
+	/* Gives that survey's map the slots of a second sample, in which the volatile ones show. */
+	void (*repeat_survey)(TiaWorld *world, const TiaMap *map, const TiaSlots *slots);
 };
 
 #endif

@@ -108,16 +108,13 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 	launch->dir = launch->scratch->path;
 	g_autofree char *job_file = g_build_filename(launch->dir, "job", NULL);
 	g_autofree char *output_file = g_build_filename(launch->dir, "output", NULL);
-	/* Tables that are made from sets then come out alike in each survey. */
-	const char *seed = g_getenv("PYTHONHASHSEED");
-	gboolean is_seeded = json_object_get(job, "survey") && !seed;
-	json_object_set_new(job, "is_seeded", json_boolean(is_seeded));
 	if (!write_job(launch, project, job, job_file, error))
 		return NULL;
 	int output = is_quiet ? open(output_file, O_WRONLY | O_CREAT, 0600) : -1;
 	g_auto(GStrv) environment = environment_for(launch, project, job_file);
-	if (is_seeded)
-		environment = g_environ_setenv(environment, "PYTHONHASHSEED", "1", TRUE);
+	const char *seed = json_string_value(json_object_get(job, "seed"));
+	if (seed)
+		environment = g_environ_setenv(environment, "PYTHONHASHSEED", seed, TRUE);
 	const TiaLaunchInput input = {launch->dir, environment, arguments, g_get_real_time()};
 	gboolean has_run = spawn(launch, project, &input, output, error);
 	if (output >= 0)
@@ -128,7 +125,7 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 		explain_silence(launch, project, output_file, error);
 	if (!launch->python)
 		return NULL;
-	if (!json_object_get(job, "survey"))
+	if (!json_is_false(json_object_get(job, "runs_tests")))
 		tia_launcher_learn(project, &input, launch->python);
 	if (!is_quiet)
 		mention_blindness(launch);

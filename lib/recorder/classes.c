@@ -25,6 +25,7 @@ typedef struct {
 	PyObject *class;
 	const Reference *reference; /* which tells whether that is still alive */
 	TiaSighting *sighting;	    /* NULL unless it is tracked */
+	unsigned counted_tag;
 	bool is_own;
 	bool is_untaggable;
 } Known;
@@ -33,6 +34,10 @@ static TiaWords positions; /* class -> 1 + index in `known` */
 static TiaList known;
 static TiaList tracked; /* of Known */
 static bool has_tags;
+static bool has_untaggable;
+static PyObject *probe;	     /* a class whose tag shows how many have been given out */
+static unsigned last_tag;    /* when the tags were last cleared */
+static unsigned unaccounted; /* how many of those given out since then are yet to be found */
 static int (*real_setattro)(PyObject *class, PyObject *name, PyObject *value);
 
 static Known *find(PyObject *class)
@@ -73,9 +78,15 @@ static void harvest(PyObject *class, bool is_seen)
 	PyTypeObject *type = (PyTypeObject *)class;
 	if (!(type->flags & Py_TPFLAGS_HEAPTYPE) || !type->version_tag)
 		return;
-	const Known *found = is_seen ? find(class) : NULL;
-	if (found)
+	Known *found = find(class);
+	if (found && is_seen)
 		see(found->sighting);
+	/* A class with several bases is reached more than once. */
+	if (found && unaccounted && type->version_tag > last_tag &&
+	    type->version_tag != found->counted_tag) {
+		found->counted_tag = type->version_tag;
+		unaccounted--;
+	}
 	restore_versions(type);
 	PyObject *reference;
 	for (ssize_t at = 0;
@@ -106,8 +117,7 @@ static bool takes_tag(PyObject *class)
 static bool prove_layout(void)
 {
 	TIA_OWNED base = py.PyObject_CallFunction(py.PyType_Type, "s(){}", "Base");
-	TIA_OWNED probe =
-		base ? py.PyObject_CallFunction(py.PyType_Type, "s(O){}", "Probe", base) : NULL;
+	probe = base ? py.PyObject_CallFunction(py.PyType_Type, "s(O){}", "Probe", base) : NULL;
 	if (!probe)
 		return false;
 	const PyTypeObject *type = (PyTypeObject *)probe, *above = (PyTypeObject *)base;
@@ -159,7 +169,7 @@ static bool add_known(PyObject *class, PyObject *fresh)
 	Known *place = position ? tia_list_add(&known, sizeof *place) : NULL;
 	if (!place)
 		return false;
-	*place = (Known){class, (Reference *)reference, NULL, false, false};
+	*place = (Known){class, (Reference *)reference, NULL, 0, false, false};
 	*position = known.count;
 	if (has_tags)
 		restore_versions((PyTypeObject *)class);
@@ -211,26 +221,54 @@ TIA_FUNCTION(track)
 	TIA_OBSERVE_QUICKLY ()
 		found->sighting = tia_sighting("class", name, 0);
 	found->is_untaggable = !has_tags || !takes_tag(class);
+	/* Its tag may be an old one. */
+	last_tag = 0;
+	has_untaggable |= found->is_untaggable;
 	*place = *found;
 	return tia_none();
 }
 
+/* Python numbers its tags. Returns 0 if it has run out of them. */
+static unsigned next_tag(void)
+{
+	py.PyType_Modified(probe);
+	restore_versions((PyTypeObject *)probe);
+	takes_tag(probe);
+	return ((PyTypeObject *)probe)->version_tag;
+}
+
+/* Returns whether it had a tag. */
+static bool clear_tag(const Known *each, bool is_seen)
+{
+	if (each->reference->referent != each->class)
+		return false;
+	if (each->is_untaggable && is_seen)
+		see(each->sighting);
+	if (!has_tags || !((PyTypeObject *)each->class)->version_tag)
+		return false;
+	harvest(each->class, is_seen);
+	py.PyType_Modified(each->class);
+	return true;
+}
+
+/* Those in use move to the front, and the search ends once each new tag has been found. */
 TIA_FUNCTION(see_classes)
 {
-	bool is_seen = given == py._Py_TrueStruct;
-	for (size_t i = 0; i < tracked.count; i++) {
-		const Known *each = (Known *)tracked.items + i;
+	unsigned tag = has_tags ? next_tag() : 0;
+	bool can_count = tag > last_tag && last_tag && !has_untaggable;
+	unaccounted = can_count ? tag - last_tag - 1 : 0;
+	Known *all = tracked.items;
+	for (size_t i = 0, front = 0; i < tracked.count && (unaccounted || !can_count); i++) {
 		if (i + PREFETCH < tracked.count)
-			__builtin_prefetch(&((PyTypeObject *)each[PREFETCH].class)->version_tag);
-		if (each->reference->referent != each->class)
-			continue;
-		if (each->is_untaggable && is_seen)
-			see(each->sighting);
-		if (!has_tags || !((PyTypeObject *)each->class)->version_tag)
-			continue;
-		harvest(each->class, is_seen);
-		py.PyType_Modified(each->class);
+			__builtin_prefetch(&((PyTypeObject *)all[i + PREFETCH].class)->version_tag);
+		if (clear_tag(&all[i], given == py._Py_TrueStruct)) {
+			Known used = all[i];
+			all[i] = all[front];
+			all[front++] = used;
+		}
 	}
+	last_tag = tag;
+	unaccounted = 0;
 	return tia_none();
 }
 

@@ -243,6 +243,7 @@ typedef struct {
 	const char *path;
 	PyObject *root;
 	PyObject *hooks; /* NULL for a library's code or a template */
+	TiaWords counts; /* the hash of a dotted name -> how often it has come */
 } Source;
 
 /* These run only within the code that holds them, or merely evaluate annotations. */
@@ -253,7 +254,8 @@ static bool is_inline(const char *name)
 	       tia_equal(name, "__annotate__");
 }
 
-static void watch_one(const Source *source, PyObject *code, const char *name, bool is_function)
+static void watch_one(const Source *source, PyObject *code, const char *name, bool is_function,
+		      unsigned rank)
 {
 	if (!source->hooks) {
 		if (is_function)
@@ -265,6 +267,7 @@ static void watch_one(const Source *source, PyObject *code, const char *name, bo
 	TiaWatch watch = {.kind = *name == '<' ? "lambda" : "function",
 			  .path = source->path,
 			  .is_outlined = true,
+			  .rank = rank,
 			  .line = (int)number_of(code, "co_firstlineno")};
 	watch.role = is_function	    ? TIA_CODE_PLAIN
 		     : code == source->root ? TIA_CODE_MODULE
@@ -283,20 +286,37 @@ static void watch_one(const Source *source, PyObject *code, const char *name, bo
 	add_watch(code, watch);
 }
 
-static void walk(const Source *source, PyObject *code, bool is_in_function)
+static unsigned next_rank(Source *source, uint64_t label)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only a key */
+	uint64_t *count = tia_words_get(&source->counts, (void *)(label | 1), true);
+	tia_self.run->has_gap |= !count;
+	return count ? (*count)++ : 0;
+}
+
+static uint64_t label_of(PyObject *code, uint64_t outer)
+{
+	TIA_OWNED name = tia_attribute(code, "co_name");
+	const char *text = tia_utf8(name);
+	return text ? tia_hash(outer, text, strlen(text) + 1) : outer;
+}
+
+static void walk(Source *source, PyObject *code, uint64_t outer, bool is_in_function)
 {
 	char buffer[MAX_NAME];
 	const char *name = tia_code_name(code, buffer, sizeof buffer);
 	bool is_function = number_of(code, "co_flags") & CO_OPTIMIZED;
+	uint64_t label = source->hooks ? label_of(code, outer) : 0;
 	if (!is_inline(name)) {
 		if ((is_function || !is_in_function) && !tia_watch_of(code))
-			watch_one(source, code, name, is_function);
+			watch_one(source, code, name, is_function,
+				  source->hooks ? next_rank(source, label) : 0);
 		is_in_function |= is_function;
 	}
 	TIA_OWNED constants = tia_attribute(code, "co_consts");
 	for (ssize_t i = 0; constants && i < py.PyTuple_Size(constants); i++)
 		if (py.PyTuple_GetItem(constants, i)->type == py.PyCode_Type)
-			walk(source, py.PyTuple_GetItem(constants, i), is_in_function);
+			walk(source, py.PyTuple_GetItem(constants, i), label, is_in_function);
 }
 
 TIA_FUNCTION(watch)
@@ -316,7 +336,8 @@ TIA_FUNCTION(watch)
 	if (source.hooks && !source.path)
 		tia_self.run->has_gap = true;
 	else if (!tia_watch_of(source.root))
-		walk(&source, source.root, false);
+		walk(&source, source.root, TIA_HASH_START, false);
+	tia_words_free(&source.counts);
 	return tia_none();
 }
 
@@ -345,6 +366,12 @@ TIA_FUNCTION(place)
 	return watch ? py.Py_BuildValue("sNi", watch->kind,
 					py.PyUnicode_DecodeFSDefault(watch->path), watch->line)
 		     : tia_none();
+}
+
+TIA_FUNCTION(rank)
+{
+	const TiaWatch *watch = function_watch(given);
+	return watch && watch->is_outlined ? py.Py_BuildValue("I", watch->rank) : tia_none();
 }
 
 TIA_FUNCTION(hit)
@@ -403,6 +430,7 @@ const PyMethodDef tia_code_methods[] = {
 	TIA_METHOD("rearm", rearm, METH_NOARGS),
 	TIA_METHOD("hit", hit, METH_O),
 	TIA_METHOD("place", place, METH_O),
+	TIA_METHOD("rank", rank, METH_O),
 	TIA_METHOD("see_names", see_names, METH_VARARGS),
 	TIA_METHOD("spy", spy, METH_VARARGS),
 	TIA_METHOD("watch", watch, METH_VARARGS),

@@ -21,6 +21,7 @@ typedef struct {
 	TiaSighting *sighting; /* NULL until it has run */
 	const char *kind, *path;
 	int line;
+	unsigned rank;	     /* how many of its name come before it in its source */
 	unsigned calls;	     /* since it was last armed */
 	unsigned open_calls; /* whose end the plugin is waiting for */
 	unsigned slot;

@@ -5,8 +5,6 @@
 #define N_KINDS 1024
 #define MAX_BYTES (1 << 20)
 #define MAX_STRUCT 512
-/* From 3.11 to 3.13, a generator's size leaves out the start of its frame. */
-#define FRAME_HEADER 72
 #define T_OBJECT_EX 16
 #define MANAGED_DICT (1UL << 4)
 #define Py_bf_getbuffer 1
@@ -375,8 +373,6 @@ void tia_position_of(PyObject *object, TiaPosition *position)
 		return;
 	}
 	ssize_t size = base->basic_size < MAX_STRUCT ? base->basic_size : MAX_STRUCT;
-	if (py.minor >= 11 && py.minor <= 13 && tia_equal(base->name, "generator"))
-		size += FRAME_HEADER;
 	const ssize_t word = sizeof(uint64_t);
 	for (ssize_t at = sizeof *object; at + word <= size; at += word)
 		if (at != base->weak_list_offset && at != base->dict_offset)

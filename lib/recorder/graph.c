@@ -2,11 +2,11 @@
 
 #include "recorder/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
-#define LOWEST_ADDRESS 0x100000
+#define SEARCHES_WITHOUT_TABLE 16
 #define MAX_ITEM 64
+#define DIGITS "0123456789"
 
 /* What describe() has said of a class. */
 typedef struct {
@@ -55,10 +55,24 @@ static PyObject *call(TiaGraph *graph, PyObject *function, PyObject *argument)
 	return checked(graph, py.PyObject_CallFunction(function, "(O)", argument));
 }
 
+/* Few programs keep addresses, and a table of all objects is costly. */
 static bool is_address(TiaGraph *graph, unsigned long long number)
 {
+	if (number < graph->lowest_address || number > graph->highest_address ||
+	    number % sizeof(void *))
+		return false;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up */
-	return number >= LOWEST_ADDRESS && tia_words_get(&graph->alive, (void *)number, false);
+	const void *address = (void *)number;
+	if (++graph->n_searches > SEARCHES_WITHOUT_TABLE)
+		return tia_words_get(&graph->addresses, address, false);
+	bool is_found = false;
+	for (ssize_t i = 0, count = py.PyList_Size(graph->alive); i < count; i++) {
+		const PyObject *object = py.PyList_GetItem(graph->alive, i);
+		is_found |= object == address;
+		if (graph->n_searches == SEARCHES_WITHOUT_TABLE)
+			word_of(graph, &graph->addresses, object);
+	}
+	return is_found;
 }
 
 /* The length of the folder or the address that text starts with, or 0. Text ends in a NUL. */
@@ -87,14 +101,17 @@ static size_t match_local(TiaGraph *graph, const char *text, uint64_t *digest)
 static uint64_t digest_text(TiaGraph *graph, const char *text, size_t length)
 {
 	uint64_t digest = TIA_HASH_START;
-	for (size_t i = 0; i < length;) {
-		bool starts_number = isdigit((unsigned char)text[i]) && length - i > 6 &&
-				     !(i && isdigit((unsigned char)text[i - 1]));
-		size_t matched =
-			text[i] == '/' || starts_number ? match_local(graph, text + i, &digest) : 0;
+	for (const char *end = text + length; text < end;) {
+		size_t plain = strcspn(text, "/" DIGITS);
+		digest = tia_hash(digest, text, plain);
+		if ((text += plain) == end)
+			break;
+		size_t digits = strspn(text, DIGITS);
+		bool may_match = *text == '/' || digits > 6 || tia_after(text, "0x");
+		size_t matched = may_match ? match_local(graph, text, &digest) : 0;
 		if (!matched)
-			digest = tia_hash(digest, text + i, 1);
-		i += matched ? matched : 1;
+			digest = tia_hash(digest, text, matched = digits ? digits : 1);
+		text += matched;
 	}
 	return digest;
 }
@@ -305,6 +322,12 @@ static void expand(TiaGraph *graph, size_t index)
 	*tia_graph_node(graph, index) = node;
 }
 
+bool tia_graph_is_atom(TiaGraph *graph, PyObject *value)
+{
+	uint64_t digest;
+	return value->type == py.PyUnicode_Type || tia_graph_atom(graph, value, &digest);
+}
+
 uint32_t tia_graph_add(TiaGraph *graph, PyObject *value)
 {
 	uint32_t index = node_of(graph, value);
@@ -325,14 +348,19 @@ void tia_graph_label(TiaGraph *graph, PyObject *value, uint64_t label)
 
 bool tia_graph_start(TiaGraph *graph, PyObject *terms)
 {
-	PyObject *named, *alive;
-	*graph = (TiaGraph){0};
+	PyObject *named;
+	*graph = (TiaGraph){.lowest_address = UINTPTR_MAX};
 	if (!py.PyArg_ParseTuple(terms, "OOO!O!O!", &graph->describe, &graph->identify,
 				 py.PyList_Type, &named, py.PyList_Type, &graph->folders,
-				 py.PyList_Type, &alive))
+				 py.PyList_Type, &graph->alive))
 		return false;
-	for (ssize_t i = 0; i < py.PyList_Size(alive); i++)
-		word_of(graph, &graph->alive, py.PyList_GetItem(alive, i));
+	for (ssize_t i = 0, count = py.PyList_Size(graph->alive); i < count; i++) {
+		uintptr_t address = (uintptr_t)py.PyList_GetItem(graph->alive, i);
+		if (address < graph->lowest_address)
+			graph->lowest_address = address;
+		if (address > graph->highest_address)
+			graph->highest_address = address;
+	}
 	for (ssize_t i = 0; i < py.PyList_Size(named); i++) {
 		PyObject *pair = py.PyList_GetItem(named, i);
 		uint64_t digest = digest_string(graph, py.PyTuple_GetItem(pair, 1)) | 1;

@@ -31,11 +31,14 @@ typedef struct {
 
 	/* The rest is for graph.c. */
 	size_t n_expanded;
-	TiaWords numbers; /* object -> 1 + its node */
-	TiaWords names;	  /* object -> the digest that stands for it */
-	TiaWords labels;  /* mutable object -> the digest of the first slot that holds it */
-	TiaWords kinds;	  /* class -> what the plugin says of it */
-	TiaWords alive;	  /* the objects whose address a number can be */
+	TiaWords numbers;   /* object -> 1 + its node */
+	TiaWords names;	    /* object -> the digest that stands for it */
+	TiaWords labels;    /* mutable object -> the digest of the first slot that holds it */
+	TiaWords kinds;	    /* class -> what the plugin says of it */
+	PyObject *alive;    /* a list of the objects whose address a number can be */
+	TiaWords addresses; /* those again, once enough numbers have been searched for */
+	uintptr_t lowest_address, highest_address;
+	size_t n_searches;
 	TiaTable part_numbers;
 	PyObject *describe, *identify, *folders;
 } TiaGraph;
@@ -48,6 +51,7 @@ void tia_graph_label(TiaGraph *graph, PyObject *value, uint64_t label);
 uint32_t tia_graph_add(TiaGraph *graph, PyObject *value);
 /* Whether a value needs no node, and if so its digest. */
 bool tia_graph_atom(TiaGraph *graph, PyObject *value, uint64_t *digest);
+bool tia_graph_is_atom(TiaGraph *graph, PyObject *value);
 
 static inline TiaNode *tia_graph_node(const TiaGraph *graph, size_t index)
 {

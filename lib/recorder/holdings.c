@@ -13,6 +13,7 @@
 #define MAX_STEPS 20000000
 #define N_COUNTERS (1 << 14)
 #define PREFETCH 32
+#define MAX_ATTRIBUTES 2 /* on the way from a global */
 
 /* The start of a dict. A list has its size in the same place. */
 typedef struct {
@@ -52,8 +53,9 @@ typedef struct {
 
 typedef struct {
 	TiaList steps, signs;
-	TiaList polled; /* of Polled, in the order of the steps */
-	size_t changes; /* of all watched dicts, when the steps were last looked at */
+	TiaList polled;	 /* of Polled, in the order of the steps */
+	TiaWords firsts; /* object -> 1 + the earliest step to it */
+	size_t changes;	 /* of all watched dicts, when the steps were last looked at */
 } Group;
 
 static TiaList groups;
@@ -142,38 +144,136 @@ static bool leads_there(const Step *parent, const Step *step)
 	return found == step->object && found->type == step->type;
 }
 
-TIA_FUNCTION(hold)
+static PyObject *find_again(const Group *group, int index)
 {
-	ssize_t index;
-	Step step = {.is_present = true};
-	int is_sized;
-	if (!py.PyArg_ParseTuple(given, "niOOpi", &index, &step.parent, &step.name, &step.object,
-				 &is_sized, &step.first))
-		return NULL;
-	Group *group = group_at(index);
-	Sign *sign = group ? tia_list_add(&group->signs, sizeof *sign) : NULL;
+	const Step *steps = group->steps.items, *step = &steps[index];
+	bool is_there = step->parent == NONE || (find_again(group, step->parent) &&
+						 leads_there(&steps[step->parent], step));
+	return is_there ? step->object : NULL;
+}
+
+/* Takes the object, its name, its parent and its first step from `step`. NONE for a failure. */
+static int add_step(Group *group, Step step, bool is_sized)
+{
+	Sign *sign = tia_list_add(&group->signs, sizeof *sign);
 	Step *place = sign ? tia_list_add(&group->steps, sizeof step) : NULL;
-	bool is_polled = step.name != py._Py_NoneStruct && step.object->type != py.PyDict_Type &&
-			 !tia_is_class(step.object);
+	bool is_polled =
+		step.name && step.object->type != py.PyDict_Type && !tia_is_class(step.object);
 	Polled *polled = place && is_polled ? tia_list_add(&group->polled, sizeof *polled) : NULL;
 	if (!place || (is_polled && !polled)) {
 		tia_self.run->has_gap = true;
-		return py.PyErr_NoMemory();
+		return NONE;
 	}
 	int number = (int)group->steps.count - 1;
-	if (step.parent == NONE)
-		py.Py_IncRef(step.object);
+	py.Py_IncRef(step.parent == NONE ? step.object : step.name);
+	step.is_present = true;
 	step.type = step.object->type;
-	step.name = step.name == py._Py_NoneStruct ? NULL : tia_share(step.name);
 	step.size = is_sized ? *size_of(step.object) : NONE;
 	step.first = step.first == NONE ? number : step.first;
 	*place = step;
 	if (polled)
 		polled->step = number;
 	all_changes++;
-	/* Another thread can have changed the way while it was being found. */
+	/* The first check looks at it, and starts to watch it. */
 	*sign = (Sign){counters, *counters - 1};
-	return py.Py_BuildValue("i", number);
+	return number;
+}
+
+/* What watch_globals() was given. */
+typedef struct {
+	Group *group;
+	PyObject *modules; /* a dict with the names of the project's */
+	PyObject *ignored; /* a set of names */
+	PyObject *namespace_class;
+} Search;
+
+static bool has_parts(const Search *search, PyObject *value)
+{
+	PyObject *class = tia_is_class(value) ? value : value->type;
+	if (!(((PyTypeObject *)class)->flags & Py_TPFLAGS_HEAPTYPE))
+		return value->type == search->namespace_class;
+	static PyObject *key;
+	key = key ? key : py.PyUnicode_InternFromString("__module__");
+	PyObject *members = dict_of(class),
+		 *module = members ? py.PyDict_GetItem(members, key) : NULL;
+	return module && module->type == py.PyUnicode_Type &&
+	       py.PyDict_GetItem(search->modules, module);
+}
+
+static int first_step_to(Group *group, PyObject *value)
+{
+	const uint64_t *first = tia_words_get(&group->firsts, value, false);
+	return first && find_again(group, (int)*first - 1) == value ? (int)*first - 1 : NONE;
+}
+
+static void watch_items(const Search *search, int parent, PyObject *dict, int depth);
+
+static void watch_value(const Search *search, int parent, PyObject *name, PyObject *value,
+			int depth)
+{
+	Group *group = search->group, *common = groups.items;
+	bool is_container =
+		value->type == py.PyList_Type || value->type == py.PySet_Type || is_dict(value);
+	PyObject *parts = depth && has_parts(search, value) ? dict_of(value) : NULL;
+	if ((!parts && !is_container) || py.PySet_Contains(search->ignored, name) ||
+	    (group != common && first_step_to(common, value) != NONE))
+		return;
+	Step step = {.object = value,
+		     .name = name,
+		     .parent = parent,
+		     .first = first_step_to(group, value)};
+	/* A container is still to be found if the first of its names is rebound. */
+	int number =
+		is_container || step.first == NONE ? add_step(group, step, is_container) : NONE;
+	if (number == NONE || step.first != NONE)
+		return;
+	uint64_t *first = tia_words_get(&group->firsts, value, true);
+	if (first)
+		*first = number + 1;
+	int inner = parts ? add_step(group,
+				     (Step){.object = parts, .parent = number, .first = NONE}, true)
+			  : NONE;
+	if (inner != NONE)
+		watch_items(search, inner, parts, depth - 1);
+}
+
+static void watch_items(const Search *search, int parent, PyObject *dict, int depth)
+{
+	PyObject *name, *value;
+	for (ssize_t at = 0; py.PyDict_Next(dict, &at, &name, &value);)
+		if (name->type == py.PyUnicode_Type)
+			watch_value(search, parent, name, value, depth);
+}
+
+TIA_FUNCTION(watch_globals)
+{
+	ssize_t index;
+	PyObject *globals;
+	int is_sized;
+	Search search;
+	if (!py.PyArg_ParseTuple(given, "nO!pO!O!O", &index, py.PyDict_Type, &globals, &is_sized,
+				 py.PyDict_Type, &search.modules, py.PyFrozenSet_Type,
+				 &search.ignored, &search.namespace_class))
+		return NULL;
+	search.group = group_at(index);
+	int root = search.group ? add_step(search.group,
+					   (Step){.object = globals, .parent = NONE, .first = NONE},
+					   is_sized)
+				: NONE;
+	if (root == NONE)
+		return py.PyErr_NoMemory();
+	watch_items(&search, root, globals, MAX_ATTRIBUTES);
+	return py.Py_BuildValue("i", root);
+}
+
+/* The step to its module's globals, the name there or None, and the container itself. */
+static PyObject *describe(const Step *steps, const Step *step)
+{
+	const Step *top = step;
+	while (top->parent != NONE && steps[top->parent].parent != NONE)
+		top = &steps[top->parent];
+	return py.Py_BuildValue("iOO", top->parent == NONE ? (int)(top - steps) : top->parent,
+				top->name ? top->name : py._Py_NoneStruct, step->object);
 }
 
 /* Looks at a step, whose way is intact, and at all that go on from it. Returns the next one. */
@@ -191,8 +291,8 @@ static size_t inspect(Group *group, size_t start, PyObject *resized)
 		    *size_of(step->object) == first->size)
 			continue;
 		first->size = *size_of(step->object);
-		TIA_OWNED number = py.Py_BuildValue("n", (ssize_t)i);
-		if (!number || py.PyList_Append(resized, number) < 0)
+		TIA_OWNED found = describe(steps, step);
+		if (!found || py.PyList_Append(resized, found) < 0)
 			tia_self.run->has_gap = true;
 	}
 	return i;
@@ -234,9 +334,13 @@ TIA_FUNCTION(take_resized)
 {
 	Group *group = group_at(py.PyLong_AsLong(given));
 	PyObject *resized = group ? py.PyList_New(0) : py.PyErr_NoMemory();
+	/* A collection could run a finalizer, and that could free what is being looked at. */
+	int was_collecting = py.PyGC_Disable();
 	if (resized)
 		(py.watch_dict && group->changes == all_changes ? check_polled
 								: check_all)(group, resized);
+	if (was_collecting)
+		py.PyGC_Enable();
 	return resized;
 }
 
@@ -244,27 +348,6 @@ TIA_FUNCTION(own_dict)
 {
 	PyObject *dict = dict_of(given);
 	return dict ? tia_share(dict) : tia_none();
-}
-
-static PyObject *find_again(const Group *group, int index)
-{
-	const Step *steps = group->steps.items, *step = &steps[index];
-	bool is_there = step->parent == NONE || (find_again(group, step->parent) &&
-						 leads_there(&steps[step->parent], step));
-	return is_there ? step->object : NULL;
-}
-
-TIA_FUNCTION(held)
-{
-	ssize_t index;
-	int number;
-	if (!py.PyArg_ParseTuple(given, "ni", &index, &number))
-		return NULL;
-	const Group *group = group_at(index);
-	PyObject *object = group && number >= 0 && (size_t)number < group->steps.count
-				   ? find_again(group, number)
-				   : NULL;
-	return object ? tia_share(object) : tia_none();
 }
 
 static uint64_t digest(PyObject *container, int depth);
@@ -349,8 +432,7 @@ TIA_FUNCTION(instances)
 const PyMethodDef tia_holding_methods[] = {
 	TIA_METHOD("instances", instances, METH_VARARGS),
 	TIA_METHOD("contents", contents, METH_VARARGS),
-	TIA_METHOD("held", held, METH_VARARGS),
-	TIA_METHOD("hold", hold, METH_VARARGS),
+	TIA_METHOD("watch_globals", watch_globals, METH_VARARGS),
 	TIA_METHOD("own_dict", own_dict, METH_O),
 	TIA_METHOD("take_resized", take_resized, METH_O),
 	TIA_METHOD("note_objects", tia_note_objects, METH_VARARGS),

@@ -99,13 +99,6 @@ TIA_PROCEDURE(finish)
 	return truth(!tia_self.run->has_gap);
 }
 
-TIA_PROCEDURE(leave_run)
-{
-	tia_self.role = TIA_ROLE_CHILD;
-	tia_self.log = 0;
-	return tia_none();
-}
-
 TIA_PROCEDURE(first_environment)
 {
 	PyObject *list = py.PyList_New(0);
@@ -329,7 +322,6 @@ PyObject *tia_module_new(void)
 		TIA_METHOD("in_project", in_project, METH_O),
 		TIA_METHOD("is_made", is_made, METH_O),
 		TIA_METHOD("keys", keys, METH_O),
-		TIA_METHOD("leave_run", leave_run, METH_NOARGS),
 		TIA_METHOD("owner_of", owner_of, METH_O),
 		TIA_METHOD("read_file", read_file, METH_VARARGS),
 		TIA_METHOD("see", see, METH_VARARGS),

@@ -118,6 +118,13 @@ static PyObject *last_of(PyObject *arguments)
 	return count > 0 ? py.PyTuple_GetItem(arguments, count - 1) : py._Py_NoneStruct;
 }
 
+/* By these, an import can change more than its own process. */
+static bool is_command(const char *event)
+{
+	return tia_equal(event, "os.system") || tia_equal(event, "socket.bind") ||
+	       tia_equal(event, "socket.connect") || tia_equal(event, "subprocess.Popen");
+}
+
 int tia_plugin_audit(const char *event, PyObject *arguments)
 {
 	if (!tia_plugin.on_exec)
@@ -131,6 +138,8 @@ int tia_plugin_audit(const char *event, PyObject *arguments)
 	if (tia_equal(event, "import") && py.PyTuple_Size(arguments) > 1 &&
 	    py.PyTuple_GetItem(arguments, 1) != py._Py_NoneStruct)
 		return tell(tia_plugin.on_extension, py.PyTuple_GetSlice(arguments, 0, 2));
+	if (tia_is_in_body() && is_command(event))
+		return tell(tia_plugin.on_command, py.Py_BuildValue("sO", event, arguments));
 	return 0;
 }
 

@@ -9,6 +9,7 @@
  */
 #define TIA_PLUGIN_MEMBERS(X)                                                                      \
 	X(is_probe)                                                                                \
+	X(on_command)                                                                              \
 	X(on_exec)                                                                                 \
 	X(on_extension) X(on_failed_import) X(on_import) X(on_new_code) X(packages) X(started)
 

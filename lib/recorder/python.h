@@ -144,6 +144,9 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(PyObject *, PyMapping_GetItemString, PyObject *, const char *)                           \
 	X(int, PyModule_AddFunctions, PyObject *, const PyMethodDef *)                             \
 	X(PyObject *, PyModule_New, const char *)                                                  \
+	X(void, PyOS_AfterFork_Child, void)                                                        \
+	X(void, PyOS_AfterFork_Parent, void)                                                       \
+	X(void, PyOS_BeforeFork, void)                                                             \
 	X(PyObject *, PyObject_Call, PyObject *, PyObject *, PyObject *)                           \
 	X(PyObject *, PyObject_CallFunction, PyObject *, const char *, ...)                        \
 	X(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...)            \

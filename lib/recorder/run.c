@@ -95,9 +95,11 @@ pid_t tia_parent_of(pid_t pid)
 void tia_run_each_process(void (*visit)(pid_t pid, uint32_t family))
 {
 	TiaShared *run = tia_self.run;
+	pid_t self = getpid();
 	for (uint32_t i = 0; i < run->n_processes && i < TIA_MAX_PROCESSES; i++) {
 		uint64_t entry = run->processes[i];
-		if (entry && !tia_parent_of((pid_t)(uint32_t)entry))
+		if (entry && (pid_t)(uint32_t)entry != self &&
+		    !tia_parent_of((pid_t)(uint32_t)entry))
 			atomic_compare_exchange_strong(&run->processes[i], &entry, 0);
 		else if (entry && visit)
 			visit((pid_t)(uint32_t)entry, entry >> 32);

@@ -2,14 +2,20 @@
 
 #include "recorder/confine.h"
 #include "recorder/digests.h"
+#include "recorder/guard.h"
 #include "recorder/module.h"
+#include "recorder/run.h"
 #include "recorder/text.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef struct {
 	const char *name;
+	uint64_t label; /* the hash of that */
 	PyObject *slots;
 	PyObject *functions; /* the names of those that are mere functions or methods */
 } Owner;
@@ -33,15 +39,13 @@ static uint64_t hash(uint64_t start, const char *text)
 
 static void label_slot(Survey *survey, const Owner *owner, PyObject *name, PyObject *value)
 {
-	tia_graph_label(&survey->graph, value,
-			hash(hash(TIA_HASH_START, owner->name), tia_utf8(name)));
+	tia_graph_label(&survey->graph, value, hash(owner->label, tia_utf8(name)));
 }
 
 static void add_slot(Survey *survey, const Owner *owner, PyObject *name, PyObject *value)
 {
 	(void)owner, (void)name;
-	uint64_t digest;
-	if (!tia_graph_atom(&survey->graph, value, &digest))
+	if (!tia_graph_is_atom(&survey->graph, value))
 		tia_graph_add(&survey->graph, value);
 }
 
@@ -85,6 +89,7 @@ static bool each_slot(Survey *survey, PyObject *owners,
 	for (ssize_t i = 0; i < py.PyList_Size(owners); i++) {
 		if (survey->graph.has_failed || !owner_at(owners, i, &owner))
 			return false;
+		owner.label = hash(TIA_HASH_START, owner.name);
 		if (visit == write_slot)
 			write_record(survey, 'O', owner.name, digest_order(&owner));
 		PyObject *name, *value;
@@ -117,6 +122,35 @@ TIA_FUNCTION(digest)
 	return bytes;
 }
 
+/* It goes through a second fork, so that no test finds a child of pytest's that it did not start.
+ */
+static bool fork_twice(void)
+{
+	pid_t pid = fork();
+	if (pid > 0)
+		while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+			continue;
+	if (pid)
+		return false;
+	if (fork())
+		_exit(0);
+	tia_self.role = TIA_ROLE_CHILD;
+	tia_self.log = 0;
+	return true;
+}
+
+TIA_FUNCTION(fork_unseen)
+{
+	bool has_threads = given == py._Py_TrueStruct, is_fork = false;
+	if (has_threads)
+		py.PyOS_BeforeFork();
+	TIA_OBSERVE ()
+		is_fork = fork_twice();
+	if (has_threads)
+		(is_fork ? py.PyOS_AfterFork_Child : py.PyOS_AfterFork_Parent)();
+	return py.Py_BuildValue("i", is_fork);
+}
+
 TIA_PROCEDURE(confine)
 {
 	return py.Py_BuildValue("i", tia_confine());
@@ -125,5 +159,6 @@ TIA_PROCEDURE(confine)
 const PyMethodDef tia_slot_methods[] = {
 	TIA_METHOD("confine", confine, METH_NOARGS),
 	TIA_METHOD("digest", digest, METH_VARARGS),
+	TIA_METHOD("fork_unseen", fork_unseen, METH_O),
 	{0},
 };

@@ -139,14 +139,15 @@ static void add_stage(const Reader *reader, GHashTable *pristine, GHashTable *ow
 	}
 }
 
-TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer)
+TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer, guint32 seed)
 {
 	g_autoptr(TiaSlots) slots = tia_slots_new();
 	gsize size;
-	const char *start = g_bytes_get_data(answer, &size);
-	if (!size || start[size - 1] != '.')
+	const char *start = answer ? g_bytes_get_data(answer, &size) : NULL;
+	if (!start)
 		return NULL;
-	Reader reader = {live, slots, start, start + size - 1};
+	slots->seed = seed;
+	Reader reader = {live, slots, start, start + size};
 	g_autoptr(GHashTable) pristine = read_stage(&reader);
 	for (int stage = 0; stage < TIA_N_STAGES && (!stage || reader.at < reader.end); stage++) {
 		g_autoptr(GHashTable) owners = pristine ? read_stage(&reader) : NULL;
@@ -157,34 +158,56 @@ TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer)
 	return g_steal_pointer(&slots);
 }
 
-static void flag(TiaSlots *slots, const TiaSlots *other, gboolean by_digest)
+/* Calls `func` for each slot, with its counterpart in `other`. */
+static void flag(TiaSlots *slots, const TiaSlots *other, void (*func)(const TiaSlotPair *pair))
 {
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, slots->owners);
 	for (const TiaOwner *owner; g_hash_table_iter_next(&each, NULL, (gpointer *)&owner);) {
 		const TiaOwner *twin = g_hash_table_lookup(other->owners, owner->name);
-		for (int stage = 0; twin && stage < TIA_N_STAGES; stage++) {
-			const GArray *rivals =
-				twin->stages[stage] ? twin->stages[stage] : twin->stages[!stage];
+		for (int stage = 0; stage < TIA_N_STAGES; stage++) {
+			const GArray *rivals = !twin		     ? NULL
+					       : twin->stages[stage] ? twin->stages[stage]
+								     : twin->stages[!stage];
 			for (TiaSlotPair pair = {0};
 			     tia_next_slot_pair(owner->stages[stage], rivals, &pair);)
-				if (pair.slots[0] &&
-				    (by_digest ? tia_slot_pair_differs(&pair)
-					       : pair.slots[1] &&
-							 pair.slots[1]->flags & TIA_SLOT_VOLATILE))
-					pair.slots[0]->flags |= TIA_SLOT_VOLATILE;
+				if (pair.slots[0])
+					func(&pair);
 		}
 	}
 }
 
+static void flag_differing(const TiaSlotPair *pair)
+{
+	if (pair->slots[1] && tia_slot_pair_differs(pair))
+		pair->slots[0]->flags |= TIA_SLOT_VOLATILE;
+}
+
+static void flag_again(const TiaSlotPair *pair)
+{
+	if (pair->slots[1])
+		pair->slots[0]->flags |= pair->slots[1]->flags & TIA_SLOT_VOLATILE;
+}
+
+static void flag_unconfirmed(const TiaSlotPair *pair)
+{
+	if (tia_slot_pair_differs(pair) && !(pair->slots[0]->flags & TIA_SLOT_VOLATILE))
+		pair->slots[0]->flags |= TIA_SLOT_UNCONFIRMED;
+}
+
 void tia_slots_flag_differing(TiaSlots *slots, const TiaSlots *sample)
 {
-	flag(slots, sample, TRUE);
+	flag(slots, sample, flag_differing);
 }
 
 void tia_slots_flag_again(TiaSlots *slots, const TiaSlots *before)
 {
-	flag(slots, before, FALSE);
+	flag(slots, before, flag_again);
+}
+
+void tia_slots_flag_unconfirmed(TiaSlots *slots, const TiaSlots *before)
+{
+	flag(slots, before, flag_unconfirmed);
 }
 
 static void fold(GArray *stage)

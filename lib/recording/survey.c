@@ -7,47 +7,23 @@
 #include "recording/reader.h"
 #include "state/maps.h"
 
-#define N_SAMPLES 2
 #define SURVEYS_KEPT "8"
 
-struct TiaBaseline {
-	TiaSample *samples[N_SAMPLES];
-};
-
-TiaBaseline *tia_baseline_start(TiaLive *live)
+TiaSample *tia_baseline_new(TiaLive *live)
 {
-	g_autoptr(TiaBaseline) baseline = g_new0(TiaBaseline, 1);
-	for (int i = 0; i < N_SAMPLES && !live->survey.problem; i++) {
-		TiaSample *sample = baseline->samples[i] = tia_sample_start(live);
-		if (sample && tia_sample_was_stopped(sample))
-			return NULL;
-		if (!sample || !tia_sample_has_fork(sample))
-			break;
-	}
-	return g_steal_pointer(&baseline);
+	return tia_sample_new(live, g_random_int_range(1, G_MAXINT32));
 }
 
-GBytes *tia_baseline_finish(TiaBaseline *baseline, const TiaMap *map)
+GBytes *tia_baseline_finish(TiaLive *live, TiaSample *baseline, const TiaMap *map)
 {
-	if (!baseline->samples[N_SAMPLES - 1])
+	tia_sample_continue(baseline, map);
+	g_autoptr(GBytes) answer = tia_sample_answer(baseline);
+	g_autoptr(TiaSlots) slots = tia_read_slots(live, answer, tia_sample_seed(baseline));
+	if (!slots)
 		return NULL;
-	for (int i = 0; i < N_SAMPLES; i++)
-		tia_sample_continue(baseline->samples[i], map);
-	g_autoptr(TiaSlots) first = tia_sample_slots(baseline->samples[0]);
-	g_autoptr(TiaSlots) second = tia_sample_slots(baseline->samples[1]);
-	if (!first || !second)
-		return NULL;
-	/* The first may have made files that every later import finds. */
-	tia_slots_flag_differing(second, first);
-	tia_slots_fold_libraries(second);
-	return tia_slots_encode(second);
-}
-
-void tia_baseline_free(TiaBaseline *baseline)
-{
-	for (int i = 0; i < N_SAMPLES; i++)
-		g_clear_pointer(&baseline->samples[i], tia_sample_free);
-	g_free(baseline);
+	slots->is_first = TRUE;
+	tia_slots_fold_libraries(slots);
+	return tia_slots_encode(slots);
 }
 
 /* Stands for all that a survey rests on besides what its own recording has observed. */
@@ -55,7 +31,8 @@ static gint64 key_of(TiaLive *live, const TiaMap *map, const TiaSlots *before)
 {
 	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
 	TiaDigest key =
-		tia_digest_bytes(g_bytes_get_data(manifest, NULL), g_bytes_get_size(manifest));
+		tia_digest_bytes(g_bytes_get_data(manifest, NULL), g_bytes_get_size(manifest)) +
+		before->seed;
 	for (guint i = 0; i < map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(map, i);
 		if (fact->kind == TIA_FACT_LATE)
@@ -133,12 +110,13 @@ static const char *flaw_of(TiaLive *live, const TiaRecording *recording)
 	return NULL;
 }
 
-static void take(TiaLive *live, const TiaMap *map, const TiaSlots *before, TiaSurvey *survey)
+static void take_here(TiaLive *live, const TiaMap *map, guint32 seed, TiaSurvey *survey)
 {
-	g_autoptr(TiaSample) sample = tia_sample_start(live);
+	g_autoptr(TiaSample) sample = tia_sample_new(live, seed);
 	survey->problem = "pytest did not finish collecting";
+	gboolean is_taken = sample && tia_sample_take(sample);
 	live->was_stopped = sample && tia_sample_was_stopped(sample);
-	if (!sample || !tia_sample_has_fork(sample))
+	if (!is_taken)
 		return;
 	tia_sample_continue(sample, map);
 	g_autoptr(TiaRecording) recording = tia_sample_recording(sample);
@@ -147,22 +125,15 @@ static void take(TiaLive *live, const TiaMap *map, const TiaSlots *before, TiaSu
 	g_autofree char *head = tia_repo_commit(live->project->repo, "HEAD", NULL);
 	tia_origins_flag(&(TiaOrigins){live, head, (const char *const[]){NULL}, map},
 			 recording->map);
-	g_autoptr(TiaSlots) slots = tia_sample_slots(sample);
-	if (!slots) {
-		survey->problem = "what it builds could not be digested";
-		return;
-	}
-	tia_slots_flag_again(slots, before);
-	tia_slots_fold_libraries(slots);
+	survey->answer = tia_sample_answer(sample);
 	survey->map = g_steal_pointer(&recording->map);
-	survey->map->slots = tia_slots_encode(slots);
 	survey->map->awaits_discovery =
 		tia_sample_is_partial(sample) || recording->has_unproven_skip;
 	survey->written = tia_written_facts(map, live);
 }
 
 /* pytest can collect only what is on disk. */
-static void take_elsewhere(TiaLive *live, const TiaMap *map, const TiaSlots *before)
+static void take_elsewhere(TiaLive *live, const TiaMap *map, guint32 seed, TiaSurvey *survey)
 {
 	g_autoptr(TiaLive) here =
 		tia_live_of_work_tree(live->project, live->pytest_arguments, NULL);
@@ -174,11 +145,31 @@ static void take_elsewhere(TiaLive *live, const TiaMap *map, const TiaSlots *bef
 			     : NULL;
 	}
 	if (here)
-		take(here, map, before, &live->survey);
+		take_here(here, map, seed, survey);
 	else
-		live->survey.problem = "it is not checked out";
+		survey->problem = "it is not checked out";
 	live->was_stopped = here && here->was_stopped;
 	g_clear_pointer(&here, tia_live_free);
+}
+
+/* Returns its slots, or NULL. The survey's map does not get them. */
+static TiaSlots *take(TiaLive *live, const TiaMap *map, const TiaSlots *before, TiaSurvey *survey)
+{
+	(live->tree->is_work_tree ? take_here : take_elsewhere)(live, map, before->seed, survey);
+	TiaSlots *slots = tia_read_slots(live, survey->answer, before->seed);
+	if (slots)
+		tia_slots_flag_again(slots, before);
+	else if (survey->map)
+		survey->problem = "what it builds could not be digested";
+	return slots;
+}
+
+static void keep(TiaLive *live, gint64 key, const TiaSlots *slots)
+{
+	g_autoptr(GBytes) encoded = tia_slots_encode(slots);
+	tia_map_set_slots(live->survey.map, encoded);
+	if (!live->survey.written || !live->survey.written->len)
+		remember(live, key, live->survey.map);
 }
 
 static const TiaSurvey *survey(TiaWorld *world, const TiaMap *map, const TiaSlots *before)
@@ -187,19 +178,45 @@ static const TiaSurvey *survey(TiaWorld *world, const TiaMap *map, const TiaSlot
 	TiaSurvey *known = &live->survey;
 	if (known->map || known->problem)
 		return known;
-	gint64 key = key_of(live, map, before);
-	if ((known->map = recall(live, key)))
+	known->key = key_of(live, map, before);
+	if ((known->map = recall(live, known->key)))
 		return known;
-	if (live->tree->is_work_tree)
-		take(live, map, before, known);
-	else
-		take_elsewhere(live, map, before);
-	if (known->map && !known->written->len)
-		remember(live, key, known->map);
+	g_autoptr(TiaSlots) slots = take(live, map, before, known);
+	if (!slots) {
+		g_clear_pointer(&known->map, tia_map_free);
+		return known;
+	}
+	tia_slots_fold_libraries(slots);
+	tia_slots_flag_unconfirmed(slots, before);
+	keep(live, known->key, slots);
 	return known;
+}
+
+static TiaSlots *take_another(TiaLive *live, const TiaMap *map, const TiaSlots *before)
+{
+	TiaSurvey other = {0};
+	TiaSlots *slots = take(live, map, before, &other);
+	tia_survey_clear(&other);
+	return slots;
+}
+
+static void repeat_survey(TiaWorld *world, const TiaMap *map, const TiaSlots *before)
+{
+	TiaLive *live = (TiaLive *)world;
+	TiaSurvey *known = &live->survey;
+	g_autoptr(TiaSlots) first = known->answer
+					    ? tia_read_slots(live, known->answer, before->seed)
+					    : take_another(live, map, before);
+	g_autoptr(TiaSlots) second = first ? take_another(live, map, before) : NULL;
+	if (!second)
+		return;
+	tia_slots_flag_differing(second, first);
+	tia_slots_fold_libraries(second);
+	keep(live, known->key, second);
 }
 
 void tia_survey_allow(TiaLive *live)
 {
 	live->world.survey = survey;
+	live->world.repeat_survey = repeat_survey;
 }

@@ -120,15 +120,40 @@ static TiaRecording *read_recording(const Runner *runner, const TiaJob *job,
 	return recording;
 }
 
-/* Runs a job, and fills in `attempt`. Returns its recording. */
-static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaAttempt *attempt,
-			     GError **error)
+static TiaLaunch *launch_job(const Runner *runner, json_t *orders, GError **error)
+{
+	return tia_launch(runner->selection->live->project, orders,
+			  (const char *const *)runner->options->arguments->pdata, FALSE, error);
+}
+
+/* A sample of its own comes before the tests, so that its imports cannot undo what those write. */
+static TiaLaunch *launch_with_baseline(const Runner *runner, const TiaJob *job, TiaSample *baseline,
+				       GError **error)
+{
+	const TiaOptions *options = runner->options;
+	if (!options->filters && !options->narrows && !options->verdict &&
+	    !g_hash_table_size(job->pruned)) {
+		g_autoptr(json_t) orders = json_copy(job->orders);
+		tia_sample_join(baseline, orders);
+		g_autoptr(TiaLaunch) launch = launch_job(runner, orders, error);
+		if (!launch || !tia_sample_was_declined(baseline))
+			return g_steal_pointer(&launch);
+	}
+	tia_sample_take(baseline);
+	if (!tia_sample_was_stopped(baseline))
+		return launch_job(runner, job->orders, error);
+	tia_fail(error, "pytest was interrupted before any test ran");
+	return NULL;
+}
+
+/* Runs a job, and fills in `attempt`. Returns its recording. `baseline` may be NULL. */
+static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaSample *baseline,
+			     TiaAttempt *attempt, GError **error)
 {
 	TiaLive *live = runner->selection->live;
 	const TiaOptions *options = runner->options;
-	g_autoptr(TiaLaunch) launch =
-		tia_launch(live->project, job->orders,
-			   (const char *const *)options->arguments->pdata, FALSE, error);
+	g_autoptr(TiaLaunch) launch = baseline ? launch_with_baseline(runner, job, baseline, error)
+					       : launch_job(runner, job->orders, error);
 	if (!launch)
 		return NULL;
 	tia_live_set_interpreter(live, tia_interpreter_learn(live->project, launch->python));
@@ -178,14 +203,11 @@ static gboolean run_plan(Runner *runner, GError **error)
 	const TiaOptions *options = runner->options;
 	TiaRun *run = runner->run;
 	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
-	gboolean takes_baseline = needs_baseline(runner, job);
-	g_autoptr(TiaBaseline) baseline =
-		takes_baseline ? tia_baseline_start(selection->live) : NULL;
-	if (takes_baseline && !baseline)
-		return tia_fail(error, "pytest was interrupted before any test ran");
+	g_autoptr(TiaSample) baseline =
+		needs_baseline(runner, job) ? tia_baseline_new(selection->live) : NULL;
 	gint64 started = g_get_real_time();
 	TiaAttempt attempt;
-	g_autoptr(TiaRecording) recording = run_job(runner, job, &attempt, error);
+	g_autoptr(TiaRecording) recording = run_job(runner, job, baseline, &attempt, error);
 	if (!recording)
 		return FALSE;
 	gboolean lacks_others = options->filters || options->narrows || run_options->shard;
@@ -201,7 +223,8 @@ static gboolean run_plan(Runner *runner, GError **error)
 		adopt(runner, tia_conclude(selection, &attempt));
 	if (run->map && !run->map->awaits_survey && (baseline || !run->map->slots)) {
 		GBytes *known = selection->impact ? tia_impact_slots(selection->impact) : NULL;
-		g_autoptr(GBytes) slots = baseline ? tia_baseline_finish(baseline, run->map) : NULL;
+		g_autoptr(GBytes) slots =
+			baseline ? tia_baseline_finish(selection->live, baseline, run->map) : NULL;
 		tia_map_set_slots(run->map, slots ? slots : known);
 	}
 	if (!job->wants_everything && !run_options->shard)
@@ -228,7 +251,7 @@ static gboolean run_in_company(Runner *runner, GError **error)
 		   count, tia_plural(count), sequence->len - count);
 	g_autoptr(TiaJob) job = tia_job_of_sequence(runner->selection->live, map, sequence);
 	TiaAttempt attempt;
-	g_autoptr(TiaRecording) recording = run_job(runner, job, &attempt, error);
+	g_autoptr(TiaRecording) recording = run_job(runner, job, NULL, &attempt, error);
 	if (recording)
 		adopt(runner, tia_conclude_again(map, &attempt));
 	return recording != NULL;

@@ -45,7 +45,8 @@ TiaLive *tia_live_new(TiaProject *project, TiaTree *tree, const char *const *pyt
 {
 	static const char *const none[] = {NULL};
 	TiaLive *live = g_new0(TiaLive, 1);
-	live->world = (TiaWorld){tree, observe, outline, expect, may_spell, find_decided, NULL};
+	live->world =
+		(TiaWorld){tree, observe, outline, expect, may_spell, find_decided, NULL, NULL};
 	live->project = project;
 	live->tree = tree;
 	live->pytest_arguments = pytest_arguments ? pytest_arguments : none;
@@ -81,8 +82,7 @@ TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
 
 void tia_live_free(TiaLive *live)
 {
-	g_clear_pointer(&live->survey.map, tia_map_free);
-	g_clear_pointer(&live->survey.written, g_array_unref);
+	tia_survey_clear(&live->survey);
 	g_clear_pointer(&live->other_submodules, g_ptr_array_unref);
 	g_clear_pointer(&live->corpus, tia_corpus_free);
 	g_clear_pointer(&live->cython, tia_cython_free);

@@ -9,6 +9,7 @@ from git_tia.codes import Codes, module_of
 from git_tia.native import native
 from git_tia.paths import is_pytests
 
+IMMUTABLE = 1 << 8
 _attribute = type.__getattribute__
 
 
@@ -47,7 +48,8 @@ class Classes:
             return
         self._n_modules = len(sys.modules) + len(self._codes.started)
         for kind in native.new_classes():
-            name = name_of(kind) if is_tracked(kind, modules) else None
+            is_fixed = _attribute(kind, "__flags__") & IMMUTABLE
+            name = name_of(kind) if is_tracked(kind, modules) and not is_fixed else None
             native.track(kind, name, any(module_of(base) in modules for base in bases_of(kind)))
 
     def forget(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from sys import _current_frames, _getframe
 from types import CodeType, FrameType
@@ -60,14 +60,11 @@ class Codes:
         self.packages: set[str] = set()  # their top-level names
         self.started: list[str] = []  # their names again, in order
         self.finished: list[tuple[str, dict[str, Any]]] = []  # paths and globals, until taken
-        self.on_code: Callable[[CodeType], None] | None = None
         self._late: list[str] = []  # the names of those that the running test has imported
         self._fillers = fillers
 
     def add(self, code: CodeType, path: str) -> None:
         self.sources.add(path)
-        if self.on_code:
-            self.on_code(code)
         hooks: Hooks = {0: (partial(self._start_module, path), partial(self._end_module, path))}
         for line, kind in self._fillers.get(path, {}).items():
             enter = self.fills.enter_shared if kind == "shared" else self.fills.enter_own

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
+from gc import disable, enable, isenabled
 from threading import local
 from types import FunctionType, GetSetDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
@@ -20,7 +22,8 @@ from git_tia.remains import Remains
 from git_tia.scopes import Scope
 
 _CONTAINERS = (dict, list, set)
-_PARTS = 2  # how far attributes are followed
+_PLAIN = (*_CONTAINERS, tuple, type)
+_PARTS = 2  # how far attributes are followed, as in holdings.c
 _INERT = (str, int, type(None), bool, ModuleType, GetSetDescriptorType)
 _class_attribute = type.__getattribute__
 
@@ -41,19 +44,30 @@ _BOOKKEEPING = frozenset(
 )
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Many objects are about to be made, and none of them garbage."""
+    was_enabled = isenabled()
+    disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            enable()
+
+
 class Watched:
     """Containers, each with the global that it was found under. None of them is kept alive."""
 
     def __init__(self, group: int) -> None:
         self.group = group
-        self.owners: dict[int, Global] = {}  # by step
-        self.first_steps: dict[int, int] = {}  # by identity
+        self.paths: dict[int, str] = {}  # by the number of a module's globals
 
     def take_changed(self) -> list[Global]:
         return [
-            self.owners[step]
-            for step in native.take_resized(self.group)
-            if not _is_bookkeeping(native.held(self.group, step))
+            (self.paths[root], name or "__getattr__")
+            for root, name, container in native.take_resized(self.group)
+            if not _is_bookkeeping(container)
         ]
 
 
@@ -94,36 +108,6 @@ class Growth:
             for _, part in _named(parts):
                 yield from self._containers_in(part, depth - 1, seen)
 
-    def _watch(
-        self, watched: Watched, parent: int, name: str, value: Any, owner: Global, depth: int
-    ) -> None:
-        is_container = _is_container(value)
-        parts = self._parts_of(value) if depth and type(value) not in _CONTAINERS else None
-        if parts is None and not is_container:
-            return
-        group, key = watched.group, identity(value)
-        first = watched.first_steps.get(key, -1)
-        common = self._common.first_steps.get(key, -1) if group else -1
-        if common >= 0 and native.held(0, common) is value:
-            return
-        if first >= 0 and native.held(group, first) is value:
-            # It is still to be found if the first of its names is rebound.
-            if is_container:
-                watched.owners[native.hold(group, parent, name, value, True, first)] = owner
-            return
-        step = watched.first_steps[key] = native.hold(group, parent, name, value, is_container, -1)
-        if is_container:
-            self._add(watched, step, value, owner)
-        if parts is not None:
-            inner = native.hold(group, step, None, parts, True, -1)
-            self._add(watched, inner, parts, owner)
-            for attribute, part in _named(parts):
-                self._watch(watched, inner, attribute, part, owner, depth - 1)
-
-    def _add(self, watched: Watched, step: int, container: object, owner: Global) -> None:
-        watched.owners[step] = owner
-        self.leftovers.watch_container(watched.group, step, container, owner)
-
     def _is_opaque(self, value: Any) -> bool:
         """Whether it keeps state elsewhere than in a container or a dictionary of attributes."""
         kind = type(value)
@@ -145,23 +129,19 @@ class Growth:
         watched = self._common
         if path in self._test_files:
             watched = self._by_test_file.setdefault(path, Watched(1 + len(self._by_test_file)))
-        may_fill = self._may_fill_unseen(namespace)
-        root = native.hold(watched.group, -1, None, namespace, may_fill, -1)
-        if may_fill:
-            self._add(watched, root, namespace, (path, "__getattr__"))
+        terms = self._may_fill_unseen(namespace), self._codes.modules, _BOOKKEEPING, SimpleNamespace
+        watched.paths[native.watch_globals(watched.group, namespace, *terms)] = path
         for name, value in _named(namespace):
-            self._watch(watched, root, name, value, (path, name), _PARTS)
             is_class = issubclass(type(value), type)
             if not is_class or self._is_own(value):
                 self._remains.watch_global(namespace, (path, name), is_class=is_class)
-            if self._is_opaque(value):
+            if type(value) not in _PLAIN and self._is_opaque(value):
                 self.leftovers.watch_opaque(namespace, (path, name))
         self.leftovers.watch_globals(path, namespace)
 
     def watch_fixture(self, setup: object, value: object, owner: Global) -> None:
         """A bare container is there to hand things on. The caches of an object show in its code."""
         containers = list(self._containers_in(value, _PARTS, set()))
-        self.leftovers.watch_fixture(setup, containers, owner)
         self._remains.watch_fixture(setup, value, owner)
         if containers and not self._is_own(type(value)):
             self._by_fixture[setup] = owner, containers, list(map(_size, containers))
@@ -174,7 +154,6 @@ class Growth:
         return [owner for each, old, new in rows if old != new and not _is_bookkeeping(each)]
 
     def end_fixture(self, setup: object) -> None:
-        self.leftovers.end_fixture(setup)
         self._remains.end_fixture(setup)
         self.folders.end_fixture(setup)
         if setup in self._by_fixture:
@@ -186,9 +165,10 @@ class Growth:
         finished = self._codes.finished
         if finished:
             self._common.take_changed()
-        while finished:
-            self._watch_module(*finished.pop(0))
-        self._remains.begin_test()
+            with _no_collections():
+                while finished:
+                    self._watch_module(*finished.pop(0))
+                self._remains.begin_test()
         self.folders.begin_test()
 
     def end_test(self, path: str, scope: Scope, *, has_failed: bool) -> None:

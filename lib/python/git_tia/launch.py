@@ -12,7 +12,7 @@ import pytest
 
 from git_tia import environment, precedence
 from git_tia.log import Log
-from git_tia.native import Blind
+from git_tia.native import Blind, is_loaded
 from git_tia.recorder import Recorder, start_library
 from git_tia.selection import Selection
 from git_tia.session import Session
@@ -45,11 +45,9 @@ def _restore_import_path() -> None:
 
 
 def _start_survey(job: dict[str, Any], recorder: Recorder) -> object:
-    from git_tia.survey import Survey  # No run of tests needs it.
+    from git_tia.survey import Survey  # Most runs do not need it.
 
-    if job["is_seeded"]:
-        os.environ.pop("PYTHONHASHSEED", None)
-    return Survey(job, recorder.codes)
+    return Survey(job, recorder)
 
 
 def start() -> Callable[[pytest.PytestPluginManager], None]:
@@ -60,18 +58,23 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
         job = json.load(file)
     log = Log(os.path.join(job["logs"], f"pytest-{os.getpid()}"))
     _restore_import_path()
-    if "PYTEST_XDIST_WORKER" in os.environ:
+    is_worker = "PYTEST_XDIST_WORKER" in os.environ
+    if is_worker:
         log.write("worker")
     else:
         log.write("python", environment.describe(HOME))
     log.flush()
     if job.get("probe"):
         os._exit(0)
+    if "seed" in job and os.environ.get("PYTHONHASHSEED") == job["seed"]:
+        del os.environ["PYTHONHASHSEED"]
     Blind.root = job["root"]
     packages = os.path.dirname(os.path.dirname(pytest.__file__))
     start_library(job["root"], packages, os.environ["GIT_TIA_BYTECODE"])
     recorder = Recorder(log, job["fillers"])
-    survey = _start_survey(job, recorder) if job.get("survey") else None
+    survey = (
+        _start_survey(job, recorder) if "survey" in job and is_loaded and not is_worker else None
+    )
 
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         session = Session(recorder)

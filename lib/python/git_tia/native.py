@@ -107,19 +107,20 @@ class Blind:
     def place(self, code: CodeType) -> tuple[str, str, int] | None:
         """The dependency that a watched function stands for."""
 
+    def rank(self, code: CodeType) -> int | None:
+        """How many functions of that name come before it, if it is of the project's source."""
+
     def hit(self, code: CodeType) -> None:
         """As if that function had started."""
 
     def rearm(self) -> None:
         """Hear again of the functions that have been called too often to be worth it."""
 
-    def hold(
-        self, group: int, parent: int, name: str | None, value: object, is_sized: bool, first: int
-    ) -> int:
+    def watch_globals(self, group: int, namespace: dict[str, Any], *terms: object) -> int:
         """
-        Number the step from a parent to a value: by a name in a dict, or with none, to the parent's
-        own dict. `first` is an earlier step to the same value. Each may be -1, and a value without
-        a parent is kept alive.
+        Watch the sizes of the containers near a module's globals, and return a number for those.
+        The terms are whether their own size counts; the project's modules; names to leave out; and
+        SimpleNamespace. What group 0 has is in no other.
         """
         return -1
 
@@ -130,11 +131,8 @@ class Blind:
         """Those that are of any of these classes, found without running any of their code."""
         return []
 
-    def held(self, group: int, step: int) -> Any:
-        """The value, or None if the steps no longer lead to it."""
-
-    def take_resized(self, group: int) -> list[int]:
-        """The steps to the containers whose sizes have changed since the last call."""
+    def take_resized(self, group: int) -> list[tuple[int, str | None, object]]:
+        """Each container that has another size by now, after that number and its global's name."""
         return []
 
     def contents(self, container: object, depth: int) -> tuple[int, int]:
@@ -162,8 +160,12 @@ class Blind:
         with a number for each; and the objects whose addresses a number may be.
         """
 
-    def leave_run(self) -> None:
-        """Nothing that this process does from now on is written to a log."""
+    def fork_unseen(self, has_threads: bool) -> bool:
+        """
+        Return True in a fork that is no child of this process, and writes to no log. Python's
+        handlers for a fork run only if there are threads.
+        """
+        return False
 
     def confine(self) -> bool:
         """See lib/recorder/confine.h."""

@@ -7,7 +7,7 @@ import sys
 from _abc import _get_dump  # type: ignore[import-not-found]
 from binascii import crc32
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container
 from functools import _lru_cache_wrapper, cache
 from types import (
     BuiltinFunctionType,
@@ -21,7 +21,7 @@ from typing import Any, Literal
 from weakref import ReferenceType
 
 from git_tia import known
-from git_tia.classes import bases_of, is_standard_module, is_tracked, name_of
+from git_tia.classes import IMMUTABLE, bases_of, is_standard_module, is_tracked, name_of
 from git_tia.codes import identity, module_of
 from git_tia.native import native
 from git_tia.paths import is_pytests
@@ -29,14 +29,18 @@ from git_tia.paths import is_pytests
 Getter = Callable[[Any], Any]
 # Its part; what it holds for whoever holds it; its attributes; whether an equal one is another.
 Description = tuple[str | None, Getter | None, Getter | Literal[False] | None, bool]
+# A class; whether it has a name; the text that stands for it; the members that do not count.
+_Facts = tuple[type, bool, str, frozenset[str]]
 
 UNREADABLE, PACKAGE = "?", "@"  # as in lib/recording/read-slots.c
 METADATA = ("__annotate_func__", "__annotations__", "__doc__")
 
-_IMMUTABLE, _HEAP, _ABSTRACT = 1 << 8, 1 << 9, 1 << 20
+_HEAP, _ABSTRACT = 1 << 9, 1 << 20
 _KIND_OF_FUNCTION = 0x2AC  # the flags for *args, **kwargs, generators and coroutines
 _VARIADIC = 0x4, 0x8
-_SPECIAL_DATA = ("__module__", "__qualname__", "__orig_bases__", "__parameters__", *METADATA)
+_NOT_SPECIAL = known.BOOKKEEPING.union(
+    ("__module__", "__qualname__", "__orig_bases__", "__parameters__"), METADATA
+)
 # The garbage collector sees all that the objects of these modules hold.
 _TRANSPARENT = ("_typing", "builtins", "functools", "operator", "types", "typing", "weakref")
 _attribute = type.__getattribute__
@@ -84,16 +88,16 @@ def is_on_heap(kind: type) -> bool:
 
 def is_compiled(kind: type) -> bool:
     new = members_of(kind).get("__new__")
-    return _attribute(kind, "__flags__") & (_HEAP | _IMMUTABLE) != _HEAP or (
+    return _attribute(kind, "__flags__") & (_HEAP | IMMUTABLE) != _HEAP or (
         type(new) is BuiltinFunctionType and new.__self__ is kind
     )
 
 
-def _is_found_by_name(kind: type) -> bool:
-    found: Any = sys.modules.get(module_of(kind))
+def _is_found_by_name(kind: type, module: str, own_name: str) -> bool:
+    found: Any = sys.modules.get(module)
     if found is None:  # C code names its exceptions for a module that may be imported later.
-        return is_standard_module(module_of(kind))
-    for name in _attribute(kind, "__qualname__").split("."):
+        return is_standard_module(module)
+    for name in own_name.split("."):
         found = dict.get(native.own_dict(found) or {}, name)
     return found is kind
 
@@ -123,47 +127,41 @@ def _reduced(value: Any, base: type) -> object:
 
 
 class Objects:
-    def __init__(
-        self, own_modules: Container[str], ranks: Mapping[int, int], classes: list[type]
-    ) -> None:
-        """`ranks` tells apart the project's functions of one name, by their code's identity."""
-        self._own_modules, self._ranks = own_modules, ranks
+    def __init__(self, own_modules: Container[str], classes: list[type]) -> None:
+        self._own_modules = own_modules
         # isinstance() answers otherwise only for the class that was registered.
         self._virtual_bases: dict[int, list[str]] = {}
         for kind in classes:
-            for each in _registered(kind):
+            for each in () if type(kind) is type else _registered(kind):
                 self._virtual_bases.setdefault(identity(each), []).append(name_of(kind))
-        self._facts: dict[int, tuple[type, bool, str, frozenset[str]]] = {}
+        self._facts: dict[int, _Facts] = {}
 
-    def _facts_of(self, kind: type) -> tuple[type, bool, str, frozenset[str]]:
-        if identity(kind) not in self._facts:
-            name, above = (
-                name_of(kind),
-                [self._facts_of(base) for base in _attribute(kind, "__bases__")],
-            )
-            is_named = _is_found_by_name(kind) or is_compiled(kind)
-            shape = name
-            if is_named and module_of(kind) in self._own_modules:
-                shape = self._shape(kind, [facts[2] for facts in above])
-            ignored = frozenset(known.IGNORED.get(name, ())).union(*(facts[3] for facts in above))
-            self._facts[identity(kind)] = kind, is_named, shape, ignored
-        return self._facts[identity(kind)]
+    def _facts_of(self, kind: type) -> _Facts:
+        facts = self._facts.get(identity(kind))
+        if facts is None:
+            module, own_name = module_of(kind), _attribute(kind, "__qualname__")
+            shape = name = f"{module}.{own_name}"
+            above = list(map(self._facts_of, _attribute(kind, "__bases__")))
+            is_named = _is_found_by_name(kind, module, own_name) or is_compiled(kind)
+            if is_named and module in self._own_modules:
+                shape = f"{name} {self._shape(kind, [each[2] for each in above]):x}"
+            ignored = frozenset(known.IGNORED.get(name, ())).union(*[each[3] for each in above])
+            facts = self._facts[identity(kind)] = kind, is_named, shape, ignored
+        return facts
 
-    def _shape(self, kind: type, bases: list[str]) -> str:
+    def _shape(self, kind: type, bases: list[str]) -> int:
         """What Python asks of a class without a lookup, so that no touch shows it."""
         members = members_of(kind)
-        special = sorted(
+        special = [
             name + str(members[name] if name == "__slots__" else members[name] is None)
-            for name in members
-            if type(name) is str
-            and name[:2] == "__" == name[-2:]
-            and name not in known.BOOKKEEPING
-            and name not in _SPECIAL_DATA
-        )
+            for name in members.keys() - _NOT_SPECIAL
+            if type(name) is str and name[:2] == "__" == name[-2:]
+        ]
         is_abstract = _attribute(kind, "__flags__") & _ABSTRACT
         virtual = sorted(self._virtual_bases.get(identity(kind), ()))
-        text = repr((name_of(type(kind)), is_abstract, bases, virtual, special))
-        return f"{name_of(kind)} {crc32(text.encode(errors='replace')):x}"
+        maker = "" if type(kind) is type else name_of(type(kind))
+        text = f"{maker} {is_abstract} {bases} {virtual} {sorted(special)}"
+        return crc32(text.encode(errors="replace"))
 
     def is_named(self, kind: type) -> bool:
         return self._facts_of(kind)[1]
@@ -171,7 +169,9 @@ class Objects:
     def slots_of(self, kind: type) -> dict[str, Any]:
         ignored = self._facts_of(kind)[3]
         slots = members_of(kind).copy()
-        for name in known.BOOKKEEPING.intersection(slots) | ignored.intersection(slots):
+        for name in (known.BOOKKEEPING | ignored if ignored else known.BOOKKEEPING).intersection(
+            slots
+        ):
             del slots[name]
         if "_abc_impl" in slots:
             slots["_abc_impl"] = frozenset(filter(_has_no_slots, _registered(kind)))
@@ -200,9 +200,10 @@ class Objects:
             is_named = self.is_named(value)
             is_foreign = is_named and is_compiled(value) and self._is_library(module_of(value))
             return self._facts_of(value)[2] if is_named and not is_foreign else None
-        rank = self._ranks.get(identity(value))
+        rank = native.rank(value)
         is_generated = value.co_filename[:1] == "<" and value.co_filename[:8] != "<frozen "
-        if is_generated or (rank is not None and value.co_name in ("<lambda>", "__annotate__")):
+        is_nameless = value.co_name in ("<lambda>", "__annotate__")
+        if is_generated or (is_nameless and native.source(value.co_filename)):
             return None
         if rank is None:
             return f"{value.co_filename} {value.co_name} {value.co_firstlineno}"

@@ -69,6 +69,7 @@ class Recorder:
         self.scopes = Scopes(log)
         self.codes = Codes(self.scopes, fillers)
         self.lines = Lines()
+        self.commands: list[object] = []  # what imports have asked of other processes
         self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
         self._spies: dict[str, tuple[str, Callable[..., None]]] = {}  # by file
         self._early = {name.partition(".")[0] for name in sys.modules}
@@ -83,6 +84,7 @@ class Recorder:
         subscripts.keep_visible()
         plugin = {
             "is_probe": self.codes.is_probe,
+            "on_command": self._on_command,
             "on_exec": self._on_exec,
             "on_extension": Cython(self.scopes).on_extension,
             "on_failed_import": imports.on_failure,
@@ -139,6 +141,10 @@ class Recorder:
             # These keep templates, and whoever gets one from there runs them.
             is_loader = module.startswith("django.template.loaders.")
             native.watch(code, *() if is_loader else (module.partition(".")[0],))
+
+    def _on_command(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self.scopes.test is None:
+            self.commands.append((event, arguments[1] if len(arguments) > 1 else arguments))
 
     def _on_new_code(self, code: CodeType) -> None:
         path = native.source(code.co_filename)

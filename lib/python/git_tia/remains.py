@@ -70,48 +70,58 @@ class _Snapshot:
     def __init__(self, number: int) -> None:
         self.number = number
         self.movers: list[_Mover] = []
+        # Where each root is found. Objects for each would slow down the garbage collector.
         self._owners: list[Global] = []
-        self._roots: list[Callable[[], object]] = []
-        self._databases: list[tuple[Global, Callable[[], object], bytes, databases.Tables]] = []
+        self._namespaces: list[dict[str, Any]] = []
+        self._are_classes: list[bool] = []
+        self._n_noted = 0
+        self._databases: list[tuple[int, bytes, databases.Tables]] = []
         self._addresses = {_SHARED_ADDRESS}
 
-    def add(self, roots: list[tuple[Global, Callable[[], object]]]) -> None:
-        self._owners += [owner for owner, _ in roots]
-        self._roots += [root for _, root in roots]
-        found = library.note_objects(self.number, [root() for _, root in roots], _Blind)
-        for index, way, address, is_database in found:
+    def add(self, owner: Global, namespace: dict[str, Any], *, is_class: bool = False) -> None:
+        self._owners.append(owner)
+        self._namespaces.append(namespace)
+        self._are_classes.append(is_class)
+
+    def _root(self, index: int) -> object:
+        value = self._namespaces[index].get(self._owners[index][1])
+        if not self._are_classes[index]:
+            return value
+        return native.own_dict(value) if issubclass(type(value), type) else None
+
+    def has_new(self) -> bool:
+        return self._n_noted < len(self._owners)
+
+    def note_new(self) -> None:
+        first, self._n_noted = self._n_noted, len(self._owners)
+        roots = list(map(self._root, range(first, self._n_noted)))
+        for offset, way, address, is_database in library.note_objects(self.number, roots, _Blind):
             if address in self._addresses:
                 continue
             self._addresses.add(address)
-            owner, root = roots[index]
+            index = first + offset
             if is_database:
-                tables = databases.tables_of(library.follow(root(), way))
-                self._databases.append((owner, root, way, tables))
+                tables = databases.tables_of(library.follow(roots[offset], way))
+                self._databases.append((index, way, tables))
             elif len(self.movers) < _MAX_MOVERS:
-                self.movers.append(_Mover(owner, root, way))
+                self.movers.append(_Mover(self._owners[index], partial(self._root, index), way))
 
     def moves(self) -> list[Global]:
         return [at(mover.owner, move) for mover in self.movers if (move := mover.take_move())]
 
     def changes(self) -> Iterator[Global]:
-        values = [root() for root in self._roots]
+        values = list(map(self._root, range(self._n_noted)))
         for index, place in set(library.compare_objects(self.number, values)):
             yield at(self._owners[index], f"{place:x}")
-        for owner, root, way, first in self._databases:
-            for table, _ in first ^ databases.tables_of(library.follow(root(), way)):
-                yield at(owner, f"{table:x}")
-
-
-def _members(namespace: dict[str, Any], name: str) -> object:
-    value = namespace.get(name)
-    return native.own_dict(value) if issubclass(type(value), type) else None
+        for index, way, first in self._databases:
+            for table, _ in first ^ databases.tables_of(library.follow(self._root(index), way)):
+                yield at(self._owners[index], f"{table:x}")
 
 
 class Remains:
     def __init__(self) -> None:
         self._globals = _Snapshot(0)
-        self._globals.add([])
-        self._waiting: list[tuple[Global, Callable[[], object]]] = []
+        self._globals.note_new()
         self._fixtures: dict[object, _Snapshot] = {}
         self._n_fixtures = 0
         self._moves: list[Global] = []
@@ -120,19 +130,20 @@ class Remains:
         self._is_seeded = False
 
     def watch_global(self, namespace: dict[str, Any], owner: Global, *, is_class: bool) -> None:
-        find = partial(_members, namespace) if is_class else namespace.get
-        self._waiting.append((owner, partial(find, owner[1])))
+        self._globals.add(owner, namespace, is_class=is_class)
 
     def watch_fixture(self, setup: object, value: object, owner: Global) -> None:
         self._n_fixtures += 1
         snapshot = self._fixtures[setup] = _Snapshot(self._n_fixtures)
-        snapshot.add([(owner, lambda: value)])
+        snapshot.add(owner, {owner[1]: value})
+        snapshot.note_new()
 
     def end_fixture(self, setup: object) -> None:
         snapshot = self._fixtures.pop(setup, None)
         if snapshot:
             self._moves += snapshot.moves()
             self._changes.update(snapshot.changes())
+            snapshot.movers.clear()  # They refer to it, and would keep the value alive.
 
     def _draws(self) -> list[Global]:
         """Until something seeds the shared generator, no test can count on what it gives."""
@@ -141,10 +152,9 @@ class Remains:
         return [at(GENERATOR, move)] if move and self._is_seeded else []
 
     def begin_test(self) -> None:
-        if self._waiting:
+        if self._globals.has_new():
             self._draws()
-            self._globals.add(self._waiting)
-            self._waiting = []
+            self._globals.note_new()
 
     def take_moves(self) -> list[Global]:
         """What the test has done to generators, which is the same in any company."""

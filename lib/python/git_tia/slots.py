@@ -5,8 +5,8 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from types import CodeType, FunctionType, ModuleType
+from collections.abc import Iterable, Iterator, Mapping
+from types import FunctionType, ModuleType
 from typing import Any
 
 from git_tia import known
@@ -56,8 +56,20 @@ def _is_plain_function(name: str, value: Any, namespace: dict[str, Any]) -> bool
     )
 
 
-def _is_method(value: Any) -> bool:
-    return type(value) in _METHODS and "_pytestfixturefunction" not in vars(value)
+def _is_silent(kind: type) -> bool:
+    return is_compiled(kind) or is_standard_module(module_of(kind))
+
+
+def _methods(kind: type, slots: dict[str, Any], called_unseen: Iterable[str]) -> frozenset[str]:
+    """Those that are only ever called by a name that some source spells."""
+    methods = [
+        name
+        for name, value in slots.items()
+        if type(value) in _METHODS and "_pytestfixturefunction" not in vars(value)
+    ]
+    if not methods or any("__getattr__" in members_of(each) for each in bases_of(kind)):
+        return _NONE
+    return frozenset(methods).difference(called_unseen)
 
 
 def _annotations(function: FunctionType) -> object:
@@ -68,23 +80,11 @@ def _annotations(function: FunctionType) -> object:
 class Slots:
     def __init__(self, codes: Codes, root: str, scratch: str) -> None:
         self._codes = codes
-        self._ranks: dict[int, int] = {}
-        self._code: list[CodeType] = []  # keeps those identities valid
         folders = root, STDLIB[:-1], sys.prefix, sys.base_prefix, scratch, os.path.expanduser("~")
         self._folders = sorted(
             ((os.fsencode(each), number) for number, each in enumerate(folders) if len(each) > 1),
             key=lambda pair: -len(pair[0]),
         )
-        codes.on_code = self._rank
-
-    def _rank(self, root: CodeType) -> None:
-        counts: dict[str, int] = {}
-        queue = [(root, "")]
-        for code, outer in queue:
-            label = f"{outer}.{code.co_name}"
-            self._ranks[identity(code)] = counts[label] = counts.get(label, -1) + 1
-            queue += [(each, label) for each in code.co_consts if type(each) is CodeType]
-        self._code.append(root)
 
     def _own_module(self, path: str, namespace: dict[str, Any]) -> Owner:
         slots = _without(namespace, known.BOOKKEEPING)
@@ -122,27 +122,28 @@ class Slots:
         names: dict[int, set[str]] = {}
         for kind in classes:
             bases = bases_of(kind)[:-1]
-            silent = [
-                each for each in bases if is_compiled(each) or is_standard_module(module_of(each))
-            ]
-            for base in bases:
-                names.setdefault(identity(base), set()).update(*map(members_of, silent))
+            silent = [members_of(each) for each in bases if _is_silent(each)]
+            for base in bases if silent else ():
+                names.setdefault(identity(base), set()).update(*silent)
         return names
 
     def _class_owners(self, objects: Objects, classes: list[type]) -> Iterator[Owner]:
         own = self._codes.modules
-        owned = [each for each in classes if module_of(each) in own]
-        unseen = self._called_unseen(owned)
-        for kind in filter(objects.is_named, classes):
-            module, slots = module_of(kind), objects.slots_of(kind)
+        modules = list(map(module_of, classes))
+        unseen = self._called_unseen(
+            [kind for kind, module in zip(classes, modules, strict=True) if module in own]
+        )
+        tree = []
+        for kind, module in zip(classes, modules, strict=True):
+            is_named, name = objects.is_named(kind), name_of(kind)
             if module in own:
-                methods = {name for name, value in slots.items() if _is_method(value)}
-                has_fallback = any("__getattr__" in members_of(each) for each in bases_of(kind))
-                methods = set() if has_fallback else methods - unseen[identity(kind)]
-                yield "C" + name_of(kind), slots, frozenset(methods)
-            elif not is_pytests(module) and not is_compiled(kind):
-                yield ("K" if is_tracked(kind, own) else "S") + name_of(kind), slots, _NONE
-        tree = [(name_of(each), each.__mro__ if objects.is_named(each) else ()) for each in owned]
+                tree.append((name, bases_of(kind) if is_named else ()))
+            if is_named and module in own:
+                slots = objects.slots_of(kind)
+                yield "C" + name, slots, _methods(kind, slots, unseen.get(identity(kind), ()))
+            elif is_named and not is_pytests(module) and not is_compiled(kind):
+                letter = "K" if is_tracked(kind, own) else "S"
+                yield letter + name, objects.slots_of(kind), _NONE
         yield "T", {"__subclasses__": tree}, _NONE
 
     def _metadata(self, alive: list[object]) -> Iterator[Owner]:
@@ -169,7 +170,7 @@ class Slots:
         """`others` has the slots of further owners. None if they could not be digested."""
         gc.collect()
         classes = [each for each in _classes(object, {}).values() if is_on_heap(each)]
-        objects = Objects(self._codes.modules, self._ranks, classes)
+        objects = Objects(self._codes.modules, classes)
         alive: list[object] = [None, *gc.get_objects()]
         named: list[tuple[object, str]] = [
             (sys.modules, "sys.modules"),

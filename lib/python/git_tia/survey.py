@@ -1,11 +1,12 @@
 """
-The pytest plugin that collects all tests, runs none, and digests what the imports have built. A
-fork does that, and then waits to be told which modules tests import later. lib/recording/sample.c
-is the other side.
+The pytest plugin that digests what the imports have built. Forks do that: one before any of the
+project's code runs, and one after collection, which then waits to be told which modules tests
+import later. lib/recording/sample.c is the other side.
 """
 
 from __future__ import annotations
 
+import _thread
 import contextlib
 import gc
 import importlib
@@ -13,16 +14,14 @@ import json
 import os
 import signal
 import sys
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import copy_context
-from posix import fork
 from typing import Any
 
 import pytest
 
-from git_tia.codes import Codes
 from git_tia.native import native
+from git_tia.recorder import Recorder
 from git_tia.slots import Slots
 
 # What C code of the standard library keeps for the process: the module, and the call that tells.
@@ -36,8 +35,6 @@ _SETTINGS = (
     ("sys", "getrecursionlimit"),
     ("sys", "getswitchinterval"),
 )
-# Audit events by which an import can change more than its own process.
-_OUTWARD = ("os.system", "socket.bind", "socket.connect", "subprocess.Popen")
 # The options with which plugins write a report, and what turns each off.
 _NO_REPORTS = {
     "allure_report_dir": None,
@@ -69,7 +66,7 @@ def _settings() -> dict[str, Any]:
         **{name: call() for name, call in calls if call},
         "decimal": next(decimals, decimal.DefaultContext),
         "locale": _locale.setlocale(_locale.LC_ALL),
-        "signals": {number.name: signal.getsignal(number) for number in signal.Signals},
+        **{number.name: signal.getsignal(number) for number in signal.Signals},
         "tzname": time.tzname,
         "umask": _umask(),
     }
@@ -90,82 +87,112 @@ def _close_all_but(kept: tuple[int, ...]) -> None:
             os.dup2(null, number)
 
 
-class Survey:
-    def __init__(self, job: dict[str, Any], codes: Codes) -> None:
-        self._folder = job["survey"]
-        self._slots = Slots(codes, job["root"], job["logs"])
-        self._variables = dict(os.environ)
-        self._outward: list[object] = []
-        self._files: list[str] = []
-        self._first = self._digest()
-        sys.addaudithook(self._audit)
+def _is_like_a_survey(options: object) -> bool:
+    """xdist collects in other processes, and coverage.py changes this one."""
+    given = vars(options)
+    measures_coverage = given.get("cov_source") and not given.get("no_cov")
+    return not (given.get("numprocesses") or given.get("tx") or measures_coverage)
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _OUTWARD and native.statement():
-            self._outward.append((event, arguments[1] if len(arguments) > 1 else arguments))
+
+class Survey:
+    def __init__(self, job: dict[str, Any], recorder: Recorder) -> None:
+        self._folder, self._runs_tests = job["survey"], job["runs_tests"]
+        self._recorder = recorder
+        self._slots = Slots(recorder.codes, job["root"], job["logs"])
+        self._variables = dict(os.environ)
+        self._first_path = sys.path.copy()
+        self._files: list[str] = []
+        _settings()  # Each fork then has the modules that this imports.
+        self._in_fork("first", lambda _signals: iter((self._digest(),)))
 
     def _digest(self) -> bytes | None:
         now = dict(os.environ)
         changed = {name: now.get(name) for name, _ in now.items() ^ self._variables.items()}
         process = _settings()
-        process["commands"] = self._outward
+        process["commands"] = self._recorder.commands
         # pytest puts the folders of test files there.
         process["path"] = [
-            each
+            None if each in self._first_path else each
             for each in sys.path
             if not any(file.startswith(f"{each}/") for file in self._files)
         ]
         return self._slots.digest({"Sthe process": process, "V": changed})
 
+    def _open(self, name: str, flags: int) -> int:
+        return os.open(os.path.join(self._folder, name), flags, 0o600)
+
+    def _in_fork(self, name: str, stages: Callable[[int | None], Iterator[bytes | None]]) -> None:
+        """`stages` gets the pipe of signals, if the kernel keeps the fork from doing harm."""
+        with contextlib.suppress(OSError):  # It is from a run that has declined.
+            os.unlink(os.path.join(self._folder, name))
+        files = (
+            self._open("alive", os.O_WRONLY),
+            self._open("signals", os.O_RDONLY),
+            self._open(name, os.O_WRONLY | os.O_CREAT),
+        )
+        has_threads = _thread._count() > 0
+        random: Any = sys.modules.get("random")
+        generator = has_threads and random and random.getstate()  # Such a fork seeds it afresh.
+        if native.fork_unseen(has_threads):
+            try:
+                if generator:
+                    random.setstate(generator)
+                self._serve(files, stages)
+            finally:
+                os._exit(0)
+        for file in files:
+            os.close(file)
+
+    def _serve(
+        self, files: tuple[int, int, int], stages: Callable[[int | None], Iterator[bytes | None]]
+    ) -> None:
+        alive, signals, answer = files
+        self._recorder.scopes.become_child()
+        gc.disable()
+        os.setsid()
+        _close_all_but(files)
+        os.write(alive, b"%d\n" % os.getpid())
+        with open(answer, "wb") as out:
+            for stage in stages(signals if native.confine() else None):
+                if not stage:
+                    return
+                out.writelines((stage, b"E"))
+            out.write(b".")
+
+    def _collected_and_later(self, signals: int | None) -> Iterator[bytes | None]:
+        yield self._digest()
+        if signals is None:
+            return
+        os.read(signals, 1)
+        with open(os.path.join(self._folder, "later"), encoding="utf-8") as file:
+            later = [name for name in sorted(json.load(file)) if name not in sys.modules]
+        if later:
+            _import_all(later)
+            yield self._digest()
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Iterator[None]:
-        early_config.known_args_namespace.no_cov = True
+        if not self._runs_tests:
+            early_config.known_args_namespace.no_cov = True
+        elif not _is_like_a_survey(early_config.known_args_namespace):
+            os.close(self._open("declined", os.O_CREAT))
+            os._exit(0)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
-        for name in _NO_REPORTS.keys() & vars(config.option):
+        for name in () if self._runs_tests else _NO_REPORTS.keys() & vars(config.option):
             setattr(config.option, name, _NO_REPORTS[name])
         yield
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         self._files.append(f"{collector.path}/")
 
-    def _serve(self, answer: int, signals: int) -> None:
-        native.leave_run()
-        os.setsid()
-        _close_all_but((answer, signals))
-        gc.disable()
-        os.write(answer, b"%d\n" % os.getpid())
-        stages = [self._first, self._digest()]
-        os.read(signals, 1)
-        with open(os.path.join(self._folder, "later"), encoding="utf-8") as file:
-            later = [name for name in sorted(json.load(file)) if name not in sys.modules]
-        if later and native.confine():
-            _import_all(later)
-            stages.append(self._digest())
-        with open(answer, "wb") as out:
-            out.writelines(stage + b"E" for stage in stages if stage and all(stages))
-            out.write(b".")
-
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        if not session.config.pluginmanager.has_plugin("dsession"):
+            self._in_fork("collected", self._collected_and_later)
+        if self._runs_tests:
+            return None
         session.config.option.collectonly = True  # Plugins then take no test for missing.
-        answer = os.open(os.path.join(self._folder, "answer"), os.O_WRONLY)
-        signals = os.open(os.path.join(self._folder, "signals"), os.O_RDONLY)
-        random: Any = sys.modules.get("random")
-        generator = random and random.getstate()  # A fork seeds it afresh.
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            is_fork = not fork()
-        if is_fork:
-            try:
-                if random:
-                    random.setstate(generator)
-                self._serve(answer, signals)
-            finally:
-                os._exit(0)
-        os.mkdir(os.path.join(self._folder, "forked"))
-        os.close(answer)
-        os.close(signals)
         return True
