@@ -11,7 +11,6 @@ static gboolean is_static;
 static char *level;
 static GStrv source_roots;
 static gboolean all_changes;
-static gboolean trust_dynamic;
 static gboolean prioritize;
 
 #define LEVEL_OPTION                                                                               \
@@ -34,8 +33,6 @@ const GOptionEntry query_options[] = {
 	 "<rev>"},
 	{"all-changes", 0, 0, G_OPTION_ARG_NONE, &all_changes, "count comments and layout too",
 	 NULL},
-	{"trust-dynamic", 0, 0, G_OPTION_ARG_NONE, &trust_dynamic,
-	 "assume that computed names reach nothing that changed", NULL},
 	{"env-var", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &query.variables,
 	 "all tests depend on this variable", "<name>"},
 	{"prioritize", 0, 0, G_OPTION_ARG_NONE, &prioritize, "put the likeliest to fail first",
@@ -90,7 +87,6 @@ gboolean query_read_inference(const TiaRepo *repo, TiaInferOptions *options, GEr
 TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GError **error)
 {
 	project->rules->all_changes = all_changes;
-	project->rules->trust_dynamic = trust_dynamic;
 	query.pytest_arguments = arguments->passed;
 	if (is_static || level)
 		query.inferring = TIA_INFER_ALWAYS;

@@ -68,15 +68,14 @@ test_expect_success '--prioritize puts failures first, then the nearest, then th
 	grep "1 failed, 1 deselected" ../out
 '
 
-test_expect_success 'a computed name widens the selection, unless it is trusted' '
+test_expect_success 'a lookup by a computed name selects its test' '
 	new_repo dynamic &&
 	echo "LIMIT = 1" >app.py &&
 	printf "import app\ndef test_lookup(name=\"LIMIT\"): assert getattr(app, name)\n" >test_app.py &&
 	commit_all &&
 	git tia record &&
 	swap app.py 1 2 &&
-	selects test_app.py::test_lookup &&
-	git tia select --trust-dynamic --format json | grep "\"selected\": 0"
+	selects test_app.py::test_lookup
 '
 
 test_done

@@ -4,12 +4,16 @@ test_description='settings decide what a run leaves out, and write no pass'
 # shellcheck source=lib-hooks.sh
 . "$TIA_SOURCE_DIR/t/lib-hooks.sh"
 
-test_expect_success 'what --trust-dynamic has left out is run without it' '
-	new_logged_project dynamic && echo "LIMIT = 1" >conf.py &&
-	printf "import conf\ndef test_a(): assert getattr(conf, \"\".join([\"LI\", \"MIT\"])) == 1\n" >test_a.py &&
-	commit_all && git tia record && echo "LIMIT = 2" >conf.py && : >"$RAN" &&
-	git tia run --trust-dynamic && git tia run --trust-dynamic && ran &&
-	test_expect_code 1 git tia run && ran test_a
+test_expect_success 'what tia.pure has left out is run without it, though the map was recorded with it' '
+	new_logged_project pure && echo "def base(): return 1" >conf.py &&
+	echo "def keep(f, kept=[]): return lambda: (kept or kept.append(f()) or kept)[0]" | write ../libraries/shelf.py &&
+	printf "%s\n" "import conf, shelf" "@shelf.keep" "def rate(): return conf.base()" \
+		"def test_a(): assert rate()" "def test_b(): assert rate() == 1" >test_a.py &&
+	commit_all && git config tia.pure shelf.keep && (
+		PYTHONPATH=$SHARNESS_TRASH_DIRECTORY/libraries && export PYTHONPATH &&
+		git tia record && swap conf.py 1 2 && : >"$RAN" && git tia run && git tia run && ran test_a &&
+		git config --unset tia.pure && test_expect_code 1 git tia run && ran test_b
+	)
 '
 
 test_expect_success 'so is what tia.ignore has left out, in data and in code' '

@@ -64,6 +64,17 @@ static gboolean is_reflective(const TiaNode *call)
 				 TIA_STRV("getattr", "hasattr", "setattr", "vars", "type"));
 }
 
+/*
+ * Swapping a stream or setting a variable keeps no result. A bare module stands for the calls of
+ * its own functions.
+ */
+static gboolean is_of_the_process(const TiaNode *name)
+{
+	return tia_node_means(name, TIA_STRV("logging", "os", "os.environ", "os.path", "re", "sys",
+					     "sys.argv", "sys.meta_path", "sys.modules", "sys.path",
+					     "sys.stderr", "sys.stdin", "sys.stdout", "warnings"));
+}
+
 /* The place that an expression is, or lies inside of; NULL for the function's own variables. */
 static char *place_of(const Walk *walk, const TiaNode *node)
 {
@@ -88,8 +99,7 @@ static char *place_of(const Walk *walk, const TiaNode *node)
 	if (!node)
 		return NULL;
 	g_autofree char *name = tia_node_name(node);
-	/* Swapping a stream, setting a variable, matching or reporting keeps no result. */
-	if (tia_node_means(node, TIA_STRV("logging", "os", "re", "sys", "warnings")))
+	if (!computed && is_of_the_process(attribute ? attribute->parent : node))
 		return NULL;
 	/* What pytest hands to a fixture lasts for the session. */
 	if (g_str_equal(name, "pytestconfig") ||

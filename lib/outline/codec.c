@@ -3,7 +3,7 @@
 #include "outline/pack.h"
 
 enum {
-	REF_VALUES = 3,
+	REF_VALUES = 4,
 	LINE_VALUES = 3,
 	USAGE_VALUES = 2,
 };
@@ -16,6 +16,7 @@ static void pack_usage(TiaPacker *packer, const TiaUsage *usage)
 		const TiaRef *ref = &usage->refs[i];
 		tia_pack_text(packer, ref->chain);
 		tia_pack_number(packer, ref->flags);
+		tia_pack_number(packer, ref->taker);
 		tia_pack_text(packer, ref->alias ? ref->alias : "");
 	}
 }
@@ -51,6 +52,7 @@ static void unpack_usage(TiaUnpacker *unpacker, TiaUsage *usage)
 		TiaRef *ref = &usage->refs[i];
 		ref->chain = tia_unpack_text(unpacker);
 		ref->flags = tia_unpack_number(unpacker);
+		ref->taker = tia_unpack_below(unpacker, usage->n_refs + 1);
 		ref->alias = tia_unpack_text(unpacker);
 		if (!*ref->alias)
 			ref->alias = NULL;

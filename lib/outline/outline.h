@@ -37,6 +37,7 @@ typedef enum {
 typedef struct {
 	const char *chain;
 	guint flags;	   /* TiaRefFlags */
+	guint taker;	   /* 1 + the index of the callee that it is passed to, or 0 */
 	const char *alias; /* the global that an import binds to it; "*" for all; else NULL */
 } TiaRef;
 

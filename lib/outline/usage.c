@@ -136,7 +136,8 @@ static guint visit_reflection(TiaWalk *walk, const TiaNode *call, guint flags)
 	const TiaNode *function = tia_node_field(call, F_function);
 	gboolean is_builtin = tia_node_is(function, N_identifier);
 	if (is_builtin && second && is_call_of(call, TIA_STRV("getattr", "hasattr"))) {
-		use_computed(walk, first, second, inherited | (flags & WRITES) | TIA_REF_VALUE);
+		use_computed(walk, first, second,
+			     inherited | (flags & (WRITES | TIA_REF_OUTERMOST)) | TIA_REF_VALUE);
 		return 2;
 	}
 	if (tia_node_is(second, N_string) || (second && is_builtin))
@@ -182,6 +183,12 @@ static void visit_attribute(TiaWalk *walk, const TiaNode *node, guint flags)
 	use_computed(walk, tia_node_field(node, F_object), NULL, flags);
 }
 
+static gboolean is_text(const TiaNode *attribute)
+{
+	return tia_node_says_any(tia_node_last_name(attribute),
+				 TIA_STRV("__doc__", "__module__", "__name__", "__qualname__"));
+}
+
 static gboolean passes_a_name(const TiaNode *call)
 {
 	const TiaNode *arguments = tia_node_field(call, F_arguments);
@@ -190,7 +197,8 @@ static gboolean passes_a_name(const TiaNode *call)
 			const TiaNode *value = each->type == N_keyword_argument
 						       ? tia_node_field(each, F_value)
 						       : each;
-			if (tia_node_is(value, N_identifier) || tia_node_is(value, N_attribute))
+			if (tia_node_is(value, N_identifier) ||
+			    (tia_node_is(value, N_attribute) && !is_text(value)))
 				return TRUE;
 		}
 	return FALSE;
@@ -203,7 +211,9 @@ static void visit_call(TiaWalk *walk, const TiaNode *call, guint flags)
 	guint callee = (flags & (TIA_REF_DISCARDED | TIA_REF_OUTERMOST | TIA_REF_DECORATOR)) |
 		       inherited | TIA_REF_CALLED | (flags & TIA_REF_CALLED ? TIA_REF_RECALLED : 0);
 	gboolean takes = !(flags & (TIA_REF_DISCARDED | TIA_REF_DECORATOR)) && passes_a_name(call);
+	guint outer_taker = walk->taker, n_takers = walk->n_takers;
 	visit(walk, function, callee | (takes ? TIA_REF_TAKES : flags & TIA_REF_TAKES));
+	walk->taker = walk->n_takers == n_takers + 1 ? walk->last_taker : 0;
 	if (flags & WRITES)
 		tia_walk_use_unknown(walk, "", inherited | TIA_REF_MUTATED, FALSE);
 
@@ -214,6 +224,7 @@ static void visit_call(TiaWalk *walk, const TiaNode *call, guint flags)
 	    is_call_of(call, TIA_STRV("heappop", "heappushpop", "heapreplace")))
 		passed |= TIA_REF_MUTATED;
 	visit_arguments(walk, call, visit_reflection(walk, call, flags), passed);
+	walk->taker = outer_taker;
 }
 
 static void visit_subscript(TiaWalk *walk, const TiaNode *node, guint flags)
@@ -256,7 +267,7 @@ static void add_dotted_target(TiaWalk *walk, const TiaNode *content, guint flags
 	g_autofree char *chain = tia_words_target(content);
 	if (!chain || flags & TIA_REF_ANNOTATION)
 		return;
-	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags | TIA_REF_QUOTED,
+	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags | TIA_REF_QUOTED, 0,
 		      NULL};
 	g_array_append_val(walk->refs, ref);
 }

@@ -21,21 +21,33 @@ TiaUsage tia_walk_end(TiaWalk *walk)
 	return usage;
 }
 
+static gboolean can_merge(const TiaRef *known, const TiaRef *ref)
+{
+	return (known->flags & TIA_REF_INHERITED) == (ref->flags & TIA_REF_INHERITED) &&
+	       (!(known->flags & ref->flags & TIA_REF_PASSED) || known->taker == ref->taker);
+}
+
 void tia_walk_add(TiaWalk *walk, const char *chain, guint flags, const char *alias)
 {
-	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags, NULL};
+	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags,
+		      flags & TIA_REF_PASSED ? walk->taker : 0,
+		      alias ? g_string_chunk_insert_const(walk->strings, alias) : NULL};
 	guint position = GPOINTER_TO_UINT(g_hash_table_lookup(walk->positions, ref.chain));
-	TiaRef *known = position ? &g_array_index(walk->refs, TiaRef, position - 1) : NULL;
-	if (alias) {
-		ref.alias = g_string_chunk_insert_const(walk->strings, alias);
-	} else if (known && (known->flags & TIA_REF_INHERITED) == (flags & TIA_REF_INHERITED)) {
+	TiaRef *known =
+		position && !alias ? &g_array_index(walk->refs, TiaRef, position - 1) : NULL;
+	if (known && can_merge(known, &ref)) {
 		known->flags |= flags;
-		return;
+		known->taker |= ref.taker;
 	} else {
-		g_hash_table_insert(walk->positions, (char *)ref.chain,
-				    GUINT_TO_POINTER(walk->refs->len + 1));
+		position = g_array_append_val(walk->refs, ref)->len;
+		if (!alias)
+			g_hash_table_insert(walk->positions, (char *)ref.chain,
+					    GUINT_TO_POINTER(position));
 	}
-	g_array_append_val(walk->refs, ref);
+	if (flags & TIA_REF_TAKES) {
+		walk->n_takers++;
+		walk->last_taker = position;
+	}
 }
 
 void tia_walk_add_joined(TiaWalk *walk, const char *start, const char *tail, guint flags)

@@ -15,7 +15,6 @@
 
 typedef struct {
 	TiaProgram *program;
-	const TiaRules *rules;
 	GHashTable *compiled;
 	guint *of_bodies; /* for each unit of the map: 1 + what running it gives, or 0 */
 	const TiaRef *ref;
@@ -33,8 +32,7 @@ static void inspect(const TiaStep *step, gpointer data)
 		return;
 	}
 	gboolean is_for_effect = (use & (TIA_REF_DISCARDED | TIA_REF_ASSIGNED)) != 0;
-	if (use & TIA_REF_CALLED && (tia_library_is_pure(step->name, is_for_effect) ||
-				     tia_name_is_under(step->name, search->rules->pure)))
+	if (use & TIA_REF_CALLED && !is_for_effect && tia_library_is_pure(step->name))
 		return;
 	g_autofree char *package = g_strndup(step->name, strcspn(step->name, "."));
 	search->flags |= TIA_UNIT_ACTS;
@@ -106,7 +104,7 @@ void tia_actions_flag(TiaMap *map, TiaWorld *world, const TiaRules *rules, GHash
 {
 	g_autoptr(TiaProgram) program = tia_program_new(map, world, rules);
 	g_autofree guint *of_bodies = g_new0(guint, map->units->len + 1);
-	Search search = {program, rules, compiled, of_bodies, NULL, 0};
+	Search search = {program, compiled, of_bodies, NULL, 0};
 	gboolean are_classes_listed = lists_subclasses(map, world);
 	for (guint i = 0; i < map->units->len; i++) {
 		TiaShape *shape = &tia_map_unit(map, i)->shape;

@@ -117,6 +117,7 @@ struct TiaImpact {
 	TiaImpact *strict;	    /* see excuses.c; NULL until it is needed */
 	TiaRules strict_rules;
 	guint64 excuse;	       /* the settings that it does without */
+	GHashTable *kept;      /* see rule-fills.c; NULL until it is needed */
 	GHashTable *importers; /* see rule-imports.c */
 };
 
@@ -136,6 +137,8 @@ TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source);
 TiaModule *tia_module_at(TiaImpact *impact, const char *path);
 void tia_module_free(TiaModule *module);
 TiaSymbol *tia_module_symbol(TiaImpact *impact, TiaModule *module, const char *name);
+/* Those of the sources that the map has units of. It does not own them. */
+GPtrArray *tia_loaded_paths(const TiaImpact *impact);
 /* The map's counterpart of a unit as it is now, or TIA_NO_UNIT. */
 guint tia_module_old_unit(const TiaModule *module, guint unit);
 /* The reverse, with its module. */

@@ -39,7 +39,6 @@ static guint64 excuse_in_use(const TiaImpact *impact)
 		is_ignored |= tia_path_matches_any(rules->ignore, fact->key);
 	}
 	return (is_elsewhere && rules->warn_environment ? TIA_EXCUSE_ENVIRONMENT : 0) |
-	       (differs && rules->trust_dynamic ? TIA_EXCUSE_DYNAMIC : 0) |
 	       (is_ignored || (differs && *rules->pure) ? excuse_of_lists(rules) : 0);
 }
 
@@ -50,7 +49,7 @@ TiaImpact *tia_impact_strict(TiaImpact *impact)
 		return impact->strict;
 	TiaRules *rules = &impact->strict_rules;
 	*rules = *impact->rules;
-	rules->warn_environment = rules->trust_dynamic = FALSE;
+	rules->warn_environment = FALSE;
 	rules->ignore = rules->pure = none;
 	return impact->strict = tia_impact_new(impact->map, impact->world, rules);
 }
@@ -68,8 +67,7 @@ gboolean tia_is_excused(const TiaImpact *impact, const TiaTest *test)
 	guint64 lists = test->excuse & ~(guint64)SWITCHES;
 	return test->status == TIA_TEST_PENDING && test->excuse &&
 	       (rules->warn_environment || !(test->excuse & TIA_EXCUSE_ENVIRONMENT)) &&
-	       (rules->trust_dynamic || !(test->excuse & TIA_EXCUSE_DYNAMIC)) &&
-	       (!lists || lists == excuse_of_lists(rules));
+	       !(test->excuse & TIA_EXCUSE_RETIRED) && (!lists || lists == excuse_of_lists(rules));
 }
 
 void tia_note_excused(TiaImpact *impact)

@@ -117,6 +117,7 @@ void tia_impact_free(TiaImpact *impact)
 	g_clear_pointer(&impact->parts, g_hash_table_unref);
 	g_clear_pointer(&impact->slots, tia_slots_free);
 	g_clear_pointer(&impact->strict, tia_impact_free);
+	g_clear_pointer(&impact->kept, g_hash_table_unref);
 	g_free(impact->repinned);
 	g_clear_pointer(&impact->by_name, g_hash_table_unref);
 	g_clear_pointer(&impact->importers, g_hash_table_unref);

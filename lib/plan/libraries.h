@@ -4,19 +4,24 @@
 #include <glib.h>
 
 /*
- * What calling a library is known to do. A `name` is a whole dotted one, as imports resolve it.
- * A call of which nothing is known here may do anything, however it is spelled.
+ * The facts about libraries that can spare a test. A `name` is a whole dotted one, as imports
+ * resolve it; "flask.Flask.route" is a method of what flask.Flask() returns. A call of which
+ * nothing is known here may do anything, however it is spelled. t/t0841/facts.py tests each entry.
  */
 
-/* It changes nothing but its arguments. A call whose result is dropped `is_for_effect`. */
-gboolean tia_library_is_pure(const char *name, gboolean is_for_effect);
-/* If its result is kept, it changes at most the objects of libraries that it is given. */
-gboolean tia_library_makes_values(const char *name);
-gboolean tia_library_makes_logger(const char *name);
+/* A call of it changes nothing that was there before. */
+gboolean tia_library_is_pure(const char *name);
 
-/* Given a function, it is known to answer some calls without running that. */
-gboolean tia_library_is_cache(const char *name);
-/* It is known not to. */
+/* Given a function, it hands no test the result of another's call, unless the recorder sees that.
+ */
 gboolean tia_library_passes_calls_on(const char *name);
+
+/* What it makes is changed by no method but those of tia_word_fills_container(). */
+gboolean tia_library_makes_plain_value(const char *name);
+/* What it makes gives no test anything that another has put in, unless that has left it changed. */
+gboolean tia_library_makes_conduit(const char *name);
+
+/* A package that is imported on behalf of pytest, pytest-cov or pytest-xdist. */
+gboolean tia_library_serves_pytest(const char *package);
 
 #endif

@@ -1,5 +1,6 @@
 #include "plan/lore.h"
 
+#include "outline/words.h"
 #include "repo/git.h"
 
 #include <string.h>
@@ -71,11 +72,28 @@ gboolean tia_lore_is_builtin(const char *name)
 		name);
 }
 
-/* These change their arguments, and nothing else. */
-static gboolean is_generic(const char *name)
+gboolean tia_lore_builtin_acts(const char *name)
 {
-	return tia_name_is_under(name,
-				 TIA_STRV("builtins", "collections", "functools", "operator"));
+	return g_strv_contains(TIA_STRV("__import__", "anext", "breakpoint", "delattr", "eval",
+					"exec", "exit", "help", "input", "next", "print", "quit",
+					"setattr"),
+			       name);
+}
+
+gboolean tia_lore_builtin_finds(const char *name)
+{
+	return g_strv_contains(TIA_STRV("__import__", "eval", "getattr", "next", "open"), name);
+}
+
+gboolean tia_lore_may_return_callee(const char *name)
+{
+	return tia_name_is_under(name, TIA_STRV("builtins", "functools.partial", "typing.cast"));
+}
+
+gboolean tia_lore_hints_at_a_cache(const char *name)
+{
+	return tia_word_hints_at_a_cache(name) ||
+	       tia_name_is_under(name, TIA_STRV("django.template.Library.tag", "numba"));
 }
 
 gboolean tia_lore_acts_unseen(const char *name)
@@ -86,39 +104,12 @@ gboolean tia_lore_acts_unseen(const char *name)
 					  "sys.addaudithook", "sys.setprofile", "sys.settrace"));
 }
 
-gboolean tia_lore_makes_library_object(const char *name)
-{
-	return !is_generic(name);
-}
-
-gboolean tia_lore_makes_immutable(const char *name)
-{
-	return tia_name_is_under(name,
-				 TIA_STRV("builtins.frozenset", "builtins.object", "builtins.tuple",
-					  "collections.namedtuple", "datetime", "enum.auto",
-					  "os.path", "pathlib", "pytest.mark", "pytest.param", "re",
-					  "struct", "typing", "typing_extensions"));
-}
-
-gboolean tia_lore_makes_task_local(const char *name)
-{
-	return tia_name_is_under(name, TIA_STRV("contextvars.ContextVar", "werkzeug.local"));
-}
-
 gboolean tia_lore_serves_python(const char *name)
 {
 	return tia_name_is_under(name,
 				 TIA_STRV("_frozen_importlib", "_frozen_importlib_external", "_io",
 					  "_py_warnings", "builtins", "codecs", "encodings",
 					  "importlib", "io", "sys", "the process", "warnings"));
-}
-
-gboolean tia_lore_serves_pytest(const char *package)
-{
-	return g_strv_contains(TIA_STRV("coverage", "exceptiongroup", "execnet", "iniconfig",
-					"packaging", "pluggy", "pygments", "pytest_cov", "tomli",
-					"xdist"),
-			       package);
 }
 
 gboolean tia_lore_is_protocol(const char *member)

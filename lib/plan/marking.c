@@ -28,8 +28,7 @@ void tia_mark_relation(TiaImpact *impact, TiaFactKind kind, const char *key, Tia
 void tia_mark_lookup(TiaImpact *impact, const char *owner, const char *name, TiaMark mark)
 {
 	g_autofree char *key = g_strconcat(owner, ":", name, NULL);
-	if (!impact->rules->trust_dynamic)
-		tia_mark_relation(impact, TIA_FACT_LOOKUP, key, mark);
+	tia_mark_relation(impact, TIA_FACT_LOOKUP, key, mark);
 }
 
 void tia_mark_symbol(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark)

@@ -80,6 +80,15 @@ TiaSymbol *tia_module_symbol(TiaImpact *impact, TiaModule *module, const char *n
 	return symbol;
 }
 
+GPtrArray *tia_loaded_paths(const TiaImpact *impact)
+{
+	GPtrArray *paths = g_ptr_array_new();
+	for (guint i = 0; i < impact->map->files->len; i++)
+		if (tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
+			g_ptr_array_add(paths, (char *)tia_map_file(impact->map, i)->path);
+	return paths;
+}
+
 guint tia_module_old_unit(const TiaModule *module, guint unit)
 {
 	guint old = module->pairing ? module->pairing->old_of[unit] : TIA_NO_UNIT;

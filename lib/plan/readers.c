@@ -34,8 +34,7 @@ static void note_module(const Site *site, const TiaStep *step)
 	TiaModule *module = tia_module_of(site->impact, step->source);
 	if (g_strcmp0(site->ref->alias, "*") == 0)
 		g_ptr_array_add(module->star_importers, site->reader.module);
-	else if (step->name && !site->impact->rules->trust_dynamic &&
-		 (site->reader.in_head || module == site->reader.module))
+	else if (step->name && (site->reader.in_head || module == site->reader.module))
 		add_reader(module->readers, site, step->name);
 }
 
@@ -93,8 +92,7 @@ static void index_usage(TiaImpact *impact, TiaModule *module, guint unit, gboole
 		computes |= strchr(site.ref->chain, '*') != NULL;
 	}
 	site.reader.flags = TIA_REF_VALUE;
-	if (usage->flags & TIA_USE_UNREADABLE ||
-	    (has_globals && computes && !impact->rules->trust_dynamic))
+	if (usage->flags & TIA_USE_UNREADABLE || (has_globals && computes))
 		add_reader(impact->unreadable, &site, "*");
 }
 
@@ -147,10 +145,7 @@ void tia_readers_index(TiaImpact *impact)
 						   (GDestroyNotify)g_array_unref);
 	impact->externals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						  (GDestroyNotify)g_array_unref);
-	g_autoptr(GPtrArray) paths = g_ptr_array_new();
-	for (guint i = 0; i < impact->map->files->len; i++)
-		if (tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
-			g_ptr_array_add(paths, (char *)tia_map_file(impact->map, i)->path);
+	g_autoptr(GPtrArray) paths = tia_loaded_paths(impact);
 	impact->world->expect(impact->world, paths);
 	for (guint i = 0; i < paths->len; i++)
 		index_module(impact, tia_module_at(impact, paths->pdata[i]));

@@ -3,6 +3,7 @@
 
 #include "plan/analysis.h"
 
+#include "plan/libraries.h"
 #include "plan/lore.h"
 #include "repo/git.h"
 
@@ -20,7 +21,7 @@ static void find_outsiders(TiaImpact *impact)
 			g_ptr_array_add(impact->outsiders.files, (char *)fact->key);
 		if (fact->kind == TIA_FACT_PACKAGE && !strchr(fact->key, '.') &&
 		    tia_program_is_library(impact->program, fact->key) &&
-		    (!tia_lore_serves_pytest(fact->key) ||
+		    (!tia_library_serves_pytest(fact->key) ||
 		     g_hash_table_contains(impact->libraries, fact->key)))
 			g_ptr_array_add(impact->outsiders.packages, (char *)fact->key);
 	}

@@ -3,8 +3,8 @@
 #include "plan/analysis.h"
 
 #include "outline/words.h"
+#include "plan/keepers.h"
 #include "plan/libraries.h"
-#include "plan/lore.h"
 
 #include <string.h>
 
@@ -47,6 +47,17 @@ static gboolean is_filled(const TiaSymbol *symbol, gboolean is_opaque)
 	return FALSE;
 }
 
+static gboolean makes_opaque_object(const char *name)
+{
+	return !tia_library_makes_plain_value(name);
+}
+
+static gboolean is_left_changed(const TiaImpact *impact, const TiaSymbol *symbol)
+{
+	g_autofree char *key = g_strconcat(symbol->module->source->path, ":", symbol->name, NULL);
+	return tia_relation_mark(impact, TIA_FACT_TOUCHES, key) != NULL;
+}
+
 typedef struct {
 	TiaImpact *impact;
 	TiaMark kept;
@@ -59,13 +70,10 @@ static void mark_readers_if_cache(const TiaStep *step, gpointer data)
 		return;
 	const TiaSymbol *symbol = tia_module_symbol(
 		filling->impact, tia_module_of(filling->impact, step->source), step->name);
-	gboolean is_opaque =
-		tia_object_is_made_by(filling->impact->program, step,
-				      tia_lore_makes_library_object) &&
-		!tia_object_is_made_by(filling->impact->program, step, tia_lore_makes_immutable);
-	if (tia_object_is_made_by(filling->impact->program, step, tia_lore_makes_task_local) ||
-	    tia_object_is_made_by(filling->impact->program, step, tia_library_makes_logger) ||
-	    !is_filled(symbol, is_opaque))
+	TiaProgram *program = filling->impact->program;
+	if ((tia_object_is_made_by(program, step, tia_library_makes_conduit) &&
+	     !is_left_changed(filling->impact, symbol)) ||
+	    !is_filled(symbol, tia_object_is_made_by(program, step, makes_opaque_object)))
 		return;
 	for (guint i = 0; i < symbol->readers->len; i++) {
 		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);
@@ -95,12 +103,26 @@ static void mark_lookups(TiaImpact *impact, const TiaModule *module, TiaMark kep
 	}
 }
 
+/* A map is recorded without tia.pure, so that it holds for a clone that lacks the setting. */
+static gboolean is_declared_pure(TiaImpact *impact, const TiaUnit *unit)
+{
+	if (!*impact->rules->pure || unit->shape.flags & TIA_UNIT_MEMO)
+		return FALSE;
+	if (!impact->kept) {
+		g_autoptr(GPtrArray) paths = tia_loaded_paths(impact);
+		impact->kept =
+			tia_keepers_find(impact->world, impact->rules, impact->rules->pure, paths);
+	}
+	return !g_hash_table_contains(impact->kept, unit);
+}
+
 /* A later caller gets what a function has kept, without running the code that made it. */
 void tia_rule_fills(TiaImpact *impact, guint old)
 {
 	const TiaMapUnit *recorded = tia_map_unit(impact->map, old);
 	TiaMark kept = tia_settle_unseen(impact, impact->sets[recorded->fills]);
-	if (recorded->shape.flags & TIA_UNIT_MEMO)
+	gboolean is_memo = (recorded->shape.flags & TIA_UNIT_MEMO) != 0;
+	if (is_memo)
 		tia_mark_add(&kept, tia_settle_unseen(impact, impact->units[old]));
 	if (!kept.mask)
 		return;
@@ -108,6 +130,11 @@ void tia_rule_fills(TiaImpact *impact, guint old)
 	guint unit = tia_current_unit(impact, old, &module);
 	if (unit == TIA_NO_UNIT)
 		return;
+	if (is_memo && is_declared_pure(impact, tia_module_unit(module, unit))) {
+		if (!(recorded->shape.flags & (TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)))
+			return;
+		is_memo = FALSE;
+	}
 	gboolean is_function = tia_shape_has_body(&recorded->shape);
 	if (kept.mask & ~impact->units[old].mask & TIA_HIT)
 		kept.cause = tia_module_cause(impact, module, unit, kept.cause,
@@ -121,7 +148,7 @@ void tia_rule_fills(TiaImpact *impact, guint old)
 	/* What a module's __getattr__ has kept can be any global that it does not bind. */
 	if (tia_is_module_getattr(&recorded->shape))
 		tia_mark_unbound_names(impact, module, kept);
-	if (is_function && !(recorded->shape.flags & TIA_UNIT_MEMO))
+	if (is_function && !is_memo)
 		return;
 	if (is_function && kept.mask & TIA_HIT)
 		mark_lookups(impact, module, tia_mark_only(kept, TIA_HIT));

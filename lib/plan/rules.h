@@ -14,7 +14,7 @@ typedef struct {
 	const char *const *always;  /* patterns of tests, or "mark:NAME" */
 	const char *const *full_on; /* patterns of paths */
 	const char *const *ignore;  /* likewise */
-	const char *const *pure;    /* dotted names whose calls change nothing */
+	const char *const *pure;    /* dotted names whose calls keep no results of a function */
 	GArray *declared;	    /* TiaDeclared */
 	guint64 plan_steps;	    /* see TiaBudget */
 	guint64 plan_memory;
@@ -22,7 +22,6 @@ typedef struct {
 	gboolean infer_environment; /* one that would select everything gets a plan from the code */
 	gboolean keep_environment;  /* it is not looked at, and stays in the map as recorded */
 	gboolean all_changes;	    /* cosmetic edits count */
-	gboolean trust_dynamic;	    /* computed names reach nothing */
 	const char *run_all;	    /* a reason to select everything, or NULL; borrowed */
 } TiaRules;
 
@@ -34,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRules, tia_rules_free)
 /* In the excuse of a test. The bits above these are a digest of tia.ignore and tia.pure. */
 enum {
 	TIA_EXCUSE_ENVIRONMENT = 1 << 0,
-	TIA_EXCUSE_DYNAMIC = 1 << 1,
+	TIA_EXCUSE_RETIRED = 1 << 1, /* no setting gives it, so it excuses nothing */
 	TIA_EXCUSE_BITS = 2,
 };
 

@@ -29,7 +29,7 @@ static void mark_loose_readers(TiaImpact *impact, const TiaSymbol *symbol, TiaMa
 	g_autofree char *key = g_strconcat(symbol->module->source->path, ":", symbol->name, NULL);
 	gboolean is_named = tia_relation_mark(impact, TIA_FACT_NAMED, key) != NULL;
 	const GArray *readers = g_hash_table_lookup(impact->attributes, symbol->name);
-	for (guint i = 0; readers && !impact->rules->trust_dynamic && i < readers->len; i++) {
+	for (guint i = 0; readers && i < readers->len; i++) {
 		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
 		const TiaUnit *unit = tia_module_unit(reader->module, reader->unit);
 		if ((is_named && !reader->in_head && !(reader->flags & TIA_REF_QUOTED)) ||

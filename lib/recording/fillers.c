@@ -1,51 +1,26 @@
 #include "recording/fillers.h"
 
 #include "plan/keepers.h"
-#include "plan/resolve.h"
-
-static void add_cached(GHashTable *names, const TiaUsage *usage)
-{
-	for (guint i = 0; i < usage->n_refs; i++)
-		if (usage->refs[i].flags & TIA_REF_CACHED)
-			g_hash_table_add(names, (char *)tia_chain_last(usage->refs[i].chain));
-}
-
-/* The names that any outlined source hands to a cache. */
-static GHashTable *cached_names(const TiaLive *live)
-{
-	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, live->outlines);
-	for (const TiaOutline *outline; g_hash_table_iter_next(&each, NULL, (gpointer *)&outline);)
-		for (guint i = 0; outline && i < outline->n_units; i++) {
-			add_cached(names, &outline->units[i].head);
-			add_cached(names, &outline->units[i].body);
-		}
-	return names;
-}
 
 /* What the sources, taken together, show of functions whose results are kept. */
 typedef struct {
 	GPtrArray *paths;  /* of all sources */
-	GHashTable *names; /* that are handed to something named like a cache */
-	GHashTable *units; /* TiaUnit that are handed to something that may be one */
+	GHashTable *units; /* TiaUnit that are handed to something that may be a cache */
 } Cached;
 
 static Cached find_cached(TiaLive *live)
 {
+	static const char *const none[] = {NULL};
 	GPtrArray *paths = g_ptr_array_new();
 	for (guint i = 0; i < live->tree->entries->len; i++)
 		if (g_str_has_suffix(tia_tree_at(live->tree, i)->path, ".py"))
 			g_ptr_array_add(paths, (char *)tia_tree_at(live->tree, i)->path);
-	tia_live_load_outlines(live, paths);
-	GHashTable *names = cached_names(live);
-	return (Cached){paths, names, tia_keepers_find(&live->world, live->project->rules, paths)};
+	return (Cached){paths, tia_keepers_find(&live->world, live->project->rules, none, paths)};
 }
 
 static void cached_clear(Cached *cached)
 {
 	g_hash_table_unref(cached->units);
-	g_hash_table_unref(cached->names);
 	g_ptr_array_unref(cached->paths);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cached, cached_clear)
@@ -53,9 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cached, cached_clear)
 static guint flags_of(const TiaUnit *unit, const Cached *cached)
 {
 	const TiaShape *shape = &unit->shape;
-	gboolean is_wrapped = g_hash_table_contains(cached->units, unit) ||
-			      (shape->kind == TIA_UNIT_FUNCTION &&
-			       g_hash_table_contains(cached->names, shape->name));
+	gboolean is_wrapped = g_hash_table_contains(cached->units, unit);
 	/* By importing a submodule, a package's __getattr__ keeps it without any assignment. */
 	gboolean is_lazy = shape->kind == TIA_UNIT_FUNCTION && tia_is_module_getattr(shape);
 	return shape->flags | (is_wrapped ? TIA_UNIT_MEMO : 0) |
