@@ -26,14 +26,16 @@ static void owner_free(gpointer data)
 TiaSlots *tia_slots_new(void)
 {
 	TiaSlots *slots = g_new(TiaSlots, 1);
-	*slots = (TiaSlots){g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
-			    g_string_chunk_new(1 << 16), 0, FALSE};
+	*slots = (TiaSlots){g_hash_table_new(g_str_hash, g_str_equal),
+			    g_ptr_array_new_with_free_func(owner_free), g_string_chunk_new(1 << 16),
+			    0, FALSE};
 	return slots;
 }
 
 void tia_slots_free(TiaSlots *slots)
 {
 	g_hash_table_unref(slots->owners);
+	g_ptr_array_unref(slots->list);
 	g_string_chunk_free(slots->strings);
 	g_free(slots);
 }
@@ -45,6 +47,7 @@ TiaOwner *tia_slots_owner(TiaSlots *slots, const char *name)
 		owner = g_new0(TiaOwner, 1);
 		owner->name = g_string_chunk_insert(slots->strings, name);
 		g_hash_table_insert(slots->owners, (char *)owner->name, owner);
+		g_ptr_array_add(slots->list, owner);
 	}
 	return owner;
 }
@@ -56,12 +59,15 @@ static int compare_owners(gconstpointer a, gconstpointer b)
 
 GPtrArray *tia_slots_list(const TiaSlots *slots)
 {
-	GPtrArray *list = g_ptr_array_sized_new(g_hash_table_size(slots->owners));
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, slots->owners);
-	for (gpointer owner; g_hash_table_iter_next(&each, NULL, &owner);)
-		g_ptr_array_add(list, owner);
-	g_ptr_array_sort(list, compare_owners);
+	GPtrArray *list = g_ptr_array_sized_new(slots->list->len);
+	g_ptr_array_extend(list, slots->list, NULL, NULL);
+	/* Those that were decoded are in order already. */
+	guint sorted = 1;
+	while (sorted < list->len &&
+	       compare_owners(list->pdata + sorted - 1, list->pdata + sorted) < 0)
+		sorted++;
+	if (sorted < list->len)
+		g_ptr_array_sort(list, compare_owners);
 	return list;
 }
 

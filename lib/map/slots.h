@@ -56,6 +56,7 @@ typedef struct {
 
 typedef struct {
 	GHashTable *owners; /* name -> TiaOwner */
+	GPtrArray *list;    /* the same; see tia_slots_list() */
 	GStringChunk *strings;
 	guint32 seed;	   /* of Python's hashes, which orders what is made from sets; never 0 */
 	gboolean is_first; /* no sample has come before, so all slots are unconfirmed */

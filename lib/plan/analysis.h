@@ -43,10 +43,10 @@ struct TiaModule {
 		*doubts; /* for each unit as it is now: why evaluating it may give something else */
 	TiaMark *
 		products; /* likewise: the marks that have been passed to the names that it binds */
-	GHashTable *symbols;	   /* name -> TiaSymbol */
-	GArray *readers;	   /* TiaReader: those that reach its names by a pattern */
-	GPtrArray *star_importers; /* TiaModule */
-	GHashTable *documented;	   /* label -> cause, for units whose docstring may have changed */
+	GHashTable *symbols;	     /* name -> TiaSymbol */
+	GArray *readers;	     /* TiaReader: those that reach its names by a pattern */
+	GPtrArray *star_importers;   /* TiaModule */
+	GHashTable *documented;	     /* label -> why its docstring may have changed; or NULL */
 	const TiaCause *lost_action; /* a statement that may have changed any object has changed */
 	gboolean is_wholly_changed;  /* nothing tells which of its units the evidence saw */
 	TiaMask fixture_scope;	     /* the holder bit of the tests that see its fixtures, or 0 */

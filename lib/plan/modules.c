@@ -40,7 +40,6 @@ TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source)
 	module->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, symbol_free);
 	module->readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	module->star_importers = g_ptr_array_new();
-	module->documented = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_hash_table_insert(impact->modules, source, module);
 	g_ptr_array_add(impact->module_list, module);
 	guint file = tia_map_find_file(impact->map, source->path);
@@ -57,7 +56,7 @@ TiaModule *tia_module_at(TiaImpact *impact, const char *path)
 void tia_module_free(TiaModule *module)
 {
 	g_clear_pointer(&module->pairing, tia_pairing_free);
-	g_hash_table_unref(module->documented);
+	g_clear_pointer(&module->documented, g_hash_table_unref);
 	g_ptr_array_unref(module->star_importers);
 	g_array_unref(module->readers);
 	g_hash_table_unref(module->symbols);

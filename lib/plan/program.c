@@ -9,6 +9,7 @@ struct TiaProgram {
 	const TiaMap *map;
 	TiaWorld *world;
 	TiaBudget budget;
+	GStringChunk *names;	/* of the units that bind several */
 	GHashTable *sources;	/* path -> TiaSource */
 	GHashTable *stems;	/* path without suffix -> TiaSource or NULL */
 	GHashTable *top_levels; /* name -> GPtrArray of TiaSource */
@@ -24,7 +25,7 @@ static void source_free(gpointer data)
 {
 	TiaSource *source = data;
 	g_hash_table_unref(source->bindings);
-	g_hash_table_unref(source->members);
+	g_clear_pointer(&source->members, g_hash_table_unref);
 	g_clear_pointer(&source->stars, g_array_unref);
 	g_clear_pointer(&source->providers, g_hash_table_unref);
 	g_free(source->package);
@@ -46,6 +47,7 @@ TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world, const TiaRules *
 	program->budget = tia_budget_of(rules);
 	program->sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free);
 	program->stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	program->names = g_string_chunk_new(1 << 12);
 	program->top_levels = table_of_arrays();
 	return program;
 }
@@ -53,6 +55,7 @@ TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world, const TiaRules *
 void tia_program_free(TiaProgram *program)
 {
 	g_hash_table_unref(program->sources);
+	g_string_chunk_free(program->names);
 	g_hash_table_unref(program->stems);
 	g_hash_table_unref(program->top_levels);
 	g_clear_pointer(&program->known_stems, g_hash_table_unref);
@@ -67,12 +70,13 @@ TiaBudget *tia_program_budget(TiaProgram *program)
 	return &program->budget;
 }
 
+/* `name` has to outlive the source. */
 static void add_binding(TiaSource *source, const char *name, guint unit, const char *import)
 {
 	GArray *bindings = g_hash_table_lookup(source->bindings, name);
 	if (!bindings) {
 		bindings = g_array_new(FALSE, FALSE, sizeof(TiaBinding));
-		g_hash_table_insert(source->bindings, g_strdup(name), bindings);
+		g_hash_table_insert(source->bindings, (char *)name, bindings);
 	}
 	TiaBinding binding = {unit, import};
 	g_array_append_val(bindings, binding);
@@ -92,28 +96,43 @@ static void bind_name(TiaSource *source, guint unit, const char *name)
 		add_binding(source, name, unit, NULL);
 }
 
-static void bind_member(TiaSource *source, guint owner, guint unit, const char *name)
+static gboolean binds(const TiaShape *shape)
 {
-	GHashTable *members = g_hash_table_lookup(source->members, GUINT_TO_POINTER(owner));
-	if (!members)
-		g_hash_table_insert(
-			source->members, GUINT_TO_POINTER(owner),
-			members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
-	g_hash_table_insert(members, g_strdup(name), GUINT_TO_POINTER(unit + 1));
+	return *shape->name && shape->kind != TIA_UNIT_INNER && !(shape->flags & TIA_UNIT_OVERLOAD);
 }
 
-static void bind_unit(TiaSource *source, guint unit)
+static void bind_unit(TiaProgram *program, TiaSource *source, guint unit)
 {
 	const TiaShape *shape = &source->outline->units[unit].shape;
-	if (shape->kind == TIA_UNIT_INNER || shape->flags & TIA_UNIT_OVERLOAD)
+	if (!binds(shape) || tia_outline_owner(source->outline, unit) != TIA_NO_UNIT)
 		return;
-	guint owner = tia_outline_owner(source->outline, unit);
+	if (!strchr(shape->name, ' ')) {
+		bind_name(source, unit, shape->name);
+		return;
+	}
 	g_auto(GStrv) names = g_strsplit(shape->name, " ", -1);
 	for (char **name = names; *name; name++)
-		if (owner == TIA_NO_UNIT)
-			bind_name(source, unit, *name);
-		else
-			bind_member(source, owner, unit, *name);
+		bind_name(source, unit, g_string_chunk_insert(program->names, *name));
+}
+
+static char *member_key(guint class_unit, const char *name)
+{
+	return g_strdup_printf("%u %s", class_unit, name);
+}
+
+static GHashTable *index_members(const TiaOutline *outline)
+{
+	GHashTable *members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint unit = 0; unit < outline->n_units; unit++) {
+		guint owner = tia_outline_owner(outline, unit);
+		if (owner == TIA_NO_UNIT || !binds(&outline->units[unit].shape))
+			continue;
+		g_auto(GStrv) names = g_strsplit(outline->units[unit].shape.name, " ", -1);
+		for (char **name = names; *name; name++)
+			g_hash_table_insert(members, member_key(owner, *name),
+					    GUINT_TO_POINTER(unit + 1));
+	}
+	return members;
 }
 
 TiaSource *tia_program_source(TiaProgram *program, const char *path)
@@ -130,12 +149,10 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 	const TiaOutline *outline =
 		is_directory ? NULL : program->world->outline(program->world, path);
 	source->outline = outline ? outline : &nothing;
-	source->bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						 (GDestroyNotify)g_array_unref);
-	source->members =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+	source->bindings =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
 	for (guint unit = 0; unit < source->outline->n_units; unit++)
-		bind_unit(source, unit);
+		bind_unit(program, source, unit);
 	g_hash_table_insert(program->sources, source->path, source);
 	return source;
 }
@@ -340,8 +357,12 @@ gboolean tia_source_is_open(const TiaSource *source)
 		source->outline->units[0].shape.kind == TIA_UNIT_OPAQUE);
 }
 
-guint tia_source_member(const TiaSource *source, guint class_unit, const char *name)
+guint tia_source_member(TiaSource *source, guint class_unit, const char *name)
 {
-	GHashTable *members = g_hash_table_lookup(source->members, GUINT_TO_POINTER(class_unit));
-	return members ? GPOINTER_TO_UINT(g_hash_table_lookup(members, name)) - 1 : TIA_NO_UNIT;
+	if (class_unit == TIA_NO_UNIT)
+		return TIA_NO_UNIT;
+	if (!source->members)
+		source->members = index_members(source->outline);
+	g_autofree char *key = member_key(class_unit, name);
+	return GPOINTER_TO_UINT(g_hash_table_lookup(source->members, key)) - 1;
 }

@@ -17,7 +17,7 @@ typedef struct {
 	char *package; /* the directory of its submodules, or NULL */
 	const TiaOutline *outline;
 	GHashTable *bindings; /* name -> GArray of TiaBinding; "*" for star imports */
-	GHashTable *members;  /* unit of a class -> name -> 1 + unit */
+	GHashTable *members;  /* for tia_source_member(); NULL until that needs it */
 	GArray *stars;	      /* these two are for stars.c, and NULL until it needs them */
 	GHashTable *providers;
 } TiaSource;
@@ -64,7 +64,7 @@ const GArray *tia_source_bindings(const TiaSource *source, const char *name);
 /* Whether a module can have globals that no unit of it binds. */
 gboolean tia_source_is_open(const TiaSource *source);
 /* The last unit of a class's body to bind a name, or TIA_NO_UNIT. */
-guint tia_source_member(const TiaSource *source, guint class_unit, const char *name);
+guint tia_source_member(TiaSource *source, guint class_unit, const char *name);
 
 static inline TiaPlace tia_place_member(TiaPlace class, const char *name)
 {

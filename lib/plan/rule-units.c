@@ -9,6 +9,14 @@ static const TiaCause *changed(TiaImpact *impact, TiaModule *module, guint unit,
 	return tia_module_cause(impact, module, unit, NULL, text);
 }
 
+/* Takes `label`. */
+static void doubt_docstring(TiaModule *module, char *label, const TiaCause *cause)
+{
+	if (!module->documented)
+		module->documented = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_hash_table_insert(module->documented, label, (gpointer)cause);
+}
+
 /* Those of an inner function are evaluated, or not, when the outer one runs. */
 static void mark_inner_annotations(TiaImpact *impact, TiaModule *module, const TiaCause *cause)
 {
@@ -59,8 +67,7 @@ static void mark_new(TiaImpact *impact, TiaModule *module, guint unit, const Tia
 				   TRUE);
 	}
 	if (shape->kind == TIA_UNIT_OPAQUE || g_str_equal(shape->name, "__doc__"))
-		g_hash_table_insert(module->documented, g_strdup(*shape->name ? "" : "*"),
-				    (gpointer)cause);
+		doubt_docstring(module, g_strdup(*shape->name ? "" : "*"), cause);
 }
 
 /* The class that held an old unit: FALSE if that is gone, else its number now or TIA_NO_UNIT. */
@@ -103,9 +110,7 @@ static void mark_metadata(TiaImpact *impact, TiaModule *module, guint unit)
 		changed(impact, module, unit, "changed its docstring or annotations");
 	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
 	if (shape->kind != TIA_UNIT_STATEMENT)
-		g_hash_table_insert(module->documented,
-				    tia_outline_label(module->source->outline, unit),
-				    (gpointer)cause);
+		doubt_docstring(module, tia_outline_label(module->source->outline, unit), cause);
 	if (shape->kind != TIA_UNIT_INNER)
 		tia_doubt_module(impact, module, cause);
 	if (shape->kind != TIA_UNIT_INNER && tia_is_surveyed(impact, module))
@@ -180,7 +185,7 @@ void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_cha
 				       is_wholly_changed ? "" : ", and cannot be outlined");
 	module->is_wholly_changed = is_wholly_changed;
 	if (whole)
-		g_hash_table_insert(module->documented, g_strdup("*"), (gpointer)whole);
+		doubt_docstring(module, g_strdup("*"), whole);
 
 	for (guint unit = 0; unit < outline->n_units; unit++) {
 		guint old = pairing ? pairing->old_of[unit] : TIA_NO_UNIT;

@@ -61,7 +61,7 @@ static const TiaCause **find_declared(TiaImpact *impact)
 /* A doctest's id ends in the dotted name of what it documents. */
 static const TiaCause *changed_docstring(const TiaModule *module, const char *name)
 {
-	if (!g_hash_table_size(module->documented) || tia_source_bindings(module->source, name))
+	if (!module->documented || tia_source_bindings(module->source, name))
 		return NULL;
 	const TiaCause *cause = g_hash_table_lookup(module->documented, "*");
 	if (!cause)

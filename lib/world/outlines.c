@@ -101,6 +101,19 @@ static const char *blob_of(TiaLive *live, const char *path)
 	return g_string_chunk_insert(live->tree->strings, id);
 }
 
+/* Adds a job for it, unless its outline is known or there is no such file. */
+static void look_up(TiaLive *live, sqlite3_stmt *query, const char *path, GArray *jobs)
+{
+	if (g_hash_table_contains(live->outlines, path))
+		return;
+	const char *blob = blob_of(live, path);
+	TiaOutline *outline = blob && query ? cached(live->project->state, query, blob) : NULL;
+	g_hash_table_insert(live->outlines, g_strdup(path), outline);
+	Job job = {.path = path, .blob = blob, .is_from_disk = live->tree->is_work_tree};
+	if (!outline && (job.source = tia_live_read(live, path)))
+		g_array_append_val(jobs, job);
+}
+
 void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
 {
 	TiaState *state = live->project->state;
@@ -108,22 +121,17 @@ void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
 	g_autoptr(sqlite3_stmt) query =
 		tia_state_query(state, "SELECT data FROM outlines WHERE version = ? AND blob = ?",
 				"i", (gint64)TIA_OUTLINE_VERSION);
-	for (guint i = 0; i < paths->len; i++) {
-		const char *path = paths->pdata[i];
-		if (g_hash_table_contains(live->outlines, path))
-			continue;
-		const char *blob = blob_of(live, path);
-		TiaOutline *outline = blob && query ? cached(state, query, blob) : NULL;
-		g_hash_table_insert(live->outlines, g_strdup(path), outline);
-		Job job = {.path = path, .blob = blob, .is_from_disk = live->tree->is_work_tree};
-		if (!outline && (job.source = tia_live_read(live, path)))
-			g_array_append_val(jobs, job);
-		if (jobs->len == BATCH)
-			parse_all(live, jobs);
-		if (paths->len > 1)
-			tia_progress(TITLE, i, paths->len);
+	for (guint i = 0; i < paths->len;) {
+		/* Outside a transaction, each query would lock and unlock the file. */
+		tia_state_run(state, "SAVEPOINT outlines", "");
+		for (guint end = MIN(i + BATCH, paths->len); i < end; i++) {
+			look_up(live, query, paths->pdata[i], jobs);
+			if (paths->len > 1)
+				tia_progress(TITLE, i, paths->len);
+		}
+		tia_state_run(state, "RELEASE outlines", "");
+		parse_all(live, jobs);
 	}
-	parse_all(live, jobs);
 	if (paths->len > 1)
 		tia_progress(TITLE, paths->len, paths->len);
 }
