@@ -2,6 +2,7 @@
 
 #include "recorder/text.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #define SEARCHES_WITHOUT_TABLE 16
@@ -58,6 +59,9 @@ static PyObject *call(TiaGraph *graph, PyObject *function, PyObject *argument)
 /* Few programs keep addresses, and a table of all objects is costly. */
 static bool is_address(TiaGraph *graph, unsigned long long number)
 {
+	/* The id of a thread is one too. */
+	if (number == (uintptr_t)pthread_self())
+		return true;
 	if (number < graph->lowest_address || number > graph->highest_address ||
 	    number % sizeof(void *))
 		return false;

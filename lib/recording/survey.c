@@ -152,6 +152,19 @@ static void take_elsewhere(TiaLive *live, const TiaMap *map, guint32 seed, TiaSu
 	g_clear_pointer(&here, tia_live_free);
 }
 
+/* A survey that no run has followed has learned what is volatile all the same. */
+static void flag_as_latest(TiaLive *live, TiaSlots *slots)
+{
+	TiaState *state = live->project->state;
+	g_autoptr(sqlite3_stmt) row =
+		tia_state_query(state, "SELECT data FROM surveys ORDER BY time DESC LIMIT 1", "");
+	g_autoptr(GBytes) data = tia_state_next(state, row) ? tia_state_bytes(row, 0) : NULL;
+	g_autoptr(TiaMap) found = data ? tia_map_decode(data, TRUE, NULL) : NULL;
+	g_autoptr(TiaSlots) latest = found ? tia_slots_decode(found->slots) : NULL;
+	if (latest && latest->seed == slots->seed)
+		tia_slots_flag_again(slots, latest);
+}
+
 /* Returns its slots, or NULL. The survey's map does not get them. */
 static TiaSlots *take(TiaLive *live, const TiaMap *map, const TiaSlots *before, TiaSurvey *survey)
 {
@@ -159,7 +172,9 @@ static TiaSlots *take(TiaLive *live, const TiaMap *map, const TiaSlots *before, 
 	TiaSlots *slots = tia_read_slots(live, survey->answer, before->seed);
 	if (slots)
 		tia_slots_flag_again(slots, before);
-	else if (survey->map)
+	if (slots && before->is_first)
+		flag_as_latest(live, slots);
+	if (!slots && survey->map)
 		survey->problem = "what it builds could not be digested";
 	return slots;
 }
