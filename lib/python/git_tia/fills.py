@@ -14,6 +14,8 @@ Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
 
 # Past this many calls in one test, a function is busy, and its objects are not told apart.
 _TOLD_CALLS = 300
+# With more objects than this after a test, a busy method counts as a cache that they all share.
+_MAX_SURVIVORS = 300
 _address = object.__hash__
 _class_attribute = type.__getattribute__
 
@@ -34,6 +36,9 @@ class Fills:
         self._scopes, self._is_own = scopes, is_own
         self.shared: dict[Place, Scope] = {}  # by function
         self._kept: dict[Place, Owners] = {}  # by method
+        # By method: the addresses of the objects that have outlived its busy tests, and their fills.
+        self._survivors: dict[Place, tuple[set[int], Scope]] = {}
+        self._crowded: set[Place] = set()
         self._calls: dict[Place, int] = {}
         self._busy: list[tuple[Place, list[type], Scope]] = []  # methods, and who may define them
 
@@ -51,10 +56,17 @@ class Fills:
     def _inherit(self, scope: Scope) -> None:
         self._scopes.share(scope, native.statement(), native.running_slots())
 
+    def _all_kept(self, method: Place) -> Scope:
+        scopes = [scope for _, scope in tuple(self._kept[method].values())]
+        return set().union(*scopes, self._survivors.get(method, ((), ()))[1])
+
+    def _kept_when_busy(self, method: Place, owner: object) -> Scope | None:
+        addresses, scope = self._survivors.get(method, ((), None))
+        return scope if _address(owner) in addresses else None
+
     def _make_busy(self, method: Place, owner: object) -> int:
         """From here on, this test may meet any of the method's objects, and fill any."""
-        scopes = {_address(scope): scope for _, scope in tuple(self._kept[method].values())}
-        self._inherit(set().union(*scopes.values()))
+        self._inherit(self._all_kept(method))
         # Frozen objects cannot be listed, and a class is no object of the class with the method.
         if gc.get_freeze_count() or issubclass(type(owner), type):
             return self._scopes.take_slot(self.shared.setdefault(method, set()))
@@ -65,11 +77,13 @@ class Fills:
 
     def enter_own(self, method: Place, call: int, owner: object) -> int | None:
         """A method that keeps results in its object passes them on only through that object."""
-        if owner is None:
+        if owner is None or method in self._crowded:
             return self.enter_shared(method, call, None)
         owners = self._kept.setdefault(method, {})
         if self._is_busy(method):
             return self._make_busy(method, owner)
+        if earlier := self._kept_when_busy(method, owner):
+            self._inherit(earlier)
         scope = _scope_of(owners, owner)
         if scope is None:
             scope = set()
@@ -89,6 +103,7 @@ class Fills:
         """What an object's own methods have kept in it, if any of them ran in this test."""
         methods = self._kept.keys() if is_any_time else self._kept.keys() & self._calls
         scopes = [_scope_of(self._kept[method], owner) for method in methods]
+        scopes += [self._kept_when_busy(method, owner) for method in methods]
         if any(method in methods for method, _, _ in self._busy):
             scopes += [scope for _, _, scope in self._busy] if any(scopes) else []
         kept = [scope for scope in scopes if scope is not None]
@@ -99,15 +114,19 @@ class Fills:
         bases = {_address(kind): kind for _, kinds, _ in self._busy for kind in kinds}
         candidates = native.instances(gc.get_objects(), list(bases.values()))
         for method, kinds, filled in self._busy:
-            before = self._kept[method]
-            self._kept[method] = {key: entry for key, entry in before.copy().items() if entry[0]}
-            joined = {0: filled}  # by the address of the scope that objects had, which many share
-            for owner in native.instances(candidates, kinds):
-                scope = _scope_of(before, owner)
-                key = _address(scope) if scope else 0
-                if scope and key not in joined:
-                    joined[key] = scope | filled
-                self._kept[method][_address(owner)] = _weakly(owner), joined[key]
+            addresses = set(map(_address, native.instances(candidates, kinds)))
+            if len(addresses) > _MAX_SURVIVORS:
+                self.shared.setdefault(method, set()).update(self._all_kept(method), filled)
+                self._crowded.add(method)
+                addresses.clear()
+            self._kept[method] = {
+                key: (reference, scope)
+                for key, (reference, scope) in self._kept[method].copy().items()
+                if (reference() is not None if reference else key in addresses)
+            }
+            _, earlier = self._survivors.pop(method, ((), set()))
+            if addresses:
+                self._survivors[method] = addresses, earlier | filled
 
     def settle(self) -> None:
         """Call this between tests."""
@@ -118,8 +137,7 @@ class Fills:
         else:
             # A thread keeps them busy, so their next callers can only inherit through the method.
             for method, _, filled in self._busy:
-                kept = (scope for _, scope in tuple(self._kept[method].values()))
-                filled.update(self.shared.get(method, ()), *kept)
+                filled.update(self.shared.get(method, ()), self._all_kept(method))
                 self.shared[method] = filled
         self._busy.clear()
 
