@@ -191,6 +191,7 @@ libtia_a_SOURCES = \
 	lib/plan/rule-facts.c \
 	lib/plan/rule-files.c \
 	lib/plan/rule-fills.c \
+	lib/plan/rule-holder.c \
 	lib/plan/rule-imports.c \
 	lib/plan/rule-pytest.c \
 	lib/plan/rule-red.c \

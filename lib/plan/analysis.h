@@ -29,9 +29,10 @@ typedef struct {
 	TiaModule *module;
 	char *name;
 	TiaMark mark;
-	TiaMark as_class; /* of the members of the class that it is */
-	TiaMask unspread; /* the bits that its readers have yet to get */
-	GArray *readers;  /* TiaReader */
+	TiaMark as_class;  /* of the members of the class that it is */
+	TiaMark as_holder; /* of a container that it holds */
+	TiaMask unspread;  /* the bits that its readers have yet to get */
+	GArray *readers;   /* TiaReader */
 } TiaSymbol;
 
 struct TiaModule {
@@ -194,6 +195,8 @@ void tia_rule_whole_map(TiaImpact *impact);
 void tia_rule_facts(TiaImpact *impact);
 void tia_rule_files(TiaImpact *impact);
 void tia_rule_fills(TiaImpact *impact, guint old);
+/* Tests have filled a container that the globals of this unit hold. */
+void tia_rule_holder(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark);
 
 void tia_rule_units(TiaImpact *impact, TiaModule *module, gboolean is_wholly_changed);
 

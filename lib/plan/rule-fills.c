@@ -148,9 +148,12 @@ void tia_rule_fills(TiaImpact *impact, guint old)
 	/* What a module's __getattr__ has kept can be any global that it does not bind. */
 	if (tia_is_module_getattr(&recorded->shape))
 		tia_mark_unbound_names(impact, module, kept);
-	if (is_function && !is_memo)
+	if (!is_function && !is_memo)
+		tia_rule_holder(impact, module, unit, kept);
+	if (!is_memo)
 		return;
-	if (is_function && kept.mask & TIA_HIT)
+	if (is_function && kept.mask & TIA_HIT &&
+	    tia_outline_owner(module->source->outline, unit) == TIA_NO_UNIT)
 		mark_lookups(impact, module, tia_mark_only(kept, TIA_HIT));
 	while (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_INNER) {
 		unit = tia_module_unit(module, unit)->shape.parent;

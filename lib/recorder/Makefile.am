@@ -25,6 +25,8 @@ recorder_sources = \
 	lib/recorder/events.h \
 	lib/recorder/files.c \
 	lib/recorder/files.h \
+	lib/recorder/folders.c \
+	lib/recorder/folders.h \
 	lib/recorder/graph.c \
 	lib/recorder/graph.h \
 	lib/recorder/guard.c \
@@ -44,6 +46,8 @@ recorder_sources = \
 	lib/recorder/lookups.h \
 	lib/recorder/module.c \
 	lib/recorder/module.h \
+	lib/recorder/moves.c \
+	lib/recorder/moves.h \
 	lib/recorder/places.c \
 	lib/recorder/places.h \
 	lib/recorder/plugin.c \

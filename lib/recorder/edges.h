@@ -32,6 +32,9 @@ const char *tia_kind_name(const PyObject *object);
 /* Whether its class has a descriptor that keeps a result under that name. */
 bool tia_is_computed(PyObject *object, PyObject *name);
 
+/* A digest of what an object holds goes into notes, so it is too short to give a value away. */
+#define TIA_SHORT 0xffff
+
 typedef enum {
 	TIA_STILL,
 	TIA_ITERATOR,

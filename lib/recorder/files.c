@@ -1,8 +1,8 @@
 #include "recorder/files.h"
 
 #include "recorder/early.h"
+#include "recorder/folders.h"
 #include "recorder/places.h"
-#include "recorder/remains.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 
@@ -182,7 +182,7 @@ void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char
 	TiaReach reach = reach_of(use, caller);
 	see_maker(maker, reach);
 	if (maker && is_testing)
-		tia_remains_used(plain, use == TIA_USE_LIST);
+		tia_folders_used(plain, use == TIA_USE_LIST);
 	if (!keys->count)
 		see_bookkeeping(use, reach);
 	if (!keys->count && !maker && caller->owner == TIA_BY_PROJECT &&
@@ -256,7 +256,7 @@ void tia_file_made(int folder, const char *path)
 		return;
 	tia_place_set_maker(plain, tia_self.family ? tia_self.family : TIA_MAKER_PYTEST);
 	if (is_testing || tia_caller(0).owner == TIA_BY_PROJECT)
-		tia_remains_made(plain);
+		tia_folders_made(plain);
 }
 
 bool tia_file_pass_on(int folder, const char *path)

@@ -1,7 +1,6 @@
 #include "recorder/holdings.h"
 
 #include "recorder/module.h"
-#include "recorder/remains.h"
 #include "recorder/run.h"
 #include "recorder/table.h"
 #include "recorder/text.h"
@@ -266,14 +265,16 @@ TIA_FUNCTION(watch_globals)
 	return py.Py_BuildValue("i", root);
 }
 
-/* The step to its module's globals, the name there or None, and the container itself. */
+/* The step to its module's globals, the name there or None, and the container's address and itself.
+ */
 static PyObject *describe(const Step *steps, const Step *step)
 {
 	const Step *top = step;
 	while (top->parent != NONE && steps[top->parent].parent != NONE)
 		top = &steps[top->parent];
-	return py.Py_BuildValue("iOO", top->parent == NONE ? (int)(top - steps) : top->parent,
-				top->name ? top->name : py._Py_NoneStruct, step->object);
+	return py.Py_BuildValue("iOnO", top->parent == NONE ? (int)(top - steps) : top->parent,
+				top->name ? top->name : py._Py_NoneStruct, (ssize_t)step->object,
+				step->object);
 }
 
 /* Looks at a step, whose way is intact, and at all that go on from it. Returns the next one. */
@@ -435,10 +436,5 @@ const PyMethodDef tia_holding_methods[] = {
 	TIA_METHOD("watch_globals", watch_globals, METH_VARARGS),
 	TIA_METHOD("own_dict", own_dict, METH_O),
 	TIA_METHOD("take_resized", take_resized, METH_O),
-	TIA_METHOD("note_objects", tia_note_objects, METH_VARARGS),
-	TIA_METHOD("compare_objects", tia_compare_objects, METH_VARARGS),
-	TIA_METHOD("follow", tia_follow, METH_VARARGS),
-	TIA_METHOD("advance", tia_advance, METH_VARARGS),
-	TIA_METHOD("take_made", tia_take_made, METH_NOARGS),
 	{0},
 };

@@ -6,12 +6,15 @@
 #include "recorder/classes.h"
 #include "recorder/codes.h"
 #include "recorder/early.h"
+#include "recorder/folders.h"
 #include "recorder/guard.h"
 #include "recorder/holdings.h"
 #include "recorder/lines.h"
 #include "recorder/loaded.h"
+#include "recorder/moves.h"
 #include "recorder/places.h"
 #include "recorder/plugin.h"
+#include "recorder/remains.h"
 #include "recorder/slots.h"
 #include "recorder/start.h"
 #include "recorder/text.h"
@@ -338,9 +341,17 @@ PyObject *tia_module_new(void)
 		{0},
 	};
 	TIA_OWNED module = py.PyModule_New("git_tia.native");
-	const PyMethodDef *tables[] = {
-		methods,	  tia_busy_methods,   tia_code_methods,	 tia_holding_methods,
-		tia_line_methods, tia_plugin_methods, tia_class_methods, tia_slot_methods};
+	const PyMethodDef *tables[] = {methods,
+				       tia_busy_methods,
+				       tia_code_methods,
+				       tia_holding_methods,
+				       tia_line_methods,
+				       tia_plugin_methods,
+				       tia_class_methods,
+				       tia_slot_methods,
+				       tia_folder_methods,
+				       tia_move_methods,
+				       tia_remains_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)
 			return NULL;

@@ -2,16 +2,11 @@
 
 #include "recorder/classes.h"
 #include "recorder/edges.h"
-#include "recorder/guard.h"
-#include "recorder/places.h"
+#include "recorder/module.h"
 #include "recorder/run.h"
-#include "recorder/sightings.h"
 #include "recorder/table.h"
 #include "recorder/text.h"
 
-#include <stdio.h>
-
-#define UNUSED __attribute__((unused))
 #define NONE UINT32_MAX
 #define COUNT_LABEL 1
 /* In edges. */
@@ -25,9 +20,6 @@
 #define MAX_NAMING_KEYS 32
 #define MAX_OWNERS 8
 #define MAX_CLIMB 2000
-#define MAX_TWISTS 100
-/* A digest goes into notes, so it is too short to give a value away. */
-#define SHORT 0xffff
 
 /* The edges of some objects as they once were, by addresses that are never followed. */
 typedef struct {
@@ -69,7 +61,6 @@ static TiaWords salts;	 /* result -> its snapshot */
 static TiaWords sources; /* result -> its filler and its class */
 static TiaWords spent;	 /* by filler */
 static bool is_ready;
-static TiaList made; /* of paths */
 
 static void *grow(TiaList *list, size_t size)
 {
@@ -233,7 +224,7 @@ static void append(PyObject *list, PyObject *new_item)
 	tia_self.run->has_gap = true;
 }
 
-PyObject *tia_note_objects(PyObject *module UNUSED, PyObject *given)
+TIA_FUNCTION(note_objects)
 {
 	ssize_t number;
 	PyObject *roots, *plain;
@@ -372,7 +363,7 @@ static unsigned place_of(const Walk *walk, const Finding *change)
 		held = &node->from;
 		index = node->parent;
 	}
-	return tia_mix(hash) & SHORT;
+	return tia_mix(hash) & TIA_SHORT;
 }
 
 /* Lists the nearest roots that hold a changed object. */
@@ -403,7 +394,7 @@ static void blame(Walk *walk, const Finding *change, uint32_t stamp, PyObject *f
 	append(found, py.Py_BuildValue("II", first->root, place));
 }
 
-PyObject *tia_compare_objects(PyObject *module UNUSED, PyObject *given)
+TIA_FUNCTION(compare_objects)
 {
 	ssize_t number;
 	PyObject *roots;
@@ -427,6 +418,51 @@ PyObject *tia_compare_objects(PyObject *module UNUSED, PyObject *given)
 	return found;
 }
 
+/* Every root from which there is a way to the object at that address. */
+static PyObject *holders_of(Walk *walk, const void *address, uint32_t stamp, TiaList *queue)
+{
+	PyObject *roots = py.PyList_New(0);
+	const uint64_t *number = tia_words_get(&walk->numbers, address, false);
+	queue->count = 0;
+	uint32_t *place = number ? grow(queue, sizeof *place) : NULL;
+	if (place)
+		*place = *number - 1;
+	for (size_t i = 0; i < queue->count; i++) {
+		const Node *node = node_at(walk, ((uint32_t *)queue->items)[i]);
+		if (node->parent == NONE)
+			append(roots, py.Py_BuildValue("I", node->root));
+		for (uint32_t at = node->last_link; at != NONE;) {
+			const Link *link = (const Link *)walk->links.items + at;
+			if (node_at(walk, link->holder)->stamp != stamp &&
+			    (place = grow(queue, sizeof *place)))
+				*place = link->holder;
+			node_at(walk, link->holder)->stamp = stamp;
+			at = link->previous;
+		}
+	}
+	return roots;
+}
+
+TIA_FUNCTION(find_holders)
+{
+	PyObject *roots, *addresses;
+	if (!py.PyArg_ParseTuple(given, "O!O!", py.PyList_Type, &roots, py.PyList_Type, &addresses))
+		return NULL;
+	Walk *walk = begin_walk(2L * GLOBALS_BUDGET);
+	add_roots(walk, roots, snapshot_at(0));
+	compare_nodes(walk, false);
+	PyObject *found = walk->budget > MAX_ITEMS ? py.PyList_New(0) : NULL;
+	TiaList queue = {0};
+	for (ssize_t i = 0; found && i < py.PyList_Size(addresses); i++) {
+		long address = py.PyLong_AsLong(py.PyList_GetItem(addresses, i));
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only looked up */
+		append(found, holders_of(walk, (const void *)address, i + 1, &queue));
+	}
+	tia_list_free(&queue);
+	end_walk(walk);
+	return found ? found : tia_none();
+}
+
 static void find_held(const TiaHeld *held, void *data)
 {
 	TiaHeld *wanted = data;
@@ -434,7 +470,7 @@ static void find_held(const TiaHeld *held, void *data)
 		wanted->target = held->target;
 }
 
-PyObject *tia_follow(PyObject *module UNUSED, PyObject *given)
+TIA_FUNCTION(follow)
 {
 	PyObject *object, *way;
 	if (!py.PyArg_ParseTuple(given, "OO!", &object, py.PyBytes_Type, &way))
@@ -453,89 +489,10 @@ PyObject *tia_follow(PyObject *module UNUSED, PyObject *given)
 	return object;
 }
 
-static void twist(uint64_t *state)
-{
-	for (size_t i = 0; i < TIA_TWISTER_WORDS; i++) {
-		uint64_t bits = (state[i] & 0x80000000U) |
-				(state[(i + 1) % TIA_TWISTER_WORDS] & 0x7fffffffU);
-		state[i] = state[(i + 397) % TIA_TWISTER_WORDS] ^ bits >> 1 ^
-			   (bits & 1 ? 0x9908b0dfU : 0);
-	}
-}
-
-/* How many words have been drawn, or a negative number if it has been seeded. Uses `was` up. */
-static long count_draws(TiaPosition *was, const TiaPosition *now)
-{
-	for (long twists = 0; twists < MAX_TWISTS; twists++, twist(was->words + 1))
-		if (memcmp(was->words + 1, now->words + 1,
-			   TIA_TWISTER_WORDS * sizeof *now->words) == 0)
-			return twists * TIA_TWISTER_WORDS + (long)now->words[0] -
-			       (long)was->words[0];
-	return -1;
-}
-
-PyObject *tia_advance(PyObject *module UNUSED, PyObject *given)
-{
-	static TiaPosition was, now;
-	PyObject *object, *before;
-	if (!py.PyArg_ParseTuple(given, "OO!", &object, py.PyBytes_Type, &before))
-		return NULL;
-	tia_edges_begin(NULL);
-	TiaMotion motion = is_ready ? tia_motion_of(object) : TIA_STILL;
-	now.count = 0;
-	if (motion == TIA_ITERATOR || motion == TIA_TWISTER)
-		tia_position_of(object, &now);
-	ssize_t size = (ssize_t)(now.count * sizeof *now.words), old = py.PyBytes_Size(before);
-	if (size == old && memcmp(now.words, py.PyBytes_AsString(before), size) == 0)
-		return tia_none();
-	memset(&was, 0, sizeof was);
-	memcpy(was.words, py.PyBytes_AsString(before), old < size ? old : size);
-	long draws = motion == TIA_TWISTER ? count_draws(&was, &now) : -1;
-	uint64_t digest = 0;
-	for (size_t i = 0; i < now.count; i++)
-		digest =
-			tia_pair(digest, now.words[i] - (motion == TIA_TWISTER ? 0 : was.words[i]));
-	char effect[32];
-	(void)snprintf(effect, sizeof effect, "%c%lx",
-		       motion == TIA_TWISTER && draws < 0 ? '=' : '+',
-		       draws < 0 ? (unsigned long)(digest & SHORT) : (unsigned long)draws);
-	return py.Py_BuildValue("Ns", py.PyBytes_FromStringAndSize((const char *)now.words, size),
-				effect);
-}
-
-void tia_remains_made(const char *plain)
-{
-	const char *kept = tia_self.role == TIA_ROLE_PYTEST && !tia_ends_with(plain, "/__pycache__")
-				   ? tia_keep(plain)
-				   : NULL;
-	const char **place = kept ? grow(&made, sizeof *place) : NULL;
-	if (place)
-		*place = kept;
-}
-
-void tia_remains_used(const char *plain, bool is_listed)
-{
-	static char key[PATH_MAX + sizeof ":/"];
-	const char *path = tia_place_in_project(plain);
-	if (!path)
-		return;
-	const char *slash = strrchr(path, '/');
-	size_t length = is_listed ? strlen(path) : slash ? (size_t)(slash - path) : 0;
-	(void)snprintf(key, sizeof key, "%.*s:/", (int)length, path);
-	tia_see("touches", key, TIA_REACH_OWN);
-}
-
-PyObject *tia_take_made(PyObject *module UNUSED, PyObject *given UNUSED)
-{
-	TiaList taken = {0};
-	TIA_OBSERVE_QUICKLY ()
-		if (made.count) {
-			taken = made;
-			made = (TiaList){0};
-		}
-	PyObject *paths = py.PyList_New(0);
-	for (size_t i = 0; i < taken.count; i++)
-		append(paths, py.PyUnicode_DecodeFSDefault(((const char **)taken.items)[i]));
-	tia_list_free(&taken);
-	return paths;
-}
+const PyMethodDef tia_remains_methods[] = {
+	TIA_METHOD("compare_objects", compare_objects, METH_VARARGS),
+	TIA_METHOD("find_holders", find_holders, METH_VARARGS),
+	TIA_METHOD("follow", follow, METH_VARARGS),
+	TIA_METHOD("note_objects", note_objects, METH_VARARGS),
+	{0},
+};

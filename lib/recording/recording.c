@@ -101,6 +101,9 @@ static void read_growth(TiaReading *reading, const json_t *record)
 			continue;
 		unit->fills = tia_map_join(map, unit->fills,
 					   tia_read_set(reading, json_array_get(record, 3)));
+		/* Planning then looks for what else may hold it, and for a function's callers. */
+		if (!json_is_true(json_array_get(record, 4)) || tia_shape_has_body(&unit->shape))
+			unit->shape.flags |= TIA_UNIT_MEMO;
 	}
 }
 

@@ -62,13 +62,16 @@ class Watched:
     def __init__(self, group: int) -> None:
         self.group = group
         self.paths: dict[int, str] = {}  # by the number of a module's globals
+        self.changed: dict[int, Global] = {}  # by the address of each container that ever has
 
     def take_changed(self) -> list[Global]:
-        return [
-            (self.paths[root], name or "__getattr__")
-            for root, name, container in native.take_resized(self.group)
+        changed = {
+            address: (self.paths[root], name or "__getattr__")
+            for root, name, address, container in native.take_resized(self.group)
             if not _is_bookkeeping(container)
-        ]
+        }
+        self.changed.update(changed)
+        return list(changed.values())
 
 
 class Growth:
@@ -81,7 +84,7 @@ class Growth:
         self._changed_before_teardown: list[Global] = []
         self._namespaces: dict[str, dict[str, Any]] = {}  # by path
         self._sizes: dict[Global, int] = {}
-        self.grown: dict[Global, Scope] = {}
+        self._grown: dict[Global, Scope] = {}
         self.leftovers = Leftovers()
         self.folders = Folders()
         self._remains = Remains()
@@ -182,10 +185,29 @@ class Growth:
             if not has_failed:
                 self.leftovers.changed.add(owner)
             if not self._codes.fills.has_filled_for(owner[0]):
-                self.grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
+                self._grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
         self.folders.end_test()
         for file, move in self._remains.take_moves():
             scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))
+
+    def find_grown(self) -> Iterator[tuple[Global, Scope, bool]]:
+        """Each global with what has filled it, and whether all that hold the same are among them."""
+        containers = [
+            (address, owner)
+            for watched in (self._common, *self._by_test_file.values())
+            for address, owner in watched.changed.items()
+            if owner in self._grown
+        ]
+        holders = self._remains.holders([address for address, _ in containers])
+        grown = {owner: scope.copy() for owner, scope in self._grown.items()}
+        for (_, owner), others in zip(containers, holders or (), strict=False):
+            for other in others:
+                grown.setdefault(other, set()).update(self._grown[owner])
+        # The others are fixtures, and objects that the search does not enter.
+        unsure = self._grown.keys() - {
+            owner for (_, owner), others in zip(containers, holders or (), strict=False) if others
+        }
+        return ((owner, scope, owner not in unsure) for owner, scope in grown.items())
 
     def find_left(self) -> set[Global]:
         files = self.folders.find(self.leftovers.values())

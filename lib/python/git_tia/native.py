@@ -131,8 +131,8 @@ class Blind:
         """Those that are of any of these classes, found without running any of their code."""
         return []
 
-    def take_resized(self, group: int) -> list[tuple[int, str | None, object]]:
-        """Each container that has another size by now, after that number and its global's name."""
+    def take_resized(self, group: int) -> list[tuple[int, str | None, int, object]]:
+        """Each container with another size, after that number, its global and its address."""
         return []
 
     def contents(self, container: object, depth: int) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from git_tia import databases
+from git_tia.codes import identity
 from git_tia.leftovers import Global
 from git_tia.native import is_loaded, native
 
@@ -18,7 +19,7 @@ _SHARED_ADDRESS = id(_shared_generator)
 
 
 class _Blind:
-    """Says what the functions of lib/recorder/remains.c do. None keeps an object alive."""
+    """Says what the functions of remains.c, moves.c and folders.c do. None keeps an object alive."""
 
     def note_objects(
         self, snapshot: int, roots: list[object], plain: type
@@ -33,6 +34,9 @@ class _Blind:
     def compare_objects(self, snapshot: int, roots: list[object]) -> list[tuple[int, int]]:
         """The roots that hold something changed, each with a number for the place of the change."""
         return []
+
+    def find_holders(self, roots: list[object], addresses: list[int]) -> list[list[int]] | None:
+        """For each address, the roots that hold the object there. None if there is too much."""
 
     def follow(self, root: object, way: bytes) -> object:
         """What is at the end of that way now, or None."""
@@ -109,6 +113,18 @@ class _Snapshot:
     def moves(self) -> list[Global]:
         return [at(mover.owner, move) for mover in self.movers if (move := mover.take_move())]
 
+    def holders(self, addresses: list[int]) -> list[list[Global]] | None:
+        roots = list(map(self._root, range(self._n_noted)))
+        found = library.find_holders(roots, addresses)
+        if found is None:
+            return None
+        # The walk knows an object by the first root that it is.
+        aliases: dict[int, list[Global]] = {identity(roots[i]): [] for each in found for i in each}
+        for owner, root in zip(self._owners, roots, strict=False):
+            if identity(root) in aliases:
+                aliases[identity(root)].append(owner)
+        return [[owner for i in each for owner in aliases[identity(roots[i])]] for each in found]
+
     def changes(self) -> Iterator[Global]:
         values = list(map(self._root, range(self._n_noted)))
         for index, place in set(library.compare_objects(self.number, values)):
@@ -162,6 +178,10 @@ class Remains:
         for snapshot in self._globals, *self._fixtures.values():
             moves += snapshot.moves()
         return moves
+
+    def holders(self, addresses: list[int]) -> list[list[Global]] | None:
+        """For each address, the globals from which there is a way to the object there."""
+        return self._globals.holders(addresses) if addresses else []
 
     def find(self) -> set[Global]:
         return self._changes.union(self._globals.changes())

@@ -244,8 +244,8 @@ class Session:
             log.write("statement", path, line, list(scope))
         for place, scope in tuple(codes.fills.shared.items()):
             log.write("fills", log.dependency("function", *place), list(scope))
-        for (path, name), scope in self._growth.grown.items():
-            log.write("grown", path, name, list(scope))
+        for (path, name), scope, is_traced in self._growth.find_grown():
+            log.write("grown", path, name, list(scope), is_traced)
         for path, name in self._growth.find_left():
             scopes.session.add(log.dependency("touches", f"{path}:{name}"))
         for name in self._process.find() if self._process else ():
