@@ -78,7 +78,7 @@ test_expect_success 'explain follows a constant to the test' '
 	swap rates.py "RATE = 2" "RATE = 3" &&
 	git tia explain test_get >../out &&
 	lines_are ../out "test_rates.py::test_get is selected" \
-		"  rates.py:2: DOUBLE differs" "  -> rates.py:3: get uses DOUBLE"
+		"  rates.py:1: RATE differs" "  -> rates.py:2: DOUBLE differs" "  -> rates.py:3: get uses DOUBLE"
 '
 
 test_expect_success 'status shows what is pending, and --all the recorded maps' '

@@ -50,7 +50,7 @@ test_expect_success 'a name is followed through 2^40 paths of star imports' '
 		def test_deep(): assert len([DEEP]) == DEEP
 		def test_other(): assert OTHER
 	EOF
-	commit_all && git config tia.planSteps 20k && git tia record -- -q &&
+	commit_all && git config tia.planSteps 100k && git tia record -- -q &&
 	swap pkg/a0.py "DEEP = 1" "DEEP = 2" && selects test_a.py::test_deep
 '
 
