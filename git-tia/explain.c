@@ -62,6 +62,7 @@ static int run(char **argv, GError **error)
 	if (!selection)
 		return TIA_EXIT_FATAL;
 
+	tia_selection_add_ways(selection);
 	const char *typed = arguments.operands[0];
 	g_autofree char *subject = from_root(project->repo, typed);
 	const TiaMap *map = selection->evidence->map;

@@ -262,6 +262,8 @@ libtia_a_SOURCES = \
 	lib/recording/sample.h \
 	lib/recording/survey.c \
 	lib/recording/survey.h \
+	lib/recording/ways.c \
+	lib/recording/ways.h \
 	lib/repo/checkout.c \
 	lib/repo/checkout.h \
 	lib/repo/colour.c \

@@ -123,7 +123,18 @@ test_expect_success 'a slot that is volatile takes a second survey, once' '
 '
 
 test_expect_success 'it has changed if what builds it has' '
-	swap clock.py "time.time()" "time.monotonic()" && selects test_clock.py::test_start
+	git tia run -- -q && swap clock.py "time.time()" "time.monotonic()" &&
+	selects test_clock.py::test_start
+'
+
+test_expect_success 'explain shows the way to what differs in a slot' '
+	new_repo ways && write fields.py <<-\EOF &&
+		class Field:
+		    messages = {"null": "no", "required": ["is", "needed"]}
+	EOF
+	printf "import fields\ndef test_it(): assert fields.Field.messages\n" >test_it.py &&
+	commit_all && git tia record -- -q && swap fields.py needed wanted &&
+	git tia explain test_it >../out && grep "Field.messages\[.required.\]\[1\] differs" ../out
 '
 
 test_expect_success 'with xdist in the settings, a recording has a survey of its own' '

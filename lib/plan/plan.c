@@ -56,8 +56,9 @@ TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, 
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	TiaCause *cause = g_new(TiaCause, 1);
-	*cause = (TiaCause){from, tia_plan_keep(plan, path), line, tia_plan_keep(plan, text), FALSE,
-			    NULL};
+	*cause = (TiaCause){
+		from, tia_plan_keep(plan, path), line, tia_plan_keep(plan, text), FALSE, NULL,
+		NULL};
 	g_ptr_array_add(plan->causes, cause);
 	return cause;
 }

@@ -13,6 +13,7 @@ struct TiaCause {
 	gboolean is_private; /* its text names something that the commit does not show */
 	const char
 		*slot; /* the global or member that its text names, which code may have computed */
+	const char *owner; /* of that slot, if a survey has it otherwise; see map/slots.h */
 };
 
 /* The first link of a chain. */

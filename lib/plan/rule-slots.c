@@ -81,15 +81,17 @@ static gboolean is_known_function(const TiaModule *module, const TiaSlotPair *pa
 	       tia_module_unit(module, unit)->shape.parent == TIA_NO_UNIT;
 }
 
-static void judge_global(TiaImpact *impact, const char *path, const TiaSlotPair *pair,
+static void judge_global(TiaImpact *impact, const char *owner, const TiaSlotPair *pair,
 			 const TiaCause *from)
 {
+	const char *path = owner + 1;
 	TiaModule *module = tia_module_at(impact, path);
 	const char *name = pair->slots[!pair->slots[0]]->name;
 	if (is_known_function(module, pair))
 		return;
-	const TiaCause *cause = named_cause(impact, pair, from, module, name,
-					    *name ? name : "the list of its globals");
+	TiaCause *cause = named_cause(impact, pair, from, module, name,
+				      *name ? name : "the list of its globals");
+	cause->owner = from || !*name ? NULL : tia_plan_keep(impact->plan, owner);
 	TiaMark mark = mark_for(impact, pair, cause);
 	if (*name) {
 		/* A library may keep an index of the objects, and later tests then touch none. */
@@ -101,9 +103,10 @@ static void judge_global(TiaImpact *impact, const char *path, const TiaSlotPair 
 	tia_mark_lookup(impact, path, "__dict__", mark);
 }
 
-static void judge_member(TiaImpact *impact, const char *class, const TiaSlotPair *pair,
+static void judge_member(TiaImpact *impact, const char *owner, const TiaSlotPair *pair,
 			 const TiaCause *from)
 {
+	const char *class = owner + 1;
 	const char *name = pair->slots[!pair->slots[0]]->name, *own_name = class;
 	const TiaModule *module = tia_module_named(impact, class, &own_name);
 	g_autofree char *label = *name ? g_strconcat(module ? own_name : class, ".", name, NULL)
@@ -112,9 +115,9 @@ static void judge_member(TiaImpact *impact, const char *class, const TiaSlotPair
 	for (int side = 0; side < 2; side++)
 		is_method &= !pair->slots[side] || pair->slots[side]->flags & TIA_SLOT_FUNCTION;
 	gboolean is_annotations = g_str_has_prefix(name, "__annotat");
-	TiaMark mark =
-		mark_for(impact, pair,
-			 named_cause(impact, pair, from, module, *name ? label : own_name, label));
+	TiaCause *cause = named_cause(impact, pair, from, module, *name ? label : own_name, label);
+	cause->owner = from || !*name ? NULL : tia_plan_keep(impact->plan, owner);
+	TiaMark mark = mark_for(impact, pair, cause);
 	if (!*name)
 		tia_mark_lookup(impact, class, "__dict__", mark);
 	else if (is_annotations || g_str_equal(name, "__doc__"))
@@ -240,7 +243,7 @@ void tia_rule_slot(TiaImpact *impact, const char *owner, const TiaSlotPair *pair
 	tia_readers_index(impact);
 	const char *name = pair->slots[!pair->slots[0]]->name;
 	if (*owner == TIA_OWNER_MODULE || *owner == TIA_OWNER_CLASS) {
-		(*owner == TIA_OWNER_MODULE ? judge_global : judge_member)(impact, owner + 1, pair,
+		(*owner == TIA_OWNER_MODULE ? judge_global : judge_member)(impact, owner, pair,
 									   from);
 		return;
 	}

@@ -13,6 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* These bound what `explain` can say of a difference, and nothing else. */
+#define MAX_STEPS 3
+#define MAX_WAY 120
+#define WAYS_PER_SLOT 200
+
 typedef struct {
 	const char *name;
 	uint64_t label; /* the hash of that */
@@ -57,6 +62,72 @@ static void write_record(const Survey *survey, char letter, const char *name, ui
 	(void)fwrite_unlocked(&digest, sizeof digest, 1, survey->out);
 }
 
+/* Of all that it holds, or 0 for an object that the graph has not come to. */
+static uint64_t whole_digest(Survey *survey, PyObject *value)
+{
+	uint64_t digest = 0;
+	const uint64_t *number = tia_words_get(&survey->graph.numbers, value, false);
+	if (!number) {
+		tia_graph_atom(&survey->graph, value, &digest);
+		return digest;
+	}
+	const TiaSummary *summary = &survey->digests.summaries[*number - 1];
+	for (uint32_t i = 0; i < summary->n_parts; i++)
+		digest += ((TiaPart *)survey->digests.parts.items)[summary->first_part + i].digest;
+	return digest + summary->own;
+}
+
+/* A way from a slot to what it holds, as Python spells it. */
+typedef struct {
+	char text[MAX_WAY];
+	int left; /* how many more the slot may list */
+} Way;
+
+static void write_ways(Survey *survey, Way *way, PyObject *value, int depth);
+
+static void write_way(Survey *survey, Way *way, const char *step, PyObject *value, int depth)
+{
+	size_t length = strlen(way->text);
+	if (tia_copy(way->text + length, sizeof way->text - length, step)) {
+		write_record(survey, 'W', way->text, whole_digest(survey, value));
+		write_ways(survey, way, value, depth - 1);
+	}
+	way->text[length] = '\0';
+}
+
+static void write_ways(Survey *survey, Way *way, PyObject *value, int depth)
+{
+	if (!depth || value->type == py.PyFunction_Type || tia_is_class(value) ||
+	    py.PyType_IsSubtype(value->type, py.PyModule_Type) ||
+	    !tia_words_get(&survey->graph.numbers, value, false))
+		return;
+	bool is_dict = py.PyType_IsSubtype(value->type, py.PyDict_Type);
+	bool is_list = value->type == py.PyList_Type;
+	TIA_OWNED items = is_dict || is_list || value->type == py.PyTuple_Type
+				  ? tia_share(value)
+				  : py.PyObject_GenericGetDict(value, NULL);
+	py.PyErr_Clear();
+	/* All of them start with their size. */
+	ssize_t count = items ? *(const ssize_t *)(items + 1) : 0;
+	if (count > way->left)
+		return;
+	way->left -= (int)count;
+	char step[MAX_WAY + 1];
+	PyObject *key, *item;
+	for (ssize_t i = 0; items == value && !is_dict && i < count; i++) {
+		(void)snprintf(step, sizeof step, "[%zd]", i);
+		write_way(survey, way, step,
+			  (is_list ? py.PyList_GetItem : py.PyTuple_GetItem)(value, i), depth);
+	}
+	for (ssize_t at = 0;
+	     items && (is_dict || items != value) && py.PyDict_Next(items, &at, &key, &item);)
+		if (tia_utf8(key)) {
+			(void)snprintf(step, sizeof step, is_dict ? "['%s']" : ".%s",
+				       tia_utf8(key));
+			write_way(survey, way, step, item, depth);
+		}
+}
+
 static void write_slot(Survey *survey, const Owner *owner, PyObject *name, PyObject *value)
 {
 	TiaSummary summary = {0};
@@ -71,6 +142,9 @@ static void write_slot(Survey *survey, const Owner *owner, PyObject *name, PyObj
 		write_record(survey, 'P',
 			     ((const char **)survey->graph.parts.items)[parts[i].part - 1],
 			     tia_pair(summary.place, parts[i].digest));
+	/* The letters of the project's modules and classes, as in map/slots.h. */
+	if (*owner->name == 'M' || *owner->name == 'C')
+		write_ways(survey, &(Way){.left = WAYS_PER_SLOT}, value, MAX_STEPS);
 }
 
 static uint64_t digest_order(const Owner *owner)

@@ -72,6 +72,8 @@ static GHashTable *read_stage(Reader *reader)
 			return NULL;
 		memcpy(&digest, nul + 1, sizeof digest);
 		reader->at = nul + 1 + sizeof digest;
+		if (letter == 'W')
+			continue;
 		if (letter == 'P') {
 			add_part(reader, stage, own, name, digest & MASK);
 			continue;

@@ -5,6 +5,7 @@
 #include "project/visit.h"
 #include "recording/read-slots.h"
 #include "recording/reader.h"
+#include "recording/ways.h"
 #include "state/maps.h"
 
 #define SURVEYS_KEPT "8"
@@ -23,7 +24,9 @@ GBytes *tia_baseline_finish(TiaLive *live, TiaSample *baseline, const TiaMap *ma
 		return NULL;
 	slots->is_first = TRUE;
 	tia_slots_fold_libraries(slots);
-	return tia_slots_encode(slots);
+	GBytes *encoded = tia_slots_encode(slots);
+	tia_ways_keep(live->project->state, encoded, answer);
+	return encoded;
 }
 
 /* Stands for all that a survey rests on besides what its own recording has observed. */
@@ -183,6 +186,8 @@ static void keep(TiaLive *live, gint64 key, const TiaSlots *slots)
 {
 	g_autoptr(GBytes) encoded = tia_slots_encode(slots);
 	tia_map_set_slots(live->survey.map, encoded);
+	if (live->survey.answer)
+		tia_ways_keep(live->project->state, encoded, live->survey.answer);
 	if (!live->survey.written || !live->survey.written->len)
 		remember(live, key, live->survey.map);
 }

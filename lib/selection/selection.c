@@ -3,7 +3,9 @@
 #include "coverage/lines-plan.h"
 #include "graph/failing.h"
 #include "map/red.h"
+#include "plan/resolve.h"
 #include "recording/survey.h"
+#include "recording/ways.h"
 #include "repo/error.h"
 #include "repo/path.h"
 
@@ -276,6 +278,28 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 				      ? plan_with_map(selection, query, older, error)
 				      : plan_without_map(selection, query, older, error);
 	return is_planned ? g_steal_pointer(&selection) : NULL;
+}
+
+static void add_way(const TiaSelection *selection, TiaCause *cause)
+{
+	const TiaMap *survey = selection->live->survey.map;
+	const char *name =
+		*cause->owner == TIA_OWNER_CLASS ? tia_chain_last(cause->slot) : cause->slot;
+	g_autofree char *way =
+		tia_ways_compare(selection->live->project->state, selection->evidence->map->slots,
+				 survey ? survey->slots : NULL, cause->owner, name);
+	g_autofree char *text = way ? g_strconcat(cause->slot, way, " differs", NULL) : NULL;
+	cause->text = text ? tia_plan_keep(selection->plan, text) : cause->text;
+	cause->owner = NULL;
+}
+
+void tia_selection_add_ways(const TiaSelection *selection)
+{
+	for (guint i = 0; i < selection->plan->choices->len; i++)
+		for (const TiaCause *cause = tia_plan_choice(selection->plan, i)->cause; cause;
+		     cause = cause->from)
+			if (cause->owner)
+				add_way(selection, (TiaCause *)cause);
 }
 
 void tia_selection_free(TiaSelection *selection)

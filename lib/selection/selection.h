@@ -41,6 +41,8 @@ typedef struct {
 
 /* Borrows both arguments, which must outlive it. */
 TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GError **error);
+/* Has each reason say where in its slot the difference lies. That text must not be published. */
+void tia_selection_add_ways(const TiaSelection *selection);
 void tia_selection_free(TiaSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSelection, tia_selection_free)
 

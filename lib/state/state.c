@@ -26,6 +26,7 @@ static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS maps (id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT,"
 	" head TEXT, notes TEXT, environment INTEGER, manifest BLOB, data BLOB);"
 	"CREATE TABLE IF NOT EXISTS surveys (key INTEGER PRIMARY KEY, time INTEGER, data BLOB);"
+	"CREATE TABLE IF NOT EXISTS ways (key INTEGER PRIMARY KEY, time INTEGER, data BLOB);"
 	"CREATE TABLE IF NOT EXISTS runs (profile TEXT, time INTEGER, head TEXT, is_audit INTEGER,"
 	" selected INTEGER, known INTEGER, selected_micros INTEGER, known_micros INTEGER,"
 	" escaped INTEGER);"

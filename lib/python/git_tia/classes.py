@@ -35,10 +35,15 @@ def is_tracked(kind: type, own_modules: Any) -> bool:
     )
 
 
+def _is_case(kind: type) -> bool:
+    return "unittest.case.TestCase" in map(name_of, bases_of(kind))
+
+
 class Classes:
     def __init__(self, codes: Codes) -> None:
         self._codes = codes
         self._n_modules = -1  # that had been run when the classes were last listed
+        self._test_classes: set[str] = set()
         native.watch_classes()
 
     def _track_new(self) -> None:
@@ -61,6 +66,16 @@ class Classes:
         """Those touched since the last call go to whoever is running."""
         self._track_new()
         native.see_classes(True)
+
+    def add_test_class(self, kind: object) -> None:
+        if isinstance(kind, type) and name_of(kind) not in self._test_classes:
+            # Another base may be one of the tested code's classes too.
+            self._test_classes.add(name_of(kind))
+            self._test_classes.update(name_of(base) for base in bases_of(kind) if _is_case(base))
+
+    def of_tests(self) -> set[int]:
+        """The dependencies that stand for touches of the classes that hold tests."""
+        return self._codes.scopes.log.known("class", self._test_classes)
 
     def note_class(self, kind: object) -> None:
         """pytest has looked up a test's method long before it runs it."""

@@ -19,8 +19,8 @@ from git_tia.scopes import Scope
 class Shared:
     """One set-up of a fixture with a wider scope than the function."""
 
-    def __init__(self, number: int) -> None:
-        self.number = number
+    def __init__(self, number: int, *, is_supplied: bool) -> None:
+        self.number, self.is_supplied = number, is_supplied
         self.scope: Scope = set()
         self.users: list[str] = []
 
@@ -48,7 +48,11 @@ class Fixtures:
         self.torn_down: list[Shared] = []
 
     def begin_setup(self, definition: Any) -> Shared:
-        shared = Shared(self._recorder.log.dependency("scope", "", len(self._all)))
+        code = getattr(definition.func, "__code__", None)
+        shared = Shared(
+            self._recorder.log.dependency("scope", "", len(self._all)),
+            is_supplied=code is not None and native.owner_of(code.co_filename) == LIBRARY,
+        )
         self._all.append(shared)
         self._current[definition] = shared
         # Finalizers run last to first, so this one follows the fixture's own.
@@ -59,11 +63,17 @@ class Fixtures:
 
     def _enter(self, shared: Shared) -> None:
         self._classes.note()
+        self._growth.enter_fixture()
         self._scopes.enter(shared, shared.scope)
 
     def _leave(self, shared: Shared) -> None:
         self._classes.note()
-        self._scopes.leave(shared)
+        if not self._scopes.leave(shared):
+            return
+        # A plugin looks through the classes of all tests, as pytest does, to see what they need.
+        if shared.is_supplied:
+            shared.scope -= self._classes.of_tests()
+        self._growth.leave_fixture(shared.scope)
 
     def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
         self._leave(shared)

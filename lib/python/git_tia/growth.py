@@ -81,7 +81,7 @@ class Growth:
         self._by_test_file: dict[str, Watched] = {}  # what only that file's tests use
         # A fixture's value lives until its teardown anyway. These have its containers' sizes.
         self._by_fixture: dict[object, tuple[Global, list[Any], list[int]]] = {}
-        self._changed_before_teardown: list[Global] = []
+        self._changed_by_test: list[Global] = []
         self._namespaces: dict[str, dict[str, Any]] = {}  # by path
         self._sizes: dict[Global, int] = {}
         self._grown: dict[Global, Scope] = {}
@@ -160,7 +160,7 @@ class Growth:
         self._remains.end_fixture(setup)
         self.folders.end_fixture(setup)
         if setup in self._by_fixture:
-            self._changed_before_teardown += self._take_changed(setup)
+            self._changed_by_test += self._take_changed(setup)
             del self._by_fixture[setup]
 
     def begin_test(self) -> None:
@@ -174,18 +174,31 @@ class Growth:
                 self._remains.begin_test()
         self.folders.begin_test()
 
-    def end_test(self, path: str, scope: Scope, *, has_failed: bool) -> None:
-        changed, self._changed_before_teardown = self._changed_before_teardown, []
-        changed += self._common.take_changed()
-        for setup in tuple(self._by_fixture):
-            changed += self._take_changed(setup)
-        if path in self._by_test_file:
-            changed += self._by_test_file[path].take_changed()
+    def _take_near_globals(self) -> list[Global]:
+        own = self._by_test_file.get(self._codes.scopes.test_path)
+        return self._common.take_changed() + (own.take_changed() if own else [])
+
+    def _credit(self, changed: list[Global], scope: Scope) -> None:
         for owner in set(changed):
-            if not has_failed:
-                self.leftovers.changed.add(owner)
             if not self._codes.fills.has_filled_for(owner[0]):
                 self._grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
+
+    def enter_fixture(self) -> None:
+        """What a shared fixture fills rests on that alone, whichever test has it set up."""
+        self._changed_by_test += self._take_near_globals()
+
+    def leave_fixture(self, scope: Scope) -> None:
+        changed = self._take_near_globals()
+        self.leftovers.changed.update(changed)
+        self._credit(changed, scope)
+
+    def end_test(self, scope: Scope, *, has_failed: bool) -> None:
+        changed, self._changed_by_test = self._changed_by_test + self._take_near_globals(), []
+        for setup in tuple(self._by_fixture):
+            changed += self._take_changed(setup)
+        if not has_failed:
+            self.leftovers.changed.update(changed)
+        self._credit(changed, scope)
         self.folders.end_test()
         for file, move in self._remains.take_moves():
             scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 from _json import encode_basestring, make_encoder
+from collections.abc import Iterable
 
 from git_tia.native import native
 
@@ -61,3 +62,8 @@ class Log:
                 number = self._numbers.setdefault(identity, len(self._numbers))
                 self.write("dependency", number, kind, key, line)
         return number
+
+    def known(self, kind: str, keys: Iterable[str]) -> set[int]:
+        """The numbers that those dependencies have so far."""
+        numbers = (self._numbers.get((kind, key, 0)) for key in keys)
+        return {number for number in numbers if number is not None}

@@ -139,6 +139,7 @@ class Session:
             )
             return
         self.ids.add(item, path)
+        self._classes.add_test_class(getattr(item, "cls", None))
         self._collections.setdefault(path, set())
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -170,7 +171,7 @@ class Session:
         self._scopes.switch_test(None)
         native.set_nested(False)
         recorder.codes.end_test()
-        self._growth.end_test(path, run.scope, has_failed=run.has_failed)
+        self._growth.end_test(run.scope, has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
         recorder.codes.fills.settle()
         self._run = None
