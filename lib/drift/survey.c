@@ -48,7 +48,8 @@ static json_t *find_keepers(Survey *survey)
 	json_object_foreach (json_object_get(survey->recording->python, "modules"), name, path) {
 		const TiaOutline *outline = outline_of(survey, json_string_value(path));
 		for (guint i = 0; outline && i < outline->n_units; i++)
-			if (outline->units[i].shape.flags & (TIA_UNIT_MEMO | TIA_UNIT_FILLS_SHARED))
+			if (outline->units[i].shape.flags &
+			    (TIA_UNIT_CACHE_NAMED | TIA_UNIT_FILLS_SHARED))
 				json_array_append_new(
 					keepers,
 					json_pack("[Oi]", path, outline->units[i].first_line));

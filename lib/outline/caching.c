@@ -304,7 +304,7 @@ void tia_caching_add(TiaCaching *caching, guint unit, const TiaNode *definition,
 	if (!definition->has_error)
 		walk_node(&walk, tia_node_field(definition, F_body), FALSE);
 	if (tia_is_memoised(definition))
-		function->flags |= TIA_UNIT_MEMO;
+		function->flags |= TIA_UNIT_CACHE_NAMED;
 }
 
 static guint filling_through(const Function *caller, const Function *callee)

@@ -80,6 +80,8 @@ typedef enum {
 	/* These come from a recording. */
 	TIA_UNIT_ACTS = 1 << 8,	       /* evaluating it may change more than its own names */
 	TIA_UNIT_ACTS_UNSEEN = 1 << 9, /* and may do so in C code, or through a socket */
+	TIA_UNIT_CACHE_NAMED =
+		1 << 10, /* from the outline again: a decorator is named like a cache */
 } TiaUnitFlags;
 
 /* Those that an outline alone does not show. */

@@ -285,7 +285,8 @@ static void search_arguments(Search *search, TiaPlace place, gboolean in_head)
 			    &passed);
 		if (functions->len && is_taken(search, place, in_head, ref->taker, 0))
 			for (guint j = 0; j < functions->len; j++)
-				g_hash_table_add(search->kept, functions->pdata[j]);
+				g_hash_table_insert(search->kept, functions->pdata[j],
+						    GINT_TO_POINTER(TIA_KEPT_ELSEWHERE));
 	}
 }
 
@@ -298,7 +299,10 @@ static void search_decorators(Search *search, TiaPlace place)
 		    : unit->head.flags & TIA_USE_WRAPPED &&
 			      is_taken(search, (TiaPlace){place.source, unit->shape.parent}, FALSE,
 				       0, TIA_REF_DECORATOR))
-		g_hash_table_add(search->kept, (gpointer)unit);
+		g_hash_table_insert(search->kept, (gpointer)unit,
+				    GINT_TO_POINTER(g_hash_table_contains(search->kept, unit)
+							    ? TIA_KEPT_ELSEWHERE
+							    : TIA_KEPT_BY_DECORATOR));
 }
 
 static void add_cached_names(GHashTable *names, const TiaUsage *usage)
@@ -336,7 +340,8 @@ GHashTable *tia_keepers_find(TiaWorld *world, const TiaRules *rules, const char 
 			if (outline->units[unit].shape.kind == TIA_UNIT_FUNCTION &&
 			    (is_cut_short ||
 			     g_hash_table_contains(names, outline->units[unit].shape.name)))
-				g_hash_table_add(search.kept, &outline->units[unit]);
+				g_hash_table_insert(search.kept, &outline->units[unit],
+						    GINT_TO_POINTER(TIA_KEPT_ELSEWHERE));
 	}
 	return search.kept;
 }

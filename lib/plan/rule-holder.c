@@ -46,7 +46,6 @@ void tia_rule_holder(TiaImpact *impact, TiaModule *module, guint unit, TiaMark m
 			continue;
 		g_autofree char *class = tia_module_dotted(module, i);
 		tia_mark_relation(impact, TIA_FACT_CLASS, class, mark);
-		tia_mark_relation(impact, TIA_FACT_CLASS, TIA_ANY_CLASS, mark);
 		tia_mark_lookup(impact, class, "__dict__", mark);
 	}
 }

@@ -182,7 +182,7 @@ static void look_into(Search *search, Code code)
 	if (!code.is_body)
 		add_set(search, recorded->context, TRUE);
 	/* The callers of a cache get what an earlier call has found. */
-	if (recorded->shape.flags & TIA_UNIT_MEMO)
+	if (recorded->shape.flags & TIA_UNIT_MEMO || recorded->fills)
 		add_code(search, code.place, TRUE);
 }
 

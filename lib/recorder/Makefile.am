@@ -72,7 +72,9 @@ recorder_sources = \
 	lib/recorder/table.h \
 	lib/recorder/text.h \
 	lib/recorder/variables.c \
-	lib/recorder/variables.h
+	lib/recorder/variables.h \
+	lib/recorder/wrappers.c \
+	lib/recorder/wrappers.h
 
 EXTRA_DIST += $(recorder_sources)
 

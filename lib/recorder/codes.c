@@ -92,15 +92,18 @@ static int ask(PyObject *function, PyObject *arguments)
 
 static int start_body(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame)
 {
-	if (watch->role == TIA_CODE_MODULE &&
-	    ask(watch->before, py.Py_BuildValue("(O)", tia_call_globals(call))) < 0)
+	int is_import =
+		watch->role == TIA_CODE_MODULE
+			? ask(watch->before, py.Py_BuildValue("(O)", tia_call_globals(call)))
+			: tia_is_importing();
+	if (is_import < 0)
 		return -1;
 	if (tia_self.role != TIA_ROLE_PYTEST)
 		return true;
 	/* Each of its statements has to see all that it calls. */
 	tia_codes_rearm();
 	tia_lock();
-	tia_body_enter(&(TiaBody){watch->path, code, call, tia_share(frame)});
+	tia_body_enter(&(TiaBody){watch->path, code, call, tia_share(frame), is_import});
 	tia_unlock();
 	return true;
 }

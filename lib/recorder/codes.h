@@ -29,6 +29,7 @@ typedef struct {
 	bool is_disarmed; /* some of its events may be off */
 	bool is_outlined; /* it is the project's source */
 	bool has_argument;
+	bool is_wrapper; /* see wrappers.h */
 	bool awaits; /* a filler that other tasks may work for, so that it runs on while suspended
 		      */
 	bool is_lookup;		  /* a module's __getattr__ */

@@ -3,6 +3,7 @@
 #include "recorder/guard.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
+#include "recorder/wrappers.h"
 
 #include <pthread.h>
 
@@ -26,7 +27,7 @@ static int tool;
 
 static PyObject *answer(int wants_more, TiaWatch *watch, PyObject *code)
 {
-	if (wants_more)
+	if (wants_more || watch->is_wrapper)
 		return wants_more < 0 ? NULL : tia_none();
 	tia_code_disarm(watch, code);
 	return tia_share(disable);
@@ -41,6 +42,8 @@ CALLBACK(on_start)
 	TiaWatch *watch = count ? tia_watch_of(given[0]) : NULL;
 	if (!watch)
 		return tia_none();
+	if (watch->is_wrapper)
+		tia_wrapper_starts(tia_stack_top());
 	/* If the events stop, the end of a body goes unseen, and its frame has to stay readable. */
 	bool is_body = watch->role == TIA_CODE_CLASS || watch->role == TIA_CODE_MODULE;
 	return answer(tia_code_starts(watch, given[0], watch->role ? tia_stack_top() : NULL,
@@ -237,6 +240,8 @@ static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing)
 	if (here < reserve.middle && here > reserve.bottom && py.minor > 10)
 		return evaluate_unseen(thread, call, is_throwing);
 	TiaWatch *watch = tia_watch_of(tia_call_code(call));
+	if (watch && watch->is_wrapper)
+		tia_wrapper_starts(call);
 	if (watch && watch->role)
 		return evaluate_with_end(watch, thread, call, is_throwing);
 	if (watch)

@@ -22,11 +22,12 @@ static bool is_tools(const TiaCaller *caller)
 	return caller->owner == TIA_BY_TOOL;
 }
 
-/* A library may keep what it has found, for the tests that come later. */
+/* A library may keep what it has found, for later tests. What it keeps at import is surveyed. */
 static TiaReach reach_of(const TiaCaller *caller)
 {
-	return caller->owner == TIA_BY_LIBRARY && tia_files_is_testing() ? TIA_REACH_LATER_TESTS
-									 : TIA_REACH_OWN;
+	return caller->owner == TIA_BY_LIBRARY && tia_files_is_testing() && !tia_is_importing()
+		       ? TIA_REACH_LATER_TESTS
+		       : TIA_REACH_OWN;
 }
 
 static TiaSighting *sighting_of(const char *kind, const char *owner, const char *name)
@@ -101,8 +102,8 @@ static bool see_global(const char *file, const char *name, PyObject *code, bool 
 		bool is_shortcut =
 			is_spelled && is_direct && !is_whole &&
 			!tia_equal(tia_code_name(code, buffer, sizeof buffer), "<module>");
-		if (caller.owner == TIA_BY_LIBRARY && !is_shortcut && !tia_files_is_testing() &&
-		    !tia_is_child())
+		if (caller.owner == TIA_BY_LIBRARY && !is_shortcut &&
+		    (!tia_files_is_testing() || tia_is_importing()) && !tia_is_child())
 			tia_see_again(sighting_of("named", path, "__dict__"), TIA_REACH_SESSION);
 		else
 			tia_see_again(sighting_of("lookup", path, is_in_dir ? "__dir__" : name),

@@ -18,6 +18,7 @@
 #include "recorder/slots.h"
 #include "recorder/start.h"
 #include "recorder/text.h"
+#include "recorder/wrappers.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -351,7 +352,8 @@ PyObject *tia_module_new(void)
 				       tia_slot_methods,
 				       tia_folder_methods,
 				       tia_move_methods,
-				       tia_remains_methods};
+				       tia_remains_methods,
+				       tia_wrapper_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)
 			return NULL;

@@ -261,3 +261,8 @@ bool tia_is_in_body(void)
 {
 	return bodies.count;
 }
+
+bool tia_is_importing(void)
+{
+	return bodies.count && innermost()->is_import;
+}

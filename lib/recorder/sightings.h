@@ -68,12 +68,15 @@ typedef struct {
 	PyObject *code;
 	const TiaCall *call;
 	PyObject *frame; /* a reference that keeps the call readable, or NULL if its end is sure */
+	bool is_import;
 } TiaBody;
 
 void tia_body_enter(const TiaBody *body);
 /* Hands back its frame. */
 PyObject *tia_body_leave(const TiaCall *call);
 bool tia_is_in_body(void);
+/* Whether the innermost body runs for an import of the project's, and not as a script. */
+bool tia_is_importing(void);
 /* Returns the path of the statement that is being executed, or NULL. */
 const char *tia_statement(int *line);
 

@@ -104,6 +104,11 @@ PyObject *tia_call_globals(const TiaCall *call)
 	return (PyObject *)word_at(call, layout.globals);
 }
 
+PyObject *tia_call_function(const TiaCall *call)
+{
+	return (PyObject *)untagged(word_at(call, layout.globals - WORD));
+}
+
 PyObject *tia_call_first_argument(const TiaCall *call)
 {
 	PyObject *argument = (PyObject *)untagged(word_at(call, layout.locals));

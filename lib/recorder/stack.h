@@ -21,6 +21,8 @@ PyObject *tia_call_code(const TiaCall *call);
 /* The offset in bytes of the instruction that is being executed. */
 int tia_call_position(const TiaCall *call);
 PyObject *tia_call_globals(const TiaCall *call);
+/* From 3.11 on. */
+PyObject *tia_call_function(const TiaCall *call);
 /* Borrows it, or returns NULL if it is not to be had. The code has to take one. Needs the GIL. */
 PyObject *tia_call_first_argument(const TiaCall *call);
 const TiaCall *tia_call_of(const PyObject *frame);

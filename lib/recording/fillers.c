@@ -25,10 +25,13 @@ static void cached_clear(Cached *cached)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cached, cached_clear)
 
-static guint flags_of(const TiaUnit *unit, const Cached *cached)
+/* `is_followed` says that the recorder has seen each call of the unit's wrapper. */
+static guint flags_of(const TiaUnit *unit, const Cached *cached, gboolean is_followed)
 {
 	const TiaShape *shape = &unit->shape;
-	gboolean is_wrapped = g_hash_table_contains(cached->units, unit);
+	int keeper = GPOINTER_TO_INT(g_hash_table_lookup(cached->units, unit));
+	gboolean is_wrapped = is_followed ? keeper == TIA_KEPT_ELSEWHERE
+					  : keeper || shape->flags & TIA_UNIT_CACHE_NAMED;
 	/* By importing a submodule, a package's __getattr__ keeps it without any assignment. */
 	gboolean is_lazy = shape->kind == TIA_UNIT_FUNCTION && tia_is_module_getattr(shape);
 	return shape->flags | (is_wrapped ? TIA_UNIT_MEMO : 0) |
@@ -39,7 +42,7 @@ static json_t *fillers_of(const TiaOutline *outline, const Cached *cached)
 {
 	json_t *lines = NULL;
 	for (guint i = 0; outline && i < outline->n_units; i++) {
-		guint flags = flags_of(&outline->units[i], cached);
+		guint flags = flags_of(&outline->units[i], cached, FALSE);
 		if (!(flags & (TIA_UNIT_MEMO | TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)))
 			continue;
 		g_autofree char *line = g_strdup_printf("%u", outline->units[i].first_line);
@@ -64,7 +67,7 @@ json_t *tia_fillers_find(TiaLive *live)
 	return fillers;
 }
 
-void tia_fillers_flag(TiaLive *live, TiaMap *map)
+void tia_fillers_flag(TiaLive *live, TiaMap *map, GHashTable *followed)
 {
 	g_auto(Cached) cached = find_cached(live);
 	for (guint i = 0; i < map->files->len; i++) {
@@ -72,7 +75,9 @@ void tia_fillers_flag(TiaLive *live, TiaMap *map)
 		const TiaOutline *outline =
 			file->n_units ? tia_live_outline(live, file->path) : NULL;
 		for (guint unit = 0; outline && unit < MIN(file->n_units, outline->n_units); unit++)
-			tia_map_unit(map, file->first_unit + unit)->shape.flags |=
-				flags_of(&outline->units[unit], &cached);
+			tia_map_unit(map, file->first_unit + unit)->shape.flags |= flags_of(
+				&outline->units[unit], &cached,
+				g_hash_table_contains(followed,
+						      GUINT_TO_POINTER(file->first_unit + unit)));
 	}
 }

@@ -10,6 +10,7 @@
 json_t *tia_fillers_find(TiaLive *live);
 
 /* Flags the functions of a map that a cache wraps from afar, as in `fast = cache(slow)`. */
-void tia_fillers_flag(TiaLive *live, TiaMap *map);
+/* `followed` has the indexes of the units whose wrappers the recorder has watched. */
+void tia_fillers_flag(TiaLive *live, TiaMap *map, GHashTable *followed);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
 	TiaGraph *graph;      /* what Cython sources include and cimport; NULL until it is needed */
 	GHashTable *compiled; /* the top-level names of the libraries that have loaded C code */
 	struct TiaSkips *skips; /* NULL until it is needed */
+	GHashTable *followed;	/* see tia_fillers_flag() */
 } TiaReading;
 
 /* read-files.c: gives the map the files of the tree and those that ran, with their units. */

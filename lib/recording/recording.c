@@ -87,6 +87,20 @@ static void read_fills(TiaReading *reading, const json_t *record)
 	}
 }
 
+static void read_wrapped(const char *type, const json_t *record, gpointer data)
+{
+	TiaReading *reading = data;
+	const TiaSighting *filler =
+		g_str_equal(type, "wrapped")
+			? g_hash_table_lookup(reading->log->sightings,
+					      GUINT_TO_POINTER(tia_record_number(record, 1)))
+			: NULL;
+	g_autoptr(GArray) units = filler ? tia_units_of_code(reading, filler) : NULL;
+	for (guint i = 0; units && i < units->len; i++)
+		g_hash_table_add(reading->followed,
+				 GUINT_TO_POINTER(g_array_index(units, guint, i)));
+}
+
 /* The readers of a global get what the tests that filled it ran. */
 static void read_growth(TiaReading *reading, const json_t *record)
 {
@@ -201,8 +215,9 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	recording->is_complete = has_ended_well(logs);
 	g_autoptr(GHashTable) compiled =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
 	TiaReading reading = {live,  options, recording, map,  logs,	 NULL, resolved,
-			      tests, session, FALSE,	 NULL, compiled, NULL};
+			      tests, session, FALSE,	 NULL, compiled, NULL, followed};
 
 	tia_read_files(&reading);
 	tia_read_cython_modules(&reading);
@@ -214,7 +229,8 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	if (recording->is_complete)
 		tia_read_session(&reading, variables);
 	g_clear_pointer(&reading.graph, tia_graph_free);
-	tia_fillers_flag(live, map);
+	read_each(&reading, tia_log_each_note, read_wrapped);
+	tia_fillers_flag(live, map, followed);
 	if (recording->is_complete)
 		read_each(&reading, tia_log_each_note, tia_read_skip);
 	g_clear_pointer(&reading.skips, tia_skips_free);

@@ -48,7 +48,7 @@ static GHashTable *shared_evidence(const TiaMap *map)
 		const TiaMapUnit *unit = tia_map_unit(map, i);
 		if (unit->context)
 			g_array_append_val(sets, unit->context);
-		if (!(unit->shape.flags & TIA_UNIT_MEMO))
+		if (!(unit->shape.flags & TIA_UNIT_MEMO) && !unit->fills)
 			continue;
 		g_array_append_val(sets, unit->fills);
 		g_ptr_array_add(memos, name_of(map, tia_dep(TIA_DEP_UNIT, i)));

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from sys import _current_frames, _getframe
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from git_tia.fills import Fills
@@ -75,6 +75,12 @@ class Codes:
         _, path, line = native.place(code) or ("", "", 0)
         return self._fillers.get(path, {}).get(str(line)) == "shared"
 
+    def _follow_wrappers(self, namespace: dict[str, Any]) -> None:
+        for name, value in namespace.copy().items():
+            is_closure = type(value) is FunctionType and value.__closure__
+            if place := is_closure and native.follow_wrapper(value, name):
+                self.scopes.log.write("wrapped", self.scopes.log.dependency("function", *place))
+
     def is_probe(self, name: object) -> bool:
         """If a module's __getattr__ changes, all tests are collected, which repeats these calls."""
         return self.scopes.test is None and type(name) is str and name in _PROBES
@@ -91,14 +97,15 @@ class Codes:
             self._name_module(name, path)
             self.finished.append((path, namespace))
 
-    def _start_module(self, path: str, namespace: dict[str, Any]) -> None:
+    def _start_module(self, path: str, namespace: dict[str, Any]) -> bool:
+        """Return whether it is an import, which a survey can do again."""
         scopes, name = self.scopes, namespace.get("__name__")
         executors = list(_executors(_getframe()))[OWN_FRAME:]
         if not isinstance(name, str) or not _is_an_import(executors):
             # LazyLoader runs a module for its first user, and no outline shows who else has it.
             is_lazy = ("importlib.util", "__getattribute__") in executors
             native.see("runs", path, LATER_TESTS if is_lazy else OWN)
-            return
+            return False
         self._name_module(name, path)
         self.started.append(name)
         if scopes.test is None and not scopes.log.is_child:
@@ -107,10 +114,13 @@ class Codes:
             # What it builds may rest on the variables and the patches of this very test.
             native.see("runs", path)
         native.see("imports", path)
+        return True
 
     def _end_module(self, path: str, namespace: dict[str, Any]) -> None:
         if namespace.get("__name__") not in self.modules or self.scopes.log.is_child:
             return
+        if path in self._fillers:
+            self._follow_wrappers(namespace)
         if self.scopes.test is None:
             self.finished.append((path, namespace))
         else:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import gc
 from _weakref import ref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import _lru_cache_wrapper
+from types import FunctionType
 
 from git_tia.native import native
 from git_tia.scopes import Place, Scope, Scopes
@@ -140,6 +142,16 @@ class Fills:
                 filled.update(self.shared.get(method, ()), self._all_kept(method))
                 self.shared[method] = filled
         self._busy.clear()
+
+    def filled_caches(self) -> Iterator[tuple[int, Scope]]:
+        """The address of each functools cache around a function, and what has filled it."""
+        caches = native.instances(gc.get_objects(), [_lru_cache_wrapper]) if self.shared else ()
+        for cache in caches:
+            function = vars(cache).get("__wrapped__")
+            is_global = type(function) is FunctionType and "." not in function.__qualname__
+            found = native.place(function.__code__) if function and is_global else None
+            if found and found[1:] in self.shared:
+                yield id(cache), self.shared[found[1:]] | {self._scopes.log.dependency(*found)}
 
     def forget_dead(self) -> None:
         for owners in tuple(self._kept.values()):

@@ -206,20 +206,20 @@ class Growth:
     def find_grown(self) -> Iterator[tuple[Global, Scope, bool]]:
         """Each global with what has filled it, and whether all that hold the same are among them."""
         containers = [
-            (address, owner)
+            (address, self._grown[owner], owner)
             for watched in (self._common, *self._by_test_file.values())
             for address, owner in watched.changed.items()
             if owner in self._grown
         ]
-        holders = self._remains.holders([address for address, _ in containers])
+        caches = list(self._codes.fills.filled_caches())
+        filled = [(address, scope) for address, scope, _ in containers] + caches
+        holders = self._remains.holders([address for address, _ in filled])
         grown = {owner: scope.copy() for owner, scope in self._grown.items()}
-        for (_, owner), others in zip(containers, holders or (), strict=False):
+        for (_, scope), others in zip(filled, holders or (), strict=False):
             for other in others:
-                grown.setdefault(other, set()).update(self._grown[owner])
-        # The others are fixtures, and objects that the search does not enter.
-        unsure = self._grown.keys() - {
-            owner for (_, owner), others in zip(containers, holders or (), strict=False) if others
-        }
+                grown.setdefault(other, set()).update(scope)
+        # The others are fixtures.
+        unsure = self._grown.keys() - {owner for _, _, owner in containers if holders}
         return ((owner, scope, owner not in unsure) for owner, scope in grown.items())
 
     def find_left(self) -> set[Global]:

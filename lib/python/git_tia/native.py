@@ -110,6 +110,9 @@ class Blind:
     def rank(self, code: CodeType) -> int | None:
         """How many functions of that name come before it, if it is of the project's source."""
 
+    def follow_wrapper(self, wrapper: object, name: str) -> tuple[str, int] | None:
+        """See lib/recorder/wrappers.h. Returns the place of the filler of that name inside."""
+
     def hit(self, code: CodeType) -> None:
         """As if that function had started."""
 
