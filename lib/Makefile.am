@@ -297,6 +297,8 @@ libtia_a_SOURCES = \
 	lib/repo/repo.h \
 	lib/repo/scratch.c \
 	lib/repo/scratch.h \
+	lib/repo/search.c \
+	lib/repo/search.h \
 	lib/repo/transport.c \
 	lib/repo/transport.h \
 	lib/repo/tree.c \

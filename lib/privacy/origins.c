@@ -5,6 +5,7 @@
 #include "privacy/names.h"
 #include "repo/git.h"
 #include "repo/path.h"
+#include "repo/search.h"
 #include "world/options.h"
 #include "world/packages.h"
 #include "world/variables.h"
@@ -14,18 +15,9 @@
 /* The lines of a commit that hold any of these names, or with `is_brief` only those names. */
 static char *lines_with(const TiaOrigins *origins, const GString *names, gboolean is_brief)
 {
-	const char *root = origins->live->project->repo->root;
-	/* In a sparse checkout of a partial clone, git would download all that it lacks. */
-	g_autofree char *is_sparse =
-		tia_git_text(root, TIA_STRV("config", "--bool", "core.sparseCheckout"), NULL);
-	GString *lines = g_strcmp0(is_sparse, "true") == 0
-				 ? NULL
-				 : tia_git(root,
-					   TIA_STRV("grep", "--no-color", "--no-recurse-submodules",
-						    is_brief ? "-hIwFo" : "-hIwF", "-f", "-",
-						    origins->head, "--"),
-					   names, NULL);
-	return lines ? g_string_free(lines, FALSE) : g_strdup("");
+	TiaRepo *repo = origins->live->project->repo;
+	g_autoptr(TiaTree) commit = tia_tree_of_commit(repo, origins->head, NULL);
+	return commit ? tia_search_words(repo, commit, names->str, is_brief) : g_strdup("");
 }
 
 static gboolean sets_value(const char *lines, const char *name, const char *value)
