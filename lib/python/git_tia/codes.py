@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from sys import _current_frames, _getframe
 from types import CodeType, FrameType, FunctionType
@@ -11,7 +11,7 @@ from typing import Any
 
 from git_tia.fills import Fills
 from git_tia.native import LATER_TESTS, OWN, Hooks, native
-from git_tia.scopes import Scopes
+from git_tia.scopes import Scope, Scopes
 
 TEMPLATE = "library", "template"  # the dependency of whoever renders one
 # Whether a call is on the stack when the recorder hears of its start and its end.
@@ -33,6 +33,12 @@ def module_of(kind: type) -> str:
     except AttributeError:
         return ""
     return module if type(module) is str else ""
+
+
+def _frames_from(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
 
 
 def _executors(frame: FrameType | None) -> Iterator[tuple[object, str]]:
@@ -60,6 +66,9 @@ class Codes:
         self.packages: set[str] = set()  # their top-level names
         self.started: list[str] = []  # their names again, in order
         self.finished: list[tuple[str, dict[str, Any]]] = []  # paths and globals, until taken
+        # Told of the start and the end of each import that a test makes, but not of those inside it.
+        self.around_import: tuple[Callable[[], None], Callable[[Scope], None]] | None = None
+        self._importing: list[int] = []  # the identities of the globals of such a test's imports
         self._late: list[str] = []  # the names of those that the running test has imported
         self._fillers = fillers
 
@@ -114,9 +123,22 @@ class Codes:
             # What it builds may rest on the variables and the patches of this very test.
             native.see("runs", path)
         native.see("imports", path)
+        if self.around_import and scopes.test is not None and not scopes.log.is_child:
+            if not self._importing:
+                self.around_import[0]()
+            self._importing.append(identity(namespace))
         return True
 
+    def _callers(self) -> Scope:
+        """The project's functions that are on the stack."""
+        places = (native.place(frame.f_code) for frame in _frames_from(_getframe()))
+        return {self.scopes.log.dependency(*place) for place in places if place}
+
     def _end_module(self, path: str, namespace: dict[str, Any]) -> None:
+        if self.around_import and identity(namespace) in self._importing:
+            self._importing.remove(identity(namespace))
+            if not self._importing:
+                self.around_import[1](self._callers())
         if namespace.get("__name__") not in self.modules or self.scopes.log.is_child:
             return
         if path in self._fillers:
@@ -136,7 +158,5 @@ class Codes:
     def hit_running_threads(self) -> None:
         """A thread that is in the middle of a function may serve the test that starts now."""
         for top in _current_frames().values():
-            frame: FrameType | None = top
-            while frame is not None:
+            for frame in _frames_from(top):
                 native.hit(frame.f_code)
-                frame = frame.f_back

@@ -63,7 +63,7 @@ class Fixtures:
 
     def _enter(self, shared: Shared) -> None:
         self._classes.note()
-        self._growth.enter_fixture()
+        self._growth.enter_part()
         self._scopes.enter(shared, shared.scope)
 
     def _leave(self, shared: Shared) -> None:
@@ -73,7 +73,7 @@ class Fixtures:
         # A plugin looks through the classes of all tests, as pytest does, to see what they need.
         if shared.is_supplied:
             shared.scope -= self._classes.of_tests()
-        self._growth.leave_fixture(shared.scope)
+        self._growth.leave_part(shared.scope)
 
     def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
         self._leave(shared)

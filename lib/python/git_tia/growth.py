@@ -88,6 +88,8 @@ class Growth:
         self.leftovers = Leftovers()
         self.folders = Folders()
         self._remains = Remains()
+        # A survey shows what an import puts there, which leaves the question of who asked for it.
+        codes.around_import = self.enter_part, self.leave_part
 
     def _is_own(self, kind: type) -> bool:
         return module_of(kind) in self._codes.modules
@@ -183,11 +185,11 @@ class Growth:
             if not self._codes.fills.has_filled_for(owner[0]):
                 self._grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
 
-    def enter_fixture(self) -> None:
-        """What a shared fixture fills rests on that alone, whichever test has it set up."""
+    def enter_part(self) -> None:
+        """What a shared fixture or an import fills does not rest on the rest of the test."""
         self._changed_by_test += self._take_near_globals()
 
-    def leave_fixture(self, scope: Scope) -> None:
+    def leave_part(self, scope: Scope) -> None:
         changed = self._take_near_globals()
         self.leftovers.changed.update(changed)
         self._credit(changed, scope)

@@ -174,6 +174,7 @@ class Slots:
         alive: list[object] = [None, *gc.get_objects()]
         named: list[tuple[object, str]] = [
             (sys.modules, "sys.modules"),
+            (sys.argv, "sys.argv"),
             (sys.path, "sys.path"),
             (sys.path_importer_cache, "sys.path_importer_cache"),
             (os.environ, "os.environ"),
