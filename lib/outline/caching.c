@@ -303,6 +303,12 @@ void tia_caching_add(TiaCaching *caching, guint unit, const TiaNode *definition,
 	Walk walk = {function, scope, FALSE};
 	if (!definition->has_error)
 		walk_node(&walk, tia_node_field(definition, F_body), FALSE);
+	/* Python calls these only for what is not there yet. */
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, function->stores);
+	for (gpointer place; g_strv_contains(TIA_STRV("__getattr__", "__missing__"), name) &&
+			     g_hash_table_iter_next(&each, &place, NULL);)
+		function->flags |= filling(place);
 	if (tia_is_memoised(definition))
 		function->flags |= TIA_UNIT_CACHE_NAMED;
 }

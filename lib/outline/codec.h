@@ -4,7 +4,7 @@
 #include "outline/outline.h"
 
 /* Names what the parser produces. Raise it with any change to that, and caches start afresh. */
-#define TIA_OUTLINE_VERSION 20
+#define TIA_OUTLINE_VERSION 22
 
 GBytes *tia_outline_encode(const TiaOutline *outline);
 /* NULL if the data is damaged. */

@@ -32,7 +32,8 @@ static void inspect(const TiaStep *step, gpointer data)
 		return;
 	}
 	gboolean is_for_effect = (use & (TIA_REF_DISCARDED | TIA_REF_ASSIGNED)) != 0;
-	if (use & TIA_REF_CALLED && !is_for_effect && tia_library_is_pure(step->name))
+	if (use & TIA_REF_CALLED && (tia_library_only_skips(step->name) ||
+				     (!is_for_effect && tia_library_is_pure(step->name))))
 		return;
 	g_autofree char *package = g_strndup(step->name, strcspn(step->name, "."));
 	search->flags |= TIA_UNIT_ACTS;

@@ -59,6 +59,11 @@ gboolean tia_library_is_pure(const char *name)
 	return tia_lore_is_builtin(name) && !tia_lore_builtin_acts(name);
 }
 
+gboolean tia_library_only_skips(const char *name)
+{
+	return is_listed(name, TIA_STRV("pytest.importorskip", "pytest.skip"));
+}
+
 gboolean tia_library_passes_calls_on(const char *name)
 {
 	return is_under_builtin(name) ||

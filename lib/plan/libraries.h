@@ -11,6 +11,8 @@
 
 /* A call of it changes nothing that was there before. */
 gboolean tia_library_is_pure(const char *name);
+/* At import, it does no more than skip its own file, or import a module. */
+gboolean tia_library_only_skips(const char *name);
 
 /* Given a function, it hands no test the result of another's call, unless the recorder sees that.
  */

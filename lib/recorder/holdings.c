@@ -265,16 +265,17 @@ TIA_FUNCTION(watch_globals)
 	return py.Py_BuildValue("i", root);
 }
 
-/* The step to its module's globals, the name there or None, and the container's address and itself.
- */
+/* git_tia/native.py says what take_resized() tells of a container. */
 static PyObject *describe(const Step *steps, const Step *step)
 {
 	const Step *top = step;
 	while (top->parent != NONE && steps[top->parent].parent != NONE)
 		top = &steps[top->parent];
-	return py.Py_BuildValue("iOnO", top->parent == NONE ? (int)(top - steps) : top->parent,
+	int owner = step->name ? steps[step->parent].parent : step->parent;
+	return py.Py_BuildValue("iOnOO", top->parent == NONE ? (int)(top - steps) : top->parent,
 				top->name ? top->name : py._Py_NoneStruct, (ssize_t)step->object,
-				step->object);
+				step->object,
+				owner == NONE ? py._Py_NoneStruct : steps[owner].object);
 }
 
 /* Looks at a step, whose way is intact, and at all that go on from it. Returns the next one. */

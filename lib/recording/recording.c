@@ -230,7 +230,9 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 		tia_read_session(&reading, variables);
 	g_clear_pointer(&reading.graph, tia_graph_free);
 	read_each(&reading, tia_log_each_note, read_wrapped);
-	tia_fillers_flag(live, map, followed);
+	/* A survey watches no fillers, and has no tests that could have met one. */
+	if (tia_map_count_results(map))
+		tia_fillers_flag(live, map, followed);
 	if (recording->is_complete)
 		read_each(&reading, tia_log_each_note, tia_read_skip);
 	g_clear_pointer(&reading.skips, tia_skips_free);

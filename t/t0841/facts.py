@@ -500,3 +500,11 @@ def test_survey_has_an_example(name: str) -> None:
 def test_no_builtin_is_unknown() -> None:
     known = entries("tia_lore_is_builtin", "plan/lore.c")
     assert not [name for name in dir(builtins) if name not in known and name[0] not in "_@"]
+
+
+@pytest.mark.parametrize("name", entries("tia_library_only_skips"))
+def test_only_skips(name: str) -> None:
+    before = set(sys.modules)
+    with pytest.raises(pytest.skip.Exception):
+        find(name)("absent_library")
+    assert set(sys.modules) == before

@@ -21,6 +21,9 @@ from git_tia.native import native
 from git_tia.remains import Remains
 from git_tia.scopes import Scope
 
+# A global, and the object in it whose container has changed, if it is any's.
+Change = tuple[Global, object]
+
 _CONTAINERS = (dict, list, set)
 _PLAIN = (*_CONTAINERS, tuple, type)
 _PARTS = 2  # how far attributes are followed, as in holdings.c
@@ -64,14 +67,13 @@ class Watched:
         self.paths: dict[int, str] = {}  # by the number of a module's globals
         self.changed: dict[int, Global] = {}  # by the address of each container that ever has
 
-    def take_changed(self) -> list[Global]:
-        changed = {
-            address: (self.paths[root], name or "__getattr__")
-            for root, name, address, container in native.take_resized(self.group)
-            if not _is_bookkeeping(container)
-        }
-        self.changed.update(changed)
-        return list(changed.values())
+    def take_changed(self) -> list[Change]:
+        changes = []
+        for root, name, address, container, keeper in native.take_resized(self.group):
+            if not _is_bookkeeping(container):
+                self.changed[address] = self.paths[root], name or "__getattr__"
+                changes.append((self.changed[address], keeper))
+        return changes
 
 
 class Growth:
@@ -81,7 +83,7 @@ class Growth:
         self._by_test_file: dict[str, Watched] = {}  # what only that file's tests use
         # A fixture's value lives until its teardown anyway. These have its containers' sizes.
         self._by_fixture: dict[object, tuple[Global, list[Any], list[int]]] = {}
-        self._changed_by_test: list[Global] = []
+        self._changed_by_test: list[Change] = []
         self._namespaces: dict[str, dict[str, Any]] = {}  # by path
         self._sizes: dict[Global, int] = {}
         self._grown: dict[Global, Scope] = {}
@@ -151,12 +153,14 @@ class Growth:
         if containers and not self._is_own(type(value)):
             self._by_fixture[setup] = owner, containers, list(map(_size, containers))
 
-    def _take_changed(self, setup: object) -> list[Global]:
+    def _take_changed(self, setup: object) -> list[Change]:
         owner, containers, before = self._by_fixture[setup]
         sizes = list(map(_size, containers))
         self._by_fixture[setup] = owner, containers, sizes
         rows = zip(containers, before, sizes, strict=True)
-        return [owner for each, old, new in rows if old != new and not _is_bookkeeping(each)]
+        return [
+            (owner, None) for each, old, new in rows if old != new and not _is_bookkeeping(each)
+        ]
 
     def end_fixture(self, setup: object) -> None:
         self._remains.end_fixture(setup)
@@ -176,31 +180,39 @@ class Growth:
                 self._remains.begin_test()
         self.folders.begin_test()
 
-    def _take_near_globals(self) -> list[Global]:
+    def _take_near_globals(self) -> list[Change]:
         own = self._by_test_file.get(self._codes.scopes.test_path)
         return self._common.take_changed() + (own.take_changed() if own else [])
 
-    def _credit(self, changed: list[Global], scope: Scope) -> None:
-        for owner in set(changed):
-            if not self._codes.fills.has_filled_for(owner[0]):
-                self._grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
+    def _credit(self, changes: list[Change], scope: Scope, *, has_failed: bool = False) -> None:
+        fills = self._codes.fills
+        unexplained: set[Global] = set()
+        for owner, keeper in changes:
+            if not has_failed:
+                self.leftovers.changed.add(owner)
+            if fills.has_filled_for(owner[0]):
+                continue
+            is_inner = keeper is not None and keeper is not self._value_of(owner)
+            kept = fills.kept_by(keeper, is_any_time=False) if is_inner else None
+            if kept is None:
+                unexplained.add(owner)
+            else:
+                self._grown.setdefault(owner, set()).update(kept)
+        for owner in unexplained:
+            self._grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
 
     def enter_part(self) -> None:
         """What a shared fixture or an import fills does not rest on the rest of the test."""
         self._changed_by_test += self._take_near_globals()
 
     def leave_part(self, scope: Scope) -> None:
-        changed = self._take_near_globals()
-        self.leftovers.changed.update(changed)
-        self._credit(changed, scope)
+        self._credit(self._take_near_globals(), scope)
 
     def end_test(self, scope: Scope, *, has_failed: bool) -> None:
         changed, self._changed_by_test = self._changed_by_test + self._take_near_globals(), []
         for setup in tuple(self._by_fixture):
             changed += self._take_changed(setup)
-        if not has_failed:
-            self.leftovers.changed.update(changed)
-        self._credit(changed, scope)
+        self._credit(changed, scope, has_failed=has_failed)
         self.folders.end_test()
         for file, move in self._remains.take_moves():
             scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))
@@ -228,9 +240,12 @@ class Growth:
         files = self.folders.find(self.leftovers.values())
         return self.leftovers.find().union(self._remains.find(), files)
 
+    def _value_of(self, owner: Global) -> object:
+        return self._namespaces.get(owner[0], {}).get(owner[1])
+
     def _filler_of(self, owner: Global, test: Scope) -> Scope:
         """An object that is its own cache holds only what its methods have put there."""
-        value = self._namespaces.get(owner[0], {}).get(owner[1])
+        value = self._value_of(owner)
         size = sum(map(_size, self._containers_in(value, _PARTS, set())))
         has_shrunk = size < self._sizes.get(owner, 0)
         self._sizes[owner] = size

@@ -134,8 +134,11 @@ class Blind:
         """Those that are of any of these classes, found without running any of their code."""
         return []
 
-    def take_resized(self, group: int) -> list[tuple[int, str | None, int, object]]:
-        """Each container with another size, after that number, its global and its address."""
+    def take_resized(self, group: int) -> list[tuple[int, str | None, int, object, object]]:
+        """
+        For each container with another size: that number, its global, its address, itself, and the
+        object whose attribute or dict it is.
+        """
         return []
 
     def contents(self, container: object, depth: int) -> tuple[int, int]:

@@ -194,5 +194,6 @@ class Survey:
             self._in_fork("collected", self._collected_and_later)
         if self._runs_tests:
             return None
+        gc.freeze()  # pytest would collect garbage five times as it ends.
         session.config.option.collectonly = True  # Plugins then take no test for missing.
         return True
