@@ -144,4 +144,11 @@ test_expect_success 'with xdist in the settings, a recording has a survey of its
 	swap calc.py "ZERO = 0" "ZERO = 1" && selects test_calc.py::test_add
 '
 
+test_expect_success 'a command that starts pytest twice has no state to compare' '
+	rm pytest.ini && printf "#!/bin/sh\npytest \"\$@\" && pytest \"\$@\"\n" >launch &&
+	chmod +x launch && git config tia.command ./launch && swap calc.py "ZERO = 1" "ZERO = 0" &&
+	commit_all && git tia record -- -q && swap calc.py "ZERO = 0" "ZERO = 1" &&
+	selects test_calc.py::test_add test_calc.py::test_mul
+'
+
 test_done

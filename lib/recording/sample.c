@@ -72,6 +72,9 @@ gboolean tia_sample_take(TiaSample *sample)
 		json_pack("{s{} s[] s[] s[] s[] sb sb s{}}", "fillers", "prune", "skip", "compile",
 			  "order", "reverse", FALSE, "serial", TRUE, "hidden");
 	add_orders(sample, job, FALSE);
+	/* A run that has declined has left that. */
+	g_autofree char *first = path_of(sample, "first");
+	unlink(first);
 	sample->launch =
 		tia_launch(sample->live->project, job,
 			   (const char *const *)sample->options->counted->pdata, TRUE, NULL);
@@ -172,7 +175,8 @@ GBytes *tia_sample_answer(TiaSample *sample)
 		return NULL;
 	}
 	g_autoptr(GByteArray) whole = g_byte_array_new();
-	if (!append_answer(whole, sample, "first") || !append_answer(whole, sample, "collected"))
+	if (has_file(sample, "spoiled") || !append_answer(whole, sample, "first") ||
+	    !append_answer(whole, sample, "collected"))
 		return NULL;
 	return g_byte_array_free_to_bytes(g_steal_pointer(&whole));
 }

@@ -12,7 +12,7 @@ import pytest
 
 from git_tia import environment, precedence
 from git_tia.log import Log
-from git_tia.native import Blind, is_loaded
+from git_tia.native import Blind
 from git_tia.recorder import Recorder, start_library
 from git_tia.selection import Selection
 from git_tia.session import Session
@@ -72,9 +72,7 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     packages = os.path.dirname(os.path.dirname(pytest.__file__))
     start_library(job["root"], packages, os.environ["GIT_TIA_BYTECODE"])
     recorder = Recorder(log, job["fillers"])
-    survey = (
-        _start_survey(job, recorder) if "survey" in job and is_loaded and not is_worker else None
-    )
+    survey = _start_survey(job, recorder) if "survey" in job and not is_worker else None
 
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         session = Session(recorder)

@@ -123,13 +123,18 @@ class Survey:
 
     def _in_fork(self, name: str, stages: Callable[[int | None], Iterator[bytes | None]]) -> None:
         """`stages` gets the pipe of signals, if the kernel keeps the fork from doing harm."""
-        with contextlib.suppress(OSError):  # It is from a run that has declined.
-            os.unlink(os.path.join(self._folder, name))
-        files = (
-            self._open("alive", os.O_WRONLY),
-            self._open("signals", os.O_RDONLY),
-            self._open(name, os.O_WRONLY | os.O_CREAT),
-        )
+        try:
+            files = (
+                self._open("alive", os.O_WRONLY | os.O_NONBLOCK),
+                self._open("signals", os.O_RDONLY | os.O_NONBLOCK),
+                self._open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL),
+            )
+        except OSError:
+            # git tia has ended, or the command has started pytest before, with another state.
+            with contextlib.suppress(OSError):
+                os.close(self._open("spoiled", os.O_CREAT))
+            return
+        os.set_blocking(files[1], True)
         has_threads = _thread._count() > 0
         random: Any = sys.modules.get("random")
         generator = has_threads and random and random.getstate()  # Such a fork seeds it afresh.
