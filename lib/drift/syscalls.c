@@ -2,9 +2,10 @@
 
 #ifdef TIA_DRIFT_CAN_FILTER
 
+#include "recorder/kernel.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <netinet/in.h>
@@ -14,14 +15,6 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
-#ifdef __x86_64__
-#define ARCHITECTURE AUDIT_ARCH_X86_64
-#else
-#define ARCHITECTURE AUDIT_ARCH_AARCH64
-#endif
-
-/* The last of Linux 6.1. Libraries do without later ones, some of which change metadata. */
-#define LAST_KNOWN_CALL 450
 /* What newer C libraries use for TCGETS. Its macro needs a header that clashes with theirs. */
 #define GET_TERMINAL_2 0x802c542a
 
@@ -125,10 +118,10 @@ GArray *tia_drift_syscall_filter(gboolean has_scoped_signals)
 	/* A 32-bit program numbers its calls otherwise. */
 	const struct sock_filter start[] = {
 		LOAD(offsetof(struct seccomp_data, arch)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, TIA_ARCHITECTURE, 1, 0),
 		RETURN(SECCOMP_RET_KILL_PROCESS),
 		LOAD(offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN_CALL, 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, TIA_LAST_KNOWN_CALL, 0, 1),
 		RETURN(ABSENT),
 	};
 	const struct sock_filter end = RETURN(ALLOW);

@@ -305,6 +305,24 @@ GArray *tia_map_expand(const TiaMap *map, TiaSetId set)
 	return found;
 }
 
+gboolean *tia_map_sets_with(const TiaMap *map, gboolean (*is_wanted)(const TiaFact *fact))
+{
+	gboolean *sets = g_new0(gboolean, tia_map_count_sets(map));
+	g_autofree gboolean *facts = g_new(gboolean, map->facts->len + 1);
+	for (guint i = 0; i < map->facts->len; i++)
+		facts[i] = is_wanted(tia_map_fact(map, i));
+	for (TiaSetId set = 1; set < tia_map_count_sets(map); set++) {
+		guint count;
+		const TiaDep *deps = tia_map_set(map, set, &count);
+		for (guint i = 0; i < count && !sets[set]; i++)
+			if (tia_dep_kind(deps[i]) != TIA_DEP_UNIT)
+				sets[set] = (tia_dep_kind(deps[i]) == TIA_DEP_SET
+						     ? sets
+						     : facts)[tia_dep_index(deps[i])];
+	}
+	return sets;
+}
+
 GPtrArray *tia_map_facts(const TiaMap *map, TiaSetId set)
 {
 	GPtrArray *facts = g_ptr_array_new();

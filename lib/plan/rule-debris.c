@@ -100,24 +100,6 @@ static gboolean is_move(const TiaFact *fact)
 	       (strstr(fact->key, ADVANCES) || strstr(fact->key, SEEDS));
 }
 
-/* For each set, whether it has a move. */
-static gboolean *find_moving_sets(const TiaMap *map)
-{
-	gboolean *moves = g_new0(gboolean, tia_map_count_sets(map));
-	for (TiaSetId set = 1; set < tia_map_count_sets(map); set++) {
-		guint count;
-		const TiaDep *deps = tia_map_set(map, set, &count);
-		for (guint i = 0; i < count && !moves[set]; i++) {
-			guint index = tia_dep_index(deps[i]);
-			moves[set] = tia_dep_kind(deps[i]) == TIA_DEP_SET
-					     ? moves[index]
-					     : tia_dep_kind(deps[i]) == TIA_DEP_FACT &&
-						       is_move(tia_map_fact(map, index));
-		}
-	}
-	return moves;
-}
-
 /* Adds each move of a test to the table, or takes it out if the other map has put it there. */
 static void toggle_moves(GHashTable *moves, const TiaMap *map, const TiaTest *test)
 {
@@ -137,8 +119,8 @@ static void add_other_moves(GHashTable *leaks, const TiaImpact *impact, const Ti
 {
 	g_autoptr(GHashTable) moves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) ran = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autofree gboolean *now = find_moving_sets(recorded);
-	g_autofree gboolean *before = find_moving_sets(impact->map);
+	g_autofree gboolean *now = tia_map_sets_with(recorded, is_move);
+	g_autofree gboolean *before = tia_map_sets_with(impact->map, is_move);
 	for (guint i = 0; i < recorded->tests->len; i++) {
 		const TiaTest *test = tia_map_test(recorded, i);
 		if (test->status == TIA_TEST_PASSED || test->status == TIA_TEST_FAILED)

@@ -15,25 +15,6 @@ static gboolean is_private(const TiaFact *fact)
 		(tia_fact_is_observation(fact) && fact->value == TIA_DIGEST_UNKNOWN));
 }
 
-/* For each set, whether it holds a private fact. */
-static gboolean *find_private_sets(const TiaMap *map)
-{
-	gboolean *sets = g_new0(gboolean, tia_map_count_sets(map));
-	g_autofree gboolean *facts = g_new(gboolean, map->facts->len + 1);
-	for (guint i = 0; i < map->facts->len; i++)
-		facts[i] = is_private(tia_map_fact(map, i));
-	for (TiaSetId set = 1; set < tia_map_count_sets(map); set++) {
-		guint count;
-		const TiaDep *deps = tia_map_set(map, set, &count);
-		for (guint i = 0; i < count && !sets[set]; i++)
-			if (tia_dep_kind(deps[i]) != TIA_DEP_UNIT)
-				sets[set] = (tia_dep_kind(deps[i]) == TIA_DEP_SET
-						     ? sets
-						     : facts)[tia_dep_index(deps[i])];
-	}
-	return sets;
-}
-
 /* The slots cover what tests were the first to import, though only those tests have its facts. */
 static gboolean has_late_loose_module(const TiaMap *map)
 {
@@ -57,7 +38,7 @@ static gboolean is_shown(const TiaMap *map)
 	/* They may then be of edits that were never committed. */
 	if (map->awaits_survey)
 		return FALSE;
-	g_autofree gboolean *private_sets = find_private_sets(map);
+	g_autofree gboolean *private_sets = tia_map_sets_with(map, is_private);
 	for (guint i = 0; i < map->files->len; i++) {
 		const TiaFile *file = tia_map_file(map, i);
 		if (private_sets[file->collection] ||

@@ -27,12 +27,15 @@ recorder_sources = \
 	lib/recorder/files.h \
 	lib/recorder/folders.c \
 	lib/recorder/folders.h \
+	lib/recorder/forks.c \
+	lib/recorder/forks.h \
 	lib/recorder/graph.c \
 	lib/recorder/graph.h \
 	lib/recorder/guard.c \
 	lib/recorder/guard.h \
 	lib/recorder/holdings.c \
 	lib/recorder/holdings.h \
+	lib/recorder/kernel.h \
 	lib/recorder/known.c \
 	lib/recorder/known.h \
 	lib/recorder/libc-files.c \

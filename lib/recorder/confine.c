@@ -4,23 +4,15 @@
 
 #if defined(__x86_64__) || defined(__aarch64__)
 
+#include "recorder/kernel.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-
-#ifdef __x86_64__
-#define ARCHITECTURE AUDIT_ARCH_X86_64
-#else
-#define ARCHITECTURE AUDIT_ARCH_AARCH64
-#endif
-
-/* The last of Linux 6.1. */
-#define LAST_KNOWN_CALL 450
 
 #define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
 #define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
@@ -36,8 +28,8 @@ bool tia_confine(void)
 {
 	/* clang-format off */
 	static struct sock_filter steps[] = {
-		LOAD(arch), IF(BPF_JEQ, ARCHITECTURE, 1, 0), FAIL(ENOSYS),
-		LOAD(nr), IF(BPF_JGT, LAST_KNOWN_CALL, 0, 1), FAIL(ENOSYS),
+		LOAD(arch), IF(BPF_JEQ, TIA_ARCHITECTURE, 1, 0), FAIL(ENOSYS),
+		LOAD(nr), IF(BPF_JGT, TIA_LAST_KNOWN_CALL, 0, 1), FAIL(ENOSYS),
 #ifdef SYS_open
 		REFUSE_WRITING(open, args[1]), REFUSE(creat), REFUSE(unlink), REFUSE(rmdir),
 		REFUSE(rename), REFUSE(link), REFUSE(symlink), REFUSE(chmod), REFUSE(chown),

@@ -7,6 +7,7 @@
 #include "recorder/codes.h"
 #include "recorder/early.h"
 #include "recorder/folders.h"
+#include "recorder/forks.h"
 #include "recorder/guard.h"
 #include "recorder/holdings.h"
 #include "recorder/lines.h"
@@ -353,7 +354,8 @@ PyObject *tia_module_new(void)
 				       tia_folder_methods,
 				       tia_move_methods,
 				       tia_remains_methods,
-				       tia_wrapper_methods};
+				       tia_wrapper_methods,
+				       tia_fork_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)
 			return NULL;

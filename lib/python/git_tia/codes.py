@@ -66,7 +66,7 @@ class Codes:
         self.packages: set[str] = set()  # their top-level names
         self.started: list[str] = []  # their names again, in order
         self.finished: list[tuple[str, dict[str, Any]]] = []  # paths and globals, until taken
-        # Told of the start and the end of each import that a test makes, but not of those inside it.
+        # Told of the start and the end of each import that a test makes, not of those inside it.
         self.around_import: tuple[Callable[[], None], Callable[[Scope], None]] | None = None
         self._importing: list[int] = []  # the identities of the globals of such a test's imports
         self._late: list[str] = []  # the names of those that the running test has imported

@@ -38,7 +38,7 @@ class Fills:
         self._scopes, self._is_own = scopes, is_own
         self.shared: dict[Place, Scope] = {}  # by function
         self._kept: dict[Place, Owners] = {}  # by method
-        # By method: the addresses of the objects that have outlived its busy tests, and their fills.
+        # By method: the addresses of the objects that outlived its busy tests, and their fills.
         self._survivors: dict[Place, tuple[set[int], Scope]] = {}
         self._crowded: set[Place] = set()
         self._calls: dict[Place, int] = {}

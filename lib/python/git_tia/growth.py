@@ -218,7 +218,7 @@ class Growth:
             scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))
 
     def find_grown(self) -> Iterator[tuple[Global, Scope, bool]]:
-        """Each global with what has filled it, and whether all that hold the same are among them."""
+        """Each global, what has filled it, and whether all that hold the same are among them."""
         containers = [
             (address, self._grown[owner], owner)
             for watched in (self._common, *self._by_test_file.values())

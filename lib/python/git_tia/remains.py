@@ -19,7 +19,7 @@ _SHARED_ADDRESS = id(_shared_generator)
 
 
 class _Blind:
-    """Says what the functions of remains.c, moves.c and folders.c do. None keeps an object alive."""
+    """Says what remains.c, moves.c and folders.c do for Python. None keeps an object alive."""
 
     def note_objects(
         self, snapshot: int, roots: list[object], plain: type
