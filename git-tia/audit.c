@@ -1,11 +1,11 @@
 #include "query.h"
 
-#include "repo/error.h"
-#include "repo/path.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "runner/job.h"
-#include "state/history.h"
+#include "run/job.h"
+#include "store/history.h"
 
 static const Syntax syntax = {
 	.usage = "audit [<options>] [-- <pytest argument>...]",

@@ -1,7 +1,7 @@
 #include "batch.h"
 #include "output.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 #include "report/markdown.h"
 
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 #ifndef GIT_TIA_BATCH_H
 #define GIT_TIA_BATCH_H
 
-#include "runner/run.h"
+#include "run/run.h"
 
 /* What run and record have for CI. */
 

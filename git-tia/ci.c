@@ -1,12 +1,12 @@
 #include "query.h"
 
-#include "graph/base.h"
-#include "graph/jobs.h"
-#include "repo/error.h"
-#include "repo/git.h"
+#include "base/error.h"
+#include "git/git.h"
 #include "report/pipeline.h"
 #include "report/text.h"
 #include "report/workflow.h"
+#include "static/base.h"
+#include "static/jobs.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "command.h"
 #include "complete.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

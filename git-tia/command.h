@@ -1,7 +1,7 @@
 #ifndef GIT_TIA_COMMAND_H
 #define GIT_TIA_COMMAND_H
 
-#include "project/project.h"
+#include "inputs/project.h"
 
 enum {
 	TIA_EXIT_OK = 0,

@@ -1,6 +1,6 @@
 #include "complete.h"
 
-#include "repo/git.h"
+#include "git/git.h"
 
 #include <stdio.h>
 #include <string.h>

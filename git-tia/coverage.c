@@ -1,13 +1,13 @@
 #include "command.h"
 
+#include "base/error.h"
 #include "coverage/ingest.h"
 #include "coverage/reader.h"
 #include "coverage/seal.h"
-#include "repo/error.h"
-#include "repo/git.h"
-#include "repo/key.h"
+#include "git/git.h"
+#include "git/key.h"
 #include "report/coverage.h"
-#include "review/publish.h"
+#include "report/publish.h"
 
 #include <string.h>
 

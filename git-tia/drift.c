@@ -1,10 +1,10 @@
 #include "command.h"
 
+#include "base/error.h"
 #include "drift/capture.h"
 #include "drift/check.h"
 #include "drift/report.h"
-#include "repo/error.h"
-#include "repo/git.h"
+#include "git/git.h"
 #include "report/text.h"
 
 #define RECORD_USAGE "drift record [--package <name>]... [--subdir <dir>] [-- <pytest-args>]"

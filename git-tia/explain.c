@@ -1,7 +1,7 @@
 #include "query.h"
 
-#include "repo/error.h"
-#include "repo/path.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "report/explain.h"
 #include "report/text.h"
 

@@ -1,8 +1,8 @@
 #include "command.h"
 #include "output.h"
 
-#include "repo/error.h"
-#include "share/parcel.h"
+#include "base/error.h"
+#include "store/export-file.h"
 
 #include <unistd.h>
 

@@ -1,11 +1,11 @@
 #include "gate.h"
 
-#include "hooks/pushed.h"
-#include "hooks/verify.h"
-#include "repo/error.h"
-#include "repo/git.h"
+#include "base/error.h"
+#include "git/git.h"
 #include "report/text.h"
-#include "share/remote.h"
+#include "run/hook-pushed.h"
+#include "run/hook-verify.h"
+#include "store/remote.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "command.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 #include "report/text.h"
-#include "share/prune.h"
+#include "store/prune.h"
 
 #define DEFAULT_KEEP "100"
 

@@ -1,11 +1,11 @@
 #include "gate.h"
 
-#include "hooks/background.h"
-#include "hooks/install.h"
-#include "hooks/verify.h"
-#include "repo/error.h"
-#include "repo/git.h"
-#include "share/remote.h"
+#include "base/error.h"
+#include "git/git.h"
+#include "run/hook-background.h"
+#include "run/hook-install.h"
+#include "run/hook-verify.h"
+#include "store/remote.h"
 
 static gboolean needs_enabling;
 

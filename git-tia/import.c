@@ -1,7 +1,7 @@
 #include "command.h"
 
-#include "repo/error.h"
-#include "share/parcel.h"
+#include "base/error.h"
+#include "store/export-file.h"
 
 #include <errno.h>
 

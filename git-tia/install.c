@@ -2,9 +2,9 @@
 
 #include "command.h"
 
-#include "hooks/install.h"
-#include "repo/error.h"
-#include "share/remote.h"
+#include "base/error.h"
+#include "run/hook-install.h"
+#include "store/remote.h"
 
 static char *followed;
 

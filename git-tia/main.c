@@ -2,7 +2,7 @@
 #include "complete.h"
 #include "messages.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <locale.h>

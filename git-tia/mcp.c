@@ -1,7 +1,7 @@
 #include "command.h"
 
-#include "repo/error.h"
-#include "repo/git.h"
+#include "base/error.h"
+#include "git/git.h"
 #include "report/coverage.h"
 
 #include <stdlib.h>

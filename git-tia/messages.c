@@ -1,8 +1,8 @@
 #include "messages.h"
 
-#include "repo/colour.h"
-#include "repo/error.h"
-#include "repo/progress.h"
+#include "base/error.h"
+#include "base/progress.h"
+#include "git/colour.h"
 #include "report/text.h"
 
 #define DEFAULT_DELAY_SECONDS 1

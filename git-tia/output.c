@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <stdio.h>

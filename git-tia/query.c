@@ -1,10 +1,10 @@
 #include "query.h"
 
-#include "plan/priority.h"
-#include "repo/error.h"
-#include "selection/schedule.h"
-#include "share/remote.h"
-#include "state/history.h"
+#include "base/error.h"
+#include "run/schedule.h"
+#include "select/priority.h"
+#include "store/history.h"
+#include "store/remote.h"
 
 static TiaQuery query = {.inferring = TIA_INFER_FOR_CHANGES};
 static gboolean is_static;

@@ -2,7 +2,7 @@
 #define GIT_TIA_QUERY_H
 
 #include "command.h"
-#include "selection/selection.h"
+#include "run/selection.h"
 
 /* The options with which run, select and explain put their question. Each process has one. */
 extern const GOptionEntry query_options[];

@@ -1,13 +1,13 @@
 #include "batch.h"
 #include "command.h"
 
-#include "project/visit.h"
-#include "repo/error.h"
+#include "base/error.h"
+#include "inputs/options.h"
+#include "inputs/visit.h"
 #include "report/text.h"
-#include "runner/run.h"
-#include "runner/stability.h"
-#include "share/remote.h"
-#include "world/options.h"
+#include "run/run.h"
+#include "run/stability.h"
+#include "store/remote.h"
 
 #define UNSTABLE_SHOWN 10
 

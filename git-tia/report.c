@@ -1,8 +1,8 @@
 #include "command.h"
 
 #include "report/html.h"
-#include "review/publish.h"
-#include "state/history.h"
+#include "report/publish.h"
+#include "store/history.h"
 
 #include <unistd.h>
 

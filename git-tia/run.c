@@ -4,7 +4,7 @@
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "share/remote.h"
+#include "store/remote.h"
 
 static gboolean only_list;
 static char *remote;

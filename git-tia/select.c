@@ -1,11 +1,11 @@
 #include "query.h"
 
-#include "graph/asv.h"
-#include "repo/error.h"
-#include "repo/git.h"
+#include "base/error.h"
+#include "git/git.h"
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "static/asv.h"
 
 #include <unistd.h>
 

@@ -2,9 +2,9 @@
 
 #include "command.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 #include "report/text.h"
-#include "share/remote.h"
+#include "store/remote.h"
 
 static gboolean is_quiet;
 

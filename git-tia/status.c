@@ -1,14 +1,14 @@
 #include "command.h"
 
-#include "hooks/background.h"
-#include "hooks/install.h"
-#include "repo/git.h"
-#include "repo/notes.h"
+#include "git/git.h"
+#include "git/notes.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "selection/schedule.h"
-#include "share/remote.h"
-#include "state/history.h"
+#include "run/hook-background.h"
+#include "run/hook-install.h"
+#include "run/schedule.h"
+#include "store/history.h"
+#include "store/remote.h"
 
 static gboolean lists_all;
 

@@ -12,11 +12,11 @@
 
 #include "coverage/codec.h"
 
+#include "base/error.h"
+#include "base/path.h"
+#include "git/key.h"
 #include "map/envelope.h"
-#include "outline/pack.h"
-#include "repo/error.h"
-#include "repo/key.h"
-#include "repo/path.h"
+#include "source/pack.h"
 
 #include <string.h>
 

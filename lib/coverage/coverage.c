@@ -1,6 +1,6 @@
 #include "coverage/coverage.h"
 
-#include "repo/key.h"
+#include "git/key.h"
 
 #include <string.h>
 

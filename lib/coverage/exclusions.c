@@ -1,9 +1,9 @@
 #include "coverage/statements.h"
 
-#include "graph/settings.h"
-#include "repo/git.h"
-#include "repo/json.h"
-#include "repo/path.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "git/git.h"
+#include "static/settings.h"
 
 #define PRAGMA "#\\s*(pragma|PRAGMA)[:\\s]?\\s*(no|NO)\\s*(cover|COVER)"
 /* Since 7.10, bodies that are "..." and code for type checkers are left out too. */

@@ -1,10 +1,10 @@
 #include "coverage/ingest.h"
 
+#include "base/error.h"
+#include "base/path.h"
 #include "coverage/source.h"
 #include "coverage/store.h"
-#include "repo/error.h"
-#include "repo/git.h"
-#include "repo/path.h"
+#include "git/git.h"
 
 #include <glob.h>
 #include <string.h>

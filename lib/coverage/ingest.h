@@ -2,8 +2,8 @@
 #define TIA_COVERAGE_INGEST_H
 
 #include "coverage/coverage.h"
-#include "project/project.h"
-#include "repo/tree.h"
+#include "git/tree.h"
+#include "inputs/project.h"
 
 /* The reports that tia.coverage.report names, or else those at the usual paths. Never NULL. */
 GStrv tia_reports_find(const TiaProject *project);

@@ -1,10 +1,10 @@
 #include "coverage/lines-plan.h"
 
+#include "base/path.h"
 #include "coverage/ingest.h"
 #include "coverage/source.h"
 #include "coverage/store.h"
-#include "repo/key.h"
-#include "repo/path.h"
+#include "git/key.h"
 
 #include <string.h>
 

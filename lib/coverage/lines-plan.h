@@ -1,9 +1,9 @@
 #ifndef TIA_COVERAGE_LINES_PLAN_H
 #define TIA_COVERAGE_LINES_PLAN_H
 
-#include "plan/plan.h"
-#include "project/project.h"
-#include "repo/tree.h"
+#include "git/tree.h"
+#include "inputs/project.h"
+#include "select/plan.h"
 
 /*
  * Selects, by the per-test map of the coverage note nearest to `head`, the tests that ran the lines

@@ -1,7 +1,7 @@
 #include "coverage/match.h"
 
+#include "base/path.h"
 #include "coverage/source.h"
-#include "repo/path.h"
 
 #include <string.h>
 

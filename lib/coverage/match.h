@@ -1,7 +1,7 @@
 #ifndef TIA_COVERAGE_MATCH_H
 #define TIA_COVERAGE_MATCH_H
 
-#include "repo/tree.h"
+#include "git/tree.h"
 
 /* Finds the files of a tree that the paths in a report stand for. */
 typedef struct TiaMatcher TiaMatcher;

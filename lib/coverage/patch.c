@@ -1,7 +1,7 @@
 #include "coverage/patch.h"
 
-#include "repo/error.h"
-#include "repo/git.h"
+#include "base/error.h"
+#include "git/git.h"
 
 static char *fork_point(const TiaRepo *repo, const char *head, const char *other)
 {

@@ -2,7 +2,7 @@
 
 #include "coverage/reader.h"
 
-#include "repo/json.h"
+#include "base/json.h"
 
 #include <sys/stat.h>
 

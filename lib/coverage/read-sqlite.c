@@ -2,7 +2,7 @@
 
 #include "coverage/reader.h"
 
-#include "state/state.h"
+#include "inputs/database.h"
 
 #define SCHEMA_VERSION 7
 

@@ -2,7 +2,7 @@
 
 #include "coverage/reader.h"
 
-#include "repo/path.h"
+#include "base/path.h"
 
 #include <expat.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "coverage/reader.h"
 
-#include "repo/error.h"
-#include "repo/git.h"
+#include "base/error.h"
+#include "git/git.h"
 
 #include <errno.h>
 #include <string.h>

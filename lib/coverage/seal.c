@@ -1,12 +1,12 @@
 #include "coverage/seal.h"
 
+#include "base/path.h"
 #include "coverage/ingest.h"
 #include "coverage/shown.h"
 #include "coverage/source.h"
 #include "coverage/withheld.h"
-#include "repo/git.h"
-#include "repo/key.h"
-#include "repo/path.h"
+#include "git/git.h"
+#include "git/key.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
 #define TIA_COVERAGE_SEAL_H
 
 #include "coverage/coverage.h"
+#include "inputs/project.h"
 #include "map/map.h"
-#include "project/project.h"
 
 /*
- * In a coverage note, a token (see repo/key.h) stands for whatever its commit does not show:
+ * In a coverage note, a token (see git/key.h) stands for whatever its commit does not show:
  *
  *   the path of a report or of an untracked file    TOKEN, or TOKEN.py for code
  *   the id of a blob that is not committed          TOKEN

@@ -1,9 +1,9 @@
 #include "coverage/shown.h"
 
+#include "base/path.h"
 #include "coverage/source.h"
-#include "privacy/text.h"
-#include "repo/key.h"
-#include "repo/path.h"
+#include "git/key.h"
+#include "store/private-text.h"
 
 #include <string.h>
 

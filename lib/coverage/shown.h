@@ -1,8 +1,8 @@
 #ifndef TIA_COVERAGE_SHOWN_H
 #define TIA_COVERAGE_SHOWN_H
 
+#include "git/tree.h"
 #include "map/map.h"
-#include "repo/tree.h"
 
 /*
  * How much of a test's name a commit shows. A report does not say where a name came from, so it is

@@ -1,8 +1,8 @@
 #include "coverage/source.h"
 
-#include "repo/git.h"
-#include "repo/objects.h"
-#include "repo/path.h"
+#include "base/path.h"
+#include "git/git.h"
+#include "git/objects.h"
 
 #include <git2.h>
 #include <string.h>

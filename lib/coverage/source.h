@@ -2,8 +2,8 @@
 #define TIA_COVERAGE_SOURCE_H
 
 #include "coverage/coverage.h"
-#include "outline/outline.h"
-#include "world/live.h"
+#include "inputs/live.h"
+#include "source/outline.h"
 
 /* The files that coverage is about: their kinds, their text and how two versions differ. */
 

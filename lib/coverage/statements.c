@@ -1,7 +1,7 @@
 #include "coverage/statements.h"
 
-#include "outline/syntax.h"
-#include "repo/git.h"
+#include "git/git.h"
+#include "source/syntax.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #define TIA_COVERAGE_STATEMENTS_H
 
 #include "coverage/coverage.h"
-#include "world/live.h"
+#include "inputs/live.h"
 
 /* What coverage.py would leave out of a report. */
 typedef struct {

@@ -1,12 +1,12 @@
 #include "coverage/store.h"
 
+#include "base/error.h"
 #include "coverage/codec.h"
 #include "coverage/seal.h"
-#include "evidence/evidence.h"
-#include "repo/error.h"
-#include "repo/git.h"
-#include "repo/notes.h"
-#include "repo/objects.h"
+#include "git/git.h"
+#include "git/notes.h"
+#include "git/objects.h"
+#include "store/evidence.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #define TIA_COVERAGE_STORE_H
 
 #include "coverage/coverage.h"
-#include "project/project.h"
+#include "inputs/project.h"
 
 /* Coverage as notes under refs/notes/tia-coverage/PROFILE. One that cannot be read is a notice. */
 

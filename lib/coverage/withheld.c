@@ -2,7 +2,7 @@
 
 #include "coverage/withheld.h"
 
-#include "repo/git.h"
+#include "git/git.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef TIA_COVERAGE_WITHHELD_H
 #define TIA_COVERAGE_WITHHELD_H
 
-#include "state/state.h"
+#include "inputs/database.h"
 
 /*
  * What the tokens in this clone's coverage notes stand for. A token cannot be undone, and the names

@@ -1,6 +1,6 @@
 #include "drift/calls.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "drift/capture.h"
 
+#include "base/error.h"
 #include "drift/calls.h"
 #include "drift/scratch.h"
 #include "drift/survey.h"
-#include "project/pytest.h"
-#include "repo/error.h"
+#include "inputs/pytest.h"
 
 static char *write_job(const TiaProject *project, const TiaDriftCaptureOptions *options,
 		       const char *scratch, GError **error)

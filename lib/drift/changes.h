@@ -1,7 +1,7 @@
 #ifndef TIA_DRIFT_CHANGES_H
 #define TIA_DRIFT_CHANGES_H
 
-#include "outline/outline.h"
+#include "source/outline.h"
 
 typedef enum {
 	TIA_DRIFT_ADDED,

@@ -5,9 +5,9 @@
 
 #include "drift/choice.h"
 
-#include "repo/error.h"
-#include "repo/path.h"
-#include "selection/selection.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "run/selection.h"
 
 #include <string.h>
 

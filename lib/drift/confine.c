@@ -2,8 +2,8 @@
 
 #include "drift/confine.h"
 
+#include "base/error.h"
 #include "drift/syscalls.h"
-#include "repo/error.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "drift/recording.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <string.h>

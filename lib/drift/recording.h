@@ -1,10 +1,10 @@
 #ifndef TIA_DRIFT_RECORDING_H
 #define TIA_DRIFT_RECORDING_H
 
+#include "base/digest.h"
+#include "base/json.h"
 #include "drift/scope.h"
-#include "project/project.h"
-#include "repo/digest.h"
-#include "repo/json.h"
+#include "inputs/project.h"
 
 /* The arguments of one call. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "drift/replay.h"
 
-#include "repo/error.h"
-#include "repo/path.h"
-#include "repo/progress.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>

@@ -1,6 +1,6 @@
 #include "drift/scope.h"
 
-#include "repo/path.h"
+#include "base/path.h"
 
 #include <string.h>
 

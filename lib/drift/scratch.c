@@ -1,6 +1,6 @@
 #include "drift/scratch.h"
 
-#include "repo/scratch.h"
+#include "base/scratch.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

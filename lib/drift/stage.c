@@ -1,8 +1,8 @@
 #include "drift/stage.h"
 
-#include "repo/error.h"
-#include "repo/git.h"
-#include "repo/path.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "git/git.h"
 
 #include <errno.h>
 #include <gio/gio.h>

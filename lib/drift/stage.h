@@ -2,7 +2,7 @@
 #define TIA_DRIFT_STAGE_H
 
 #include "drift/recording.h"
-#include "repo/tree.h"
+#include "git/tree.h"
 
 typedef enum {
 	TIA_DRIFT_BEFORE,

@@ -1,7 +1,7 @@
 #include "drift/survey.h"
 
+#include "base/error.h"
 #include "drift/changes.h"
-#include "repo/error.h"
 
 typedef struct {
 	TiaDriftRecording *recording;

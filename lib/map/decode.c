@@ -1,9 +1,9 @@
 #include "map/envelope.h"
 
+#include "base/error.h"
+#include "base/path.h"
 #include "map/transfer.h"
-#include "outline/pack.h"
-#include "repo/error.h"
-#include "repo/path.h"
+#include "source/pack.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "map/envelope.h"
 
-#include "outline/pack.h"
+#include "source/pack.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "map/envelope.h"
 
-#include "repo/error.h"
+#include "base/error.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -1,6 +1,6 @@
 #include "map/fact.h"
 
-#include "repo/key.h"
+#include "git/key.h"
 
 #include <string.h>
 

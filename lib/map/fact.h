@@ -1,7 +1,7 @@
 #ifndef TIA_MAP_FACT_H
 #define TIA_MAP_FACT_H
 
-#include "repo/digest.h"
+#include "base/digest.h"
 
 /* The numbers are stored in notes: add kinds at the end. git-tia-map(5) describes each. */
 typedef enum {
@@ -30,7 +30,7 @@ typedef enum {
 	TIA_FACT_TOUCHES, /* "path:name": in the session, tests leave that object changed */
 	TIA_FACT_UNUSED,
 
-	TIA_FACT_CYTHON,   /* an observation of Cython code; see world/cython.h */
+	TIA_FACT_CYTHON,   /* an observation of Cython code; see inputs/cython.h */
 	TIA_FACT_SEARCHES, /* a relation: the directory was on the import path */
 	TIA_FACT_UNSEEN,   /* a relation: something was consulted whose answer is not observed */
 	TIA_FACT_CHECKOUT, /* an observation of git's "config", "index" or "refs" */

@@ -1,9 +1,9 @@
 #ifndef TIA_MAP_MAP_H
 #define TIA_MAP_MAP_H
 
+#include "git/tree.h"
 #include "map/fact.h"
-#include "outline/outline.h"
-#include "repo/tree.h"
+#include "source/outline.h"
 
 #define TIA_NO_FILE G_MAXUINT
 

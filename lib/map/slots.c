@@ -1,6 +1,6 @@
 #include "map/slots.h"
 
-#include "outline/pack.h"
+#include "source/pack.h"
 
 #include <string.h>
 #include <zlib.h>

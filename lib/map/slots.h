@@ -6,7 +6,7 @@
  * digest is kept apart for each class in whose instances' attributes a part of its value lies.
  */
 
-#include "repo/digest.h"
+#include "base/digest.h"
 
 /* The first letter of an owner's name says what the rest is. git_tia/slots.py has the same. */
 enum {

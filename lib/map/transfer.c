@@ -1,7 +1,7 @@
 #include "map/transfer.h"
 
+#include "base/path.h"
 #include "map/red.h"
-#include "repo/path.h"
 
 #include <string.h>
 

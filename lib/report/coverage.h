@@ -1,10 +1,10 @@
 #ifndef TIA_REPORT_COVERAGE_H
 #define TIA_REPORT_COVERAGE_H
 
+#include "base/json.h"
 #include "coverage/store.h"
-#include "repo/json.h"
-#include "review/hotspots.h"
-#include "review/review.h"
+#include "report/hotspots.h"
+#include "report/review.h"
 
 #include <stdio.h>
 

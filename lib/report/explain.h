@@ -2,7 +2,7 @@
 #define TIA_REPORT_EXPLAIN_H
 
 #include "map/map.h"
-#include "plan/plan.h"
+#include "select/plan.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "report/html.h"
 
-#include "repo/path.h"
+#include "base/path.h"
 #include "report/text.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "report/html.h"
 
 #include "report/text.h"
-#include "state/history.h"
+#include "store/history.h"
 
 #define ROWS_SHOWN 15
 

@@ -1,7 +1,7 @@
 #include "report/listing.h"
 
-#include "repo/key.h"
-#include "repo/path.h"
+#include "base/path.h"
+#include "git/key.h"
 #include "report/text.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #ifndef TIA_REPORT_LISTING_H
 #define TIA_REPORT_LISTING_H
 
-#include "plan/plan.h"
-#include "repo/json.h"
+#include "base/json.h"
+#include "select/plan.h"
 
 /* A plan for programs to read. */
 

@@ -1,7 +1,7 @@
 #ifndef TIA_REPORT_MARKDOWN_H
 #define TIA_REPORT_MARKDOWN_H
 
-#include "plan/plan.h"
+#include "select/plan.h"
 
 /* How the tests of a plan fared. */
 typedef struct {

@@ -1,9 +1,9 @@
 #include "report/pipeline.h"
 
-#include "graph/jobs.h"
-#include "repo/error.h"
-#include "repo/json.h"
+#include "base/error.h"
+#include "base/json.h"
 #include "report/yaml.h"
+#include "static/jobs.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef TIA_REPORT_SUMMARY_H
 #define TIA_REPORT_SUMMARY_H
 
-#include "plan/plan.h"
+#include "select/plan.h"
 
 #include <stdio.h>
 

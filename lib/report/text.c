@@ -1,6 +1,6 @@
 #include "report/text.h"
 
-#include "repo/colour.h"
+#include "git/colour.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef TIA_REPORT_TEXT_H
 #define TIA_REPORT_TEXT_H
 
-#include "repo/json.h"
+#include "base/json.h"
 
 #include <stdio.h>
 

@@ -2,10 +2,10 @@
 
 #include "fuzz.h"
 
+#include "base/path.h"
 #include "coverage/codec.h"
 #include "coverage/reader.h"
 #include "map/envelope.h"
-#include "repo/path.h"
 
 static void check_file(const TiaFileCoverage *file)
 {

@@ -1,8 +1,8 @@
 #ifndef TIA_FUZZ_H
 #define TIA_FUZZ_H
 
+#include "inputs/live.h"
 #include "map/map.h"
-#include "world/live.h"
 
 /* The targets. Each aborts if its reader breaks a promise. */
 void fuzz_map(GBytes *input);

@@ -2,10 +2,10 @@
 
 #include "fuzz.h"
 
-#include "recording/recording.h"
-#include "repo/git.h"
-#include "repo/json.h"
-#include "repo/path.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "git/git.h"
+#include "run/recording.h"
 
 #include <stdio.h>
 #include <string.h>

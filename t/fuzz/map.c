@@ -2,16 +2,16 @@
 
 #include "fuzz.h"
 
+#include "base/path.h"
 #include "map/envelope.h"
 #include "map/merge.h"
-#include "plan/impact.h"
-#include "privacy/seal.h"
-#include "repo/path.h"
 #include "report/explain.h"
 #include "report/listing.h"
 #include "report/markdown.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "select/impact.h"
+#include "store/seal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "fuzz.h"
 
 #include "coverage/statements.h"
-#include "outline/codec.h"
-#include "outline/cython-units.h"
+#include "source/codec.h"
+#include "source/cython-units.h"
 
 static void check_outline(const TiaOutline *outline)
 {

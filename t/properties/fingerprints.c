@@ -1,6 +1,6 @@
 /* Reads sources that end in NUL, and prints for each a line with the shapes of its units. */
 
-#include "outline/outline.h"
+#include "source/outline.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Properties of random maps. GLib's --seed repeats a run, and -m thorough makes it longer. */
 
+#include "base/path.h"
 #include "map/codec.h"
 #include "map/merge.h"
-#include "repo/path.h"
 
 #define ROUNDS (g_test_thorough() ? 20000 : 500)
 

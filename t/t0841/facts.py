@@ -1,5 +1,5 @@
 """
-Tests each entry of lib/plan/libraries.c against the real library. One without an example fails, and
+Tests each entry of lib/select/libraries.c against the real library. One without an example fails, and
 one whose library is not installed is skipped.
 """
 
@@ -30,7 +30,7 @@ Example = Callable[[Any, Call], Call]
 EXAMPLES: dict[str, Example] = {}
 
 
-def entries(function: str, file: str = "plan/libraries.c") -> list[str]:
+def entries(function: str, file: str = "select/libraries.c") -> list[str]:
     body = (SOURCES / file).read_text().partition(f" {function}(")[2].partition("\n}\n")[0]
     names = re.findall(r'"(.+?)"', body)
     assert names
@@ -422,7 +422,7 @@ PLAIN_VALUES: dict[str, tuple[object, ...]] = {
 @pytest.mark.parametrize("name", sorted({*entries("tia_library_makes_plain_value"), *PLAIN_VALUES}))
 def test_makes_plain_value(name: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-    fillers = entries("tia_word_fills_container", "outline/words.c")
+    fillers = entries("tia_word_fills_container", "source/words.c")
     value = find(name)(*PLAIN_VALUES[name])
     before = repr(value)
     for method in (each for each in dir(value) if each[0] != "_" and each not in fillers):
@@ -498,7 +498,7 @@ def test_survey_has_an_example(name: str) -> None:
 
 
 def test_no_builtin_is_unknown() -> None:
-    known = entries("tia_lore_is_builtin", "plan/lore.c")
+    known = entries("tia_lore_is_builtin", "select/lore.c")
     assert not [name for name in dir(builtins) if name not in known and name[0] not in "_@"]
 
 

@@ -20,7 +20,7 @@ from git_tia.remains import at, library
 
 Files = set[tuple[str, str, object]]  # a top, a path below it, and what is there
 
-FOLDER = "/"  # as in lib/plan/rule-debris.c
+FOLDER = "/"  # as in lib/select/rule-debris.c
 _MAX_FILES = 2000
 _MAX_TO_READ = 1 << 14
 _MADE_UP = r"tmp\w{8}|[^\W_]*\d[^\W_]*"

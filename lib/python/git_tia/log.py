@@ -1,4 +1,4 @@
-"""What one process has seen, as lines of JSON that lib/recording/log.c reads."""
+"""What one process has seen, as lines of JSON that lib/run/log.c reads."""
 
 from __future__ import annotations
 

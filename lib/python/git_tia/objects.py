@@ -32,7 +32,7 @@ Description = tuple[str | None, Getter | None, Getter | Literal[False] | None, b
 # A class; whether it has a name; the text that stands for it; the members that do not count.
 _Facts = tuple[type, bool, str, frozenset[str]]
 
-UNREADABLE, PACKAGE = "?", "@"  # as in lib/recording/read-slots.c
+UNREADABLE, PACKAGE = "?", "@"  # as in lib/run/read-slots.c
 METADATA = ("__annotate_func__", "__annotations__", "__doc__")
 
 _HEAP, _ABSTRACT = 1 << 9, 1 << 20

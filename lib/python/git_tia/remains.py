@@ -12,7 +12,7 @@ from git_tia.codes import identity
 from git_tia.leftovers import Global
 from git_tia.native import is_loaded, native
 
-GENERATOR = "", "the random generator"  # as in lib/plan/rule-debris.c
+GENERATOR = "", "the random generator"  # as in lib/select/rule-debris.c
 _MAX_MOVERS = 256
 _shared_generator = random.random.__self__  # type: ignore[attr-defined]
 _SHARED_ADDRESS = id(_shared_generator)

@@ -25,7 +25,7 @@ class Selection:
         self._skipped: set[str] = set(job["skip"])
 
     def _known_as(self, item: pytest.Item) -> str:
-        """A map from a note has a token for an id with private text; see lib/repo/key.c."""
+        """A map from a note has a token for an id with private text; see lib/git/key.c."""
         test_id, hidden = self._session.ids.get(item, ""), self._job["hidden"]
         if not hidden:
             return test_id

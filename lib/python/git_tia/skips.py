@@ -14,7 +14,7 @@ from git_tia.log import Log
 from git_tia.session import Session
 from git_tia.verdict import foreign_hooks
 
-# lib/plan/skips.h describes these.
+# lib/select/skips.h describes these.
 MARK, HOOK, OUTCOME, CODE = "mark", "hook", "outcome", "code"
 UNKNOWN = "unknown"
 _DECIDING_MARKS = ("skip", "skipif", "xfail")

@@ -1,7 +1,7 @@
 """
 The pytest plugin that digests what the imports have built. Forks do that: one before any of the
 project's code runs, and one after collection, which then waits to be told which modules tests
-import later. lib/recording/sample.c is the other side.
+import later. lib/run/sample.c is the other side.
 """
 
 from __future__ import annotations

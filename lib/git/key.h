@@ -1,0 +1,46 @@
+#ifndef TIA_GIT_KEY_H
+#define TIA_GIT_KEY_H
+
+#include "base/digest.h"
+#include "git/repo.h"
+
+/*
+ * The secret under which notes digest what their commit does not show. Without it, such a digest
+ * can be neither compared nor guessed.
+ */
+typedef struct TiaKey TiaKey;
+
+/* Borrowed. GIT_TIA_KEY, else tia.key, else this clone's own, which is made on first use. */
+const TiaKey *tia_key_of(TiaRepo *repo);
+void tia_key_free(TiaKey *key);
+
+/* Tells keys apart. Never 0. */
+guint tia_key_id(const TiaKey *key);
+/* `label` says what the value is of, so that equal values of two things do not show as equal. */
+TiaDigest tia_key_digest(const TiaKey *key, const char *label, TiaDigest value);
+
+/* A token stands for a name: TIA_TOKEN_MARK, then the key's id and the name's digest, in hex. */
+#define TIA_TOKEN_MARK "#tia"
+#define TIA_TOKEN_LENGTH 22
+#define TIA_TOKEN_DIGITS 12 /* of the digest */
+
+/* A name that is a token already stays as it is. */
+char *tia_key_token(const TiaKey *key, const char *name);
+/* Borrowed. The secret of the HMAC-SHA256 in tokens, which is of no use for other digests. */
+const char *tia_key_token_secret(const TiaKey *key);
+/* The first token in a text, or NULL. */
+const char *tia_token_find(const char *text);
+guint tia_token_key_id(const char *token);
+
+/* Equal bytes give equal results: their own HMAC comes first, and seeds the keystream (SIV). */
+GBytes *tia_key_encrypt(const TiaKey *key, GBytes *plain);
+/* NULL if this key has not made them. */
+GBytes *tia_key_decrypt(const TiaKey *key, GBytes *sealed);
+/* The same for a text. The result starts as a token does, and is longer. */
+char *tia_key_encrypt_text(const TiaKey *key, const char *text);
+char *tia_key_decrypt_text(const TiaKey *key, const char *token);
+
+/* Ends a message about what is unknown for want of a key. */
+#define TIA_KEY_HINT "to compare it, share one key through GIT_TIA_KEY or tia.key"
+
+#endif

@@ -1,0 +1,27 @@
+#ifndef TIA_GIT_NOTE_TIMES_H
+#define TIA_GIT_NOTE_TIMES_H
+
+#include "base/json.h"
+
+/*
+ * When each note of a ref was written, and which have been pruned. It travels in the notes tree,
+ * since a clone may lack the annotated commits and their dates. Times are Unix microseconds.
+ */
+typedef struct {
+	gint64 pruned;	 /* when the ref's history was last cut off; 0 if never */
+	gint64 horizon;	 /* notes that were written up to then went with it */
+	json_t *written; /* id of an annotated commit -> time */
+} TiaLedger;
+
+/* NULL, or anything malformed, gives an empty one. */
+TiaLedger *tia_ledger_decode(GBytes *stored);
+/* Has only the commits that are keys of `commits`. */
+char *tia_ledger_encode(const TiaLedger *ledger, GHashTable *commits);
+void tia_ledger_free(TiaLedger *ledger);
+
+/* 0 for a note that another tool has written. */
+gint64 tia_ledger_time(const TiaLedger *ledger, const char *commit);
+/* Never moves a note's time back. */
+void tia_ledger_advance(TiaLedger *ledger, const char *commit, gint64 time);
+
+#endif

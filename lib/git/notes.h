@@ -1,0 +1,64 @@
+#ifndef TIA_GIT_NOTES_H
+#define TIA_GIT_NOTES_H
+
+#include "git/note-times.h"
+#include "git/repo.h"
+
+/* Ends the message of each commit of notes that is made here. 0.1.0 had none. */
+#define TIA_NOTES_TRAILER "Format: 2"
+
+/* One notes ref as it stood when it was read, and the edits to it that are not yet committed. */
+typedef struct {
+	char *ref;
+	char *tip;	   /* its commit; NULL if the ref does not exist */
+	GHashTable *blobs; /* id of an annotated commit -> id of its note */
+	char *latest;	   /* id of the note that was written last, or NULL */
+	char *ledger_blob; /* id of the stored ledger, or NULL */
+	TiaLedger *ledger; /* read on first use */
+} TiaNotes;
+
+/* Reads flat and fanned-out trees alike. A missing ref has no notes. */
+TiaNotes *tia_notes_read(const TiaRepo *repo, const char *ref, GError **error);
+void tia_notes_free(TiaNotes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaNotes, tia_notes_free)
+
+/*
+ * The annotated commit nearest to `commit` among it and its ancestors, else the one that was
+ * annotated last, else NULL. The result is borrowed, and may be absent from the repository.
+ */
+const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit);
+
+/* Borrowed. Edits to it are committed with the notes. */
+TiaLedger *tia_notes_ledger(TiaRepo *repo, TiaNotes *notes, GError **error);
+
+/* The annotated commits, borrowed, from the last written to the first. Needs the ledger read. */
+GPtrArray *tia_notes_by_age(const TiaNotes *notes);
+
+/* Stores `content` as a blob and makes it the note of `commit`. Returns its id, borrowed. */
+const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
+			  GError **error);
+
+/* The same, but the note keeps the time that it was written. */
+const char *tia_notes_replace(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
+			      GError **error);
+
+/* Returns the id of a new commit of the notes, and moves no ref. */
+char *tia_notes_write(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
+		      const char *message, GError **error);
+/*
+ * Commits the notes with the given parents and moves the ref. Fails, changing nothing, if the ref
+ * has moved since it was read.
+ */
+gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
+			  const char *message, GError **error);
+
+/* Moves the ref to another commit, on the same terms. */
+gboolean tia_notes_move(const TiaRepo *repo, TiaNotes *notes, const char *tip, GError **error);
+
+/* Makes its changes to freshly read notes, and commits them. */
+typedef gboolean (*TiaNotesEdit)(TiaNotes *notes, gpointer data, GError **error);
+/* Calls `edit`, and again as long as it fails because another process has moved the ref. */
+gboolean tia_notes_edit(const TiaRepo *repo, const char *ref, TiaNotesEdit edit, gpointer data,
+			GError **error);
+
+#endif

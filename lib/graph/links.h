@@ -1,9 +1,0 @@
-#ifndef TIA_GRAPH_LINKS_H
-#define TIA_GRAPH_LINKS_H
-
-#include "graph/graph.h"
-
-/* Adds the edges between a graph's files, and the dependencies of packages that imports reveal. */
-void tia_graph_link(TiaGraph *graph, const char *const *source_roots);
-
-#endif

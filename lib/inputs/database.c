@@ -1,0 +1,177 @@
+#include "inputs/database.h"
+
+#include "base/error.h"
+#include "git/git.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <zlib.h>
+
+#define BUSY_MILLISECONDS 10000
+
+struct TiaState {
+	char *dir;
+	char *file;
+	sqlite3 *database;
+	gboolean has_complained;
+};
+
+static const char schema[] =
+	"PRAGMA synchronous = OFF;"
+	"CREATE TABLE IF NOT EXISTS outlines (blob TEXT PRIMARY KEY, version INTEGER, data BLOB);"
+	"CREATE TABLE IF NOT EXISTS probes (command TEXT PRIMARY KEY, stamp INTEGER, answer TEXT,"
+	" packages TEXT);"
+	"CREATE TABLE IF NOT EXISTS installed (package TEXT PRIMARY KEY, stamp INTEGER,"
+	" packaged INTEGER, edited INTEGER);"
+	"CREATE TABLE IF NOT EXISTS maps (id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT,"
+	" head TEXT, notes TEXT, environment INTEGER, manifest BLOB, data BLOB);"
+	"CREATE TABLE IF NOT EXISTS surveys (key INTEGER PRIMARY KEY, time INTEGER, data BLOB);"
+	"CREATE TABLE IF NOT EXISTS ways (key INTEGER PRIMARY KEY, time INTEGER, data BLOB);"
+	"CREATE TABLE IF NOT EXISTS runs (profile TEXT, time INTEGER, head TEXT, is_audit INTEGER,"
+	" selected INTEGER, known INTEGER, selected_micros INTEGER, known_micros INTEGER,"
+	" escaped INTEGER);"
+	"CREATE TABLE IF NOT EXISTS failures (profile TEXT, test TEXT, time INTEGER,"
+	" PRIMARY KEY (profile, test));";
+
+static int connect_to(TiaState *state, const char *file)
+{
+	sqlite3_close_v2(state->database);
+	sqlite3_open(file, &state->database);
+	sqlite3_busy_timeout(state->database, BUSY_MILLISECONDS);
+	return sqlite3_exec(state->database, schema, NULL, NULL, NULL);
+}
+
+static gboolean is_damage(int code)
+{
+	return code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+}
+
+static void complain(TiaState *state, int code)
+{
+	if (state->has_complained)
+		return;
+	state->has_complained = TRUE;
+	if (is_damage(code) && g_unlink(state->file) == 0)
+		tia_notice("%s was damaged, and starts afresh", state->file);
+	else
+		tia_notice("cannot use %s: %s", state->file, sqlite3_errstr(code));
+}
+
+TiaState *tia_state_open(const TiaRepo *repo)
+{
+	TiaState *state = g_new0(TiaState, 1);
+	state->dir = g_build_filename(repo->common_dir, "tia", NULL);
+	state->file = g_build_filename(state->dir, "state.sqlite", NULL);
+	g_mkdir_with_parents(state->dir, 0777);
+	int code = connect_to(state, state->file);
+	if (code == SQLITE_OK)
+		return state;
+	complain(state, code);
+	if (!is_damage(code) || connect_to(state, state->file) != SQLITE_OK)
+		connect_to(state, ":memory:");
+	return state;
+}
+
+void tia_state_free(TiaState *state)
+{
+	sqlite3_close_v2(state->database);
+	g_free(state->file);
+	g_free(state->dir);
+	g_free(state);
+}
+
+const char *tia_state_dir(const TiaState *state)
+{
+	return state->dir;
+}
+
+static void bind_checked(sqlite3_stmt *statement, int index, GBytes *bytes)
+{
+	gsize size;
+	const void *data = g_bytes_get_data(bytes, &size);
+	guint32 checksum = crc32_z(0, data, size);
+	GByteArray *checked = g_byte_array_append(g_byte_array_new(), data, size);
+	g_byte_array_append(checked, (const guint8 *)&checksum, sizeof checksum);
+	sqlite3_bind_blob64(statement, index, g_byte_array_free(checked, FALSE),
+			    size + sizeof checksum, g_free);
+}
+
+static sqlite3_stmt *prepare(TiaState *state, const char *sql, const char *types, va_list values)
+{
+	sqlite3_stmt *statement = NULL;
+	int code = sqlite3_prepare_v2(state->database, sql, -1, &statement, NULL);
+	if (code != SQLITE_OK) {
+		complain(state, code);
+		return NULL;
+	}
+	for (int i = 0; types[i]; i++) {
+		if (types[i] == 't') {
+			sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1,
+					  SQLITE_STATIC);
+		} else if (types[i] == 'i') {
+			sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
+		} else if (types[i] == 'c') {
+			bind_checked(statement, i + 1, va_arg(values, GBytes *));
+		} else {
+			GBytes *bytes = va_arg(values, GBytes *);
+			sqlite3_bind_blob64(statement, i + 1, g_bytes_get_data(bytes, NULL),
+					    g_bytes_get_size(bytes), SQLITE_STATIC);
+		}
+	}
+	return statement;
+}
+
+sqlite3_stmt *tia_state_query(TiaState *state, const char *sql, const char *types, ...)
+{
+	va_list values;
+	va_start(values, types);
+	sqlite3_stmt *statement = prepare(state, sql, types, values);
+	va_end(values);
+	return statement;
+}
+
+static int step(TiaState *state, sqlite3_stmt *statement)
+{
+	int code = statement ? sqlite3_step(statement) : SQLITE_ERROR;
+	if (code != SQLITE_ROW && code != SQLITE_DONE)
+		complain(state, code);
+	return code;
+}
+
+gboolean tia_state_next(TiaState *state, sqlite3_stmt *statement)
+{
+	return step(state, statement) == SQLITE_ROW;
+}
+
+gboolean tia_state_run(TiaState *state, const char *sql, const char *types, ...)
+{
+	va_list values;
+	va_start(values, types);
+	g_autoptr(sqlite3_stmt) statement = prepare(state, sql, types, values);
+	va_end(values);
+	return step(state, statement) == SQLITE_DONE;
+}
+
+GBytes *tia_state_bytes(sqlite3_stmt *row, int column)
+{
+	const void *data = sqlite3_column_blob(row, column);
+	return g_bytes_new(data, sqlite3_column_bytes(row, column));
+}
+
+GBytes *tia_state_checked(sqlite3_stmt *row, int column)
+{
+	const guint8 *data = sqlite3_column_blob(row, column);
+	gsize size = sqlite3_column_bytes(row, column);
+	if (size < sizeof(guint32))
+		return NULL;
+	size -= sizeof(guint32);
+	guint32 checksum = crc32_z(0, data, size);
+	return memcmp(data + size, &checksum, sizeof checksum) == 0 ? g_bytes_new(data, size)
+								    : NULL;
+}
+
+const char *tia_state_text(sqlite3_stmt *row, int column)
+{
+	const char *text = (const char *)sqlite3_column_text(row, column);
+	return text ? text : "";
+}

@@ -1,0 +1,177 @@
+#include "inputs/launcher.h"
+
+#include "git/git.h"
+#include "map/fact.h"
+#include "recorder/run.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Any shell sets these, or git tia has. */
+static gboolean is_scaffolding(const char *name)
+{
+	return g_strv_contains(TIA_STRV("GIT_TIA_BYTECODE", "GIT_TIA_JOB", "GIT_TIA_REDIRECT",
+					"OLDPWD", "PWD", "SHLVL", "_"),
+			       name);
+}
+
+/* A path into a temporary checkout stands for one into the user's. */
+static json_t *portable(const TiaProject *project, const char *name, const char *value)
+{
+	g_autoptr(GString) text = g_string_new(value);
+	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
+	g_autofree char *prelude = g_strconcat(home, "/prelude:", NULL);
+	if (g_str_equal(name, "PYTHONPATH")) {
+		g_string_replace(text, prelude, "", 1);
+		g_string_replace(text, home, "", 1);
+	}
+	if (project->origin)
+		g_string_replace(text, project->repo->root, project->origin, 0);
+	return tia_json_string(text->str);
+}
+
+static json_t *changed_variables(const TiaProject *project, char **given, const json_t *got)
+{
+	json_t *changes = json_object();
+	for (char **entry = given; json_array_size(got) && *entry; entry++) {
+		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
+		if (!is_scaffolding(name))
+			json_object_set_new(changes, name, json_null());
+	}
+	for (gsize i = 0; i < json_array_size(got); i++) {
+		const char *entry = tia_json_text(json_array_get(got, i));
+		g_autofree char *name = g_strndup(entry, strcspn(entry, "="));
+		const char *value = entry + strlen(name) + (entry[strlen(name)] == '=');
+		const char *before = g_environ_getenv(given, name);
+		/* The log cannot hold what is not UTF-8. */
+		if (is_scaffolding(name) ||
+		    (before && (g_str_equal(before, value) || !g_utf8_validate(before, -1, NULL))))
+			json_object_del(changes, name);
+		else
+			json_object_set_new(changes, name, portable(project, name, value));
+	}
+	return changes;
+}
+
+static void add_arguments(const TiaProject *project, const TiaLaunchInput *input,
+			  const json_t *start, json_t *changes)
+{
+	g_autoptr(GPtrArray) known = g_ptr_array_new();
+	const char *const *lists[] = {TIA_STRV("-p", "git_tia.plugin"), input->arguments,
+				      (const char *const *)project->command};
+	for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+		for (const char *const *word = lists[i]; *word; word++)
+			g_ptr_array_add(known, (char *)*word);
+	g_autoptr(GString) added = g_string_new("");
+	const json_t *words = json_object_get(start, "arguments");
+	for (gsize i = 0; i < json_array_size(words); i++) {
+		const char *word = tia_json_text(json_array_get(words, i));
+		guint index;
+		if (g_ptr_array_find_with_equal_func(known, word, g_str_equal, &index))
+			g_ptr_array_remove_index_fast(known, index);
+		else
+			g_string_append_printf(added, "%s\n", word);
+	}
+	g_string_append(added, tia_json_text(json_object_get(changes, "PYTEST_ADDOPTS")));
+	g_autofree char *dir = g_canonicalize_filename(project->directory, project->repo->root);
+	const char *moved_to = tia_json_text(json_object_get(start, "directory"));
+	if (!g_str_equal(dir, moved_to))
+		g_string_append_printf(added, "\n%s", moved_to);
+	if (added->len)
+		json_object_set_new(changes, TIA_ADDED_ARGUMENTS,
+				    portable(project, "", added->str));
+}
+
+static gboolean stat_of(const TiaProject *project, const char *key, struct stat *info)
+{
+	g_autofree char *path = g_canonicalize_filename(key, project->repo->root);
+	return stat(path, info) == 0;
+}
+
+static void read_log(const TiaProject *project, const TiaLaunchInput *input, json_t *launcher)
+{
+	g_autofree char *path = g_strdup_printf("%s/" TIA_LOG_FORMAT, input->dir, TIA_LAUNCHER);
+	g_autofree char *text = NULL;
+	g_auto(GStrv) lines =
+		g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
+	json_t *files = json_object();
+	json_object_set_new(launcher, "files", files);
+	for (char **line = lines; *line; line++) {
+		g_autoptr(json_t) record = json_loads(*line, 0, NULL);
+		const char *kind = tia_json_text(json_array_get(record, 2));
+		const char *key = tia_json_text(json_array_get(record, 3));
+		gboolean is_file = g_strv_contains(TIA_STRV("list", "probe", "read"), kind);
+		struct stat info;
+		if (is_file && !json_is_true(json_object_get(files, key)))
+			json_object_set_new(files, key, json_boolean(g_str_equal(kind, "list")));
+		if (g_str_equal(kind, "variable"))
+			json_object_set_new(launcher, "reads_variables", json_true());
+		/* No one knows what it saw of a file that has been written since. */
+		if (g_str_equal(kind, "checkout") ||
+		    (is_file && stat_of(project, key, &info) && S_ISREG(info.st_mode) &&
+		     info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000 >=
+			     input->time))
+			json_object_set_new(launcher, "is_fleeting", json_true());
+	}
+}
+
+void tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input, json_t *python)
+{
+	const json_t *start = json_object_get(python, "start");
+	json_t *changes =
+		changed_variables(project, input->environment, json_object_get(start, "variables"));
+	if (start)
+		add_arguments(project, input, start, changes);
+	json_t *launcher = json_pack("{so}", "variables", changes);
+	read_log(project, input, launcher);
+	json_object_del(python, "start");
+	json_object_set_new(python, "launcher", launcher);
+}
+
+static TiaDigest stamp_file(const TiaProject *project, const char *key, gboolean is_listed)
+{
+	struct stat info;
+	if (!stat_of(project, key, &info))
+		return TIA_DIGEST_ABSENT;
+	const gint64 fields[] = {info.st_mode, (gint64)info.st_ino, info.st_size,
+				 info.st_ctim.tv_sec, info.st_ctim.tv_nsec};
+	return tia_digest_bytes(fields, S_ISREG(info.st_mode) || is_listed ? sizeof fields
+									   : sizeof *fields);
+}
+
+TiaDigest tia_launcher_stamp(const TiaProject *project, const json_t *python)
+{
+	const json_t *launcher = json_object_get(python, "launcher");
+	if (!launcher || json_object_get(launcher, "is_fleeting"))
+		return TIA_DIGEST_UNKNOWN;
+	TiaDigest stamp = 0;
+	const char *key;
+	json_t *is_listed;
+	json_object_foreach (json_object_get(launcher, "files"), key, is_listed)
+		stamp = tia_digest_mix(stamp, stamp_file(project, key, json_is_true(is_listed)));
+	/* One that cannot be followed shows only by what it sets. */
+	gboolean reads_variables = json_object_get(launcher, "reads_variables") ||
+				   json_object_size(json_object_get(launcher, "variables"));
+	g_auto(GStrv) environment = tia_test_environment();
+	for (char **entry = environment; reads_variables && *entry; entry++) {
+		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
+		stamp += is_scaffolding(name) ? 0 : tia_digest_string(*entry);
+	}
+	return tia_digest_mix(stamp, 0);
+}
+
+GStrv tia_launcher_environment(const json_t *python)
+{
+	GStrv environment = tia_test_environment();
+	const char *name;
+	json_t *value;
+	json_object_foreach (json_object_get(json_object_get(python, "launcher"), "variables"),
+			     name, value) {
+		if (!*name || strchr(name, '='))
+			continue;
+		environment = json_is_string(value) ? g_environ_setenv(environment, name,
+								       tia_json_text(value), TRUE)
+						    : g_environ_unsetenv(environment, name);
+	}
+	return environment;
+}

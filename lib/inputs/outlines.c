@@ -1,0 +1,147 @@
+/* Outlines of the tree's sources: from SQLite by blob id, or else parsed on all cores. */
+
+#include "inputs/live.h"
+
+#include "base/progress.h"
+#include "source/codec.h"
+
+#include <string.h>
+
+/* So many sources are held in memory at a time. */
+#define BATCH 512
+#define TITLE "outlining sources"
+
+typedef struct {
+	const char *path;
+	const char *blob; /* NULL if the outline is not to be cached */
+	gboolean is_from_disk;
+	GBytes *source;
+	TiaOutline *outline;
+	GBytes *encoded;
+} Job;
+
+static gboolean hashes_to(const char *blob, const char *data, gsize length)
+{
+	g_autofree char *id = tia_blob_id(data, length);
+	return g_str_equal(id, blob);
+}
+
+/* The file may have been edited since git listed it. */
+static gboolean is_blob(const char *blob, const char *data, gsize length)
+{
+	if (hashes_to(blob, data, length))
+		return TRUE;
+	g_autoptr(GString) unix_text = g_string_new_len(data, (gssize)length);
+	return g_string_replace(unix_text, "\r\n", "\n", 0) &&
+	       hashes_to(blob, unix_text->str, unix_text->len);
+}
+
+static void parse(gpointer data, gpointer unused G_GNUC_UNUSED)
+{
+	Job *job = data;
+	gsize length = g_bytes_get_size(job->source);
+	const char *source = length ? g_bytes_get_data(job->source, NULL) : "";
+	job->outline = tia_outline_parse(source, length);
+	if (job->blob && (!job->is_from_disk || is_blob(job->blob, source, length)))
+		job->encoded = tia_outline_encode(job->outline);
+	g_bytes_unref(job->source);
+}
+
+static void parse_all(TiaLive *live, GArray *jobs)
+{
+	if (!jobs->len)
+		return;
+	GThreadPool *pool =
+		jobs->len > 1
+			? g_thread_pool_new(parse, NULL, (int)g_get_num_processors(), FALSE, NULL)
+			: NULL;
+	for (guint i = 0; i < jobs->len; i++)
+		if (pool)
+			g_thread_pool_push(pool, &g_array_index(jobs, Job, i), NULL);
+		else
+			parse(&g_array_index(jobs, Job, i), NULL);
+	if (pool)
+		g_thread_pool_free(pool, FALSE, TRUE);
+
+	TiaState *state = live->project->state;
+	tia_state_run(state, "BEGIN IMMEDIATE", "");
+	for (guint i = 0; i < jobs->len; i++) {
+		const Job *job = &g_array_index(jobs, Job, i);
+		g_hash_table_insert(live->outlines, g_strdup(job->path), job->outline);
+		g_autoptr(GBytes) encoded = job->encoded;
+		if (encoded)
+			tia_state_run(state, "REPLACE INTO outlines VALUES (?, ?, ?)", "tic",
+				      job->blob, (gint64)TIA_OUTLINE_VERSION, encoded);
+	}
+	tia_state_run(state, "COMMIT", "");
+	g_array_set_size(jobs, 0);
+}
+
+static TiaOutline *cached(TiaState *state, sqlite3_stmt *query, const char *blob)
+{
+	sqlite3_bind_text(query, 2, blob, -1, SQLITE_STATIC);
+	g_autoptr(GBytes) data = tia_state_next(state, query) ? tia_state_checked(query, 0) : NULL;
+	sqlite3_reset(query);
+	return data ? tia_outline_decode(g_bytes_get_data(data, NULL), g_bytes_get_size(data))
+		    : NULL;
+}
+
+/* The key of a file's outline, or NULL. A filter can make a file differ from its blob at will. */
+static const char *blob_of(TiaLive *live, const char *path)
+{
+	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
+	if (!entry || tia_tree_entry_is_link(entry))
+		return NULL;
+	if (!live->tree->is_work_tree || !tia_config_has_filters(live->project->repo->config))
+		return entry->blob;
+	g_autoptr(GBytes) source = tia_live_read(live, path);
+	if (!source)
+		return NULL;
+	g_autofree char *id = tia_blob_id(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
+	return g_string_chunk_insert(live->tree->strings, id);
+}
+
+/* Adds a job for it, unless its outline is known or there is no such file. */
+static void look_up(TiaLive *live, sqlite3_stmt *query, const char *path, GArray *jobs)
+{
+	if (g_hash_table_contains(live->outlines, path))
+		return;
+	const char *blob = blob_of(live, path);
+	TiaOutline *outline = blob && query ? cached(live->project->state, query, blob) : NULL;
+	g_hash_table_insert(live->outlines, g_strdup(path), outline);
+	Job job = {.path = path, .blob = blob, .is_from_disk = live->tree->is_work_tree};
+	if (!outline && (job.source = tia_live_read(live, path)))
+		g_array_append_val(jobs, job);
+}
+
+void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
+{
+	TiaState *state = live->project->state;
+	g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+	g_autoptr(sqlite3_stmt) query =
+		tia_state_query(state, "SELECT data FROM outlines WHERE version = ? AND blob = ?",
+				"i", (gint64)TIA_OUTLINE_VERSION);
+	for (guint i = 0; i < paths->len;) {
+		/* Outside a transaction, each query would lock and unlock the file. */
+		tia_state_run(state, "SAVEPOINT outlines", "");
+		for (guint end = MIN(i + BATCH, paths->len); i < end; i++) {
+			look_up(live, query, paths->pdata[i], jobs);
+			if (paths->len > 1)
+				tia_progress(TITLE, i, paths->len);
+		}
+		tia_state_run(state, "RELEASE outlines", "");
+		parse_all(live, jobs);
+	}
+	if (paths->len > 1)
+		tia_progress(TITLE, paths->len, paths->len);
+}
+
+const TiaOutline *tia_live_outline(TiaLive *live, const char *path)
+{
+	if (!g_hash_table_contains(live->outlines, path)) {
+		g_autoptr(GPtrArray) paths = g_ptr_array_new();
+		g_ptr_array_add(paths, (char *)path);
+		tia_live_load_outlines(live, paths);
+	}
+	return g_hash_table_lookup(live->outlines, path);
+}

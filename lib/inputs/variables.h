@@ -1,0 +1,16 @@
+#ifndef TIA_INPUTS_VARIABLES_H
+#define TIA_INPUTS_VARIABLES_H
+
+#include <glib.h>
+
+/* Whether a variable only sets the locale, or how Python and pytest start. */
+gboolean tia_variable_is_public(const char *name);
+
+/* Whether the key of a fact, which may be a pattern, stands for a variable. */
+gboolean tia_variable_matches(const char *key, const char *name);
+
+/* Where the value starts after the first NAME=, NAME: or "NAME", in a text. NULL if there is none.
+ */
+const char *tia_assignment_find(const char *text, const char *name);
+
+#endif

@@ -1,0 +1,28 @@
+#ifndef TIA_RUN_CONCLUDE_H
+#define TIA_RUN_CONCLUDE_H
+
+#include "inputs/pytest.h"
+#include "run/job.h"
+#include "run/recording.h"
+
+/* One finished run of pytest. */
+typedef struct {
+	TiaLive *live;
+	const TiaJob *job;
+	const TiaOptions *options;
+	const TiaRunOptions *run_options;
+	TiaRecording *recording;
+	TiaEnding ending; /* its status is 0 where a selection came to no test */
+} TiaAttempt;
+
+typedef struct {
+	TiaMap *map;	    /* the caller's to free */
+	GPtrArray *doubted; /* likewise; see tia_red_conclude() */
+} TiaConclusion;
+
+/* What is known after a run: what it saw, with what still holds of the selection's map. */
+TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *attempt);
+/* The same for a second run in the same world, after which `before` was known. */
+TiaConclusion tia_conclude_again(TiaMap *before, const TiaAttempt *attempt);
+
+#endif

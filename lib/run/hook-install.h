@@ -1,0 +1,26 @@
+#ifndef TIA_RUN_HOOK_INSTALL_H
+#define TIA_RUN_HOOK_INSTALL_H
+
+#include "git/repo.h"
+
+/* Where git looks for this work tree's hooks. */
+char *tia_hooks_dir(const TiaRepo *repo, GError **error);
+
+/*
+ * A hook that is there already stays as NAME.before-tia, and runs first. If a manager of hooks has
+ * moved git tia's and runs it, it is renewed where it is.
+ */
+gboolean tia_hooks_install(const TiaRepo *repo, const char *dir, GError **error);
+/* Puts those hooks back. Adds to *removed how many of git tia's there were. */
+gboolean tia_hooks_uninstall(const TiaRepo *repo, const char *dir, guint *removed, GError **error);
+
+/*
+ * For the hook `name` when its caller has not said that it ran the kept one. Warns if nothing runs
+ * that any more. Fails if a moved script has just missed it, after mending the script.
+ */
+gboolean tia_hooks_check_kept(const TiaRepo *repo, const char *name, GError **error);
+
+/* The names of git tia's hooks that are in place. */
+GStrv tia_hooks_installed(const TiaRepo *repo);
+
+#endif

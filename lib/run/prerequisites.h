@@ -1,0 +1,18 @@
+#ifndef TIA_RUN_PREREQUISITES_H
+#define TIA_RUN_PREREQUISITES_H
+
+#include "run/recording.h"
+#include "select/plan.h"
+
+/* A plugin may skip a test because another has not passed, and that may have been left out. */
+
+/*
+ * Adds to `wanted`, a set that owns its ids, the tests of `known` that the plan left out and that
+ * such a skip may be waiting for. The skip is flagged as unproven if there are any, or if the run
+ * `lacks_others` that the plan selects.
+ */
+void tia_prerequisites_find(GHashTable *wanted, TiaRecording *recording, const TiaPlan *plan,
+			    const TiaMap *known, gboolean lacks_others);
+void tia_prerequisites_select(GHashTable *wanted, TiaPlan *plan);
+
+#endif

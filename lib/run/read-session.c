@@ -1,0 +1,163 @@
+/* What all tests depend on: the interpreter, the libraries and pytest's own settings. */
+
+#include "run/reader.h"
+
+#include "base/path.h"
+#include "git/git.h"
+#include "inputs/packages.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void depend(TiaReading *reading, TiaFactKind kind, const char *key)
+{
+	TiaDep dep = tia_read_fact(reading, kind, key);
+	g_array_append_val(reading->session, dep);
+}
+
+static void depend_on_all(TiaReading *reading, TiaFactKind kind, const char *const *keys)
+{
+	for (; *keys; keys++)
+		depend(reading, kind, *keys);
+}
+
+static void add_once(TiaMap *map, GPtrArray *strings, const char *text)
+{
+	if (!g_ptr_array_find_with_equal_func(strings, text, g_str_equal, NULL))
+		g_ptr_array_add(strings, (char *)tia_map_keep(map, text));
+}
+
+/* pytest looks for its settings in a directory, then in each one above. */
+static void depend_on_settings(TiaReading *reading, const char *start)
+{
+	g_autofree char *dir = g_strdup(start);
+	for (const char *const *name =
+		     TIA_STRV(".pytest.ini", ".pytest.toml", "pyproject.toml", "pytest.ini",
+			      "pytest.toml", "setup.cfg", "tox.ini");
+	     *name; name++) {
+		g_autofree char *path = tia_path_join(dir, *name);
+		depend(reading, TIA_FACT_CONFIG, path);
+	}
+	g_autofree char *parent = tia_path_dir(dir);
+	if (*dir)
+		depend_on_settings(reading, parent);
+}
+
+static void read_configuration(TiaReading *reading, const json_t *record)
+{
+	depend_on_settings(reading, tia_record_text(record, 1));
+	if (*tia_record_text(record, 2))
+		depend(reading, TIA_FACT_CONFIG, tia_record_text(record, 2));
+	const json_t *patterns = json_array_get(record, 3);
+	for (gsize i = 0; i < json_array_size(patterns); i++)
+		add_once(reading->map, reading->map->test_patterns, tia_record_text(patterns, i));
+}
+
+static void depend_on_loose_file(TiaReading *reading, const char *file)
+{
+	const GPtrArray *dirs = reading->live->interpreter->path;
+	g_autofree char *real = realpath(file, NULL);
+	for (guint i = 0; real && i < dirs->len; i++) {
+		const char *key = tia_path_below(dirs->pdata[i], real);
+		if (key && *key) {
+			depend(reading, TIA_FACT_SITE, key);
+			return;
+		}
+	}
+	/* A module that a test made and removed again is no input. */
+	if (real && !tia_was_disturbed(reading->live, file, TIA_DIGEST_PRESENT))
+		depend(reading, TIA_FACT_READ, file);
+}
+
+static void read_package(TiaReading *reading, const char *name, const json_t *files)
+{
+	const json_t *survey = reading->live->interpreter->packages;
+	add_once(reading->map, reading->map->imported, name);
+	/* The standard library comes with Python's version, until a namesake takes its place. */
+	if (json_array_size(files) || !tia_packages_digest(survey, name))
+		depend(reading, TIA_FACT_PACKAGE, name);
+	for (gsize i = 0; tia_packages_is_loose(survey, name) && i < json_array_size(files); i++)
+		depend_on_loose_file(reading, tia_record_text(files, i));
+	for (gsize i = 0; i < json_array_size(files); i++)
+		if (g_str_has_suffix(tia_record_text(files, i), ".so"))
+			g_hash_table_add(reading->compiled, g_strdup(name));
+	g_autofree char *copy = g_strdup_printf("the installed copy of the project's %s", name);
+	if (json_array_size(files) && tia_packages_is_copy(survey, name))
+		depend(reading, TIA_FACT_OPAQUE, copy);
+}
+
+static void read_note(const char *type, const json_t *record, gpointer data)
+{
+	TiaReading *reading = data;
+	if (g_str_equal(type, "configuration"))
+		read_configuration(reading, record);
+	if (g_str_equal(type, "session")) {
+		TiaDep dep = tia_dep(TIA_DEP_SET, tia_read_set(reading, json_array_get(record, 1)));
+		g_array_append_val(reading->session, dep);
+	}
+	json_t *packages = g_str_equal(type, "outside") ? json_array_get(record, 1) : NULL;
+	for (void *each = json_object_iter(packages); each;
+	     each = json_object_iter_next(packages, each))
+		read_package(reading, json_object_iter_key(each), json_object_iter_value(each));
+}
+
+static gboolean holds_tests(const TiaMap *map, const char *path)
+{
+	guint file = tia_map_find_file(map, path);
+	return file != TIA_NO_FILE && tia_map_file(map, file)->flags & TIA_FILE_TESTS;
+}
+
+/* A library's module can come before the project's, or before its namespace package. */
+static void depend_on_namesakes(TiaReading *reading)
+{
+	for (guint i = 0; i < reading->map->files->len; i++) {
+		const char *module = tia_map_file(reading->map, i)->module;
+		g_autofree char *key =
+			g_strdup_printf("%.*s" TIA_NAMESAKE, (int)strcspn(module, "."), module);
+		if (*module)
+			depend(reading, TIA_FACT_PACKAGE, key);
+	}
+}
+
+/* A script or a file of variables that the command names decides how pytest runs. */
+static void depend_on_command(TiaReading *reading)
+{
+	const TiaProject *project = reading->live->project;
+	for (guint i = 0; i < reading->options->files->len; i++) {
+		const char *file = reading->options->files->pdata[i];
+		const char *path = tia_path_below(project->repo->root, file);
+		depend(reading, TIA_FACT_READ, path ? path : file);
+	}
+	for (char **word = project->command; *word; word++) {
+		g_autofree char *dir = tia_live_absolute(reading->live, project->directory);
+		g_autofree char *absolute = g_canonicalize_filename(*word, dir);
+		const char *path = tia_path_below(project->repo->root, absolute);
+		if (path && g_file_test(absolute, G_FILE_TEST_IS_REGULAR) &&
+		    !holds_tests(reading->map, path) &&
+		    (word > project->command || tia_tree_find(reading->live->tree, path)))
+			depend(reading, TIA_FACT_READ, path);
+	}
+}
+
+void tia_read_session(TiaReading *reading, const char *const *variables)
+{
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, reading->logs);
+	for (gpointer log; g_hash_table_iter_next(&each, NULL, &log);)
+		tia_log_each_note(reading->log = log, read_note, reading);
+	depend(reading, TIA_FACT_OPTIONS, "");
+	depend(reading, TIA_FACT_SITE, "sitecustomize.py");
+	depend_on_command(reading);
+	depend_on_namesakes(reading);
+	depend(reading, TIA_FACT_VARIABLE, TIA_ADDED_ARGUMENTS);
+	depend_on_settings(reading, reading->live->project->directory);
+	depend_on_all(reading, TIA_FACT_PYTHON, TIA_STRV("flags", "path", "plugins", "version"));
+	depend_on_all(reading, TIA_FACT_VARIABLE,
+		      TIA_STRV("LANG", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MONETARY",
+			       "LC_NUMERIC", "LC_TIME", "PYTEST_DISABLE_PLUGIN_AUTOLOAD",
+			       "PYTEST_PLUGINS", "PYTHONHASHSEED", "PYTHONUTF8", "PYTHONWARNINGS",
+			       "TZ"));
+	depend_on_all(reading, TIA_FACT_VARIABLE, variables);
+	g_ptr_array_sort(reading->map->imported, tia_compare_strings);
+	reading->map->session = tia_map_add_set(reading->map, reading->session);
+}

@@ -1,0 +1,34 @@
+#ifndef TIA_RUN_RECORDING_H
+#define TIA_RUN_RECORDING_H
+
+#include "inputs/live.h"
+#include "inputs/options.h"
+#include "map/map.h"
+
+/* What the recorder saw in one run. */
+typedef struct {
+	/* Tests that the run left alone are pending in it, with no reason. */
+	TiaMap *map;
+	gboolean is_complete;	/* pytest reached its end, so that passes count */
+	gboolean has_collected; /* and collection reached its */
+	gboolean has_collection_error;
+	gboolean is_reordered;	    /* the tests did not run in the order of their collection */
+	gboolean lifted_threshold;  /* of coverage, since only some tests ran */
+	gboolean has_failed_whole;  /* pytest failed the run for more than its failed tests */
+	gboolean has_unproven_skip; /* of a directory or an ignored file; see TIA_FILE_UNPROVEN_SKIP
+				     */
+	GHashTable *turns; /* for each process, a GPtrArray of the ids that it ran, in order */
+	GHashTable
+		*awaiting; /* id -> message, for the skips that other tests' outcomes may decide */
+	GPtrArray *uncompilable; /* paths */
+	GPtrArray *stale; /* paths of sources that ran from the bytecode of an earlier version */
+	guint unfinished; /* tests that were due and have no result */
+} TiaRecording;
+
+/* Reads the logs in `dir`. All tests come to depend on `variables`. */
+TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOptions *options,
+				 const char *const *variables);
+void tia_recording_free(TiaRecording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRecording, tia_recording_free)
+
+#endif

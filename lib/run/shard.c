@@ -1,0 +1,151 @@
+#include "run/shard.h"
+
+#include "base/error.h"
+#include "git/git.h"
+#include "git/notes.h"
+#include "git/objects.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#define MAX_SHARDS 1000
+
+TiaShard *tia_shard_parse(const char *text, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+	guint64 number;
+	guint64 count;
+	if (g_strv_length(parts) != 2 ||
+	    !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &count, NULL) ||
+	    !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &number, NULL)) {
+		g_set_error(error, TIA_ERROR, TIA_ERROR_USAGE,
+			    "bad shard '%s'\nhint: use I/N, with I from 1 to N and N up to %d",
+			    text, MAX_SHARDS);
+		return NULL;
+	}
+	TiaShard *shard = g_new(TiaShard, 1);
+	*shard = (TiaShard){number - 1, count, json_object(), 0};
+	return shard;
+}
+
+void tia_shard_free(TiaShard *shard)
+{
+	json_decref(shard->owners);
+	g_free(shard);
+}
+
+/* A JSON object: id -> microseconds. It becomes a note, so it lacks what the commit does not show.
+ */
+static GBytes *durations_of(const TiaMap *map, const TiaTree *commit)
+{
+	g_autoptr(json_t) durations = json_object();
+	for (guint i = 0; map && i < map->tests->len; i++) {
+		const TiaTest *test = tia_map_test(map, i);
+		if (test->micros && !(test->flags & TIA_TEST_UNSHOWN_ID) &&
+		    tia_tree_find(commit, tia_map_file(map, test->file)->path))
+			json_object_set_new(durations, test->id, json_integer(test->micros));
+	}
+	char *text = json_dumps(durations, JSON_SORT_KEYS | JSON_INDENT(1));
+	return g_bytes_new_take(text, strlen(text));
+}
+
+typedef struct {
+	const TiaSelection *selection;
+	GBytes *durations;
+} Pin;
+
+static gboolean read_or_pin(TiaNotes *notes, gpointer data, GError **error)
+{
+	Pin *pin = data;
+	TiaRepo *repo = pin->selection->live->project->repo;
+	const char *commit = pin->selection->head;
+	const char *blob = g_hash_table_lookup(notes->blobs, commit);
+	if (blob)
+		return (pin->durations = tia_objects_read_blob(repo, blob, error)) != NULL;
+	g_autoptr(TiaTree) tree = tia_tree_of_commit(repo, commit, error);
+	if (!tree)
+		return FALSE;
+	g_autoptr(GBytes) durations = durations_of(pin->selection->evidence->map, tree);
+	if (!tia_notes_set(repo, notes, commit, durations, error) ||
+	    !tia_notes_commit(repo, notes, TIA_STRV(notes->tip), "Split into shards", error))
+		return FALSE;
+	pin->durations = g_steal_pointer(&durations);
+	return TRUE;
+}
+
+typedef struct {
+	const char *id;
+	guint micros;
+} Piece;
+
+static int longest_first(gconstpointer a, gconstpointer b)
+{
+	const Piece *first = a;
+	const Piece *second = b;
+	if (first->micros != second->micros)
+		return first->micros < second->micros ? 1 : -1;
+	return strcmp(first->id, second->id);
+}
+
+/* Each test, from the longest down, goes to the shard that has least to do so far. */
+static void deal(TiaShard *shard, json_t *durations)
+{
+	g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+	for (void *each = json_object_iter(durations); each;
+	     each = json_object_iter_next(durations, each)) {
+		Piece piece = {json_object_iter_key(each),
+			       json_integer_value(json_object_iter_value(each))};
+		g_array_append_val(pieces, piece);
+	}
+	g_array_sort(pieces, longest_first);
+	g_autofree guint64 *loads = g_new0(guint64, shard->count);
+	for (guint i = 0; i < pieces->len; i++) {
+		const Piece *piece = &g_array_index(pieces, Piece, i);
+		guint idlest = 0;
+		for (guint other = 1; other < shard->count; other++)
+			idlest = loads[other] < loads[idlest] ? other : idlest;
+		loads[idlest] += piece->micros;
+		json_object_set_new(shard->owners, piece->id, json_integer(idlest));
+	}
+}
+
+gboolean tia_shard_split(TiaShard *shard, const TiaSelection *selection, GError **error)
+{
+	const TiaProject *project = selection->live->project;
+	if (project->repo->sha256)
+		return TRUE;
+	g_autofree char *ref = g_strconcat(project->notes_ref, "@shards", NULL);
+	Pin pin = {selection, NULL};
+	if (!tia_notes_edit(project->repo, ref, read_or_pin, &pin, error))
+		return FALSE;
+	g_autoptr(GBytes) stored = pin.durations;
+	gsize size;
+	const char *text = g_bytes_get_data(stored, &size);
+	g_autoptr(json_t) durations = json_loadb(text, size, 0, NULL);
+	shard->split = tia_digest_bytes(text, size);
+	deal(shard, durations);
+	return TRUE;
+}
+
+gboolean tia_shard_owns(const TiaShard *shard, const char *id)
+{
+	const json_t *owner = json_object_get(shard->owners, id);
+	if (owner)
+		return json_integer_value(owner) == shard->index;
+	return crc32_z(0, (const Bytef *)id, strlen(id)) % shard->count == shard->index;
+}
+
+void tia_shard_settle(const TiaShard *shard, const TiaPlan *plan, TiaMap *map, gboolean is_full)
+{
+	/* In the merged note, a failure from before the change would outrank its shard's pass. */
+	for (guint i = 0; plan->changes->len && i < map->tests->len; i++) {
+		TiaTest *test = tia_map_test(map, i);
+		if (test->status == TIA_TEST_FAILED && !tia_shard_owns(shard, test->id)) {
+			test->status = TIA_TEST_PENDING;
+			test->reason = "failed last time";
+		}
+	}
+	/* From an earlier shard, this would tell the later ones that tia.maxAge is met. */
+	if (is_full && shard->index == shard->count - 1)
+		map->full_run_time = g_get_real_time() / G_USEC_PER_SEC;
+}

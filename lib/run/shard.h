@@ -1,0 +1,32 @@
+#ifndef TIA_RUN_SHARD_H
+#define TIA_RUN_SHARD_H
+
+#include "base/json.h"
+#include "run/selection.h"
+
+/* One of the parts into which the tests are split. */
+typedef struct {
+	guint index; /* from 0 */
+	guint count;
+	json_t *owners;	 /* id of a test -> its shard; one that is not there goes by its id's CRC-32
+			  */
+	TiaDigest split; /* shards cover all tests exactly once if they agree on this */
+} TiaShard;
+
+/* Reads "I/N". Fails with a TIA_ERROR_USAGE. */
+TiaShard *tia_shard_parse(const char *text, GError **error);
+void tia_shard_free(TiaShard *shard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaShard, tia_shard_free)
+
+/*
+ * Splits the tests by duration. The first shard on a commit pins the durations in a note, since
+ * each shard's results change those in the map.
+ */
+gboolean tia_shard_split(TiaShard *shard, const TiaSelection *selection, GError **error);
+
+gboolean tia_shard_owns(const TiaShard *shard, const char *id);
+
+/* Keeps a shard's map from speaking for the others. `is_full`: it ran all of its own tests. */
+void tia_shard_settle(const TiaShard *shard, const TiaPlan *plan, TiaMap *map, gboolean is_full);
+
+#endif

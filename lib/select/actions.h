@@ -1,0 +1,14 @@
+#ifndef TIA_SELECT_ACTIONS_H
+#define TIA_SELECT_ACTIONS_H
+
+#include "map/map.h"
+#include "select/inputs.h"
+#include "select/settings.h"
+
+/*
+ * Sets TIA_UNIT_ACTS and TIA_UNIT_ACTS_UNSEEN in a map that was recorded in `world`. `compiled` has
+ * the top-level names of the libraries that have loaded C code.
+ */
+void tia_actions_flag(TiaMap *map, TiaWorld *world, const TiaRules *rules, GHashTable *compiled);
+
+#endif

@@ -1,0 +1,29 @@
+#ifndef TIA_SELECT_LIBRARIES_H
+#define TIA_SELECT_LIBRARIES_H
+
+#include <glib.h>
+
+/*
+ * The facts about libraries that can spare a test. A `name` is a whole dotted one, as imports
+ * resolve it; "flask.Flask.route" is a method of what flask.Flask() returns. A call of which
+ * nothing is known here may do anything, however it is spelled. t/t0841/facts.py tests each entry.
+ */
+
+/* A call of it changes nothing that was there before. */
+gboolean tia_library_is_pure(const char *name);
+/* At import, it does no more than skip its own file, or import a module. */
+gboolean tia_library_only_skips(const char *name);
+
+/* Given a function, it hands no test the result of another's call, unless the recorder sees that.
+ */
+gboolean tia_library_passes_calls_on(const char *name);
+
+/* What it makes is changed by no method but those of tia_word_fills_container(). */
+gboolean tia_library_makes_plain_value(const char *name);
+/* What it makes gives no test anything that another has put in, unless that has left it changed. */
+gboolean tia_library_makes_conduit(const char *name);
+
+/* A package that is imported on behalf of pytest, pytest-cov or pytest-xdist. */
+gboolean tia_library_serves_pytest(const char *package);
+
+#endif

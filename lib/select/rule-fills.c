@@ -1,0 +1,164 @@
+/* What was kept in a cache selects the tests that find it there. */
+
+#include "select/analysis.h"
+
+#include "select/keepers.h"
+#include "select/libraries.h"
+#include "source/words.h"
+
+#include <string.h>
+
+#define FACTS_PER_STEP 16
+
+/* What a function has put in a global is there for any reader. */
+static void mark_rebound_globals(TiaImpact *impact, TiaModule *module, guint unit, TiaMark kept)
+{
+	const TiaUsage *body = &tia_module_unit(module, unit)->body;
+	for (guint i = 0; i < body->n_refs; i++)
+		if (body->refs[i].flags & TIA_REF_ASSIGNED && !strpbrk(body->refs[i].chain, ".@*"))
+			tia_mark_symbol(impact, module, body->refs[i].chain, kept);
+}
+
+/* What follows a name in a chain, as ".add" in "store.cache.add"; NULL if the chain lacks it. */
+static const char *tail_after(const char *chain, const char *name)
+{
+	for (gsize length; *chain; chain += length + (chain[length] == '.')) {
+		length = strcspn(chain, ".");
+		if (length == strlen(name) && strncmp(chain, name, length) == 0)
+			return chain + length;
+	}
+	return NULL;
+}
+
+/* Whether a function changes the object of that global, as any method of an `is_opaque` one may. */
+static gboolean is_filled(const TiaSymbol *symbol, gboolean is_opaque)
+{
+	for (guint i = 0; i < symbol->readers->len; i++) {
+		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);
+		const TiaUsage *body = &tia_module_unit(reader->module, reader->unit)->body;
+		for (guint j = 0; !reader->in_head && j < body->n_refs; j++) {
+			const char *tail = tail_after(body->refs[j].chain, symbol->name);
+			guint flags = body->refs[j].flags;
+			if (tail && (tia_use_changes_object(tail, flags) ||
+				     (is_opaque && *tail && flags & TIA_REF_CALLED)))
+				return TRUE;
+		}
+	}
+	return FALSE;
+}
+
+static gboolean makes_opaque_object(const char *name)
+{
+	return !tia_library_makes_plain_value(name);
+}
+
+static gboolean is_left_changed(const TiaImpact *impact, const TiaSymbol *symbol)
+{
+	g_autofree char *key = g_strconcat(symbol->module->source->path, ":", symbol->name, NULL);
+	return tia_relation_mark(impact, TIA_FACT_TOUCHES, key) != NULL;
+}
+
+typedef struct {
+	TiaImpact *impact;
+	TiaMark kept;
+} Filling;
+
+static void mark_readers_if_cache(const TiaStep *step, gpointer data)
+{
+	const Filling *filling = data;
+	if (!tia_step_unit(step) || tia_step_unit(step)->shape.kind != TIA_UNIT_STATEMENT)
+		return;
+	const TiaSymbol *symbol = tia_module_symbol(
+		filling->impact, tia_module_of(filling->impact, step->source), step->name);
+	TiaProgram *program = filling->impact->program;
+	if ((tia_object_is_made_by(program, step, tia_library_makes_conduit) &&
+	     !is_left_changed(filling->impact, symbol)) ||
+	    !is_filled(symbol, tia_object_is_made_by(program, step, makes_opaque_object)))
+		return;
+	for (guint i = 0; i < symbol->readers->len; i++) {
+		const TiaReader *reader = &g_array_index(symbol->readers, TiaReader, i);
+		if (!reader->in_head)
+			tia_mark_run(filling->impact, reader->module, reader->unit, filling->kept);
+	}
+}
+
+/* Several functions can fill and read one cache, and each finds what the others have kept. */
+static void mark_fellow_readers(TiaImpact *impact, TiaModule *module, guint unit, TiaMark kept)
+{
+	const TiaUsage *body = &tia_module_unit(module, unit)->body;
+	for (guint i = 0; i < body->n_refs; i++)
+		tia_resolve(impact->program, module->source, TIA_NO_UNIT, body->refs[i].chain,
+			    mark_readers_if_cache, &(Filling){impact, kept});
+}
+
+/* A decorator can put a function into any object that a library takes from its module. */
+static void mark_lookups(TiaImpact *impact, const TiaModule *module, TiaMark kept)
+{
+	g_autofree char *start = g_strconcat(module->source->path, ":", NULL);
+	tia_budget_work(impact->budget, impact->map->facts->len / FACTS_PER_STEP);
+	for (guint i = 0; i < impact->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(impact->map, i);
+		if (fact->kind == TIA_FACT_LOOKUP && g_str_has_prefix(fact->key, start))
+			tia_mark_relation(impact, fact->kind, fact->key, kept);
+	}
+}
+
+/* A map is recorded without tia.pure, so that it holds for a clone that lacks the setting. */
+static gboolean is_declared_pure(TiaImpact *impact, const TiaUnit *unit)
+{
+	if (!*impact->rules->pure || unit->shape.flags & TIA_UNIT_CACHE_NAMED)
+		return FALSE;
+	if (!impact->kept) {
+		g_autoptr(GPtrArray) paths = tia_loaded_paths(impact);
+		impact->kept =
+			tia_keepers_find(impact->world, impact->rules, impact->rules->pure, paths);
+	}
+	return !g_hash_table_contains(impact->kept, unit);
+}
+
+/* A later caller gets what a function has kept, without running the code that made it. */
+void tia_rule_fills(TiaImpact *impact, guint old)
+{
+	const TiaMapUnit *recorded = tia_map_unit(impact->map, old);
+	TiaMark kept = tia_settle_unseen(impact, impact->sets[recorded->fills]);
+	gboolean is_memo = (recorded->shape.flags & TIA_UNIT_MEMO) != 0;
+	if (is_memo)
+		tia_mark_add(&kept, tia_settle_unseen(impact, impact->units[old]));
+	if (!kept.mask)
+		return;
+	TiaModule *module;
+	guint unit = tia_current_unit(impact, old, &module);
+	if (unit == TIA_NO_UNIT)
+		return;
+	if (is_memo && is_declared_pure(impact, tia_module_unit(module, unit))) {
+		if (!(recorded->shape.flags & (TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)))
+			return;
+		is_memo = FALSE;
+	}
+	gboolean is_function = tia_shape_has_body(&recorded->shape);
+	if (kept.mask & ~impact->units[old].mask & TIA_HIT)
+		kept.cause = tia_module_cause(impact, module, unit, kept.cause,
+					      is_function ? "keeps a result of that"
+							  : "was filled by a test that ran that");
+	tia_mark_run(impact, module, unit, kept);
+	tia_readers_index(impact);
+	mark_rebound_globals(impact, module, unit, kept);
+	if (recorded->shape.flags & TIA_UNIT_FILLS_SHARED)
+		mark_fellow_readers(impact, module, unit, kept);
+	/* What a module's __getattr__ has kept can be any global that it does not bind. */
+	if (tia_is_module_getattr(&recorded->shape))
+		tia_mark_unbound_names(impact, module, kept);
+	if (!is_function && !is_memo)
+		tia_rule_holder(impact, module, unit, kept);
+	if (!is_memo)
+		return;
+	if (is_function && kept.mask & TIA_HIT &&
+	    tia_outline_owner(module->source->outline, unit) == TIA_NO_UNIT)
+		mark_lookups(impact, module, tia_mark_only(kept, TIA_HIT));
+	while (tia_module_unit(module, unit)->shape.kind == TIA_UNIT_INNER) {
+		unit = tia_module_unit(module, unit)->shape.parent;
+		tia_mark_run(impact, module, unit, kept);
+	}
+	tia_mark_bound_names(impact, module, tia_outline_owner(module->source->outline, unit),
+			     &tia_module_unit(module, unit)->shape, kept);
+}

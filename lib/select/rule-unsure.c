@@ -1,0 +1,250 @@
+/*
+ * A volatile slot is not an equal one, and neither is one that cannot be read. It has changed if
+ * code that binds or names it at import may now do something else. So has what a digest cannot
+ * reach.
+ */
+
+#include "select/analysis.h"
+
+#include <string.h>
+
+/* Why each unit of the map may have run otherwise under a statement, or NULL. */
+static const TiaCause **find_doubted_runs(TiaImpact *impact)
+{
+	const TiaMap *map = impact->map;
+	const TiaCause **causes = g_new0(const TiaCause *, map->units->len + 1);
+	for (guint i = 0; i < impact->module_list->len; i++) {
+		const TiaModule *module = impact->module_list->pdata[i];
+		for (guint old = 0; module->pairing && old < module->file->n_units; old++) {
+			guint unit = module->pairing->new_of[old];
+			const TiaCause *cause =
+				unit == TIA_NO_UNIT ? module->lost_action : module->doubts[unit];
+			TiaSetId set = tia_map_unit(map, module->file->first_unit + old)->context;
+			g_autoptr(GArray) context = cause && set ? tia_map_expand(map, set) : NULL;
+			for (guint j = 0; context && j < context->len; j++)
+				if (tia_dep_kind(g_array_index(context, TiaDep, j)) == TIA_DEP_UNIT)
+					causes[tia_dep_index(g_array_index(context, TiaDep, j))] =
+						cause;
+		}
+	}
+	return causes;
+}
+
+static const TiaCause *doubt_of_unit(const TiaModule *module, guint unit)
+{
+	const TiaCause *cause = NULL;
+	for (; !cause && unit != TIA_NO_UNIT; unit = tia_module_unit(module, unit)->shape.parent)
+		cause = module->doubts[unit];
+	return cause;
+}
+
+static const TiaCause *doubt_of_readers(const GArray *readers, const TiaCause *const *runs)
+{
+	for (guint i = 0; readers && i < readers->len; i++) {
+		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
+		const TiaModule *module = reader->module;
+		guint old = tia_module_old_unit(module, reader->unit);
+		/* The text of a statement that is gone is not known, but its import may still be
+		 * there. */
+		const TiaCause *cause =
+			!reader->in_head ? (old == TIA_NO_UNIT ? NULL : runs[old])
+			: tia_module_unit(module, reader->unit)->shape.kind == TIA_UNIT_IMPORT
+				? module->lost_action
+				: module->doubts[reader->unit];
+		if (cause)
+			return cause;
+	}
+	return NULL;
+}
+
+static const TiaCause *doubt_of_global(TiaImpact *impact, TiaModule *module, const char *name,
+				       const TiaCause *const *runs)
+{
+	const GArray *bindings = tia_source_bindings(module->source, name);
+	const TiaCause *cause = module->lost_action;
+	for (guint i = 0; !cause && bindings && i < bindings->len; i++)
+		cause = doubt_of_unit(module, g_array_index(bindings, TiaBinding, i).unit);
+	return cause ? cause
+		     : doubt_of_readers(tia_module_symbol(impact, module, name)->readers, runs);
+}
+
+/* What no statement of its class binds comes from a metaclass, which may use any of them. */
+static const TiaCause *doubt_of_member(TiaImpact *impact, const char *class, const char *name,
+				       const TiaCause *const *runs)
+{
+	const char *label;
+	TiaModule *module = tia_module_named(impact, class, &label);
+	if (!module)
+		return impact->unsurveyed;
+	g_auto(GStrv) names = g_strsplit(label, ".", -1);
+	const GArray *bindings = *names ? tia_source_bindings(module->source, *names) : NULL;
+	guint unit = bindings ? g_array_index(bindings, TiaBinding, bindings->len - 1).unit
+			      : TIA_NO_UNIT;
+	for (char **inner = names + 1; unit != TIA_NO_UNIT && *inner; inner++)
+		unit = tia_source_member(module->source, unit, *inner);
+	guint member = unit == TIA_NO_UNIT ? unit : tia_source_member(module->source, unit, name);
+	const TiaCause *cause = doubt_of_unit(module, member == TIA_NO_UNIT ? unit : member);
+	const TiaOutline *outline = module->source->outline;
+	for (guint i = 0; member == TIA_NO_UNIT && !cause && i < outline->n_units; i++)
+		if (unit == TIA_NO_UNIT || (tia_outline_owner(outline, i) == unit &&
+					    outline->units[i].shape.kind != TIA_UNIT_FUNCTION))
+			cause = module->doubts[i];
+	cause = cause ? cause : module->lost_action;
+	return cause ? cause
+		     : doubt_of_readers(g_hash_table_lookup(impact->attributes, name), runs);
+}
+
+/* What the edits so far put in doubt. */
+typedef struct {
+	TiaImpact *impact;
+	const TiaCause **runs; /* see find_doubted_runs() */
+	GHashTable *outside; /* each dotted name outside the project that such code spells -> why */
+	const TiaCause *cause; /* of the unit whose names are being added */
+} Doubts;
+
+static void add_outside_name(const TiaStep *step, gpointer data)
+{
+	const Doubts *doubts = data;
+	for (gsize length = 0; step->kind == TIA_STEP_EXTERNAL && step->name[length];) {
+		length += 1 + strcspn(step->name + length + 1, ".");
+		g_hash_table_insert(doubts->outside, g_strndup(step->name, length),
+				    (gpointer)doubts->cause);
+	}
+}
+
+static void add_outside_names(Doubts *doubts, const TiaModule *module, guint unit, gboolean in_head,
+			      const TiaCause *cause)
+{
+	const TiaUnit *whole = tia_module_unit(module, unit);
+	const TiaUsage *usage = in_head ? &whole->head : &whole->body;
+	guint owner = in_head ? tia_outline_owner(module->source->outline, unit) : TIA_NO_UNIT;
+	doubts->cause = cause;
+	for (guint i = 0; cause && i < usage->n_refs; i++)
+		if (usage->refs[i].flags & (TIA_REF_CALLED | TIA_REF_MUTATED | TIA_REF_ASSIGNED))
+			tia_resolve(doubts->impact->program, module->source, owner,
+				    usage->refs[i].chain, add_outside_name, doubts);
+}
+
+static const TiaCause *doubt_of_library(Doubts *doubts, const char *owner, const char *name)
+{
+	const GPtrArray *modules = doubts->impact->module_list;
+	if (!doubts->outside) {
+		doubts->outside = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		for (guint i = 0; i < modules->len; i++) {
+			const TiaModule *module = modules->pdata[i];
+			for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
+				guint old = tia_module_old_unit(module, unit);
+				add_outside_names(doubts, module, unit, TRUE, module->doubts[unit]);
+				add_outside_names(doubts, module, unit, FALSE,
+						  old == TIA_NO_UNIT ? NULL : doubts->runs[old]);
+			}
+		}
+	}
+	g_autofree char *dotted = g_str_equal(name, TIA_SLOT_REST)
+					  ? g_strdup(owner)
+					  : g_strconcat(owner, ".", name, NULL);
+	return g_hash_table_lookup(doubts->outside, dotted);
+}
+
+static const TiaCause *doubt_of_slot(Doubts *doubts, const char *owner, const char *name)
+{
+	TiaImpact *impact = doubts->impact;
+	if (*owner == TIA_OWNER_MODULE)
+		return doubt_of_global(impact, tia_module_at(impact, owner + 1), name,
+				       doubts->runs);
+	if (*owner == TIA_OWNER_CLASS)
+		return doubt_of_member(impact, owner + 1, name, doubts->runs);
+	if (*owner == TIA_OWNER_VARIABLES)
+		return doubt_of_library(doubts, "os", "environ");
+	return tia_is_librarys(owner) ? doubt_of_library(doubts, owner + 1, name)
+				      : impact->unsurveyed;
+}
+
+static gboolean judge_owner(Doubts *doubts, const TiaOwner *owner)
+{
+	TiaImpact *impact = doubts->impact;
+	gboolean has_news = FALSE;
+	guint unsure = TIA_SLOT_VOLATILE | (tia_owner_is_library(owner) ? 0 : TIA_SLOT_UNREADABLE);
+	for (TiaSlotPair pair = {0};
+	     tia_next_slot_pair(owner->stages[TIA_ALL_IMPORTED], NULL, &pair);) {
+		TiaSlot *slot = pair.slots[0];
+		if (!(slot->flags & unsure) || !*slot->name ||
+		    g_hash_table_contains(impact->suspected, slot) ||
+		    !tia_budget_work(impact->budget, 1))
+			continue;
+		const TiaCause *cause = doubt_of_slot(doubts, owner->name, slot->name);
+		if (!cause)
+			continue;
+		has_news = g_hash_table_add(impact->suspected, slot);
+		tia_rule_slot(impact, owner->name, &(TiaSlotPair){.slots = {slot, slot}}, cause);
+	}
+	return has_news;
+}
+
+/* Whether such a slot is volatile or not, it has changed. */
+static gboolean judge_explained(Doubts *doubts, GArray *differences)
+{
+	guint left = 0, count = differences->len;
+	for (guint i = 0; i < count; i++) {
+		TiaDifference each = g_array_index(differences, TiaDifference, i);
+		if (tia_budget_work(doubts->impact->budget, 1) &&
+		    doubt_of_slot(doubts, each.owner, each.pair.slots[0]->name))
+			tia_rule_slot(doubts->impact, each.owner, &each.pair, NULL);
+		else
+			g_array_index(differences, TiaDifference, left++) = each;
+	}
+	g_array_set_size(differences, left);
+	return left < count;
+}
+
+static void blame(TiaImpact *impact, const TiaModule *module, guint unit)
+{
+	if (!(impact->everyone.mask & TIA_HIT))
+		impact->everyone = tia_hit(tia_module_cause(impact, module, unit,
+							    module->doubts[unit], TIA_ACTS_UNSEEN));
+}
+
+static gboolean has_acted_unseen(const TiaImpact *impact, const TiaModule *module, guint unit)
+{
+	guint old = tia_module_old_unit(module, unit);
+	return old != TIA_NO_UNIT &&
+	       tia_map_unit(impact->map, old)->shape.flags & TIA_UNIT_ACTS_UNSEEN;
+}
+
+static void judge_unseen_actions(TiaImpact *impact)
+{
+	for (guint i = 0; i < impact->module_list->len; i++) {
+		const TiaModule *module = impact->module_list->pdata[i];
+		for (guint unit = 0;
+		     module->flags & TIA_FILE_RESIDENT && unit < module->source->outline->n_units;
+		     unit++)
+			if (module->doubts[unit] && has_acted_unseen(impact, module, unit))
+				blame(impact, module, unit);
+	}
+	const TiaMap *survey = impact->survey;
+	for (guint i = 0; survey && i < survey->units->len; i++) {
+		if (!(tia_map_unit(survey, i)->shape.flags & TIA_UNIT_ACTS_UNSEEN))
+			continue;
+		const TiaFile *file = tia_map_file(survey, tia_map_unit(survey, i)->file);
+		const TiaModule *module = tia_module_at(impact, file->path);
+		if (file->n_units == module->source->outline->n_units &&
+		    !has_acted_unseen(impact, module, i - file->first_unit))
+			blame(impact, module, i - file->first_unit);
+	}
+}
+
+gboolean tia_rule_unsure(TiaImpact *impact)
+{
+	judge_unseen_actions(impact);
+	if (impact->everyone.mask & TIA_HIT)
+		return FALSE;
+	tia_readers_index(impact);
+	g_autofree const TiaCause **runs = find_doubted_runs(impact);
+	g_autoptr(GPtrArray) owners = tia_slots_list(impact->slots);
+	Doubts doubts = {impact, runs, NULL, NULL};
+	gboolean has_news = impact->unexplained && judge_explained(&doubts, impact->unexplained);
+	for (guint i = 0; i < owners->len; i++)
+		has_news |= judge_owner(&doubts, owners->pdata[i]);
+	g_clear_pointer(&doubts.outside, g_hash_table_unref);
+	return has_news;
+}

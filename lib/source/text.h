@@ -1,0 +1,13 @@
+#ifndef TIA_SOURCE_TEXT_H
+#define TIA_SOURCE_TEXT_H
+
+#include <glib.h>
+
+/* A source with "\n" line ends and no BOM. It starts after a newline, so every line has one before.
+ */
+GString *tia_python_text(const char *source, gsize length);
+
+/* Decodes that text by its coding line, and says whether the grammar reads it as Python does. */
+gboolean tia_python_decode(GString *text);
+
+#endif

@@ -1,0 +1,201 @@
+#include "store/evidence.h"
+
+#include "base/error.h"
+#include "git/notes.h"
+#include "git/objects.h"
+#include "map/codec.h"
+#include "map/merge.h"
+#include "store/local-maps.h"
+#include "store/private-ids.h"
+#include "store/seal.h"
+
+/* Each costs a decoding, and is tried only if those before it come from another environment. */
+#define LOCAL_MAPS_TRIED 3
+
+void tia_evidence_free(TiaEvidence *evidence)
+{
+	g_clear_pointer(&evidence->map, tia_map_free);
+	g_free(evidence->problem);
+	g_free(evidence->commit);
+	g_free(evidence);
+}
+
+char *tia_evidence_label(const TiaEvidence *evidence)
+{
+	return g_strdup_printf(evidence->is_local ? "local map on %.7s" : "map from %.7s",
+			       evidence->commit);
+}
+
+TiaEvidence *tia_evidence_read_note(TiaProject *project, const char *commit, const char *blob,
+				    GError **error)
+{
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(GBytes) content = tia_objects_read_blob(project->repo, blob, &problem);
+	if (!content && !g_error_matches(problem, TIA_ERROR, TIA_ERROR_DAMAGED)) {
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return NULL;
+	}
+	TiaEvidence *evidence = g_new0(TiaEvidence, 1);
+	evidence->commit = g_strdup(commit);
+	g_prefix_error(&problem, "is not read: ");
+	evidence->size = content ? g_bytes_get_size(content) : 0;
+	evidence->map = content ? tia_map_decode(content, FALSE, &problem) : NULL;
+	evidence->is_too_new = g_error_matches(problem, TIA_ERROR, TIA_ERROR_NEWER);
+	if (problem)
+		evidence->problem =
+			g_strdup_printf("the note of %.7s %s", commit, problem->message);
+	return evidence;
+}
+
+TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, GError **error)
+{
+	if (project->repo->sha256) {
+		TiaEvidence *evidence = g_new0(TiaEvidence, 1);
+		evidence->problem = g_strdup("maps cannot be kept in a SHA-256 repository");
+		return evidence;
+	}
+	g_autoptr(TiaNotes) notes = tia_notes_read(project->repo, project->notes_ref, error);
+	if (!notes)
+		return NULL;
+	const char *nearest = tia_notes_nearest(project->repo, notes, commit);
+	return nearest ? tia_evidence_read_note(project, nearest,
+						g_hash_table_lookup(notes->blobs, nearest), error)
+		       : g_new0(TiaEvidence, 1);
+}
+
+TiaEvidence *tia_evidence_of_revision(TiaProject *project, const char *revision, GError **error)
+{
+	g_autoptr(TiaNotes) notes = tia_notes_read(project->repo, project->notes_ref, error);
+	if (!notes)
+		return NULL;
+	/* A shallow clone can have the note without its commit. */
+	g_autofree char *commit = g_hash_table_contains(notes->blobs, revision)
+					  ? g_strdup(revision)
+					  : tia_repo_commit(project->repo, revision, error);
+	if (!commit)
+		return NULL;
+	const char *blob = g_hash_table_lookup(notes->blobs, commit);
+	if (!blob) {
+		tia_fail(error, "'%s' has no map\nhint: 'git tia status --all' lists those that do",
+			 revision);
+		return NULL;
+	}
+	g_autoptr(TiaEvidence) evidence = tia_evidence_read_note(project, commit, blob, error);
+	if (evidence && evidence->problem) {
+		tia_fail(error, "%s", evidence->problem);
+		return NULL;
+	}
+	return g_steal_pointer(&evidence);
+}
+
+static gboolean fits_environment(TiaLive *live, const TiaMap *map)
+{
+	const TiaRules *rules = live->project->rules;
+	if (map->is_outdated || rules->keep_environment || rules->warn_environment)
+		return !map->is_outdated;
+	g_autoptr(GPtrArray) session = tia_map_facts(map, map->session);
+	for (guint i = 0; i < session->len; i++) {
+		const TiaFact *fact = session->pdata[i];
+		if (tia_fact_is_environment(fact) &&
+		    !tia_fact_holds(fact, tia_live_observe(live, fact->kind, fact->key)))
+			return FALSE;
+	}
+	return TRUE;
+}
+
+typedef struct {
+	TiaEvidence *evidence; /* NULL if there is none */
+	TiaKeptMap kept;
+	gboolean fits;
+} Local;
+
+static Local best_local(TiaLive *live, GBytes *manifest)
+{
+	TiaProject *project = live->project;
+	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	Local best = {0};
+	for (guint i = 0; !best.fits && i < MIN(maps->len, LOCAL_MAPS_TRIED); i++) {
+		const TiaKeptMap *kept = &g_array_index(maps, TiaKeptMap, i);
+		g_autoptr(TiaEvidence) evidence = g_new0(TiaEvidence, 1);
+		evidence->is_local = TRUE;
+		evidence->commit = g_strdup(kept->head);
+		evidence->map = tia_map_unseal(
+			tia_maps_load(project->state, kept->id, &evidence->size), live);
+		gboolean fits = evidence->map && fits_environment(live, evidence->map);
+		if (!fits && (best.evidence || !evidence->map))
+			continue;
+		g_clear_pointer(&best.evidence, tia_evidence_free);
+		best = (Local){g_steal_pointer(&evidence), *kept, fits};
+	}
+	return best;
+}
+
+/* Reading a note costs as much as all the rest of a small query. */
+static gboolean may_gain_from_notes(const TiaLive *live, const char *commit, const Local *local)
+{
+	if (!local->fits || !g_str_equal(local->kept.head, commit) ||
+	    (local->kept.distance && !live->tree->has_edits))
+		return TRUE;
+	g_autofree char *tip = tia_repo_lookup(live->project->repo, live->project->notes_ref);
+	return !g_str_equal(tip ? tip : "", local->kept.notes);
+}
+
+TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error)
+{
+	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
+	Local local = best_local(live, manifest);
+	g_autoptr(TiaEvidence) kept = local.evidence;
+	if (local.fits && !local.kept.distance && live->tree->is_work_tree)
+		tia_maps_touch(live->project->state, &local.kept);
+	if (!may_gain_from_notes(live, commit, &local))
+		return g_steal_pointer(&kept);
+	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(live->project, commit, error);
+	if (note)
+		note->map = tia_map_unseal(note->map, live);
+	if (!note || !kept)
+		return g_steal_pointer(&note);
+	if (!note->map) {
+		kept->problem = g_steal_pointer(&note->problem);
+		return g_steal_pointer(&kept);
+	}
+	tia_ids_reveal(note->map, kept->map, live->project->repo);
+	/* Merged in, what cannot be compared here would void the local passes too. */
+	if (tia_map_agree(kept->map, note->map) &&
+	    !tia_map_needs_other_key(note->map, live->project->repo)) {
+		/* A pass that had cleared the note's failure would have replaced it there. */
+		g_autoptr(TiaMap) own = kept->map;
+		kept->map = tia_map_merge(own, note->map, TIA_MERGE_PEERS);
+		return g_steal_pointer(&kept);
+	}
+	g_autoptr(GBytes) noted = tia_manifest_of_map(note->map);
+	gboolean fits = fits_environment(live, note->map);
+	gboolean is_better = fits != local.fits
+				     ? fits
+				     : tia_manifest_distance(noted, manifest) < local.kept.distance;
+	return is_better ? g_steal_pointer(&note) : g_steal_pointer(&kept);
+}
+
+static gboolean has_hidden_id(const TiaMap *map)
+{
+	for (guint i = 0; i < map->tests->len; i++)
+		if (tia_token_find(tia_map_test(map, i)->id))
+			return TRUE;
+	return FALSE;
+}
+
+void tia_evidence_unseal(TiaEvidence *evidence, TiaLive *live)
+{
+	if (evidence->is_local || !(evidence->map = tia_map_unseal(evidence->map, live)) ||
+	    !has_hidden_id(evidence->map))
+		return;
+	TiaProject *project = live->project;
+	g_autoptr(GBytes) manifest = tia_manifest_of_map(evidence->map);
+	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	gsize size;
+	g_autoptr(TiaMap) local =
+		maps->len ? tia_maps_load(project->state, g_array_index(maps, TiaKeptMap, 0).id,
+					  &size)
+			  : NULL;
+	if (local)
+		tia_ids_reveal(evidence->map, local, project->repo);
+}

@@ -1,0 +1,21 @@
+#ifndef TIA_STORE_STORE_H
+#define TIA_STORE_STORE_H
+
+#include "store/evidence.h"
+
+/*
+ * Keeps a map locally, and makes a sealed copy the note of `commit`, whose files it and `live` must
+ * describe. That adds to a note that agrees with it, and replaces most others.
+ */
+gboolean tia_store_commit(TiaLive *live, const TiaMap *map, const char *commit, GError **error);
+
+/* Keeps a map among the recent local ones. `head` is the commit that is checked out. */
+void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head);
+
+/*
+ * Stores the map of a work tree: locally, and as the note of `head` unless a tracked file differs
+ * from that. Returns whether there is now such a note; a failure to write it is a notice.
+ */
+gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head);
+
+#endif
