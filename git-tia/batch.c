@@ -48,7 +48,7 @@ gboolean write_reports(const char *path, const TiaSelection *selection, const Ti
 	}
 	const TiaOutcome *outcome =
 		run ? &(TiaOutcome){run->ran, failed, run->status,
-				    tia_run_seconds(run, selection->live->project)}
+				    tia_run_seconds(run, selection->snapshot->project)}
 		    : NULL;
 	if (summary && *summary)
 		append_to_summary(summary, shown, outcome);

@@ -85,11 +85,12 @@ static int print_workflow(const TiaRepo *repo, gboolean is_gitlab)
 	return TIA_EXIT_OK;
 }
 
-static gboolean print_gitlab(const TiaLive *live, const GPtrArray *jobs, GError **error)
+static gboolean print_gitlab(const TiaSnapshot *snapshot, const GPtrArray *jobs, GError **error)
 {
-	const char *chosen = tia_config_get(live->project->repo->config, "tia.citemplate", NULL);
+	const char *chosen =
+		tia_config_get(snapshot->project->repo->config, "tia.citemplate", NULL);
 	const char *file = chosen ? chosen + strspn(chosen, "/") : TIA_GITLAB_TEMPLATE_FILE;
-	gboolean exists = tia_tree_find(live->tree, file) != NULL;
+	gboolean exists = tia_tree_find(snapshot->tree, file) != NULL;
 	if (!exists && chosen)
 		return tia_fail(
 			error,
@@ -126,7 +127,7 @@ static int print_pipeline(TiaProject *project, gboolean is_gitlab, GError **erro
 		base = is_gitlab ? tia_base_of_gitlab(repo, &why_all)
 				 : tia_base_of_github(repo, &why_all);
 	if (why_all)
-		project->rules->run_all = why_all;
+		project->settings->run_all = why_all;
 
 	g_autofree char *range = g_strconcat(base ? base : "HEAD", "..HEAD", NULL);
 	TiaQuery query = {.range = range, .inferring = TIA_INFER_ALWAYS};
@@ -138,7 +139,7 @@ static int print_pipeline(TiaProject *project, gboolean is_gitlab, GError **erro
 		return TIA_EXIT_FATAL;
 	g_autoptr(GPtrArray) jobs = tia_jobs_of(selection->inference);
 	print_summary(selection->plan, jobs);
-	gboolean is_printed = is_gitlab ? print_gitlab(selection->live, jobs, error)
+	gboolean is_printed = is_gitlab ? print_gitlab(selection->snapshot, jobs, error)
 					: tia_report_github(stdout, jobs, error);
 	return is_printed ? TIA_EXIT_OK : TIA_EXIT_FATAL;
 }

@@ -28,9 +28,10 @@ static int run(char **argv, GError **error)
 	if (g_str_equal(path, "-") && isatty(STDOUT_FILENO))
 		return usage_error(error, "a map is not text\nhint: name a file, or use a pipe");
 	g_autoptr(TiaProject) project = tia_project_open(error);
-	g_autoptr(GBytes) parcel = project ? tia_parcel_export(project, revision, error) : NULL;
-	return parcel && write_output(path, "wb", g_bytes_get_data(parcel, NULL),
-				      g_bytes_get_size(parcel), error)
+	g_autoptr(GBytes) exported =
+		project ? tia_export_file_make(project, revision, error) : NULL;
+	return exported && write_output(path, "wb", g_bytes_get_data(exported, NULL),
+					g_bytes_get_size(exported), error)
 		       ? TIA_EXIT_OK
 		       : TIA_EXIT_FATAL;
 }

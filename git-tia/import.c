@@ -15,7 +15,7 @@ static char *import_file(TiaProject *project, const char *path, GError **error)
 		return NULL;
 	}
 	g_autofree char *name = g_strdup_printf("'%s'", path);
-	char *commit = tia_parcel_import(project, in, name, error);
+	char *commit = tia_export_file_import(project, in, name, error);
 	(void)fclose(in);
 	return commit;
 }
@@ -29,9 +29,10 @@ static int run(char **argv, GError **error)
 	if (!project)
 		return TIA_EXIT_FATAL;
 	const char *path = *arguments.operands;
-	g_autofree char *commit = path && !g_str_equal(path, "-")
-					  ? import_file(project, path, error)
-					  : tia_parcel_import(project, stdin, "the input", error);
+	g_autofree char *commit =
+		path && !g_str_equal(path, "-")
+			? import_file(project, path, error)
+			: tia_export_file_import(project, stdin, "the input", error);
 	if (!commit)
 		return TIA_EXIT_FATAL;
 	tia_notice("imported the map of %.7s", commit);

@@ -86,7 +86,7 @@ gboolean query_read_inference(const TiaRepo *repo, TiaInferOptions *options, GEr
 
 TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GError **error)
 {
-	project->rules->all_changes = all_changes;
+	project->settings->all_changes = all_changes;
 	query.pytest_arguments = arguments->passed;
 	if (is_static || level)
 		query.inferring = TIA_INFER_ALWAYS;

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "inputs/options.h"
-#include "inputs/visit.h"
+#include "inputs/temp-project.h"
 #include "report/text.h"
 #include "run/run.h"
 #include "run/stability.h"
@@ -100,8 +100,9 @@ static int run(char **argv, GError **error)
 	if (!revision)
 		return record(project, shard, arguments.passed, error);
 	g_autofree char *commit = tia_repo_commit(project->repo, revision, error);
-	g_autoptr(TiaVisit) visit = commit ? tia_visit_new(project, commit, error) : NULL;
-	return visit ? record(visit->project, shard, arguments.passed, error) : TIA_EXIT_FATAL;
+	g_autoptr(TiaTempProject) temp =
+		commit ? tia_temp_project_new(project, commit, error) : NULL;
+	return temp ? record(temp->project, shard, arguments.passed, error) : TIA_EXIT_FATAL;
 }
 
 const Command cmd_record = {"run the whole suite, and store what each test depends on", run};

@@ -121,8 +121,6 @@ libtia_a_SOURCES = \
 	lib/inputs/launcher.c \
 	lib/inputs/launcher.h \
 	lib/inputs/lines.c \
-	lib/inputs/live.c \
-	lib/inputs/live.h \
 	lib/inputs/observers.h \
 	lib/inputs/options.c \
 	lib/inputs/options.h \
@@ -137,13 +135,15 @@ libtia_a_SOURCES = \
 	lib/inputs/pytest-config.c \
 	lib/inputs/pytest.c \
 	lib/inputs/pytest.h \
+	lib/inputs/snapshot.c \
+	lib/inputs/snapshot.h \
 	lib/inputs/spelling.c \
 	lib/inputs/submodules.c \
 	lib/inputs/submodules.h \
+	lib/inputs/temp-project.c \
+	lib/inputs/temp-project.h \
 	lib/inputs/variables.c \
 	lib/inputs/variables.h \
-	lib/inputs/visit.c \
-	lib/inputs/visit.h \
 	lib/map/codec.h \
 	lib/map/decode.c \
 	lib/map/encode.c \
@@ -350,10 +350,10 @@ libtia_a_SOURCES = \
 	lib/static/mentions.h \
 	lib/static/modules.c \
 	lib/static/modules.h \
-	lib/static/settings.c \
-	lib/static/settings.h \
 	lib/static/suite.c \
 	lib/static/suite.h \
+	lib/static/tool-settings.c \
+	lib/static/tool-settings.h \
 	lib/static/workspace.c \
 	lib/static/workspace.h \
 	lib/store/combine.c \

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "git/git.h"
-#include "static/settings.h"
+#include "static/tool-settings.h"
 
 #define PRAGMA "#\\s*(pragma|PRAGMA)[:\\s]?\\s*(no|NO)\\s*(cover|COVER)"
 /* Since 7.10, bodies that are "..." and code for type checkers are left out too. */
@@ -14,17 +14,17 @@
 /* The [report] section of the first file that configures coverage.py. Borrowed; may be NULL. */
 static json_t *report_section(json_t *settings, const char *dir)
 {
-	json_t *own = tia_settings_file(settings, dir, ".coveragerc");
+	json_t *own = tia_tool_settings_file(settings, dir, ".coveragerc");
 	if (own)
 		return json_object_get(own, json_object_get(own, "report") ? "report"
 									   : "coverage:report");
 	for (const char *const *name = TIA_STRV("setup.cfg", "tox.ini"); *name; name++) {
-		json_t *shared = tia_settings_file(settings, dir, *name);
+		json_t *shared = tia_tool_settings_file(settings, dir, *name);
 		if (json_object_get(shared, "coverage:report") ||
 		    json_object_get(shared, "coverage:run"))
 			return json_object_get(shared, "coverage:report");
 	}
-	return tia_json_at(tia_settings_file(settings, dir, "pyproject.toml"),
+	return tia_json_at(tia_tool_settings_file(settings, dir, "pyproject.toml"),
 			   "tool/coverage/report");
 }
 
@@ -56,10 +56,10 @@ static gboolean add_patterns(TiaExclusions *exclusions, const char *const *patte
 	return TRUE;
 }
 
-TiaExclusions *tia_exclusions_load(TiaLive *live, guint version, GError **error)
+TiaExclusions *tia_exclusions_load(TiaSnapshot *snapshot, guint version, GError **error)
 {
-	g_autoptr(json_t) settings = tia_settings_read(live);
-	const json_t *section = report_section(settings, live->project->directory);
+	g_autoptr(json_t) settings = tia_tool_settings_read(snapshot);
+	const json_t *section = report_section(settings, snapshot->project->directory);
 	g_autoptr(TiaExclusions) exclusions = g_new0(TiaExclusions, 1);
 	exclusions->lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
 	exclusions->omitted = strings_at(section, "omit", ",\n");

@@ -13,7 +13,7 @@ struct TiaGuards {
 	const TiaPatch *patch;
 	const TiaCoverage *coverage;
 	TiaEvidence *evidence; /* NULL until it is needed, like the three below */
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	TiaGraph *graph;
 	GPtrArray *test_files; /* paths in the tree that are named as tests */
 };
@@ -29,37 +29,37 @@ void tia_guards_free(TiaGuards *guards)
 {
 	g_clear_pointer(&guards->test_files, g_ptr_array_unref);
 	g_clear_pointer(&guards->graph, tia_graph_free);
-	g_clear_pointer(&guards->live, tia_live_free);
+	g_clear_pointer(&guards->snapshot, tia_snapshot_free);
 	g_clear_pointer(&guards->evidence, tia_evidence_free);
 	g_free(guards);
 }
 
-static TiaLive *live_of(TiaGuards *guards)
+static TiaSnapshot *snapshot_of(TiaGuards *guards)
 {
-	if (!guards->live)
-		guards->live = tia_source_live(guards->project, guards->patch->to,
-					       guards->patch->newer, NULL);
-	return guards->live;
+	if (!guards->snapshot)
+		guards->snapshot = tia_source_snapshot(guards->project, guards->patch->to,
+						       guards->patch->newer, NULL);
+	return guards->snapshot;
 }
 
 const TiaMap *tia_guards_map(TiaGuards *guards)
 {
-	if (!guards->evidence && live_of(guards))
-		guards->evidence = tia_evidence_best(guards->live, guards->patch->to, NULL);
+	if (!guards->evidence && snapshot_of(guards))
+		guards->evidence = tia_evidence_best(guards->snapshot, guards->patch->to, NULL);
 	return guards->evidence ? guards->evidence->map : NULL;
 }
 
 const TiaGraph *tia_guards_graph(TiaGuards *guards)
 {
-	if (!guards->graph && live_of(guards))
-		guards->graph = tia_graph_new(guards->live, NULL, NULL);
+	if (!guards->graph && snapshot_of(guards))
+		guards->graph = tia_graph_new(guards->snapshot, NULL, NULL);
 	return guards->graph;
 }
 
 const TiaOutline *tia_guards_outline(TiaGuards *guards, const char *path)
 {
-	return g_str_has_suffix(path, ".py") && live_of(guards)
-		       ? tia_live_outline(guards->live, path)
+	return g_str_has_suffix(path, ".py") && snapshot_of(guards)
+		       ? tia_snapshot_outline(guards->snapshot, path)
 		       : NULL;
 }
 

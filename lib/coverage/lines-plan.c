@@ -64,7 +64,7 @@ static void choose_matching(Planner *planner, const char *const *patterns, const
 {
 	for (guint test = 1; *patterns && test < planner->coverage->tests->len; test++) {
 		const char *id = planner->coverage->tests->pdata[test];
-		if (tia_rules_match_test(patterns, id) || may_match_withheld(patterns, id))
+		if (tia_settings_match_test(patterns, id) || may_match_withheld(patterns, id))
 			choose(planner, test, cause);
 	}
 }
@@ -208,7 +208,7 @@ static void trace_test_file(Planner *planner, const char *path, TiaChangeKind ki
 
 static gboolean trace_declared(Planner *planner, const char *path)
 {
-	const GArray *all = planner->project->rules->declared;
+	const GArray *all = planner->project->settings->declared;
 	gboolean is_declared = FALSE;
 	for (guint i = 0; i < all->len; i++) {
 		const TiaDeclared *declared = &g_array_index(all, TiaDeclared, i);
@@ -224,10 +224,10 @@ static gboolean trace_declared(Planner *planner, const char *path)
 
 static void trace_file(Planner *planner, const char *path, TiaChangeKind kind, const TiaTree *tree)
 {
-	const TiaRules *rules = planner->project->rules;
+	const TiaSettings *settings = planner->project->settings;
 	gboolean is_withheld = tia_token_find(path) != NULL;
 	if (!is_withheld && (tia_reports_include(planner->coverage, path) ||
-			     tia_path_matches_any(rules->ignore, path)))
+			     tia_path_matches_any(settings->ignore, path)))
 		return;
 	TiaChange change = {tia_plan_keep(planner->plan, path), kind};
 	if (g_hash_table_add(planner->seen, (char *)change.path))
@@ -241,7 +241,7 @@ static void trace_file(Planner *planner, const char *path, TiaChangeKind kind, c
 	if (is_withheld)
 		give_up(planner, NULL, 0,
 			"the note withholds an untracked file that was there; " TIA_KEY_HINT);
-	else if (tia_path_matches_any(rules->full_on, path))
+	else if (tia_path_matches_any(settings->full_on, path))
 		give_up(planner, path, 0, "it is listed in tia.fullOn");
 	else if (holds_tests)
 		trace_test_file(planner, path, kind);
@@ -332,11 +332,11 @@ TiaPlan *tia_lines_plan(TiaProject *project, const char *head, const TiaTree *ol
 	trace_tree(&planner, committed, newer);
 	if (older)
 		trace_tree(&planner, committed, older);
-	choose_matching(&planner, project->rules->always,
+	choose_matching(&planner, project->settings->always,
 			tia_plan_cause(planner.plan, NULL, NULL, 0, "listed in tia.always"));
-	if (project->rules->run_all)
+	if (project->settings->run_all)
 		tia_plan_select_all(planner.plan, tia_plan_cause(planner.plan, NULL, NULL, 0, "%s",
-								 project->rules->run_all));
+								 project->settings->run_all));
 	exclude_absent_tests(&planner, newer);
 	add_caveats(&planner);
 	return planner.plan;

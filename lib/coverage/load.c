@@ -121,10 +121,10 @@ static gboolean list_statements(const Loader *loader, const TiaReport *report,
 {
 	TiaRepo *repo = loader->project->repo;
 	const char *home = loader->project->directory;
-	g_autoptr(TiaLive) live =
-		tia_source_live(loader->project, loader->commit, loader->tree, error);
+	g_autoptr(TiaSnapshot) snapshot =
+		tia_source_snapshot(loader->project, loader->commit, loader->tree, error);
 	g_autoptr(TiaExclusions) exclusions =
-		live ? tia_exclusions_load(live, report->coverage_py_version, error) : NULL;
+		snapshot ? tia_exclusions_load(snapshot, report->coverage_py_version, error) : NULL;
 	if (!exclusions)
 		return FALSE;
 	g_autoptr(GPtrArray) unparsed = g_ptr_array_new();

@@ -74,11 +74,11 @@ GString *tia_source_read(TiaRepo *repo, const TiaTree *tree, const TiaTreeEntry 
 	return g_file_get_contents(path, &data, &length, error) ? text_of(data, length) : NULL;
 }
 
-TiaLive *tia_source_live(TiaProject *project, const char *commit, const TiaTree *tree,
-			 GError **error)
+TiaSnapshot *tia_source_snapshot(TiaProject *project, const char *commit, const TiaTree *tree,
+				 GError **error)
 {
-	return tree->is_work_tree ? tia_live_of_work_tree(project, NULL, error)
-				  : tia_live_of_commit(project, commit, NULL, error);
+	return tree->is_work_tree ? tia_snapshot_of_work_tree(project, NULL, error)
+				  : tia_snapshot_of_commit(project, commit, NULL, error);
 }
 
 TiaOutline *tia_source_outline(const char *path, const GString *text)

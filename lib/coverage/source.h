@@ -2,7 +2,7 @@
 #define TIA_COVERAGE_SOURCE_H
 
 #include "coverage/coverage.h"
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "source/outline.h"
 
 /* The files that coverage is about: their kinds, their text and how two versions differ. */
@@ -20,8 +20,8 @@ GString *tia_source_read(TiaRepo *repo, const TiaTree *tree, const TiaTreeEntry 
 GString *tia_source_read_blob(TiaRepo *repo, const char *blob, GError **error);
 
 /* A world of its own for a tree that is at or on `commit`. */
-TiaLive *tia_source_live(TiaProject *project, const char *commit, const TiaTree *tree,
-			 GError **error);
+TiaSnapshot *tia_source_snapshot(TiaProject *project, const char *commit, const TiaTree *tree,
+				 GError **error);
 
 /* NULL unless the path is that of a Python file. */
 TiaOutline *tia_source_outline(const char *path, const GString *text);

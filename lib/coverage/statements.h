@@ -2,7 +2,7 @@
 #define TIA_COVERAGE_STATEMENTS_H
 
 #include "coverage/coverage.h"
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 
 /* What coverage.py would leave out of a report. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } TiaExclusions;
 
 /* The defaults of that version (major * 100 + minor), changed by the project's configuration. */
-TiaExclusions *tia_exclusions_load(TiaLive *live, guint version, GError **error);
+TiaExclusions *tia_exclusions_load(TiaSnapshot *snapshot, guint version, GError **error);
 void tia_exclusions_free(TiaExclusions *exclusions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaExclusions, tia_exclusions_free)
 

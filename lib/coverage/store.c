@@ -38,12 +38,12 @@ static void keep_edited_content(const TiaRepo *repo, const TiaCoverage *coverage
 /* Leaves the coverage as this clone will read it back. */
 static GBytes *encode_sealed(TiaProject *project, TiaCoverage *coverage, GError **error)
 {
-	g_autoptr(TiaLive) live =
+	g_autoptr(TiaSnapshot) snapshot =
 		tia_coverage_count_tests(coverage)
-			? tia_live_of_commit(project, coverage->commit, NULL, NULL)
+			? tia_snapshot_of_commit(project, coverage->commit, NULL, NULL)
 			: NULL;
 	g_autoptr(TiaEvidence) evidence =
-		live ? tia_evidence_best(live, coverage->commit, NULL) : NULL;
+		snapshot ? tia_evidence_best(snapshot, coverage->commit, NULL) : NULL;
 	tia_coverage_seal(coverage, project, evidence ? evidence->map : NULL);
 	GBytes *note = tia_coverage_encode(coverage, error);
 	tia_coverage_unseal(coverage, project);

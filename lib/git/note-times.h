@@ -11,17 +11,17 @@ typedef struct {
 	gint64 pruned;	 /* when the ref's history was last cut off; 0 if never */
 	gint64 horizon;	 /* notes that were written up to then went with it */
 	json_t *written; /* id of an annotated commit -> time */
-} TiaLedger;
+} TiaNoteTimes;
 
 /* NULL, or anything malformed, gives an empty one. */
-TiaLedger *tia_ledger_decode(GBytes *stored);
+TiaNoteTimes *tia_note_times_decode(GBytes *stored);
 /* Has only the commits that are keys of `commits`. */
-char *tia_ledger_encode(const TiaLedger *ledger, GHashTable *commits);
-void tia_ledger_free(TiaLedger *ledger);
+char *tia_note_times_encode(const TiaNoteTimes *times, GHashTable *commits);
+void tia_note_times_free(TiaNoteTimes *times);
 
 /* 0 for a note that another tool has written. */
-gint64 tia_ledger_time(const TiaLedger *ledger, const char *commit);
+gint64 tia_note_time(const TiaNoteTimes *times, const char *commit);
 /* Never moves a note's time back. */
-void tia_ledger_advance(TiaLedger *ledger, const char *commit, gint64 time);
+void tia_note_times_advance(TiaNoteTimes *times, const char *commit, gint64 time);
 
 #endif

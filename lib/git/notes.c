@@ -11,7 +11,7 @@
 
 /* git deltifies blobs that share a path, so a copy here makes each pushed note a small delta. */
 #define LATEST_PATH ".latest"
-#define LEDGER_PATH ".ledger"
+#define TIMES_PATH ".ledger"
 #define EDIT_ATTEMPTS 32
 #define ANCESTORS_SEARCHED "2000"
 
@@ -30,8 +30,8 @@ TiaNotes *tia_notes_read(const TiaRepo *repo, const char *ref, GError **error)
 		g_string_replace(commit, "/", "", 0);
 		if (g_str_equal(entry->path, LATEST_PATH))
 			notes->latest = g_strdup(entry->blob);
-		else if (g_str_equal(entry->path, LEDGER_PATH))
-			notes->ledger_blob = g_strdup(entry->blob);
+		else if (g_str_equal(entry->path, TIMES_PATH))
+			notes->times_blob = g_strdup(entry->blob);
 		else if (commit->len == GIT_OID_HEXSZ &&
 			 strspn(commit->str, "0123456789abcdef") == commit->len)
 			g_hash_table_insert(notes->blobs, g_strdup(commit->str),
@@ -46,8 +46,8 @@ void tia_notes_free(TiaNotes *notes)
 	g_free(notes->ref);
 	g_free(notes->tip);
 	g_free(notes->latest);
-	g_free(notes->ledger_blob);
-	g_clear_pointer(&notes->ledger, tia_ledger_free);
+	g_free(notes->times_blob);
+	g_clear_pointer(&notes->times, tia_note_times_free);
 	g_free(notes);
 }
 
@@ -87,21 +87,20 @@ const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const 
 	return annotated_last(notes);
 }
 
-TiaLedger *tia_notes_ledger(TiaRepo *repo, TiaNotes *notes, GError **error)
+TiaNoteTimes *tia_notes_times(TiaRepo *repo, TiaNotes *notes, GError **error)
 {
-	if (notes->ledger)
-		return notes->ledger;
+	if (notes->times)
+		return notes->times;
 	g_autoptr(GBytes) stored = NULL;
-	if (notes->ledger_blob &&
-	    !(stored = tia_objects_read_blob(repo, notes->ledger_blob, error)))
+	if (notes->times_blob && !(stored = tia_objects_read_blob(repo, notes->times_blob, error)))
 		return NULL;
-	return notes->ledger = tia_ledger_decode(stored);
+	return notes->times = tia_note_times_decode(stored);
 }
 
-static int compare_ages(gconstpointer a, gconstpointer b, gpointer ledger)
+static int compare_ages(gconstpointer a, gconstpointer b, gpointer times)
 {
-	gint64 first = tia_ledger_time(ledger, *(const char *const *)a);
-	gint64 second = tia_ledger_time(ledger, *(const char *const *)b);
+	gint64 first = tia_note_time(times, *(const char *const *)a);
+	gint64 second = tia_note_time(times, *(const char *const *)b);
 	return first == second ? tia_compare_strings(a, b) : first < second ? 1 : -1;
 }
 
@@ -112,17 +111,17 @@ GPtrArray *tia_notes_by_age(const TiaNotes *notes)
 	g_hash_table_iter_init(&each, notes->blobs);
 	for (gpointer commit; g_hash_table_iter_next(&each, &commit, NULL);)
 		g_ptr_array_add(commits, commit);
-	g_ptr_array_sort_with_data(commits, compare_ages, notes->ledger);
+	g_ptr_array_sort_with_data(commits, compare_ages, notes->times);
 	return commits;
 }
 
 const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
 			  GError **error)
 {
-	TiaLedger *ledger = tia_notes_ledger(repo, notes, error);
-	if (!ledger)
+	TiaNoteTimes *times = tia_notes_times(repo, notes, error);
+	if (!times)
 		return NULL;
-	tia_ledger_advance(ledger, commit, MAX(g_get_real_time(), ledger->horizon + 1));
+	tia_note_times_advance(times, commit, MAX(g_get_real_time(), times->horizon + 1));
 	return tia_notes_replace(repo, notes, commit, content, error);
 }
 
@@ -151,14 +150,14 @@ static gboolean insert_blob(git_treebuilder *builder, const char *name, const ch
 	       git_treebuilder_insert(NULL, builder, name, &oid, GIT_FILEMODE_BLOB) == 0;
 }
 
-static gboolean write_ledger(git_repository *objects, TiaNotes *notes)
+static gboolean write_times(git_repository *objects, TiaNotes *notes)
 {
-	g_autofree char *text = tia_ledger_encode(notes->ledger, notes->blobs);
+	g_autofree char *text = tia_note_times_encode(notes->times, notes->blobs);
 	git_oid blob;
 	if (git_blob_create_from_buffer(&blob, objects, text, strlen(text)) < 0)
 		return FALSE;
-	g_free(notes->ledger_blob);
-	notes->ledger_blob = g_strdup(git_oid_tostr_s(&blob));
+	g_free(notes->times_blob);
+	notes->times_blob = g_strdup(git_oid_tostr_s(&blob));
 	return TRUE;
 }
 
@@ -169,7 +168,7 @@ static gboolean write_tree(git_repository *objects, const TiaNotes *notes, git_o
 	git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
 	if (git_treebuilder_new(&builder, objects, NULL) < 0)
 		return FALSE;
-	gboolean ok = insert_blob(builder, LEDGER_PATH, notes->ledger_blob) &&
+	gboolean ok = insert_blob(builder, TIMES_PATH, notes->times_blob) &&
 		      (!notes->latest || insert_blob(builder, LATEST_PATH, notes->latest));
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, notes->blobs);
@@ -205,11 +204,11 @@ char *tia_notes_write(TiaRepo *repo, TiaNotes *notes, const char *const *parents
 		      const char *message, GError **error)
 {
 	git_repository *objects = tia_objects_open(repo, error);
-	if (!objects || !tia_notes_ledger(repo, notes, error))
+	if (!objects || !tia_notes_times(repo, notes, error))
 		return NULL;
 	git_oid tree;
 	git_oid commit;
-	if (write_ledger(objects, notes) && write_tree(objects, notes, &tree) &&
+	if (write_times(objects, notes) && write_tree(objects, notes, &tree) &&
 	    write_commit(objects, &tree, parents, message, &commit))
 		return g_strdup(git_oid_tostr_s(&commit));
 	tia_objects_fail(error, "store the notes");

@@ -10,11 +10,11 @@
 /* One notes ref as it stood when it was read, and the edits to it that are not yet committed. */
 typedef struct {
 	char *ref;
-	char *tip;	   /* its commit; NULL if the ref does not exist */
-	GHashTable *blobs; /* id of an annotated commit -> id of its note */
-	char *latest;	   /* id of the note that was written last, or NULL */
-	char *ledger_blob; /* id of the stored ledger, or NULL */
-	TiaLedger *ledger; /* read on first use */
+	char *tip;	     /* its commit; NULL if the ref does not exist */
+	GHashTable *blobs;   /* id of an annotated commit -> id of its note */
+	char *latest;	     /* id of the note that was written last, or NULL */
+	char *times_blob;    /* id of the stored ledger, or NULL */
+	TiaNoteTimes *times; /* read on first use */
 } TiaNotes;
 
 /* Reads flat and fanned-out trees alike. A missing ref has no notes. */
@@ -29,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaNotes, tia_notes_free)
 const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit);
 
 /* Borrowed. Edits to it are committed with the notes. */
-TiaLedger *tia_notes_ledger(TiaRepo *repo, TiaNotes *notes, GError **error);
+TiaNoteTimes *tia_notes_times(TiaRepo *repo, TiaNotes *notes, GError **error);
 
 /* The annotated commits, borrowed, from the last written to the first. Needs the ledger read. */
 GPtrArray *tia_notes_by_age(const TiaNotes *notes);

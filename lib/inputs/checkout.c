@@ -19,19 +19,19 @@ static TiaDigest digest_of_files(const TiaTree *tree)
 	return sum;
 }
 
-static TiaDigest observe_index(const TiaLive *live)
+static TiaDigest observe_index(const TiaSnapshot *snapshot)
 {
-	if (live->commit)
-		return digest_of_files(live->tree);
-	g_autoptr(TiaTree) index = tia_tree_of_index(live->project->repo, NULL);
+	if (snapshot->commit)
+		return digest_of_files(snapshot->tree);
+	g_autoptr(TiaTree) index = tia_tree_of_index(snapshot->project->repo, NULL);
 	return index ? digest_of_files(index) : TIA_DIGEST_UNKNOWN;
 }
 
-static TiaDigest observe_refs(const TiaLive *live)
+static TiaDigest observe_refs(const TiaSnapshot *snapshot)
 {
-	const TiaRepo *repo = live->project->repo;
+	const TiaRepo *repo = snapshot->project->repo;
 	g_autofree char *head =
-		live->commit ? g_strdup(live->commit) : tia_repo_lookup(repo, "HEAD");
+		snapshot->commit ? g_strdup(snapshot->commit) : tia_repo_lookup(repo, "HEAD");
 	TiaDigest branch = digest_of_answer(repo, TIA_STRV("symbolic-ref", "-q", "HEAD"));
 	TiaDigest refs =
 		digest_of_answer(repo, TIA_STRV("for-each-ref", "--format=%(refname) %(objectname)",
@@ -40,10 +40,10 @@ static TiaDigest observe_refs(const TiaLive *live)
 }
 
 /* A commit is taken as if it were checked out here. Files are facts of their own. */
-TiaDigest tia_observe_checkout(const TiaLive *live, const char *part)
+TiaDigest tia_observe_checkout(const TiaSnapshot *snapshot, const char *part)
 {
 	if (g_str_equal(part, "config"))
-		return digest_of_answer(live->project->repo,
+		return digest_of_answer(snapshot->project->repo,
 					TIA_STRV("config", "--local", "--list"));
-	return g_str_equal(part, "index") ? observe_index(live) : observe_refs(live);
+	return g_str_equal(part, "index") ? observe_index(snapshot) : observe_refs(snapshot);
 }

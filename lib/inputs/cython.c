@@ -77,9 +77,9 @@ static TiaDigest digest_directives(const char *source, gsize length)
 	return digest;
 }
 
-static TiaDigest add_file(TiaCython *cython, TiaLive *live, const char *path)
+static TiaDigest add_file(TiaCython *cython, TiaSnapshot *snapshot, const char *path)
 {
-	g_autoptr(GBytes) content = tia_live_read(live, path);
+	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
 	gsize length = content ? g_bytes_get_size(content) : 0;
 	const char *source = length ? g_bytes_get_data(content, NULL) : "";
 	GPtrArray *units = tia_cython_units(source, length);
@@ -128,19 +128,19 @@ static GHashTable *new_lists(GDestroyNotify free_key)
 				     (GDestroyNotify)g_ptr_array_unref);
 }
 
-TiaCython *tia_cython_of(TiaLive *live)
+TiaCython *tia_cython_of(TiaSnapshot *snapshot)
 {
-	if (live->cython)
-		return live->cython;
-	TiaCython *cython = live->cython = g_new(TiaCython, 1);
+	if (snapshot->cython)
+		return snapshot->cython;
+	TiaCython *cython = snapshot->cython = g_new(TiaCython, 1);
 	*cython = (TiaCython){new_lists(NULL), new_lists(g_free),
 			      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
-	const TiaTree *tree = live->tree;
+	const TiaTree *tree = snapshot->tree;
 	for (guint i = 0; i < tree->entries->len; i++) {
 		const TiaTreeEntry *entry = tia_tree_at(tree, i);
 		if (!is_cython(entry->path) && !shapes_build(tree, entry->path))
 			continue;
-		TiaDigest part = is_cython(entry->path) ? add_file(cython, live, entry->path)
+		TiaDigest part = is_cython(entry->path) ? add_file(cython, snapshot, entry->path)
 							: entry->digest;
 		cython->build = tia_digest_mix(
 			cython->build, tia_digest_mix(tia_digest_string(entry->path), part));

@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 #include "git/key.h"
-#include "inputs/live.h"
 #include "inputs/packages.h"
+#include "inputs/snapshot.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "inputs/launcher.h"
 #include "inputs/preload.h"
-#include "inputs/visit.h"
+#include "inputs/temp-project.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,8 +22,8 @@ static GStrv environment_for(const TiaLaunch *launch, const TiaProject *project,
 	environment = g_environ_setenv(environment, "GIT_TIA_BYTECODE", bytecode, FALSE);
 	environment = g_environ_setenv(environment, "GIT_TIA_JOB", job_file, TRUE);
 	if (project->origin)
-		environment = tia_visit_redirect(environment, project->origin, project->repo->root,
-						 launch->dir);
+		environment = tia_temp_project_redirect(environment, project->origin,
+							project->repo->root, launch->dir);
 	return environment;
 }
 
@@ -119,7 +119,7 @@ TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const 
 	gboolean has_run = spawn(launch, project, &input, output, error);
 	if (output >= 0)
 		close(output);
-	if (has_run && project->origin && !tia_visit_check_imports(launch->dir, error))
+	if (has_run && project->origin && !tia_temp_project_check_imports(launch->dir, error))
 		return NULL;
 	if (has_run && !(launch->python = find_python(launch->dir)))
 		explain_silence(launch, project, output_file, error);

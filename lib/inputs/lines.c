@@ -8,12 +8,13 @@
  * The line's own text, and the indentation of all before it. That changes with any shift, even
  * among equal lines, and stays with most edits that shift nothing.
  */
-TiaDigest tia_observe_line(TiaLive *live, const char *key)
+TiaDigest tia_observe_line(TiaSnapshot *snapshot, const char *key)
 {
 	const char *number;
 	g_autofree char *path = tia_touched_path(key, &number);
-	g_autoptr(GBytes) content =
-		path && tia_tree_find(live->tree, path) ? tia_live_read(live, path) : NULL;
+	g_autoptr(GBytes) content = path && tia_tree_find(snapshot->tree, path)
+					    ? tia_snapshot_read(snapshot, path)
+					    : NULL;
 	if (!content)
 		return TIA_DIGEST_ABSENT;
 	g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(content, NULL),

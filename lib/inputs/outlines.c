@@ -1,6 +1,6 @@
 /* Outlines of the tree's sources: from SQLite by blob id, or else parsed on all cores. */
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 
 #include "base/progress.h"
 #include "source/codec.h"
@@ -47,7 +47,7 @@ static void parse(gpointer data, gpointer unused G_GNUC_UNUSED)
 	g_bytes_unref(job->source);
 }
 
-static void parse_all(TiaLive *live, GArray *jobs)
+static void parse_all(TiaSnapshot *snapshot, GArray *jobs)
 {
 	if (!jobs->len)
 		return;
@@ -63,11 +63,11 @@ static void parse_all(TiaLive *live, GArray *jobs)
 	if (pool)
 		g_thread_pool_free(pool, FALSE, TRUE);
 
-	TiaState *state = live->project->state;
+	TiaState *state = snapshot->project->state;
 	tia_state_run(state, "BEGIN IMMEDIATE", "");
 	for (guint i = 0; i < jobs->len; i++) {
 		const Job *job = &g_array_index(jobs, Job, i);
-		g_hash_table_insert(live->outlines, g_strdup(job->path), job->outline);
+		g_hash_table_insert(snapshot->outlines, g_strdup(job->path), job->outline);
 		g_autoptr(GBytes) encoded = job->encoded;
 		if (encoded)
 			tia_state_run(state, "REPLACE INTO outlines VALUES (?, ?, ?)", "tic",
@@ -87,36 +87,37 @@ static TiaOutline *cached(TiaState *state, sqlite3_stmt *query, const char *blob
 }
 
 /* The key of a file's outline, or NULL. A filter can make a file differ from its blob at will. */
-static const char *blob_of(TiaLive *live, const char *path)
+static const char *blob_of(TiaSnapshot *snapshot, const char *path)
 {
-	const TiaTreeEntry *entry = tia_tree_find(live->tree, path);
+	const TiaTreeEntry *entry = tia_tree_find(snapshot->tree, path);
 	if (!entry || tia_tree_entry_is_link(entry))
 		return NULL;
-	if (!live->tree->is_work_tree || !tia_config_has_filters(live->project->repo->config))
+	if (!snapshot->tree->is_work_tree ||
+	    !tia_config_has_filters(snapshot->project->repo->config))
 		return entry->blob;
-	g_autoptr(GBytes) source = tia_live_read(live, path);
+	g_autoptr(GBytes) source = tia_snapshot_read(snapshot, path);
 	if (!source)
 		return NULL;
 	g_autofree char *id = tia_blob_id(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
-	return g_string_chunk_insert(live->tree->strings, id);
+	return g_string_chunk_insert(snapshot->tree->strings, id);
 }
 
 /* Adds a job for it, unless its outline is known or there is no such file. */
-static void look_up(TiaLive *live, sqlite3_stmt *query, const char *path, GArray *jobs)
+static void look_up(TiaSnapshot *snapshot, sqlite3_stmt *query, const char *path, GArray *jobs)
 {
-	if (g_hash_table_contains(live->outlines, path))
+	if (g_hash_table_contains(snapshot->outlines, path))
 		return;
-	const char *blob = blob_of(live, path);
-	TiaOutline *outline = blob && query ? cached(live->project->state, query, blob) : NULL;
-	g_hash_table_insert(live->outlines, g_strdup(path), outline);
-	Job job = {.path = path, .blob = blob, .is_from_disk = live->tree->is_work_tree};
-	if (!outline && (job.source = tia_live_read(live, path)))
+	const char *blob = blob_of(snapshot, path);
+	TiaOutline *outline = blob && query ? cached(snapshot->project->state, query, blob) : NULL;
+	g_hash_table_insert(snapshot->outlines, g_strdup(path), outline);
+	Job job = {.path = path, .blob = blob, .is_from_disk = snapshot->tree->is_work_tree};
+	if (!outline && (job.source = tia_snapshot_read(snapshot, path)))
 		g_array_append_val(jobs, job);
 }
 
-void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
+void tia_snapshot_load_outlines(TiaSnapshot *snapshot, const GPtrArray *paths)
 {
-	TiaState *state = live->project->state;
+	TiaState *state = snapshot->project->state;
 	g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
 	g_autoptr(sqlite3_stmt) query =
 		tia_state_query(state, "SELECT data FROM outlines WHERE version = ? AND blob = ?",
@@ -125,23 +126,23 @@ void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths)
 		/* Outside a transaction, each query would lock and unlock the file. */
 		tia_state_run(state, "SAVEPOINT outlines", "");
 		for (guint end = MIN(i + BATCH, paths->len); i < end; i++) {
-			look_up(live, query, paths->pdata[i], jobs);
+			look_up(snapshot, query, paths->pdata[i], jobs);
 			if (paths->len > 1)
 				tia_progress(TITLE, i, paths->len);
 		}
 		tia_state_run(state, "RELEASE outlines", "");
-		parse_all(live, jobs);
+		parse_all(snapshot, jobs);
 	}
 	if (paths->len > 1)
 		tia_progress(TITLE, paths->len, paths->len);
 }
 
-const TiaOutline *tia_live_outline(TiaLive *live, const char *path)
+const TiaOutline *tia_snapshot_outline(TiaSnapshot *snapshot, const char *path)
 {
-	if (!g_hash_table_contains(live->outlines, path)) {
+	if (!g_hash_table_contains(snapshot->outlines, path)) {
 		g_autoptr(GPtrArray) paths = g_ptr_array_new();
 		g_ptr_array_add(paths, (char *)path);
-		tia_live_load_outlines(live, paths);
+		tia_snapshot_load_outlines(snapshot, paths);
 	}
-	return g_hash_table_lookup(live->outlines, path);
+	return g_hash_table_lookup(snapshot->outlines, path);
 }

@@ -40,8 +40,8 @@ TiaProject *tia_project_new(TiaRepo *repo, GError **error)
 	g_autoptr(TiaProject) project = g_new0(TiaProject, 1);
 	project->repo = repo;
 	project->start_time = g_get_monotonic_time();
-	project->rules = tia_rules_load(repo->config, error);
-	if (!project->rules || !load_profile(project, error) || !load_command(project, error))
+	project->settings = tia_settings_load(repo->config, error);
+	if (!project->settings || !load_profile(project, error) || !load_command(project, error))
 		return NULL;
 	project->state = tia_state_open(repo);
 	tia_checkout_sweep(repo);
@@ -57,7 +57,7 @@ TiaProject *tia_project_open(GError **error)
 void tia_project_free(TiaProject *project)
 {
 	g_clear_pointer(&project->state, tia_state_free);
-	g_clear_pointer(&project->rules, tia_rules_free);
+	g_clear_pointer(&project->settings, tia_settings_free);
 	tia_repo_free(project->repo);
 	g_free(project->notes_ref);
 	g_strfreev(project->command);

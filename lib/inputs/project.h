@@ -8,7 +8,7 @@
 typedef struct {
 	TiaRepo *repo;
 	TiaState *state;
-	TiaRules *rules;
+	TiaSettings *settings;
 	const char *profile;
 	char *notes_ref;   /* of that profile */
 	GStrv command;	   /* tia.command, split into words */

@@ -12,9 +12,9 @@ static gboolean is_header(const char *line)
 	       g_regex_match_simple("^\\[+[\\w.:\"' -]+\\]+\\s*([#;].*)?$", line, 0, 0);
 }
 
-TiaDigest tia_observe_config(TiaLive *live, const char *path)
+TiaDigest tia_observe_config(TiaSnapshot *snapshot, const char *path)
 {
-	g_autoptr(GBytes) content = tia_live_read(live, path);
+	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
 	if (!content)
 		return TIA_DIGEST_ABSENT;
 	g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(content, NULL),

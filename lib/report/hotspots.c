@@ -79,7 +79,7 @@ static guint busy_commits(TiaHotspots *hotspots)
 static gboolean has_function(const TiaGraph *graph, const char *path)
 {
 	const TiaOutline *outline =
-		g_str_has_suffix(path, ".py") ? tia_live_outline(graph->live, path) : NULL;
+		g_str_has_suffix(path, ".py") ? tia_snapshot_outline(graph->snapshot, path) : NULL;
 	for (guint i = 0; outline && i < outline->n_units; i++)
 		if (outline->units[i].shape.kind == TIA_UNIT_FUNCTION)
 			return TRUE;

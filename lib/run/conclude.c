@@ -51,12 +51,12 @@ static void settle_compiles(TiaMap *map, const TiaRecording *recording, gboolean
 	}
 }
 
-static void doubt_disturbed_files(TiaMap *map, const TiaMap *recorded, const TiaLive *live)
+static void doubt_disturbed_files(TiaMap *map, const TiaMap *recorded, const TiaSnapshot *snapshot)
 {
 	for (guint i = 0; i < recorded->files->len; i++) {
 		const TiaFile *file = tia_map_file(recorded, i);
 		if (file->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS) &&
-		    tia_was_disturbed(live, file->path, file->digest))
+		    tia_was_disturbed(snapshot, file->path, file->digest))
 			tia_map_file(map, tia_map_find_file(map, file->path))->digest =
 				TIA_DIGEST_UNKNOWN;
 	}
@@ -140,7 +140,8 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 	const TiaRecording *recording = attempt->recording;
 	const TiaVerdict verdict = {
 		.recording = recording,
-		.options = tia_live_observe(attempt->live, TIA_FACT_OPTIONS, TIA_VERDICT_OPTIONS),
+		.options = tia_snapshot_observe(attempt->snapshot, TIA_FACT_OPTIONS,
+						TIA_VERDICT_OPTIONS),
 		.shard = attempt->run_options->shard,
 		.is_green =
 			!attempt->ending.status || attempt->ending.status == TIA_PYTEST_NO_TESTS,
@@ -155,11 +156,11 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 	};
 	GPtrArray *doubted = tia_red_conclude(map, before, &verdict);
 	map->awaits_discovery |= recording->has_unproven_skip;
-	doubt_disturbed_files(map, recording->map, attempt->live);
+	doubt_disturbed_files(map, recording->map, attempt->snapshot);
 	doubt_stale_files(map, recording->stale);
 	/* The passes that are left have been confirmed for the environment that the pins gave. */
-	for (guint i = 0; !attempt->live->project->rules->warn_environment && i < map->facts->len;
-	     i++)
+	for (guint i = 0;
+	     !attempt->snapshot->project->settings->warn_environment && i < map->facts->len; i++)
 		tia_map_fact(map, i)->flags &= ~TIA_FACT_REPINNED;
 	return (TiaConclusion){map, doubted};
 }
@@ -184,7 +185,7 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 	gboolean is_whole = is_thorough(attempt) && attempt->job->leaves_out_nothing;
 	if (impact && !is_whole) {
 		g_autoptr(GArray) written =
-			tia_written_facts(selection->evidence->map, selection->live);
+			tia_written_facts(selection->evidence->map, selection->snapshot);
 		if (tia_impact_confirm(impact, recorded, written) && tia_map_has_failure(recorded))
 			withhold_passes(recorded);
 	}
@@ -195,7 +196,7 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 				   : has_reds			     ? tia_map_rebuild(known)
 								     : NULL;
 	if (before)
-		tia_ids_reveal(before, recorded, selection->live->project->repo);
+		tia_ids_reveal(before, recorded, selection->snapshot->project->repo);
 	if (impact && !is_whole) {
 		TiaMap *map = add_to(before, attempt);
 		if (recording->is_complete && recording->has_collected &&
@@ -214,6 +215,6 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 TiaConclusion tia_conclude_again(TiaMap *before, const TiaAttempt *attempt)
 {
 	attempt->recording->map->awaits_discovery = !has_searched(attempt);
-	tia_ids_reveal(before, attempt->recording->map, attempt->live->project->repo);
+	tia_ids_reveal(before, attempt->recording->map, attempt->snapshot->project->repo);
 	return finish(add_to(before, attempt), before, attempt, FALSE);
 }

@@ -7,7 +7,7 @@
 
 /* One finished run of pytest. */
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	const TiaJob *job;
 	const TiaOptions *options;
 	const TiaRunOptions *run_options;

@@ -8,14 +8,15 @@ typedef struct {
 	GHashTable *units; /* TiaUnit that are handed to something that may be a cache */
 } Cached;
 
-static Cached find_cached(TiaLive *live)
+static Cached find_cached(TiaSnapshot *snapshot)
 {
 	static const char *const none[] = {NULL};
 	GPtrArray *paths = g_ptr_array_new();
-	for (guint i = 0; i < live->tree->entries->len; i++)
-		if (g_str_has_suffix(tia_tree_at(live->tree, i)->path, ".py"))
-			g_ptr_array_add(paths, (char *)tia_tree_at(live->tree, i)->path);
-	return (Cached){paths, tia_keepers_find(&live->world, live->project->rules, none, paths)};
+	for (guint i = 0; i < snapshot->tree->entries->len; i++)
+		if (g_str_has_suffix(tia_tree_at(snapshot->tree, i)->path, ".py"))
+			g_ptr_array_add(paths, (char *)tia_tree_at(snapshot->tree, i)->path);
+	return (Cached){paths, tia_keepers_find(&snapshot->inputs, snapshot->project->settings,
+						none, paths)};
 }
 
 static void cached_clear(Cached *cached)
@@ -55,25 +56,26 @@ static json_t *fillers_of(const TiaOutline *outline, const Cached *cached)
 	return lines;
 }
 
-json_t *tia_fillers_find(TiaLive *live)
+json_t *tia_fillers_find(TiaSnapshot *snapshot)
 {
-	g_auto(Cached) cached = find_cached(live);
+	g_auto(Cached) cached = find_cached(snapshot);
 	json_t *fillers = json_object();
 	for (guint i = 0; i < cached.paths->len; i++) {
-		json_t *lines = fillers_of(tia_live_outline(live, cached.paths->pdata[i]), &cached);
+		json_t *lines =
+			fillers_of(tia_snapshot_outline(snapshot, cached.paths->pdata[i]), &cached);
 		if (lines)
 			json_object_set_new(fillers, cached.paths->pdata[i], lines);
 	}
 	return fillers;
 }
 
-void tia_fillers_flag(TiaLive *live, TiaMap *map, GHashTable *followed)
+void tia_fillers_flag(TiaSnapshot *snapshot, TiaMap *map, GHashTable *followed)
 {
-	g_auto(Cached) cached = find_cached(live);
+	g_auto(Cached) cached = find_cached(snapshot);
 	for (guint i = 0; i < map->files->len; i++) {
 		const TiaFile *file = tia_map_file(map, i);
 		const TiaOutline *outline =
-			file->n_units ? tia_live_outline(live, file->path) : NULL;
+			file->n_units ? tia_snapshot_outline(snapshot, file->path) : NULL;
 		for (guint unit = 0; outline && unit < MIN(file->n_units, outline->n_units); unit++)
 			tia_map_unit(map, file->first_unit + unit)->shape.flags |= flags_of(
 				&outline->units[unit], &cached,

@@ -4,7 +4,7 @@
 #include "inputs/observers.h"
 #include "inputs/pytest.h"
 #include "inputs/submodules.h"
-#include "inputs/visit.h"
+#include "inputs/temp-project.h"
 #include "report/summary.h"
 #include "run/schedule.h"
 #include "store/history.h"
@@ -16,7 +16,7 @@
 
 static gboolean is_noted(const TiaSelection *selection)
 {
-	const TiaProject *project = selection->live->project;
+	const TiaProject *project = selection->snapshot->project;
 	if (selection->plan->changes->len ||
 	    !g_str_equal(selection->evidence->commit, selection->head))
 		return FALSE;
@@ -29,14 +29,14 @@ static gboolean is_noted(const TiaSelection *selection)
 static gboolean carry_forward(const TiaSelection *selection, GError **error)
 {
 	g_autoptr(TiaMap) map = tia_impact_advance(selection->impact);
-	return tia_store_commit(selection->live, map, selection->head, error);
+	return tia_store_commit(selection->snapshot, map, selection->head, error);
 }
 
 /* The local map of exactly these files, if no note could add a result to it. */
-static TiaEvidence *complete_local_map(TiaLive *live)
+static TiaEvidence *complete_local_map(TiaSnapshot *snapshot)
 {
-	TiaProject *project = live->project;
-	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
+	TiaProject *project = snapshot->project;
+	g_autoptr(GBytes) manifest = tia_manifest_of_tree(snapshot->tree);
 	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
 	const TiaKeptMap *kept = (const TiaKeptMap *)(void *)maps->data;
 	if (!maps->len || kept->distance)
@@ -45,7 +45,7 @@ static TiaEvidence *complete_local_map(TiaLive *live)
 	evidence->is_local = TRUE;
 	evidence->commit = g_strdup(kept->head);
 	evidence->map =
-		tia_map_unseal(tia_maps_load(project->state, kept->id, &evidence->size), live);
+		tia_map_unseal(tia_maps_load(project->state, kept->id, &evidence->size), snapshot);
 	for (guint i = 0; evidence->map && i < evidence->map->tests->len; i++)
 		if (tia_map_test(evidence->map, i)->status == TIA_TEST_PENDING)
 			return NULL;
@@ -57,16 +57,18 @@ static TiaSelection *assess(TiaProject *project, const char *commit, GError **er
 {
 	g_autoptr(TiaSelection) selection = g_new0(TiaSelection, 1);
 	selection->head = g_strdup(commit);
-	TiaLive *live = selection->live = tia_live_of_commit(project, commit, NULL, error);
-	if (!live)
+	TiaSnapshot *snapshot = selection->snapshot =
+		tia_snapshot_of_commit(project, commit, NULL, error);
+	if (!snapshot)
 		return NULL;
-	if (project->rules->keep_environment)
-		selection->evidence = complete_local_map(live);
-	if (!selection->evidence && !(selection->evidence = tia_evidence_best(live, commit, error)))
+	if (project->settings->keep_environment)
+		selection->evidence = complete_local_map(snapshot);
+	if (!selection->evidence &&
+	    !(selection->evidence = tia_evidence_best(snapshot, commit, error)))
 		return NULL;
 	if (selection->evidence->map) {
-		selection->impact =
-			tia_impact_new(selection->evidence->map, &live->world, project->rules);
+		selection->impact = tia_impact_new(selection->evidence->map, &snapshot->inputs,
+						   project->settings);
 		selection->plan = tia_impact_plan(selection->impact);
 	}
 	return g_steal_pointer(&selection);
@@ -82,7 +84,7 @@ static gpointer start_libgit2(gpointer unused G_GNUC_UNUSED)
 gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has_pending,
 			  GError **error)
 {
-	project->rules->keep_environment = TRUE;
+	project->settings->keep_environment = TRUE;
 	GThread *warming = g_thread_new(NULL, start_libgit2, NULL);
 	g_autoptr(TiaSelection) selection = assess(project, commit, error);
 	g_thread_join(warming);
@@ -97,7 +99,7 @@ gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has
 static gboolean apply_schedule(const TiaSelection *selection, const char *const *branches,
 			       GError **error)
 {
-	const TiaProject *project = selection->live->project;
+	const TiaProject *project = selection->snapshot->project;
 	const TiaMap *map = selection->evidence->map;
 	for (; branches && *branches; branches++)
 		if (!tia_schedule_apply(project, map, *branches, selection->plan, error))
@@ -105,34 +107,34 @@ static gboolean apply_schedule(const TiaSelection *selection, const char *const 
 	return tia_schedule_apply(project, map, NULL, selection->plan, error);
 }
 
-static gboolean has_own_settings(TiaLive *live)
+static gboolean has_own_settings(TiaSnapshot *snapshot)
 {
-	const TiaTreeEntry *entry = tia_tree_find(live->tree, ".gittia");
-	g_autofree char *path = tia_live_absolute(live, ".gittia");
+	const TiaTreeEntry *entry = tia_tree_find(snapshot->tree, ".gittia");
+	g_autofree char *path = tia_snapshot_absolute(snapshot, ".gittia");
 	return entry && entry->digest != tia_observe_disk(path);
 }
 
 static gboolean is_settled(const TiaSelection *selection)
 {
-	TiaLive *live = selection->live;
-	if (!selection->plan || live->error || tia_plan_has_work(selection->plan))
+	TiaSnapshot *snapshot = selection->snapshot;
+	if (!selection->plan || snapshot->error || tia_plan_has_work(selection->plan))
 		return FALSE;
 	for (const char *const *name =
-		     tia_config_get_all(live->project->repo->config, "tia.envvar");
+		     tia_config_get_all(snapshot->project->repo->config, "tia.envvar");
 	     *name; name++)
 		if (!tia_map_watches(selection->evidence->map, *name))
 			return FALSE;
-	return !has_own_settings(live);
+	return !has_own_settings(snapshot);
 }
 
 static gboolean is_checked_out(const TiaSelection *selection)
 {
-	const TiaRepo *repo = selection->live->project->repo;
+	const TiaRepo *repo = selection->snapshot->project->repo;
 	g_autofree char *head = tia_repo_lookup(repo, "HEAD");
 	g_autoptr(TiaTree) tree =
 		g_strcmp0(head, selection->head) == 0 ? tia_tree_of_work_tree(repo, NULL) : NULL;
-	return tree && !tree->has_edits && tia_tree_equal(tree, selection->live->tree) &&
-	       !tia_other_submodules(selection->live)->len;
+	return tree && !tree->has_edits && tia_tree_equal(tree, selection->snapshot->tree) &&
+	       !tia_other_submodules(selection->snapshot)->len;
 }
 
 static void announce(const TiaSelection *selection, FILE *progress)
@@ -174,8 +176,8 @@ TiaRun *tia_verify(TiaProject *project, const TiaVerifyOptions *options, GError 
 	}
 	if (!options->spares_work_tree && is_checked_out(selection))
 		return run_pending(project, options, error);
-	g_autoptr(TiaVisit) visit = tia_visit_new(project, options->commit, error);
-	return visit ? run_pending(visit->project, options, error) : NULL;
+	g_autoptr(TiaTempProject) temp = tia_temp_project_new(project, options->commit, error);
+	return temp ? run_pending(temp->project, options, error) : NULL;
 }
 
 gboolean tia_verify_has_passed(const TiaRun *run)

@@ -76,12 +76,12 @@ TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 	json_t *skip = json_array();
 	if (!job->wants_everything)
 		leave_out(job, selection->plan, prune, skip);
-	job->orders =
-		json_pack("{so so so so so sb sb}", "fillers", tia_fillers_find(selection->live),
-			  "prune", prune, "skip", skip, "compile",
-			  array_of(job->leaves_out_nothing ? NULL : selection->plan->compiles),
-			  "order", array_of(run->order), "reverse", run->reverse, "serial", FALSE);
-	add_hidden_ids(job->orders, selection->evidence->map, selection->live->project->repo);
+	job->orders = json_pack(
+		"{so so so so so sb sb}", "fillers", tia_fillers_find(selection->snapshot), "prune",
+		prune, "skip", skip, "compile",
+		array_of(job->leaves_out_nothing ? NULL : selection->plan->compiles), "order",
+		array_of(run->order), "reverse", run->reverse, "serial", FALSE);
+	add_hidden_ids(job->orders, selection->evidence->map, selection->snapshot->project->repo);
 	const TiaShard *shard = run->shard;
 	if (shard)
 		json_object_set_new(job->orders, "shard",
@@ -90,7 +90,7 @@ TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 	return job;
 }
 
-TiaJob *tia_job_of_sequence(TiaLive *live, const TiaMap *map, const GPtrArray *ids)
+TiaJob *tia_job_of_sequence(TiaSnapshot *snapshot, const TiaMap *map, const GPtrArray *ids)
 {
 	TiaJob *job = g_new0(TiaJob, 1);
 	job->pruned = g_hash_table_new(g_str_hash, g_str_equal);
@@ -101,10 +101,10 @@ TiaJob *tia_job_of_sequence(TiaLive *live, const TiaMap *map, const GPtrArray *i
 	for (guint i = 0; i < map->tests->len; i++)
 		if (g_hash_table_contains(others, tia_map_test(map, i)->id))
 			json_array_append_new(skip, tia_json_string(tia_map_test(map, i)->id));
-	job->orders = json_pack("{so s[] so s[] so sb sb}", "fillers", tia_fillers_find(live),
+	job->orders = json_pack("{so s[] so s[] so sb sb}", "fillers", tia_fillers_find(snapshot),
 				"prune", "skip", skip, "compile", "order", array_of(ids), "reverse",
 				FALSE, "serial", TRUE);
-	add_hidden_ids(job->orders, map, live->project->repo);
+	add_hidden_ids(job->orders, map, snapshot->project->repo);
 	return job;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 		    const TiaOptions *options);
 /* Collects all files, and runs just these tests of `map`, in this order and in one process. */
-TiaJob *tia_job_of_sequence(TiaLive *live, const TiaMap *map, const GPtrArray *ids);
+TiaJob *tia_job_of_sequence(TiaSnapshot *snapshot, const TiaMap *map, const GPtrArray *ids);
 void tia_job_free(TiaJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaJob, tia_job_free)
 

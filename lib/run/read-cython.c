@@ -39,7 +39,7 @@ static gboolean names_module(const TiaCython *cython, const TiaOutline *outline,
 /* An attribute of an extension counts even where it is absent, since it may come. */
 static void add_ref(TiaReading *reading, const TiaOutline *outline, const TiaRef *ref, GArray *deps)
 {
-	const TiaCython *cython = tia_cython_of(reading->live);
+	const TiaCython *cython = tia_cython_of(reading->snapshot);
 	g_auto(GStrv) names = g_strsplit(ref->chain + (*ref->chain == '@'), ".", -1);
 	gboolean follows_module = FALSE;
 	for (char **name = names; *name; name++) {
@@ -57,7 +57,7 @@ static void add_ref(TiaReading *reading, const TiaOutline *outline, const TiaRef
 static void add_usage(TiaReading *reading, guint index, gboolean of_head, GArray *deps)
 {
 	const TiaFile *file = tia_map_file(reading->map, tia_map_unit(reading->map, index)->file);
-	const TiaOutline *outline = tia_live_outline(reading->live, file->path);
+	const TiaOutline *outline = tia_snapshot_outline(reading->snapshot, file->path);
 	const TiaUnit *unit = &outline->units[index - file->first_unit];
 	const TiaUsage *usage = of_head ? &unit->head : &unit->body;
 	for (guint i = 0; i < usage->n_refs; i++)
@@ -104,7 +104,7 @@ void tia_read_cython_modules(TiaReading *reading)
 
 TiaDep tia_read_cython_function(TiaReading *reading, const TiaSighting *sighting)
 {
-	const TiaCython *cython = tia_cython_of(reading->live);
+	const TiaCython *cython = tia_cython_of(reading->snapshot);
 	g_autoptr(GPtrArray) paths = tia_cython_files(cython, sighting->key);
 	g_autoptr(GArray) deps = new_deps();
 	for (guint i = 0; i < paths->len; i++) {
@@ -114,9 +114,9 @@ TiaDep tia_read_cython_function(TiaReading *reading, const TiaSighting *sighting
 	return as_set(reading, deps);
 }
 
-static gint64 modified_at(const TiaLive *live, const char *path)
+static gint64 modified_at(const TiaSnapshot *snapshot, const char *path)
 {
-	g_autofree char *absolute = tia_live_absolute(live, path);
+	g_autofree char *absolute = tia_snapshot_absolute(snapshot, path);
 	struct stat info;
 	return stat(absolute, &info) < 0
 		       ? 0
@@ -124,16 +124,16 @@ static gint64 modified_at(const TiaLive *live, const char *path)
 }
 
 /* Of a source and of what it includes and cimports. */
-static const char *find_newer_source(const TiaLive *live, const TiaGraphFile *file, gint64 built,
-				     GHashTable *seen)
+static const char *find_newer_source(const TiaSnapshot *snapshot, const TiaGraphFile *file,
+				     gint64 built, GHashTable *seen)
 {
 	if (!g_hash_table_add(seen, (gpointer)file))
 		return NULL;
-	const char *newer = modified_at(live, file->path) > built ? file->path : NULL;
+	const char *newer = modified_at(snapshot, file->path) > built ? file->path : NULL;
 	for (guint i = 0; !newer && file->uses && i < file->uses->len; i++) {
 		const TiaGraphFile *used = g_array_index(file->uses, TiaEdge, i).file;
 		if (g_str_has_suffix(used->path, ".pxd") || g_str_has_suffix(used->path, ".pxi"))
-			newer = find_newer_source(live, used, built, seen);
+			newer = find_newer_source(snapshot, used, built, seen);
 	}
 	return newer;
 }
@@ -144,11 +144,12 @@ static const char *find_newer_c_source(const TiaReading *reading)
 	g_autoptr(GPtrArray) extensions = find_extensions(reading);
 	gint64 built = 0;
 	for (guint i = 0; i < extensions->len; i++)
-		built = MAX(built, modified_at(reading->live, extensions->pdata[i]));
-	const TiaTree *tree = reading->live->tree;
+		built = MAX(built, modified_at(reading->snapshot, extensions->pdata[i]));
+	const TiaTree *tree = reading->snapshot->tree;
 	for (guint i = 0; i < tree->entries->len; i++) {
 		const char *path = tia_tree_at(tree, i)->path;
-		if (tia_cython_is_c_source(tree, path) && modified_at(reading->live, path) > built)
+		if (tia_cython_is_c_source(tree, path) &&
+		    modified_at(reading->snapshot, path) > built)
 			return path;
 	}
 	return NULL;
@@ -157,13 +158,13 @@ static const char *find_newer_c_source(const TiaReading *reading)
 static const char *find_newer(TiaReading *reading, const char *extension, const GPtrArray *sources)
 {
 	if (!reading->graph)
-		reading->graph = tia_graph_new(reading->live, NULL, NULL);
+		reading->graph = tia_graph_new(reading->snapshot, NULL, NULL);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	const char *newer = find_newer_c_source(reading);
 	for (guint i = 0; !newer && i < sources->len; i++)
-		newer = find_newer_source(reading->live,
+		newer = find_newer_source(reading->snapshot,
 					  tia_graph_find(reading->graph, sources->pdata[i]),
-					  modified_at(reading->live, extension), seen);
+					  modified_at(reading->snapshot, extension), seen);
 	return newer;
 }
 
@@ -171,7 +172,7 @@ static const char *find_newer(TiaReading *reading, const char *extension, const 
 TiaDep tia_read_cython_extension(TiaReading *reading, const TiaSighting *sighting)
 {
 	g_auto(GStrv) names = g_strsplit(sighting->key, "\n", 2);
-	g_autoptr(GPtrArray) sources = tia_cython_files(tia_cython_of(reading->live),
+	g_autoptr(GPtrArray) sources = tia_cython_files(tia_cython_of(reading->snapshot),
 							names[0] && names[1] ? names[1] : "/");
 	const char *extension = names[0] ? names[0] : "";
 	const char *newer = sources->len ? find_newer(reading, extension, sources) : NULL;

@@ -27,9 +27,9 @@ static const char *const fact_names[TIA_N_FACT_KINDS] = {
 
 TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key)
 {
-	TiaDigest value = tia_live_observe(reading->live, kind, key);
-	if (tia_writing_changes(reading->live, kind, key) &&
-	    tia_was_disturbed(reading->live, key, value))
+	TiaDigest value = tia_snapshot_observe(reading->snapshot, kind, key);
+	if (tia_writing_changes(reading->snapshot, kind, key) &&
+	    tia_was_disturbed(reading->snapshot, key, value))
 		value = TIA_DIGEST_UNKNOWN;
 	return tia_map_add_fact(reading->map, kind, key, value);
 }
@@ -46,7 +46,7 @@ static const TiaOutline *outline_of(TiaReading *reading, const char *path, guint
 	if (file == TIA_NO_FILE || !tia_map_file(reading->map, file)->n_units)
 		return NULL;
 	*first = tia_map_file(reading->map, file)->first_unit;
-	return tia_live_outline(reading->live, path);
+	return tia_snapshot_outline(reading->snapshot, path);
 }
 
 /* Units that hold a line and have no part that does. Several can share a line. */
@@ -162,7 +162,7 @@ static TiaDep resolve_unfollowed(TiaReading *reading, const char *command)
 {
 	g_autofree char *program = g_strndup(command, strcspn(command, " "));
 	const char *const *harmless =
-		tia_config_get_all(reading->live->project->repo->config, "tia.harmless");
+		tia_config_get_all(reading->snapshot->project->repo->config, "tia.harmless");
 	/* ctypes and others ask ldconfig where a library is, and Debian links it statically. */
 	if (g_str_equal(program, "ldconfig") || g_strv_contains(harmless, program))
 		return NOTHING;
@@ -174,16 +174,16 @@ static TiaDep resolve_unfollowed(TiaReading *reading, const char *command)
 /* What is named like a tool's bookkeeping is data all the same, if git lists it. */
 static TiaDep resolve_if_listed(TiaReading *reading, const char *path)
 {
-	if (tia_tree_find(reading->live->tree, path))
+	if (tia_tree_find(reading->snapshot->tree, path))
 		return tia_read_fact(reading, TIA_FACT_READ, path);
-	return tia_tree_has_dir(reading->live->tree, path)
+	return tia_tree_has_dir(reading->snapshot->tree, path)
 		       ? tia_read_fact(reading, TIA_FACT_LIST, path)
 		       : NOTHING;
 }
 
 static TiaDep resolve_line(TiaReading *reading, const TiaSighting *sighting)
 {
-	if (!tia_tree_find(reading->live->tree, sighting->key))
+	if (!tia_tree_find(reading->snapshot->tree, sighting->key))
 		return tia_read_fact(reading, TIA_FACT_READ, sighting->key);
 	g_autofree char *key = g_strdup_printf("%s:%u", sighting->key, sighting->line);
 	return tia_read_fact(reading, TIA_FACT_LINE, key);

@@ -14,21 +14,23 @@ typedef struct {
 /* Path -> Role. */
 typedef GHashTable Census;
 
-gboolean tia_was_disturbed(const TiaLive *live, const char *path, TiaDigest digest)
+gboolean tia_was_disturbed(const TiaSnapshot *snapshot, const char *path, TiaDigest digest)
 {
-	g_autofree char *absolute = tia_live_absolute(live, path);
+	g_autofree char *absolute = tia_snapshot_absolute(snapshot, path);
 	struct stat info;
 	if (lstat(absolute, &info) < 0)
 		return digest != TIA_DIGEST_ABSENT;
 	/* Unlike a comparison of content, this also sees an edit that was undone. */
 	gint64 changed = (gint64)info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000;
-	return S_ISREG(info.st_mode) && changed >= live->start_time && changed <= g_get_real_time();
+	return S_ISREG(info.st_mode) && changed >= snapshot->start_time &&
+	       changed <= g_get_real_time();
 }
 
-gboolean tia_writing_changes(const TiaLive *live, TiaFactKind kind, const char *key)
+gboolean tia_writing_changes(const TiaSnapshot *snapshot, TiaFactKind kind, const char *key)
 {
 	/* A file that is there now may have been absent when a test asked. */
-	return kind == TIA_FACT_READ || (kind == TIA_FACT_PROBE && !tia_tree_find(live->tree, key));
+	return kind == TIA_FACT_READ ||
+	       (kind == TIA_FACT_PROBE && !tia_tree_find(snapshot->tree, key));
 }
 
 static Role *give(Census *census, const char *path, guint flags)
@@ -88,10 +90,10 @@ static void note_log(gpointer name G_GNUC_UNUSED, gpointer value, gpointer censu
 
 static void add_file(TiaReading *reading, const char *path, const Role *role)
 {
-	TiaLive *live = reading->live;
+	TiaSnapshot *snapshot = reading->snapshot;
 	TiaDigest digest = role->flags == TIA_FILE_LISTED
-				   ? tia_tree_find(live->tree, path)->digest
-				   : tia_live_observe(live, TIA_FACT_READ, path);
+				   ? tia_tree_find(snapshot->tree, path)->digest
+				   : tia_snapshot_observe(snapshot, TIA_FACT_READ, path);
 	if (!digest)
 		return;
 	guint flags = role->flags;
@@ -99,7 +101,8 @@ static void add_file(TiaReading *reading, const char *path, const Role *role)
 	if (flags & TIA_FILE_TESTS &&
 	    (reading->options->splits_files || !reading->recording->is_complete))
 		flags |= TIA_FILE_UNCOLLECTED;
-	const TiaOutline *outline = flags & TIA_FILE_LOADED ? tia_live_outline(live, path) : NULL;
+	const TiaOutline *outline =
+		flags & TIA_FILE_LOADED ? tia_snapshot_outline(snapshot, path) : NULL;
 	guint index = tia_map_add_file(reading->map, path, digest, flags);
 	tia_map_file(reading->map, index)->module =
 		tia_map_keep(reading->map, role->module ? role->module : "");
@@ -111,7 +114,7 @@ void tia_read_files(TiaReading *reading)
 {
 	g_autoptr(GHashTable) roles =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	const TiaTree *tree = reading->live->tree;
+	const TiaTree *tree = reading->snapshot->tree;
 	for (guint i = 0; i < tree->entries->len; i++)
 		give(roles, tia_tree_at(tree, i)->path, TIA_FILE_LISTED);
 	g_hash_table_foreach(reading->logs, note_log, roles);
@@ -123,18 +126,18 @@ void tia_read_files(TiaReading *reading)
 	for (guint i = 0; i < count; i++)
 		if (((const Role *)g_hash_table_lookup(roles, paths[i]))->flags & TIA_FILE_LOADED)
 			g_ptr_array_add(sources, paths[i]);
-	tia_live_load_outlines(reading->live, sources);
+	tia_snapshot_load_outlines(reading->snapshot, sources);
 	for (guint i = 0; i < count; i++)
 		add_file(reading, paths[i], g_hash_table_lookup(roles, paths[i]));
 }
 
-GArray *tia_written_facts(const TiaMap *map, const TiaLive *live)
+GArray *tia_written_facts(const TiaMap *map, const TiaSnapshot *snapshot)
 {
 	GArray *written = g_array_new(FALSE, FALSE, sizeof(guint));
 	for (guint i = 0; i < map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(map, i);
-		if (tia_writing_changes(live, fact->kind, fact->key) &&
-		    tia_was_disturbed(live, fact->key, TIA_DIGEST_ABSENT))
+		if (tia_writing_changes(snapshot, fact->kind, fact->key) &&
+		    tia_was_disturbed(snapshot, fact->key, TIA_DIGEST_ABSENT))
 			g_array_append_val(written, i);
 	}
 	return written;

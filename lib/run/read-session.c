@@ -55,7 +55,7 @@ static void read_configuration(TiaReading *reading, const json_t *record)
 
 static void depend_on_loose_file(TiaReading *reading, const char *file)
 {
-	const GPtrArray *dirs = reading->live->interpreter->path;
+	const GPtrArray *dirs = reading->snapshot->interpreter->path;
 	g_autofree char *real = realpath(file, NULL);
 	for (guint i = 0; real && i < dirs->len; i++) {
 		const char *key = tia_path_below(dirs->pdata[i], real);
@@ -65,13 +65,13 @@ static void depend_on_loose_file(TiaReading *reading, const char *file)
 		}
 	}
 	/* A module that a test made and removed again is no input. */
-	if (real && !tia_was_disturbed(reading->live, file, TIA_DIGEST_PRESENT))
+	if (real && !tia_was_disturbed(reading->snapshot, file, TIA_DIGEST_PRESENT))
 		depend(reading, TIA_FACT_READ, file);
 }
 
 static void read_package(TiaReading *reading, const char *name, const json_t *files)
 {
-	const json_t *survey = reading->live->interpreter->packages;
+	const json_t *survey = reading->snapshot->interpreter->packages;
 	add_once(reading->map, reading->map->imported, name);
 	/* The standard library comes with Python's version, until a namesake takes its place. */
 	if (json_array_size(files) || !tia_packages_digest(survey, name))
@@ -122,19 +122,19 @@ static void depend_on_namesakes(TiaReading *reading)
 /* A script or a file of variables that the command names decides how pytest runs. */
 static void depend_on_command(TiaReading *reading)
 {
-	const TiaProject *project = reading->live->project;
+	const TiaProject *project = reading->snapshot->project;
 	for (guint i = 0; i < reading->options->files->len; i++) {
 		const char *file = reading->options->files->pdata[i];
 		const char *path = tia_path_below(project->repo->root, file);
 		depend(reading, TIA_FACT_READ, path ? path : file);
 	}
 	for (char **word = project->command; *word; word++) {
-		g_autofree char *dir = tia_live_absolute(reading->live, project->directory);
+		g_autofree char *dir = tia_snapshot_absolute(reading->snapshot, project->directory);
 		g_autofree char *absolute = g_canonicalize_filename(*word, dir);
 		const char *path = tia_path_below(project->repo->root, absolute);
 		if (path && g_file_test(absolute, G_FILE_TEST_IS_REGULAR) &&
 		    !holds_tests(reading->map, path) &&
-		    (word > project->command || tia_tree_find(reading->live->tree, path)))
+		    (word > project->command || tia_tree_find(reading->snapshot->tree, path)))
 			depend(reading, TIA_FACT_READ, path);
 	}
 }
@@ -150,7 +150,7 @@ void tia_read_session(TiaReading *reading, const char *const *variables)
 	depend_on_command(reading);
 	depend_on_namesakes(reading);
 	depend(reading, TIA_FACT_VARIABLE, TIA_ADDED_ARGUMENTS);
-	depend_on_settings(reading, reading->live->project->directory);
+	depend_on_settings(reading, reading->snapshot->project->directory);
 	depend_on_all(reading, TIA_FACT_PYTHON, TIA_STRV("flags", "path", "plugins", "version"));
 	depend_on_all(reading, TIA_FACT_VARIABLE,
 		      TIA_STRV("LANG", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MONETARY",

@@ -21,8 +21,8 @@ static gboolean read_kind(const char *name, TiaSkipKind *kind)
 static TiaSkips *skips_of(TiaReading *reading)
 {
 	if (!reading->skips)
-		reading->skips = tia_skips_new(reading->map, &reading->live->world,
-					       reading->live->project->rules);
+		reading->skips = tia_skips_new(reading->map, &reading->snapshot->inputs,
+					       reading->snapshot->project->settings);
 	return reading->skips;
 }
 

@@ -9,7 +9,7 @@
 #define MASK ((G_GUINT64_CONSTANT(1) << 8 * TIA_DIGEST_BYTES) - 1)
 
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	TiaSlots *slots;
 	const char *at, *end;
 } Reader;
@@ -48,7 +48,7 @@ static void add_part(const Reader *reader, GArray *stage, guint own, const char 
 	TiaSlot part = {slot->name, tia_slot_part(name), slot->flags & TIA_SLOT_FUNCTION, digest};
 	if (*name == LIBRARY) {
 		part.part = tia_slot_library_part(name + 1);
-		part.digest = tia_live_observe(reader->live, TIA_FACT_PACKAGE, name + 1);
+		part.digest = tia_snapshot_observe(reader->snapshot, TIA_FACT_PACKAGE, name + 1);
 	}
 	if (*name == UNREADABLE)
 		slot->flags |= TIA_SLOT_UNREADABLE;
@@ -141,7 +141,7 @@ static void add_stage(const Reader *reader, GHashTable *pristine, GHashTable *ow
 	}
 }
 
-TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer, guint32 seed)
+TiaSlots *tia_read_slots(TiaSnapshot *snapshot, GBytes *answer, guint32 seed)
 {
 	g_autoptr(TiaSlots) slots = tia_slots_new();
 	gsize size;
@@ -149,7 +149,7 @@ TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer, guint32 seed)
 	if (!start)
 		return NULL;
 	slots->seed = seed;
-	Reader reader = {live, slots, start, start + size};
+	Reader reader = {snapshot, slots, start, start + size};
 	g_autoptr(GHashTable) pristine = read_stage(&reader);
 	for (int stage = 0; stage < TIA_N_STAGES && (!stage || reader.at < reader.end); stage++) {
 		g_autoptr(GHashTable) owners = pristine ? read_stage(&reader) : NULL;

@@ -3,11 +3,11 @@
 
 /* Turns what lib/recorder/slots.c writes into the slots that a map keeps. */
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "map/slots.h"
 
 /* NULL if the answer is NULL or malformed. */
-TiaSlots *tia_read_slots(TiaLive *live, GBytes *answer, guint32 seed);
+TiaSlots *tia_read_slots(TiaSnapshot *snapshot, GBytes *answer, guint32 seed);
 
 /* Flags the slots that differ in another sample of the same code. */
 void tia_slots_flag_differing(TiaSlots *slots, const TiaSlots *sample);

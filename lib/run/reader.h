@@ -9,7 +9,7 @@
 #include "static/graph.h"
 
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	const TiaOptions *options;
 	TiaRecording *recording;
 	TiaMap *map;
@@ -28,11 +28,11 @@ typedef struct {
 /* read-files.c: gives the map the files of the tree and those that ran, with their units. */
 void tia_read_files(TiaReading *reading);
 /* Whether a file was touched during the run, so that no one knows what the tests saw. */
-gboolean tia_was_disturbed(const TiaLive *live, const char *path, TiaDigest digest);
+gboolean tia_was_disturbed(const TiaSnapshot *snapshot, const char *path, TiaDigest digest);
 /* Whether a fact is about a file, and can differ once that is written. */
-gboolean tia_writing_changes(const TiaLive *live, TiaFactKind kind, const char *key);
+gboolean tia_writing_changes(const TiaSnapshot *snapshot, TiaFactKind kind, const char *key);
 /* The indices of a map's facts that are about a file which has been written meanwhile. */
-GArray *tia_written_facts(const TiaMap *map, const TiaLive *live);
+GArray *tia_written_facts(const TiaMap *map, const TiaSnapshot *snapshot);
 
 /* read-dependencies.c */
 /* The set that a list of numbers in the current log stands for. */

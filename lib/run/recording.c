@@ -198,7 +198,7 @@ static gboolean has_ended_well(GHashTable *logs)
 	return TRUE;
 }
 
-TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOptions *options,
+TiaRecording *tia_recording_read(TiaSnapshot *snapshot, const char *dir, const TiaOptions *options,
 				 const char *const *variables)
 {
 	g_autoptr(GHashTable) logs = tia_logs_read(dir);
@@ -216,8 +216,8 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	g_autoptr(GHashTable) compiled =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
-	TiaReading reading = {live,  options, recording, map,  logs,	 NULL, resolved,
-			      tests, session, FALSE,	 NULL, compiled, NULL, followed};
+	TiaReading reading = {snapshot, options, recording, map,  logs,	    NULL, resolved,
+			      tests,	session, FALSE,	    NULL, compiled, NULL, followed};
 
 	tia_read_files(&reading);
 	tia_read_cython_modules(&reading);
@@ -232,11 +232,11 @@ TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOption
 	read_each(&reading, tia_log_each_note, read_wrapped);
 	/* A survey watches no fillers, and has no tests that could have met one. */
 	if (tia_map_count_results(map))
-		tia_fillers_flag(live, map, followed);
+		tia_fillers_flag(snapshot, map, followed);
 	if (recording->is_complete)
 		read_each(&reading, tia_log_each_note, tia_read_skip);
 	g_clear_pointer(&reading.skips, tia_skips_free);
-	tia_actions_flag(map, &live->world, live->project->rules, compiled);
+	tia_actions_flag(map, &snapshot->inputs, snapshot->project->settings, compiled);
 	return recording;
 }
 

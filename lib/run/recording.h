@@ -1,8 +1,8 @@
 #ifndef TIA_RUN_RECORDING_H
 #define TIA_RUN_RECORDING_H
 
-#include "inputs/live.h"
 #include "inputs/options.h"
+#include "inputs/snapshot.h"
 #include "map/map.h"
 
 /* What the recorder saw in one run. */
@@ -26,7 +26,7 @@ typedef struct {
 } TiaRecording;
 
 /* Reads the logs in `dir`. All tests come to depend on `variables`. */
-TiaRecording *tia_recording_read(TiaLive *live, const char *dir, const TiaOptions *options,
+TiaRecording *tia_recording_read(TiaSnapshot *snapshot, const char *dir, const TiaOptions *options,
 				 const char *const *variables);
 void tia_recording_free(TiaRecording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRecording, tia_recording_free)

@@ -36,8 +36,8 @@ static gboolean is_needed(const TiaPlan *plan, const TiaOptions *options)
 
 gboolean tia_run_is_needed(const TiaSelection *selection)
 {
-	g_autoptr(TiaOptions) options =
-		tia_options_new(selection->live->project, selection->live->pytest_arguments);
+	g_autoptr(TiaOptions) options = tia_options_new(selection->snapshot->project,
+							selection->snapshot->pytest_arguments);
 	return is_needed(selection->plan, options);
 }
 
@@ -45,8 +45,9 @@ gboolean tia_run_is_needed(const TiaSelection *selection)
 static GStrv watched_variables(const TiaSelection *selection, const TiaRunOptions *options)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-	g_strv_builder_addv(names, (const char **)tia_config_get_all(
-					   selection->live->project->repo->config, "tia.envvar"));
+	g_strv_builder_addv(
+		names, (const char **)tia_config_get_all(selection->snapshot->project->repo->config,
+							 "tia.envvar"));
 	if (options->variables)
 		g_strv_builder_addv(names, (const char **)options->variables);
 	const TiaMap *map = options->afresh ? NULL : selection->evidence->map;
@@ -105,9 +106,9 @@ static TiaRecording *read_recording(const Runner *runner, const TiaJob *job,
 {
 	const TiaSelection *selection = runner->selection;
 	g_auto(GStrv) variables = watched_variables(selection, runner->run_options);
-	TiaRecording *recording = tia_recording_read(selection->live, launch->dir, runner->options,
-						     (const char *const *)variables);
-	const TiaOrigins origins = {selection->live, selection->head,
+	TiaRecording *recording = tia_recording_read(
+		selection->snapshot, launch->dir, runner->options, (const char *const *)variables);
+	const TiaOrigins origins = {selection->snapshot, selection->head,
 				    (const char *const *)variables,
 				    job->leaves_out_nothing ? NULL : selection->evidence->map};
 	tia_origins_flag(&origins, recording->map);
@@ -122,7 +123,7 @@ static TiaRecording *read_recording(const Runner *runner, const TiaJob *job,
 
 static TiaLaunch *launch_job(const Runner *runner, json_t *orders, GError **error)
 {
-	return tia_launch(runner->selection->live->project, orders,
+	return tia_launch(runner->selection->snapshot->project, orders,
 			  (const char *const *)runner->options->arguments->pdata, FALSE, error);
 }
 
@@ -150,19 +151,21 @@ static TiaLaunch *launch_with_baseline(const Runner *runner, const TiaJob *job, 
 static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaSample *baseline,
 			     TiaAttempt *attempt, GError **error)
 {
-	TiaLive *live = runner->selection->live;
+	TiaSnapshot *snapshot = runner->selection->snapshot;
 	const TiaOptions *options = runner->options;
 	g_autoptr(TiaLaunch) launch = baseline ? launch_with_baseline(runner, job, baseline, error)
 					       : launch_job(runner, job->orders, error);
 	if (!launch)
 		return NULL;
-	tia_live_set_interpreter(live, tia_interpreter_learn(live->project, launch->python));
-	if (!live->interpreter) {
+	tia_snapshot_set_interpreter(snapshot,
+				     tia_interpreter_learn(snapshot->project, launch->python));
+	if (!snapshot->interpreter) {
 		tia_fail(error, "the recorder's description of Python is malformed");
 		return NULL;
 	}
 	g_autoptr(TiaRecording) recording = read_recording(runner, job, launch);
-	*attempt = (TiaAttempt){live, job, options, runner->run_options, recording, launch->ending};
+	*attempt = (TiaAttempt){snapshot,  job,		  options, runner->run_options,
+				recording, launch->ending};
 	if (attempt->ending.status == TIA_PYTEST_NO_TESTS && !job->leaves_out_nothing)
 		attempt->ending.status = 0;
 	TiaRun *run = runner->run;
@@ -173,7 +176,7 @@ static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaSample 
 	tally(runner, recording->map);
 	if (!check_all_ran(run, recording, options, error))
 		return NULL;
-	tia_failing_update(live->project, recording->map);
+	tia_failing_update(snapshot->project, recording->map);
 	return g_steal_pointer(&recording);
 }
 
@@ -193,7 +196,7 @@ static gboolean needs_baseline(const Runner *runner, const TiaJob *job)
 		return FALSE;
 	return !selection->impact || !tia_impact_slots(selection->impact) ||
 	       (runner->run_options->afresh && !runner->run_options->reverse &&
-		!selection->live->survey.map);
+		!selection->snapshot->survey.map);
 }
 
 static gboolean run_plan(Runner *runner, GError **error)
@@ -204,7 +207,7 @@ static gboolean run_plan(Runner *runner, GError **error)
 	TiaRun *run = runner->run;
 	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
 	g_autoptr(TiaSample) baseline =
-		needs_baseline(runner, job) ? tia_baseline_new(selection->live) : NULL;
+		needs_baseline(runner, job) ? tia_baseline_new(selection->snapshot) : NULL;
 	gint64 started = g_get_real_time();
 	TiaAttempt attempt;
 	g_autoptr(TiaRecording) recording = run_job(runner, job, baseline, &attempt, error);
@@ -224,7 +227,8 @@ static gboolean run_plan(Runner *runner, GError **error)
 	if (run->map && !run->map->awaits_survey && (baseline || !run->map->slots)) {
 		GBytes *known = selection->impact ? tia_impact_slots(selection->impact) : NULL;
 		g_autoptr(GBytes) slots =
-			baseline ? tia_baseline_finish(selection->live, baseline, run->map) : NULL;
+			baseline ? tia_baseline_finish(selection->snapshot, baseline, run->map)
+				 : NULL;
 		tia_map_set_slots(run->map, slots ? slots : known);
 	}
 	if (!job->wants_everything && !run_options->shard)
@@ -237,7 +241,7 @@ static gboolean run_plan(Runner *runner, GError **error)
 	if (job->leaves_out_nothing && !run->was_interrupted && !run_options->reverse &&
 	    !options->filters && !options->has_markers && !options->narrows &&
 	    !(options->may_stop && run->failed->len))
-		tia_coverage_after_full_run(selection->live->project, started);
+		tia_coverage_after_full_run(selection->snapshot->project, started);
 	return TRUE;
 }
 
@@ -249,7 +253,7 @@ static gboolean run_in_company(Runner *runner, GError **error)
 	tia_notice("%u failed test%s passed with nothing changed; running again, after the %u that "
 		   "went before",
 		   count, tia_plural(count), sequence->len - count);
-	g_autoptr(TiaJob) job = tia_job_of_sequence(runner->selection->live, map, sequence);
+	g_autoptr(TiaJob) job = tia_job_of_sequence(runner->selection->snapshot, map, sequence);
 	TiaAttempt attempt;
 	g_autoptr(TiaRecording) recording = run_job(runner, job, NULL, &attempt, error);
 	if (recording)
@@ -310,8 +314,8 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 
 TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options, GError **error)
 {
-	g_autoptr(TiaOptions) options =
-		tia_options_new(selection->live->project, selection->live->pytest_arguments);
+	g_autoptr(TiaOptions) options = tia_options_new(selection->snapshot->project,
+							selection->snapshot->pytest_arguments);
 	g_autoptr(GHashTable) prerequisites =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	if (run_options->everything || is_needed(selection->plan, options))
@@ -342,14 +346,14 @@ void tia_run_free(TiaRun *run)
 
 gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection)
 {
-	TiaProject *project = selection->live->project;
+	TiaProject *project = selection->snapshot->project;
 	tia_history_add_failures(project->state, project->profile, run->failed);
 	if (selection->overlooks_failure)
 		return FALSE;
 	if (run->map && run->was_interrupted)
 		tia_store_locally(project, run->map, selection->head);
 	return run->map && !run->was_interrupted &&
-	       tia_store(selection->live, run->map, selection->head);
+	       tia_store(selection->snapshot, run->map, selection->head);
 }
 
 double tia_run_seconds(const TiaRun *run, const TiaProject *project)
@@ -359,7 +363,7 @@ double tia_run_seconds(const TiaRun *run, const TiaProject *project)
 
 void tia_run_remember(const TiaRun *run, const TiaSelection *selection, gboolean was_selective)
 {
-	TiaProject *project = selection->live->project;
+	TiaProject *project = selection->snapshot->project;
 	if (run->was_interrupted || !(selection->plan->changes->len || run->ran))
 		return;
 	double seconds = tia_run_seconds(run, project);

@@ -15,7 +15,7 @@
 #define PATIENCE_MILLISECONDS 120000
 
 struct TiaSample {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	TiaOptions *options;
 	TiaScratch *scratch;
 	TiaLaunch *launch;
@@ -41,13 +41,14 @@ static gboolean has_file(const TiaSample *sample, const char *name)
 	return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-TiaSample *tia_sample_new(TiaLive *live, guint32 seed)
+TiaSample *tia_sample_new(TiaSnapshot *snapshot, guint32 seed)
 {
-	g_autoptr(TiaOptions) given = tia_options_new(live->project, live->pytest_arguments);
+	g_autoptr(TiaOptions) given =
+		tia_options_new(snapshot->project, snapshot->pytest_arguments);
 	const char *const *arguments = (const char *const *)given->counted->pdata;
 	g_autoptr(TiaSample) sample = g_new(TiaSample, 1);
-	*sample = (TiaSample){.live = live,
-			      .options = tia_options_new(live->project, arguments),
+	*sample = (TiaSample){.snapshot = snapshot,
+			      .options = tia_options_new(snapshot->project, arguments),
 			      .scratch = tia_scratch_new("survey", NULL),
 			      .seed = seed,
 			      .alive = -1,
@@ -76,7 +77,7 @@ gboolean tia_sample_take(TiaSample *sample)
 	g_autofree char *first = path_of(sample, "first");
 	unlink(first);
 	sample->launch =
-		tia_launch(sample->live->project, job,
+		tia_launch(sample->snapshot->project, job,
 			   (const char *const *)sample->options->counted->pdata, TRUE, NULL);
 	return sample->launch && has_file(sample, "collected");
 }
@@ -128,7 +129,7 @@ void tia_sample_continue(TiaSample *sample, const TiaMap *map)
 TiaRecording *tia_sample_recording(const TiaSample *sample)
 {
 	static const char *const none[] = {NULL};
-	return tia_recording_read(sample->live, sample->launch->dir, sample->options, none);
+	return tia_recording_read(sample->snapshot, sample->launch->dir, sample->options, none);
 }
 
 /* Returns FALSE if they have been silent for too long. */

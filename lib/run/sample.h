@@ -11,8 +11,8 @@
 
 typedef struct TiaSample TiaSample;
 
-/* NULL if there is no room for its files. It borrows `live`, which has to be of a work tree. */
-TiaSample *tia_sample_new(TiaLive *live, guint32 seed);
+/* NULL if there is no room for its files. It borrows `snapshot`, which has to be of a work tree. */
+TiaSample *tia_sample_new(TiaSnapshot *snapshot, guint32 seed);
 void tia_sample_free(TiaSample *sample);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSample, tia_sample_free)
 

@@ -61,7 +61,7 @@ static char *current_branch(const TiaRepo *repo)
 
 gboolean tia_schedule_apply_here(const TiaSelection *selection, GError **error)
 {
-	const TiaProject *project = selection->live->project;
+	const TiaProject *project = selection->snapshot->project;
 	g_autofree char *branch = *full_branches(project) ? current_branch(project->repo) : NULL;
 	return tia_schedule_apply(project, selection->evidence->map, branch, selection->plan,
 				  error);

@@ -23,18 +23,19 @@ static gboolean find_ends(TiaSelection *selection, TiaProject *project, const Ti
 	const TiaRepo *repo = project->repo;
 	if (query->range) {
 		return tia_repo_range(repo, query->range, older, &selection->head, error) &&
-		       (selection->live = tia_live_of_commit(project, selection->head,
-							     query->pytest_arguments, error));
+		       (selection->snapshot = tia_snapshot_of_commit(
+				project, selection->head, query->pytest_arguments, error));
 	}
 	selection->head = tia_repo_commit(repo, "HEAD", error);
 	if (!selection->head ||
 	    (query->since && !(*older = tia_repo_commit(repo, query->since, error))))
 		return FALSE;
 	if (!query->staged)
-		return (selection->live = tia_live_of_work_tree(project, query->pytest_arguments,
-								error)) != NULL;
+		return (selection->snapshot = tia_snapshot_of_work_tree(
+				project, query->pytest_arguments, error)) != NULL;
 	TiaTree *index = tia_tree_of_index(repo, error);
-	selection->live = index ? tia_live_new(project, index, query->pytest_arguments) : NULL;
+	selection->snapshot =
+		index ? tia_snapshot_new(project, index, query->pytest_arguments) : NULL;
 	*older = *older ? *older : g_strdup(selection->head);
 	return index != NULL;
 }
@@ -43,8 +44,8 @@ static gboolean find_ends(TiaSelection *selection, TiaProject *project, const Ti
 static TiaEvidence *red_evidence(const TiaSelection *selection)
 {
 	g_autoptr(TiaEvidence) best =
-		selection->live->tree->is_work_tree
-			? tia_evidence_best(selection->live, selection->head, NULL)
+		selection->snapshot->tree->is_work_tree
+			? tia_evidence_best(selection->snapshot, selection->head, NULL)
 			: NULL;
 	return best && best->map && tia_map_is_red(best->map) ? g_steal_pointer(&best) : NULL;
 }
@@ -52,10 +53,10 @@ static TiaEvidence *red_evidence(const TiaSelection *selection)
 static TiaEvidence *find_evidence(TiaSelection *selection, const TiaQuery *query, const char *older,
 				  GError **error)
 {
-	TiaProject *project = selection->live->project;
+	TiaProject *project = selection->snapshot->project;
 	gboolean is_inferred = query->inferring == TIA_INFER_ALWAYS;
 	if (!query->map_revision && !is_inferred && !asks_about_a_change(query))
-		return tia_evidence_best(selection->live, selection->head, error);
+		return tia_evidence_best(selection->snapshot, selection->head, error);
 	g_autoptr(TiaEvidence) red = red_evidence(selection);
 	if (query->map_revision) {
 		selection->overlooks_failure = red != NULL;
@@ -68,7 +69,7 @@ static TiaEvidence *find_evidence(TiaSelection *selection, const TiaQuery *query
 	g_autoptr(TiaEvidence) note =
 		tia_evidence_nearest_note(project, older ? older : selection->head, error);
 	return !note || note->map ? g_steal_pointer(&note)
-				  : tia_evidence_best(selection->live, selection->head, error);
+				  : tia_evidence_best(selection->snapshot, selection->head, error);
 }
 
 static const char *first_unobserved(const TiaMap *map, const char *const *variables)
@@ -91,16 +92,16 @@ static void require_variables(TiaSelection *selection, const char *const *variab
 
 static gboolean add_older_end(TiaSelection *selection, const char *older, GError **error)
 {
-	TiaProject *project = selection->live->project;
-	g_autoptr(TiaLive) live =
-		tia_live_of_commit(project, older, selection->live->pytest_arguments, error);
-	if (!live)
+	TiaProject *project = selection->snapshot->project;
+	g_autoptr(TiaSnapshot) snapshot = tia_snapshot_of_commit(
+		project, older, selection->snapshot->pytest_arguments, error);
+	if (!snapshot)
 		return FALSE;
-	TiaRules rules = *project->rules;
-	rules.keep_environment = TRUE;
-	tia_survey_allow(live);
+	TiaSettings settings = *project->settings;
+	settings.keep_environment = TRUE;
+	tia_survey_allow(snapshot);
 	g_autoptr(TiaImpact) impact =
-		tia_impact_new(selection->evidence->map, &live->world, &rules);
+		tia_impact_new(selection->evidence->map, &snapshot->inputs, &settings);
 	tia_plan_unite(selection->plan, tia_impact_plan(impact));
 	return TRUE;
 }
@@ -108,34 +109,35 @@ static gboolean add_older_end(TiaSelection *selection, const char *older, GError
 static gboolean plan_from_map(TiaSelection *selection, const TiaQuery *query, const char *older,
 			      GError **error)
 {
-	TiaLive *live = selection->live;
+	TiaSnapshot *snapshot = selection->snapshot;
 	const TiaEvidence *evidence = selection->evidence;
-	const TiaRules *rules = live->project->rules;
+	const TiaSettings *settings = snapshot->project->settings;
 	if (!query->never_collects)
-		tia_survey_allow(live);
-	selection->impact = tia_impact_new(evidence->map, &live->world, rules);
+		tia_survey_allow(snapshot);
+	selection->impact = tia_impact_new(evidence->map, &snapshot->inputs, settings);
 	selection->plan = tia_impact_plan(selection->impact);
-	if (live->was_stopped)
+	if (snapshot->was_stopped)
 		return tia_fail(error, "pytest was interrupted before any test ran");
 	selection->plan->source = tia_evidence_label(evidence);
 	if (evidence->problem)
 		g_ptr_array_add(selection->plan->caveats, g_strdup(evidence->problem));
-	if (live->error && !rules->warn_environment) {
-		g_propagate_error(error, g_error_copy(live->error));
+	if (snapshot->error && !settings->warn_environment) {
+		g_propagate_error(error, g_error_copy(snapshot->error));
 		return FALSE;
 	}
 	require_variables(selection, query->variables);
-	require_variables(selection, tia_config_get_all(live->project->repo->config, "tia.envvar"));
+	require_variables(selection,
+			  tia_config_get_all(snapshot->project->repo->config, "tia.envvar"));
 	return !asks_about_a_change(query) || add_older_end(selection, older, error);
 }
 
 /* A run that failed on these very files is made again. Returns whether that takes all tests. */
-static gboolean add_red_runs(TiaLive *live, const TiaMap *map, GPtrArray *paths)
+static gboolean add_red_runs(TiaSnapshot *snapshot, const TiaMap *map, GPtrArray *paths)
 {
 	g_autoptr(TiaTree) failed = map && map->reds->len ? tia_map_tree(map) : NULL;
-	if (!failed || !tia_tree_equal(failed, live->tree))
+	if (!failed || !tia_tree_equal(failed, snapshot->tree))
 		return FALSE;
-	TiaDigest options = tia_live_observe(live, TIA_FACT_OPTIONS, TIA_VERDICT_OPTIONS);
+	TiaDigest options = tia_snapshot_observe(snapshot, TIA_FACT_OPTIONS, TIA_VERDICT_OPTIONS);
 	for (guint i = 0; i < map->reds->len; i++) {
 		const TiaRedRun *red = tia_map_red(map, i);
 		if (tia_red_applies(red, options))
@@ -150,7 +152,7 @@ static gboolean add_red_runs(TiaLive *live, const TiaMap *map, GPtrArray *paths)
 static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, const char *older,
 			       GError **error)
 {
-	TiaProject *project = selection->live->project;
+	TiaProject *project = selection->snapshot->project;
 	const TiaMap *map = selection->evidence->map;
 	gboolean is_since_map = selection->impact && !asks_about_a_change(query);
 	g_clear_pointer(&selection->impact, tia_impact_free);
@@ -167,8 +169,8 @@ static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, c
 			g_ptr_array_add(
 				failing,
 				g_strdup(tia_map_file(map, tia_map_test(map, i)->file)->path));
-	gboolean is_red = add_red_runs(selection->live, map, failing);
-	selection->inference = before ? tia_inference_new(selection->live, before,
+	gboolean is_red = add_red_runs(selection->snapshot, map, failing);
+	selection->inference = before ? tia_inference_new(selection->snapshot, before,
 							  &query->inference, failing, error)
 				      : NULL;
 	selection->plan = selection->inference ? selection->inference->plan : NULL;
@@ -182,16 +184,17 @@ static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, c
 static char *environment_difference(const TiaSelection *selection)
 {
 	const TiaMap *map = selection->evidence->map;
-	const TiaRules *rules = selection->live->project->rules;
+	const TiaSettings *settings = selection->snapshot->project->settings;
 	TiaTotals totals = tia_plan_totals(selection->plan);
-	if (rules->warn_environment || rules->keep_environment || totals.selected < totals.known)
+	if (settings->warn_environment || settings->keep_environment ||
+	    totals.selected < totals.known)
 		return NULL;
 	g_autoptr(GPtrArray) facts = tia_map_facts(map, map->session);
 	for (guint i = 0; i < facts->len; i++) {
 		const TiaFact *fact = facts->pdata[i];
 		if (!tia_fact_is_environment(fact))
 			continue;
-		TiaDigest now = tia_live_observe(selection->live, fact->kind, fact->key);
+		TiaDigest now = tia_snapshot_observe(selection->snapshot, fact->kind, fact->key);
 		if (!tia_fact_holds(fact, now))
 			return fact->flags & TIA_FACT_PRIVATE_KEY
 				       ? g_strdup("a variable changed")
@@ -206,7 +209,7 @@ static gboolean plan_with_map(TiaSelection *selection, const TiaQuery *query, co
 	if (!plan_from_map(selection, query, older, error))
 		return FALSE;
 	g_autofree char *difference = query->inferring ? environment_difference(selection) : NULL;
-	gboolean infers = difference && selection->live->project->rules->infer_environment;
+	gboolean infers = difference && selection->snapshot->project->settings->infer_environment;
 	if (infers && !plan_from_code(selection, query, older, error))
 		return FALSE;
 	if (difference)
@@ -224,14 +227,14 @@ static gboolean plan_with_map(TiaSelection *selection, const TiaQuery *query, co
 static gboolean plan_from_lines(TiaSelection *selection, const TiaQuery *query, const char *older,
 				GError **error)
 {
-	TiaProject *project = selection->live->project;
+	TiaProject *project = selection->snapshot->project;
 	gboolean is_about_change = asks_about_a_change(query);
 	g_autoptr(TiaTree) before =
 		is_about_change ? tia_tree_of_commit(project->repo, older, error) : NULL;
 	if (is_about_change && !before)
 		return FALSE;
 	TiaPlan *plan = selection->plan =
-		tia_lines_plan(project, selection->head, before, selection->live->tree);
+		tia_lines_plan(project, selection->head, before, selection->snapshot->tree);
 	if (plan && !is_about_change && !plan->changes->len)
 		tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0,
 							 "nothing has changed, but a report does "
@@ -271,7 +274,7 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 	if (!find_ends(selection, project, query, &older, error) ||
 	    !(selection->evidence = find_evidence(selection, query, older, error)))
 		return NULL;
-	tia_evidence_unseal(selection->evidence, selection->live);
+	tia_evidence_unseal(selection->evidence, selection->snapshot);
 	gboolean is_planned = query->inferring == TIA_INFER_ALWAYS
 				      ? plan_from_code(selection, query, older, error)
 			      : selection->evidence->map
@@ -282,12 +285,12 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 
 static void add_way(const TiaSelection *selection, TiaCause *cause)
 {
-	const TiaMap *survey = selection->live->survey.map;
+	const TiaMap *survey = selection->snapshot->survey.map;
 	const char *name =
 		*cause->owner == TIA_OWNER_CLASS ? tia_chain_last(cause->slot) : cause->slot;
-	g_autofree char *way =
-		tia_ways_compare(selection->live->project->state, selection->evidence->map->slots,
-				 survey ? survey->slots : NULL, cause->owner, name);
+	g_autofree char *way = tia_ways_compare(selection->snapshot->project->state,
+						selection->evidence->map->slots,
+						survey ? survey->slots : NULL, cause->owner, name);
 	g_autofree char *text = way ? g_strconcat(cause->slot, way, " differs", NULL) : NULL;
 	cause->text = text ? tia_plan_keep(selection->plan, text) : cause->text;
 	cause->owner = NULL;
@@ -311,7 +314,7 @@ void tia_selection_free(TiaSelection *selection)
 	else
 		g_clear_pointer(&selection->plan, tia_plan_free);
 	g_clear_pointer(&selection->evidence, tia_evidence_free);
-	g_clear_pointer(&selection->live, tia_live_free);
+	g_clear_pointer(&selection->snapshot, tia_snapshot_free);
 	g_free(selection->head);
 	g_free(selection);
 }
@@ -319,7 +322,7 @@ void tia_selection_free(TiaSelection *selection)
 TiaPublisher *tia_selection_publisher(const TiaSelection *selection)
 {
 	const TiaEvidence *evidence = selection->evidence;
-	TiaPublisher *publisher = tia_publisher_new(selection->live->project, selection->head,
+	TiaPublisher *publisher = tia_publisher_new(selection->snapshot->project, selection->head,
 						    evidence->is_local ? evidence->commit : NULL);
 	if (evidence->is_local && evidence->map)
 		tia_publisher_add_local_map(publisher, evidence->map);

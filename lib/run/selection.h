@@ -1,7 +1,7 @@
 #ifndef TIA_RUN_SELECTION_H
 #define TIA_RUN_SELECTION_H
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "select/impact.h"
 #include "static/infer.h"
 #include "store/evidence.h"
@@ -31,9 +31,9 @@ typedef struct {
 /* The answer, with all that it rests on. */
 typedef struct {
 	char *head;		    /* the commit at the newer end, or below the work tree */
-	TiaLive *live;		    /* the newer end */
+	TiaSnapshot *snapshot;	    /* the newer end */
 	TiaEvidence *evidence;	    /* never NULL */
-	TiaImpact *impact;	    /* of `live` on the map; NULL if the plan is not measured */
+	TiaImpact *impact;	    /* of `snapshot` on the map; NULL if the plan is not measured */
 	TiaInference *inference;    /* NULL if the plan is not inferred */
 	TiaPlan *plan;		    /* with neither, it says why everything runs */
 	gboolean overlooks_failure; /* the user named the map, and the work tree's has failed */

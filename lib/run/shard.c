@@ -57,7 +57,7 @@ typedef struct {
 static gboolean read_or_pin(TiaNotes *notes, gpointer data, GError **error)
 {
 	Pin *pin = data;
-	TiaRepo *repo = pin->selection->live->project->repo;
+	TiaRepo *repo = pin->selection->snapshot->project->repo;
 	const char *commit = pin->selection->head;
 	const char *blob = g_hash_table_lookup(notes->blobs, commit);
 	if (blob)
@@ -111,7 +111,7 @@ static void deal(TiaShard *shard, json_t *durations)
 
 gboolean tia_shard_split(TiaShard *shard, const TiaSelection *selection, GError **error)
 {
-	const TiaProject *project = selection->live->project;
+	const TiaProject *project = selection->snapshot->project;
 	if (project->repo->sha256)
 		return TRUE;
 	g_autofree char *ref = g_strconcat(project->notes_ref, "@shards", NULL);

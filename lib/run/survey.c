@@ -1,6 +1,6 @@
 #include "run/survey.h"
 
-#include "inputs/visit.h"
+#include "inputs/temp-project.h"
 #include "map/codec.h"
 #include "run/read-slots.h"
 #include "run/reader.h"
@@ -10,29 +10,29 @@
 
 #define SURVEYS_KEPT "8"
 
-TiaSample *tia_baseline_new(TiaLive *live)
+TiaSample *tia_baseline_new(TiaSnapshot *snapshot)
 {
-	return tia_sample_new(live, g_random_int_range(1, G_MAXINT32));
+	return tia_sample_new(snapshot, g_random_int_range(1, G_MAXINT32));
 }
 
-GBytes *tia_baseline_finish(TiaLive *live, TiaSample *baseline, const TiaMap *map)
+GBytes *tia_baseline_finish(TiaSnapshot *snapshot, TiaSample *baseline, const TiaMap *map)
 {
 	tia_sample_continue(baseline, map);
 	g_autoptr(GBytes) answer = tia_sample_answer(baseline);
-	g_autoptr(TiaSlots) slots = tia_read_slots(live, answer, tia_sample_seed(baseline));
+	g_autoptr(TiaSlots) slots = tia_read_slots(snapshot, answer, tia_sample_seed(baseline));
 	if (!slots)
 		return NULL;
 	slots->is_first = TRUE;
 	tia_slots_fold_libraries(slots);
 	GBytes *encoded = tia_slots_encode(slots);
-	tia_ways_keep(live->project->state, encoded, answer);
+	tia_ways_keep(snapshot->project->state, encoded, answer);
 	return encoded;
 }
 
 /* Stands for all that a survey rests on besides what its own recording has observed. */
-static gint64 key_of(TiaLive *live, const TiaMap *map, const TiaSlots *before)
+static gint64 key_of(TiaSnapshot *snapshot, const TiaMap *map, const TiaSlots *before)
 {
-	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
+	g_autoptr(GBytes) manifest = tia_manifest_of_tree(snapshot->tree);
 	TiaDigest key =
 		tia_digest_bytes(g_bytes_get_data(manifest, NULL), g_bytes_get_size(manifest)) +
 		before->seed;
@@ -41,12 +41,14 @@ static gint64 key_of(TiaLive *live, const TiaMap *map, const TiaSlots *before)
 		if (fact->kind == TIA_FACT_LATE)
 			key += tia_digest_string(fact->key);
 		else if (fact->kind <= TIA_FACT_PYTHON)
-			key += tia_digest_mix(tia_digest_string(fact->key),
-					      tia_live_observe(live, fact->kind, fact->key));
+			key += tia_digest_mix(
+				tia_digest_string(fact->key),
+				tia_snapshot_observe(snapshot, fact->kind, fact->key));
 	}
 	for (guint i = 0; i < map->files->len; i++)
 		if (!(tia_map_file(map, i)->flags & TIA_FILE_LISTED))
-			key += tia_live_observe(live, TIA_FACT_READ, tia_map_file(map, i)->path);
+			key += tia_snapshot_observe(snapshot, TIA_FACT_READ,
+						    tia_map_file(map, i)->path);
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, before->owners);
 	for (const TiaOwner *owner; g_hash_table_iter_next(&each, NULL, (gpointer *)&owner);)
@@ -57,46 +59,47 @@ static gint64 key_of(TiaLive *live, const TiaMap *map, const TiaSlots *before)
 	return (gint64)key;
 }
 
-static gboolean still_holds(TiaLive *live, const TiaMap *found)
+static gboolean still_holds(TiaSnapshot *snapshot, const TiaMap *found)
 {
 	for (guint i = 0; i < found->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(found, i);
 		if (fact->kind == TIA_FACT_OPAQUE ||
 		    (tia_fact_is_observation(fact) &&
-		     !tia_fact_holds(fact, tia_live_observe(live, fact->kind, fact->key))))
+		     !tia_fact_holds(fact, tia_snapshot_observe(snapshot, fact->kind, fact->key))))
 			return FALSE;
 	}
 	for (guint i = 0; i < found->files->len; i++) {
 		const TiaFile *file = tia_map_file(found, i);
 		if (file->flags & TIA_FILE_LOADED &&
-		    tia_live_observe(live, TIA_FACT_READ, file->path) != file->digest)
+		    tia_snapshot_observe(snapshot, TIA_FACT_READ, file->path) != file->digest)
 			return FALSE;
 	}
 	return TRUE;
 }
 
-static TiaMap *recall(TiaLive *live, gint64 key)
+static TiaMap *recall(TiaSnapshot *snapshot, gint64 key)
 {
-	TiaState *state = live->project->state;
+	TiaState *state = snapshot->project->state;
 	g_autoptr(sqlite3_stmt) row =
 		tia_state_query(state, "SELECT data FROM surveys WHERE key = ?", "i", key);
 	g_autoptr(GBytes) data = tia_state_next(state, row) ? tia_state_bytes(row, 0) : NULL;
 	g_autoptr(TiaMap) found = data ? tia_map_decode(data, TRUE, NULL) : NULL;
-	return found && found->slots && still_holds(live, found) ? g_steal_pointer(&found) : NULL;
+	return found && found->slots && still_holds(snapshot, found) ? g_steal_pointer(&found)
+								     : NULL;
 }
 
-static void remember(TiaLive *live, gint64 key, const TiaMap *found)
+static void remember(TiaSnapshot *snapshot, gint64 key, const TiaMap *found)
 {
 	g_autoptr(GBytes) data = tia_map_encode(found);
-	tia_state_run(live->project->state, "INSERT OR REPLACE INTO surveys VALUES (?, ?, ?)",
+	tia_state_run(snapshot->project->state, "INSERT OR REPLACE INTO surveys VALUES (?, ?, ?)",
 		      "iib", key, g_get_real_time(), data);
-	tia_state_run(live->project->state,
+	tia_state_run(snapshot->project->state,
 		      "DELETE FROM surveys WHERE key IN (SELECT key FROM surveys ORDER BY time DESC"
 		      " LIMIT -1 OFFSET " SURVEYS_KEPT ")",
 		      "");
 }
 
-static const char *flaw_of(TiaLive *live, const TiaRecording *recording)
+static const char *flaw_of(TiaSnapshot *snapshot, const TiaRecording *recording)
 {
 	if (recording->has_collection_error)
 		return "a file of tests cannot be collected";
@@ -107,58 +110,62 @@ static const char *flaw_of(TiaLive *live, const TiaRecording *recording)
 	for (guint i = 0; i < recording->map->files->len; i++) {
 		const TiaFile *file = tia_map_file(recording->map, i);
 		if (file->flags & TIA_FILE_LOADED &&
-		    tia_was_disturbed(live, file->path, file->digest))
+		    tia_was_disturbed(snapshot, file->path, file->digest))
 			return "a source was written while pytest collected";
 	}
 	return NULL;
 }
 
-static void take_here(TiaLive *live, const TiaMap *map, guint32 seed, TiaSurvey *survey)
+static void take_here(TiaSnapshot *snapshot, const TiaMap *map, guint32 seed, TiaSurvey *survey)
 {
-	g_autoptr(TiaSample) sample = tia_sample_new(live, seed);
+	g_autoptr(TiaSample) sample = tia_sample_new(snapshot, seed);
 	survey->problem = "pytest did not finish collecting";
 	gboolean is_taken = sample && tia_sample_take(sample);
-	live->was_stopped = sample && tia_sample_was_stopped(sample);
+	snapshot->was_stopped = sample && tia_sample_was_stopped(sample);
 	if (!is_taken)
 		return;
 	tia_sample_continue(sample, map);
 	g_autoptr(TiaRecording) recording = tia_sample_recording(sample);
-	if ((survey->problem = flaw_of(live, recording)))
+	if ((survey->problem = flaw_of(snapshot, recording)))
 		return;
-	g_autofree char *head = tia_repo_commit(live->project->repo, "HEAD", NULL);
-	tia_origins_flag(&(TiaOrigins){live, head, (const char *const[]){NULL}, map},
+	g_autofree char *head = tia_repo_commit(snapshot->project->repo, "HEAD", NULL);
+	tia_origins_flag(&(TiaOrigins){snapshot, head, (const char *const[]){NULL}, map},
 			 recording->map);
 	survey->answer = tia_sample_answer(sample);
 	survey->map = g_steal_pointer(&recording->map);
 	survey->map->awaits_discovery =
 		tia_sample_is_partial(sample) || recording->has_unproven_skip;
-	survey->written = tia_written_facts(map, live);
+	survey->written = tia_written_facts(map, snapshot);
 }
 
 /* pytest can collect only what is on disk. */
-static void take_elsewhere(TiaLive *live, const TiaMap *map, guint32 seed, TiaSurvey *survey)
+static void take_elsewhere(TiaSnapshot *snapshot, const TiaMap *map, guint32 seed,
+			   TiaSurvey *survey)
 {
-	g_autoptr(TiaLive) here =
-		tia_live_of_work_tree(live->project, live->pytest_arguments, NULL);
-	g_autoptr(TiaVisit) visit = NULL;
-	if (here && !tia_tree_equal(here->tree, live->tree)) {
-		g_clear_pointer(&here, tia_live_free);
-		visit = live->commit ? tia_visit_new(live->project, live->commit, NULL) : NULL;
-		here = visit ? tia_live_of_work_tree(visit->project, live->pytest_arguments, NULL)
-			     : NULL;
+	g_autoptr(TiaSnapshot) here =
+		tia_snapshot_of_work_tree(snapshot->project, snapshot->pytest_arguments, NULL);
+	g_autoptr(TiaTempProject) temp = NULL;
+	if (here && !tia_tree_equal(here->tree, snapshot->tree)) {
+		g_clear_pointer(&here, tia_snapshot_free);
+		temp = snapshot->commit
+			       ? tia_temp_project_new(snapshot->project, snapshot->commit, NULL)
+			       : NULL;
+		here = temp ? tia_snapshot_of_work_tree(temp->project, snapshot->pytest_arguments,
+							NULL)
+			    : NULL;
 	}
 	if (here)
 		take_here(here, map, seed, survey);
 	else
 		survey->problem = "it is not checked out";
-	live->was_stopped = here && here->was_stopped;
-	g_clear_pointer(&here, tia_live_free);
+	snapshot->was_stopped = here && here->was_stopped;
+	g_clear_pointer(&here, tia_snapshot_free);
 }
 
 /* A survey that no run has followed has learned what is volatile all the same. */
-static void flag_as_latest(TiaLive *live, TiaSlots *slots)
+static void flag_as_latest(TiaSnapshot *snapshot, TiaSlots *slots)
 {
-	TiaState *state = live->project->state;
+	TiaState *state = snapshot->project->state;
 	g_autoptr(sqlite3_stmt) row =
 		tia_state_query(state, "SELECT data FROM surveys ORDER BY time DESC LIMIT 1", "");
 	g_autoptr(GBytes) data = tia_state_next(state, row) ? tia_state_bytes(row, 0) : NULL;
@@ -169,74 +176,76 @@ static void flag_as_latest(TiaLive *live, TiaSlots *slots)
 }
 
 /* Returns its slots, or NULL. The survey's map does not get them. */
-static TiaSlots *take(TiaLive *live, const TiaMap *map, const TiaSlots *before, TiaSurvey *survey)
+static TiaSlots *take(TiaSnapshot *snapshot, const TiaMap *map, const TiaSlots *before,
+		      TiaSurvey *survey)
 {
-	(live->tree->is_work_tree ? take_here : take_elsewhere)(live, map, before->seed, survey);
-	TiaSlots *slots = tia_read_slots(live, survey->answer, before->seed);
+	(snapshot->tree->is_work_tree ? take_here : take_elsewhere)(snapshot, map, before->seed,
+								    survey);
+	TiaSlots *slots = tia_read_slots(snapshot, survey->answer, before->seed);
 	if (slots)
 		tia_slots_flag_again(slots, before);
 	if (slots && before->is_first)
-		flag_as_latest(live, slots);
+		flag_as_latest(snapshot, slots);
 	if (!slots && survey->map)
 		survey->problem = "what it builds could not be digested";
 	return slots;
 }
 
-static void keep(TiaLive *live, gint64 key, const TiaSlots *slots)
+static void keep(TiaSnapshot *snapshot, gint64 key, const TiaSlots *slots)
 {
 	g_autoptr(GBytes) encoded = tia_slots_encode(slots);
-	tia_map_set_slots(live->survey.map, encoded);
-	if (live->survey.answer)
-		tia_ways_keep(live->project->state, encoded, live->survey.answer);
-	if (!live->survey.written || !live->survey.written->len)
-		remember(live, key, live->survey.map);
+	tia_map_set_slots(snapshot->survey.map, encoded);
+	if (snapshot->survey.answer)
+		tia_ways_keep(snapshot->project->state, encoded, snapshot->survey.answer);
+	if (!snapshot->survey.written || !snapshot->survey.written->len)
+		remember(snapshot, key, snapshot->survey.map);
 }
 
-static const TiaSurvey *survey(TiaWorld *world, const TiaMap *map, const TiaSlots *before)
+static const TiaSurvey *survey(TiaInputs *inputs, const TiaMap *map, const TiaSlots *before)
 {
-	TiaLive *live = (TiaLive *)world;
-	TiaSurvey *known = &live->survey;
+	TiaSnapshot *snapshot = (TiaSnapshot *)inputs;
+	TiaSurvey *known = &snapshot->survey;
 	if (known->map || known->problem)
 		return known;
-	known->key = key_of(live, map, before);
-	if ((known->map = recall(live, known->key)))
+	known->key = key_of(snapshot, map, before);
+	if ((known->map = recall(snapshot, known->key)))
 		return known;
-	g_autoptr(TiaSlots) slots = take(live, map, before, known);
+	g_autoptr(TiaSlots) slots = take(snapshot, map, before, known);
 	if (!slots) {
 		g_clear_pointer(&known->map, tia_map_free);
 		return known;
 	}
 	tia_slots_fold_libraries(slots);
 	tia_slots_flag_unconfirmed(slots, before);
-	keep(live, known->key, slots);
+	keep(snapshot, known->key, slots);
 	return known;
 }
 
-static TiaSlots *take_another(TiaLive *live, const TiaMap *map, const TiaSlots *before)
+static TiaSlots *take_another(TiaSnapshot *snapshot, const TiaMap *map, const TiaSlots *before)
 {
 	TiaSurvey other = {0};
-	TiaSlots *slots = take(live, map, before, &other);
+	TiaSlots *slots = take(snapshot, map, before, &other);
 	tia_survey_clear(&other);
 	return slots;
 }
 
-static void repeat_survey(TiaWorld *world, const TiaMap *map, const TiaSlots *before)
+static void repeat_survey(TiaInputs *inputs, const TiaMap *map, const TiaSlots *before)
 {
-	TiaLive *live = (TiaLive *)world;
-	TiaSurvey *known = &live->survey;
+	TiaSnapshot *snapshot = (TiaSnapshot *)inputs;
+	TiaSurvey *known = &snapshot->survey;
 	g_autoptr(TiaSlots) first = known->answer
-					    ? tia_read_slots(live, known->answer, before->seed)
-					    : take_another(live, map, before);
-	g_autoptr(TiaSlots) second = first ? take_another(live, map, before) : NULL;
+					    ? tia_read_slots(snapshot, known->answer, before->seed)
+					    : take_another(snapshot, map, before);
+	g_autoptr(TiaSlots) second = first ? take_another(snapshot, map, before) : NULL;
 	if (!second)
 		return;
 	tia_slots_flag_differing(second, first);
 	tia_slots_fold_libraries(second);
-	keep(live, known->key, second);
+	keep(snapshot, known->key, second);
 }
 
-void tia_survey_allow(TiaLive *live)
+void tia_survey_allow(TiaSnapshot *snapshot)
 {
-	live->world.survey = survey;
-	live->world.repeat_survey = repeat_survey;
+	snapshot->inputs.survey = survey;
+	snapshot->inputs.repeat_survey = repeat_survey;
 }

@@ -84,12 +84,12 @@ static guint flags_of_context(Search *search, const TiaMap *map, TiaSetId set)
 	return flags;
 }
 
-static gboolean lists_subclasses(const TiaMap *map, TiaWorld *world)
+static gboolean lists_subclasses(const TiaMap *map, TiaInputs *inputs)
 {
 	for (guint i = 0; i < map->files->len; i++) {
 		const TiaFile *file = tia_map_file(map, i);
 		const TiaOutline *outline =
-			file->n_units ? world->outline(world, file->path) : NULL;
+			file->n_units ? inputs->outline(inputs, file->path) : NULL;
 		for (guint unit = 0; outline && unit < 2 * outline->n_units; unit++) {
 			const TiaUnit *whole = &outline->units[unit / 2];
 			const TiaUsage *usage = unit % 2 ? &whole->body : &whole->head;
@@ -101,12 +101,13 @@ static gboolean lists_subclasses(const TiaMap *map, TiaWorld *world)
 	return FALSE;
 }
 
-void tia_actions_flag(TiaMap *map, TiaWorld *world, const TiaRules *rules, GHashTable *compiled)
+void tia_actions_flag(TiaMap *map, TiaInputs *inputs, const TiaSettings *settings,
+		      GHashTable *compiled)
 {
-	g_autoptr(TiaProgram) program = tia_program_new(map, world, rules);
+	g_autoptr(TiaProgram) program = tia_program_new(map, inputs, settings);
 	g_autofree guint *of_bodies = g_new0(guint, map->units->len + 1);
 	Search search = {program, compiled, of_bodies, NULL, 0};
-	gboolean are_classes_listed = lists_subclasses(map, world);
+	gboolean are_classes_listed = lists_subclasses(map, inputs);
 	for (guint i = 0; i < map->units->len; i++) {
 		TiaShape *shape = &tia_map_unit(map, i)->shape;
 		if (shape->kind == TIA_UNIT_INNER || shape->kind == TIA_UNIT_IMPORT ||

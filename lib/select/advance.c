@@ -1,4 +1,4 @@
-/* Carries a map forward to the world that it was compared with. */
+/* Carries a map forward to the inputs that it was compared with. */
 
 #include "select/analysis.h"
 
@@ -34,8 +34,9 @@ static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint ind
 	const TiaFileState *state = &impact->files[index];
 	if (!entry && !(old->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
 		return;
-	TiaDigest digest = entry ? entry->digest
-				 : impact->world->observe(impact->world, TIA_FACT_READ, old->path);
+	TiaDigest digest =
+		entry ? entry->digest
+		      : impact->inputs->observe(impact->inputs, TIA_FACT_READ, old->path);
 	if (!digest)
 		return;
 	if (state->is_changed && old->flags & TIA_FILE_LOADED)

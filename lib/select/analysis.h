@@ -72,8 +72,8 @@ typedef struct {
 
 struct TiaImpact {
 	const TiaMap *map;
-	TiaWorld *world;
-	const TiaRules *rules;
+	TiaInputs *inputs;
+	const TiaSettings *settings;
 	TiaPlan *plan;
 	TiaProgram *program;
 	TiaBudget *budget; /* the program's */
@@ -116,15 +116,15 @@ struct TiaImpact {
 	GHashTable *by_name;	    /* module's name -> TiaFile; NULL until it is needed */
 	gboolean *repinned;	    /* for each fact; NULL until it is needed */
 	TiaImpact *strict;	    /* see excuses.c; NULL until it is needed */
-	TiaRules strict_rules;
+	TiaSettings strict_settings;
 	guint64 excuse;	       /* the settings that it does without */
 	GHashTable *kept;      /* see rule-fills.c; NULL until it is needed */
 	GHashTable *importers; /* see rule-imports.c */
 };
 
-/* Where a walk through the files of the map and of the world, in order of path, has come to. */
+/* Where a walk through the files of the map and of the tree, in order of path, has come to. */
 typedef struct {
-	guint file;		   /* TIA_NO_FILE if only the world has this path */
+	guint file;		   /* TIA_NO_FILE if only the tree has this path */
 	const TiaTreeEntry *entry; /* NULL if only the map has it */
 	guint next_file;
 	guint next_entry;

@@ -3,9 +3,9 @@
 /* A level takes some hundred bytes of stack, and a few thousand under the sanitizers. */
 #define MAX_DEPTH 1500
 
-TiaBudget tia_budget_of(const TiaRules *rules)
+TiaBudget tia_budget_of(const TiaSettings *settings)
 {
-	return (TiaBudget){rules->plan_steps, rules->plan_memory, 0, NULL};
+	return (TiaBudget){settings->plan_steps, settings->plan_memory, 0, NULL};
 }
 
 static gboolean take(TiaBudget *budget, guint64 *left, guint64 amount, const char *shortage)

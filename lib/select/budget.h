@@ -14,7 +14,7 @@ typedef struct {
 	const char *shortage; /* what ran out first, in words for the user; or NULL */
 } TiaBudget;
 
-TiaBudget tia_budget_of(const TiaRules *rules);
+TiaBudget tia_budget_of(const TiaSettings *settings);
 
 /* These return whether the analysis may go on. */
 gboolean tia_budget_work(TiaBudget *budget, guint64 steps);

@@ -9,12 +9,12 @@
 
 #define SWITCHES ((1U << TIA_EXCUSE_BITS) - 1)
 
-static guint64 excuse_of_lists(const TiaRules *rules)
+static guint64 excuse_of_lists(const TiaSettings *settings)
 {
-	if (!*rules->ignore && !*rules->pure)
+	if (!*settings->ignore && !*settings->pure)
 		return 0;
-	g_autofree char *ignored = g_strjoinv("\n", (char **)rules->ignore);
-	g_autofree char *pure = g_strjoinv("\n", (char **)rules->pure);
+	g_autofree char *ignored = g_strjoinv("\n", (char **)settings->ignore);
+	g_autofree char *pure = g_strjoinv("\n", (char **)settings->pure);
 	return tia_digest_mix(tia_digest_string(ignored), tia_digest_string(pure))
 	       << TIA_EXCUSE_BITS;
 }
@@ -22,13 +22,13 @@ static guint64 excuse_of_lists(const TiaRules *rules)
 /* The settings that may have spared a test something that differs. */
 static guint64 excuse_in_use(const TiaImpact *impact)
 {
-	const TiaRules *rules = impact->rules;
+	const TiaSettings *settings = impact->settings;
 	const GArray *changes = impact->plan->changes;
 	gboolean differs = changes->len > 0;
 	gboolean is_ignored = FALSE;
 	gboolean is_elsewhere = FALSE;
 	for (guint i = 0; i < changes->len; i++)
-		is_ignored |= tia_path_matches_any(rules->ignore,
+		is_ignored |= tia_path_matches_any(settings->ignore,
 						   g_array_index(changes, TiaChange, i).path);
 	for (guint i = 0; i < impact->map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(impact->map, i);
@@ -36,10 +36,10 @@ static guint64 excuse_in_use(const TiaImpact *impact)
 			continue;
 		differs = TRUE;
 		is_elsewhere |= tia_fact_is_environment(fact);
-		is_ignored |= tia_path_matches_any(rules->ignore, fact->key);
+		is_ignored |= tia_path_matches_any(settings->ignore, fact->key);
 	}
-	return (is_elsewhere && rules->warn_environment ? TIA_EXCUSE_ENVIRONMENT : 0) |
-	       (is_ignored || (differs && *rules->pure) ? excuse_of_lists(rules) : 0);
+	return (is_elsewhere && settings->warn_environment ? TIA_EXCUSE_ENVIRONMENT : 0) |
+	       (is_ignored || (differs && *settings->pure) ? excuse_of_lists(settings) : 0);
 }
 
 TiaImpact *tia_impact_strict(TiaImpact *impact)
@@ -47,11 +47,11 @@ TiaImpact *tia_impact_strict(TiaImpact *impact)
 	static const char *const none[] = {NULL};
 	if (impact->strict || !(impact->excuse = excuse_in_use(impact)))
 		return impact->strict;
-	TiaRules *rules = &impact->strict_rules;
-	*rules = *impact->rules;
-	rules->warn_environment = FALSE;
-	rules->ignore = rules->pure = none;
-	return impact->strict = tia_impact_new(impact->map, impact->world, rules);
+	TiaSettings *settings = &impact->strict_settings;
+	*settings = *impact->settings;
+	settings->warn_environment = FALSE;
+	settings->ignore = settings->pure = none;
+	return impact->strict = tia_impact_new(impact->map, impact->inputs, settings);
 }
 
 guint64 tia_add_excuse(const TiaImpact *impact, const TiaTest *test)
@@ -63,17 +63,18 @@ guint64 tia_add_excuse(const TiaImpact *impact, const TiaTest *test)
 
 gboolean tia_is_excused(const TiaImpact *impact, const TiaTest *test)
 {
-	const TiaRules *rules = impact->rules;
+	const TiaSettings *settings = impact->settings;
 	guint64 lists = test->excuse & ~(guint64)SWITCHES;
 	return test->status == TIA_TEST_PENDING && test->excuse &&
-	       (rules->warn_environment || !(test->excuse & TIA_EXCUSE_ENVIRONMENT)) &&
-	       !(test->excuse & TIA_EXCUSE_RETIRED) && (!lists || lists == excuse_of_lists(rules));
+	       (settings->warn_environment || !(test->excuse & TIA_EXCUSE_ENVIRONMENT)) &&
+	       !(test->excuse & TIA_EXCUSE_RETIRED) &&
+	       (!lists || lists == excuse_of_lists(settings));
 }
 
 void tia_note_excused(TiaImpact *impact)
 {
 	guint count = 0;
-	for (guint i = 0; impact->rules->warn_environment && i < impact->map->tests->len; i++) {
+	for (guint i = 0; impact->settings->warn_environment && i < impact->map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(impact->map, i);
 		count += test->excuse & TIA_EXCUSE_ENVIRONMENT && !impact->invalidations[i] &&
 			 tia_is_excused(impact, test);

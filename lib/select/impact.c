@@ -14,14 +14,14 @@ static void index_relations(TiaImpact *impact)
 	}
 }
 
-static TiaImpact *impact_begin(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
+static TiaImpact *impact_begin(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings)
 {
 	TiaImpact *impact = g_new0(TiaImpact, 1);
 	impact->map = map;
-	impact->world = world;
-	impact->rules = rules;
+	impact->inputs = inputs;
+	impact->settings = settings;
 	impact->plan = tia_plan_new();
-	impact->program = tia_program_new(map, world, rules);
+	impact->program = tia_program_new(map, inputs, settings);
 	impact->budget = tia_program_budget(impact->program);
 	impact->watches = tia_watches_new();
 	impact->files = g_new0(TiaFileState, map->files->len + 1);
@@ -72,18 +72,18 @@ static void make_plan(TiaImpact *impact)
 	tia_list_collects(impact);
 }
 
-TiaImpact *tia_impact_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
+TiaImpact *tia_impact_new(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings)
 {
-	TiaImpact *impact = impact_begin(map, world, rules);
+	TiaImpact *impact = impact_begin(map, inputs, settings);
 	tia_rule_whole_map(impact);
 	tia_rule_files(impact);
 	tia_rule_facts(impact);
 	tia_rule_state(impact);
 	make_plan(impact);
 	tia_note_excused(impact);
-	if (rules->run_all)
+	if (settings->run_all)
 		tia_plan_select_all(impact->plan, tia_plan_cause(impact->plan, NULL, NULL, 0, "%s",
-								 rules->run_all));
+								 settings->run_all));
 	return impact;
 }
 
@@ -152,7 +152,7 @@ void tia_impact_free(TiaImpact *impact)
 
 gboolean tia_next_file_pair(const TiaImpact *impact, TiaFilePair *pair)
 {
-	const TiaTree *tree = impact->world->tree;
+	const TiaTree *tree = impact->inputs->tree;
 	gboolean has_file = pair->next_file < impact->map->files->len;
 	gboolean has_entry = pair->next_entry < tree->entries->len;
 	int order = has_file && has_entry ? strcmp(tia_map_file(impact->map, pair->next_file)->path,

@@ -27,26 +27,26 @@ static inline void tia_survey_clear(TiaSurvey *survey)
 }
 
 /* Things as they are now: all that planning may ask about, since it does no I/O of its own. */
-typedef struct TiaWorld TiaWorld;
-struct TiaWorld {
+typedef struct TiaInputs TiaInputs;
+struct TiaInputs {
 	const TiaTree *tree;
 	/* The value that a fact would have if it were observed now. */
-	TiaDigest (*observe)(TiaWorld *world, TiaFactKind kind, const char *key);
+	TiaDigest (*observe)(TiaInputs *inputs, TiaFactKind kind, const char *key);
 	/* Borrowed. NULL if there is no such file. */
-	const TiaOutline *(*outline)(TiaWorld *world, const char *path);
+	const TiaOutline *(*outline)(TiaInputs *inputs, const char *path);
 	/* Announces the paths whose outlines are about to be asked for. */
-	void (*expect)(TiaWorld *world, const GPtrArray *paths);
+	void (*expect)(TiaInputs *inputs, const GPtrArray *paths);
 	/* FALSE if none of them spells a name. They must be the same in each call.
 	 */
-	gboolean (*may_spell)(TiaWorld *world, const TiaOutsiders *outsiders, const char *name);
+	gboolean (*may_spell)(TiaInputs *inputs, const TiaOutsiders *outsiders, const char *name);
 	/* Sets is_decided[i] for each TiaFact of the environment that a changed file may decide. */
-	void (*find_decided)(TiaWorld *world, const char *path, const GArray *facts,
+	void (*find_decided)(TiaInputs *inputs, const char *path, const GArray *facts,
 			     gboolean *is_decided);
 	/* Borrowed. `slots` are the map's. The function is NULL where pytest must not be started.
 	 */
-	const TiaSurvey *(*survey)(TiaWorld *world, const TiaMap *map, const TiaSlots *slots);
+	const TiaSurvey *(*survey)(TiaInputs *inputs, const TiaMap *map, const TiaSlots *slots);
 	/* Gives that survey's map the slots of a second sample, in which the volatile ones show. */
-	void (*repeat_survey)(TiaWorld *world, const TiaMap *map, const TiaSlots *slots);
+	void (*repeat_survey)(TiaInputs *inputs, const TiaMap *map, const TiaSlots *slots);
 };
 
 #endif

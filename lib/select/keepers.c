@@ -312,16 +312,16 @@ static void add_cached_names(GHashTable *names, const TiaUsage *usage)
 			g_hash_table_add(names, (char *)tia_chain_last(usage->refs[i].chain));
 }
 
-GHashTable *tia_keepers_find(TiaWorld *world, const TiaRules *rules, const char *const *pure,
-			     const GPtrArray *paths)
+GHashTable *tia_keepers_find(TiaInputs *inputs, const TiaSettings *settings,
+			     const char *const *pure, const GPtrArray *paths)
 {
 	g_autoptr(TiaMap) nothing = tia_map_new();
-	g_autoptr(TiaProgram) program = tia_program_new(nothing, world, rules);
+	g_autoptr(TiaProgram) program = tia_program_new(nothing, inputs, settings);
 	g_autoptr(GHashTable) verdicts =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	Search search = {program, pure, verdicts, g_hash_table_new(NULL, NULL)};
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-	world->expect(world, paths);
+	inputs->expect(inputs, paths);
 	for (guint i = 0; i < paths->len; i++) {
 		TiaPlace place = {tia_program_source(program, paths->pdata[i]), 0};
 		for (; place.unit < place.source->outline->n_units; place.unit++) {

@@ -14,7 +14,7 @@ enum {
  * to, something that may keep its results. It needs no map, since the recorder has to know
  * beforehand. The calls of libraries under the names in `pure` are taken to keep none.
  */
-GHashTable *tia_keepers_find(TiaWorld *world, const TiaRules *rules, const char *const *pure,
-			     const GPtrArray *paths);
+GHashTable *tia_keepers_find(TiaInputs *inputs, const TiaSettings *settings,
+			     const char *const *pure, const GPtrArray *paths);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct TiaProgram {
 	const TiaMap *map;
-	TiaWorld *world;
+	TiaInputs *inputs;
 	TiaBudget budget;
 	GStringChunk *names;	/* of the units that bind several */
 	GHashTable *sources;	/* path -> TiaSource */
@@ -39,12 +39,12 @@ static GHashTable *table_of_arrays(void)
 				     (GDestroyNotify)g_ptr_array_unref);
 }
 
-TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
+TiaProgram *tia_program_new(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings)
 {
 	TiaProgram *program = g_new0(TiaProgram, 1);
 	program->map = map;
-	program->world = world;
-	program->budget = tia_budget_of(rules);
+	program->inputs = inputs;
+	program->budget = tia_budget_of(settings);
 	program->sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free);
 	program->stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	program->names = g_string_chunk_new(1 << 12);
@@ -147,7 +147,7 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 	if (is_directory || g_str_equal(tia_path_name(path), "__init__.py"))
 		source->package = is_directory ? g_strdup(path) : tia_path_dir(path);
 	const TiaOutline *outline =
-		is_directory ? NULL : program->world->outline(program->world, path);
+		is_directory ? NULL : program->inputs->outline(program->inputs, path);
 	source->outline = outline ? outline : &nothing;
 	source->bindings =
 		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
@@ -160,7 +160,7 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 /* A file that is gone still counts, so that its readers can be found. */
 static gboolean knows_file(const TiaProgram *program, const char *path)
 {
-	return tia_tree_find(program->world->tree, path) ||
+	return tia_tree_find(program->inputs->tree, path) ||
 	       tia_map_find_file(program->map, path) != TIA_NO_FILE;
 }
 
@@ -171,10 +171,10 @@ TiaSource *tia_program_module_at(TiaProgram *program, const char *stem)
 		return known;
 	g_autofree char *package = tia_path_join(stem, "__init__.py");
 	g_autofree char *module = g_strconcat(stem, ".py", NULL);
-	const char *path = knows_file(program, package)			  ? package
-			   : knows_file(program, module)		  ? module
-			   : tia_tree_has_dir(program->world->tree, stem) ? stem
-									  : NULL;
+	const char *path = knows_file(program, package)			   ? package
+			   : knows_file(program, module)		   ? module
+			   : tia_tree_has_dir(program->inputs->tree, stem) ? stem
+									   : NULL;
 	TiaSource *source = path ? tia_program_source(program, path) : NULL;
 	g_hash_table_insert(program->stems, g_strdup(stem), source);
 	return source;
@@ -286,7 +286,7 @@ static void index_components(TiaProgram *program)
 /* With no map, any directory that is no package may be on the import path. */
 static void index_tree(TiaProgram *program)
 {
-	const TiaTree *tree = program->world->tree;
+	const TiaTree *tree = program->inputs->tree;
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (guint i = 0; i < tree->entries->len; i++) {
 		const char *path = tia_tree_at(tree, i)->path;

@@ -37,7 +37,7 @@ static inline const TiaUnit *tia_place_unit(TiaPlace place)
 typedef struct TiaProgram TiaProgram;
 
 /* Borrows all arguments. */
-TiaProgram *tia_program_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules);
+TiaProgram *tia_program_new(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings);
 void tia_program_free(TiaProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaProgram, tia_program_free)
 

@@ -146,7 +146,7 @@ void tia_readers_index(TiaImpact *impact)
 	impact->externals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						  (GDestroyNotify)g_array_unref);
 	g_autoptr(GPtrArray) paths = tia_loaded_paths(impact);
-	impact->world->expect(impact->world, paths);
+	impact->inputs->expect(impact->inputs, paths);
 	for (guint i = 0; i < paths->len; i++)
 		index_module(impact, tia_module_at(impact, paths->pdata[i]));
 	mark_habits_of_facts(impact);

@@ -36,7 +36,7 @@ static gboolean is_spelled_outside(TiaImpact *impact, const char *name)
 		return TRUE;
 	if (!impact->outsiders.packages)
 		find_outsiders(impact);
-	gboolean is_spelled = impact->world->may_spell(impact->world, &impact->outsiders, name);
+	gboolean is_spelled = impact->inputs->may_spell(impact->inputs, &impact->outsiders, name);
 	g_hash_table_insert(impact->spelled, g_strdup(name), GINT_TO_POINTER(is_spelled));
 	return is_spelled;
 }

@@ -9,7 +9,7 @@ static const TiaCause *first_change(TiaImpact *impact)
 	const GArray *changes = impact->plan->changes;
 	for (guint i = 0; i < changes->len; i++) {
 		const char *path = g_array_index(changes, TiaChange, i).path;
-		if (!tia_path_matches_any(impact->rules->ignore, path))
+		if (!tia_path_matches_any(impact->settings->ignore, path))
 			return tia_plan_cause(impact->plan, NULL, path, 0, "changed");
 	}
 	return NULL;
@@ -22,9 +22,9 @@ gboolean tia_is_repinned(TiaImpact *impact, guint fact)
 	if (!impact->repinned) {
 		impact->repinned = g_new0(gboolean, facts->len);
 		for (guint i = 0; i < changes->len; i++)
-			impact->world->find_decided(impact->world,
-						    g_array_index(changes, TiaChange, i).path,
-						    facts, impact->repinned);
+			impact->inputs->find_decided(impact->inputs,
+						     g_array_index(changes, TiaChange, i).path,
+						     facts, impact->repinned);
 	}
 	return impact->repinned[fact] || tia_map_fact(impact->map, fact)->flags & TIA_FACT_REPINNED;
 }
@@ -78,23 +78,23 @@ static void hit_library(TiaImpact *impact, const char *package, const char *text
 static void check(TiaImpact *impact, guint index)
 {
 	const TiaFact *fact = tia_map_fact(impact->map, index);
-	const TiaRules *rules = impact->rules;
+	const TiaSettings *settings = impact->settings;
 	gboolean is_environment = tia_fact_is_environment(fact);
-	if ((is_environment && rules->keep_environment) || is_in_unchanged_file(impact, fact)) {
+	if ((is_environment && settings->keep_environment) || is_in_unchanged_file(impact, fact)) {
 		impact->observed[index] = fact->value;
 		return;
 	}
 	TiaDigest now = impact->observed[index] =
-		impact->world->observe(impact->world, fact->kind, fact->key);
+		impact->inputs->observe(impact->inputs, fact->kind, fact->key);
 	if (tia_fact_holds(fact, now))
 		return;
 	g_autofree char *path = tia_fact_changed_path(fact);
 	if (!is_environment &&
-	    tia_path_matches_any(rules->ignore,
+	    tia_path_matches_any(settings->ignore,
 				 fact->kind == TIA_FACT_LINE && path ? path : fact->key))
 		return;
 	g_autofree char *change = tia_fact_describe_change(fact, now);
-	if (is_environment && rules->warn_environment && !tia_is_repinned(impact, index))
+	if (is_environment && settings->warn_environment && !tia_is_repinned(impact, index))
 		let_pass(impact, fact, change);
 	else if (is_upgrade(impact, fact, now))
 		hit_library(impact, fact->key, change);

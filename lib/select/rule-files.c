@@ -19,7 +19,7 @@ static void compare_file(TiaImpact *impact, guint index, const TiaTreeEntry *ent
 	gboolean is_evidence = (file->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)) != 0;
 	TiaDigest now = entry ? entry->digest
 			: is_evidence
-				? impact->world->observe(impact->world, TIA_FACT_READ, file->path)
+				? impact->inputs->observe(impact->inputs, TIA_FACT_READ, file->path)
 				: TIA_DIGEST_ABSENT;
 	if (now == file->digest && now != TIA_DIGEST_UNKNOWN)
 		return;
@@ -101,7 +101,7 @@ static void judge_shadowing(TiaImpact *impact, const TiaChange *change)
 	/* The importers of a module that has moved are selected for its removal. */
 	g_autofree char *module = g_strconcat(stem, ".py", NULL);
 	if (is_package && has_loaded(impact->map, stem, ".py") &&
-	    !tia_tree_find(impact->world->tree, module))
+	    !tia_tree_find(impact->inputs->tree, module))
 		return;
 	if (has_loaded(impact->map, stem, ".py") || has_loaded_below(impact->map, stem)) {
 		select_everything(impact, change, remark);
@@ -181,14 +181,14 @@ static void judge_known(TiaImpact *impact, const TiaChange *change)
 	if (is_removed && g_str_equal(tia_path_name(file->path), "__init__.py"))
 		impact->plan->needs_discovery = TRUE;
 	tia_rule_units(impact, tia_module_at(impact, file->path),
-		       impact->rules->all_changes || file->digest == TIA_DIGEST_UNKNOWN);
+		       impact->settings->all_changes || file->digest == TIA_DIGEST_UNKNOWN);
 }
 
 static void judge(TiaImpact *impact, const TiaChange *change)
 {
-	if (tia_path_matches_any(impact->rules->full_on, change->path))
+	if (tia_path_matches_any(impact->settings->full_on, change->path))
 		select_everything(impact, change, ", and tia.fullOn names it");
-	if (tia_path_matches_any(impact->rules->ignore, change->path))
+	if (tia_path_matches_any(impact->settings->ignore, change->path))
 		return;
 	if (tia_lore_is_compiled_source(change->path) && uses_extension(impact->map))
 		select_everything(impact, change,
@@ -225,7 +225,7 @@ void tia_rule_files(TiaImpact *impact)
 		if (impact->files[i].is_changed &&
 		    tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
 			g_ptr_array_add(sources, (char *)tia_map_file(impact->map, i)->path);
-	impact->world->expect(impact->world, sources);
+	impact->inputs->expect(impact->inputs, sources);
 	for (guint i = 0; i < changes->len; i++)
 		judge(impact, &g_array_index(changes, TiaChange, i));
 	resume_chores(impact);

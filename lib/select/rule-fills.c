@@ -106,12 +106,12 @@ static void mark_lookups(TiaImpact *impact, const TiaModule *module, TiaMark kep
 /* A map is recorded without tia.pure, so that it holds for a clone that lacks the setting. */
 static gboolean is_declared_pure(TiaImpact *impact, const TiaUnit *unit)
 {
-	if (!*impact->rules->pure || unit->shape.flags & TIA_UNIT_CACHE_NAMED)
+	if (!*impact->settings->pure || unit->shape.flags & TIA_UNIT_CACHE_NAMED)
 		return FALSE;
 	if (!impact->kept) {
 		g_autoptr(GPtrArray) paths = tia_loaded_paths(impact);
-		impact->kept =
-			tia_keepers_find(impact->world, impact->rules, impact->rules->pure, paths);
+		impact->kept = tia_keepers_find(impact->inputs, impact->settings,
+						impact->settings->pure, paths);
 	}
 	return !g_hash_table_contains(impact->kept, unit);
 }

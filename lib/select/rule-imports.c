@@ -47,8 +47,8 @@ static gboolean is_unchanged(TiaImpact *impact, guint old)
 static gboolean exists(TiaImpact *impact, guint file)
 {
 	return !impact->files[file].is_changed ||
-	       impact->world->observe(impact->world, TIA_FACT_READ,
-				      tia_map_file(impact->map, file)->path);
+	       impact->inputs->observe(impact->inputs, TIA_FACT_READ,
+				       tia_map_file(impact->map, file)->path);
 }
 
 /* Keeps the better of two test files: one that is collected anyway, else the smaller. */

@@ -27,8 +27,8 @@ void tia_rule_red_runs(TiaImpact *impact)
 	const TiaMap *map = impact->map;
 	for (guint i = 0; i < map->reds->len; i++) {
 		const TiaRedRun *red = tia_map_red(map, i);
-		if (!tia_red_applies(red, impact->world->observe(impact->world, TIA_FACT_OPTIONS,
-								 TIA_VERDICT_OPTIONS)))
+		if (!tia_red_applies(red, impact->inputs->observe(impact->inputs, TIA_FACT_OPTIONS,
+								  TIA_VERDICT_OPTIONS)))
 			continue;
 		const TiaCause *cause = tia_plan_cause(
 			impact->plan, NULL, NULL, 0, "%s",

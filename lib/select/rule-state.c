@@ -189,16 +189,17 @@ void tia_rule_state(TiaImpact *impact)
 		tia_need_survey(impact, tia_plan_cause(impact->plan, NULL, NULL, 0,
 						       "code that runs at import has changed"));
 	spread(impact);
-	if (!tia_awaits_survey(impact) || impact->budget->shortage || !impact->world->survey)
+	if (!tia_awaits_survey(impact) || impact->budget->shortage || !impact->inputs->survey)
 		return;
-	const TiaSurvey *survey = impact->world->survey(impact->world, impact->map, impact->slots);
+	const TiaSurvey *survey =
+		impact->inputs->survey(impact->inputs, impact->map, impact->slots);
 	g_autoptr(TiaSlots) slots = survey->map ? tia_slots_decode(survey->map->slots) : NULL;
 	impact->survey_problem = survey->problem;
 	if (!slots)
 		return;
 	impact->survey = survey->map;
 	if (!compare_explained(impact, slots)) {
-		impact->world->repeat_survey(impact->world, impact->map, impact->slots);
+		impact->inputs->repeat_survey(impact->inputs, impact->map, impact->slots);
 		g_autoptr(TiaSlots) second = tia_slots_decode(survey->map->slots);
 		compare(impact, second);
 	}

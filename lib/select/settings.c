@@ -13,7 +13,7 @@ static const char *const *values_of(const TiaConfig *config, const char *subsect
 	return tia_config_get_all(config, key);
 }
 
-static gboolean load_declared(TiaRules *rules, const TiaConfig *config, GError **error)
+static gboolean load_declared(TiaSettings *settings, const TiaConfig *config, GError **error)
 {
 	for (const char *const *variable = TIA_STRV("path", "test"); *variable; variable++) {
 		g_auto(GStrv) names = tia_config_subsections(config, *variable);
@@ -24,7 +24,7 @@ static gboolean load_declared(TiaRules *rules, const TiaConfig *config, GError *
 				return tia_fail(error, "tia.%s needs both a path and a test",
 						*name);
 			if (g_str_equal(*variable, "path"))
-				g_array_append_val(rules->declared, declared);
+				g_array_append_val(settings->declared, declared);
 		}
 	}
 	return TRUE;
@@ -49,29 +49,29 @@ static gboolean load_size(const TiaConfig *config, const char *key, const char *
 	return TRUE;
 }
 
-TiaRules *tia_rules_load(const TiaConfig *config, GError **error)
+TiaSettings *tia_settings_load(const TiaConfig *config, GError **error)
 {
-	g_autoptr(TiaRules) rules = g_new0(TiaRules, 1);
-	rules->always = tia_config_get_all(config, "tia.always");
-	rules->full_on = tia_config_get_all(config, "tia.fullon");
-	rules->ignore = tia_config_get_all(config, "tia.ignore");
-	rules->pure = tia_config_get_all(config, "tia.pure");
-	rules->declared = g_array_new(FALSE, FALSE, sizeof(TiaDeclared));
+	g_autoptr(TiaSettings) settings = g_new0(TiaSettings, 1);
+	settings->always = tia_config_get_all(config, "tia.always");
+	settings->full_on = tia_config_get_all(config, "tia.fullon");
+	settings->ignore = tia_config_get_all(config, "tia.ignore");
+	settings->pure = tia_config_get_all(config, "tia.pure");
+	settings->declared = g_array_new(FALSE, FALSE, sizeof(TiaDeclared));
 	const char *environment = tia_config_get_choice(
 		config, "tia.environment", TIA_STRV("strict", "warn", "static"), error);
-	if (!environment || !load_declared(rules, config, error) ||
-	    !load_size(config, "tia.planSteps", "100m", &rules->plan_steps, error) ||
-	    !load_size(config, "tia.planMemory", "256m", &rules->plan_memory, error))
+	if (!environment || !load_declared(settings, config, error) ||
+	    !load_size(config, "tia.planSteps", "100m", &settings->plan_steps, error) ||
+	    !load_size(config, "tia.planMemory", "256m", &settings->plan_memory, error))
 		return NULL;
-	rules->infer_environment = g_str_equal(environment, "static");
-	rules->warn_environment = g_str_equal(environment, "warn");
-	return g_steal_pointer(&rules);
+	settings->infer_environment = g_str_equal(environment, "static");
+	settings->warn_environment = g_str_equal(environment, "warn");
+	return g_steal_pointer(&settings);
 }
 
-void tia_rules_free(TiaRules *rules)
+void tia_settings_free(TiaSettings *settings)
 {
-	g_array_unref(rules->declared);
-	g_free(rules);
+	g_array_unref(settings->declared);
+	g_free(settings);
 }
 
 static gboolean matches_test(const char *pattern, const char *id)
@@ -92,7 +92,7 @@ static gboolean matches_test(const char *pattern, const char *id)
 	return FALSE;
 }
 
-gboolean tia_rules_match_test(const char *const *patterns, const char *id)
+gboolean tia_settings_match_test(const char *const *patterns, const char *id)
 {
 	for (; *patterns; patterns++)
 		if (matches_test(*patterns, id))

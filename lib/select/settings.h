@@ -23,12 +23,12 @@ typedef struct {
 	gboolean keep_environment;  /* it is not looked at, and stays in the map as recorded */
 	gboolean all_changes;	    /* cosmetic edits count */
 	const char *run_all;	    /* a reason to select everything, or NULL; borrowed */
-} TiaRules;
+} TiaSettings;
 
 /* Borrows from `config`. */
-TiaRules *tia_rules_load(const TiaConfig *config, GError **error);
-void tia_rules_free(TiaRules *rules);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRules, tia_rules_free)
+TiaSettings *tia_settings_load(const TiaConfig *config, GError **error);
+void tia_settings_free(TiaSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSettings, tia_settings_free)
 
 /* In the excuse of a test. The bits above these are a digest of tia.ignore and tia.pure. */
 enum {
@@ -38,6 +38,6 @@ enum {
 };
 
 /* Whether a pattern matches a test's id, its id without parameters, or its file. */
-gboolean tia_rules_match_test(const char *const *patterns, const char *id);
+gboolean tia_settings_match_test(const char *const *patterns, const char *id);
 
 #endif

@@ -232,11 +232,11 @@ gboolean tia_deselections_stand(const TiaMap *map)
 	return !probes_before_tests(map, FALSE);
 }
 
-TiaSkips *tia_skips_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules)
+TiaSkips *tia_skips_new(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings)
 {
 	TiaSkips *skips = g_new(TiaSkips, 1);
-	*skips =
-		(TiaSkips){map, tia_program_new(map, world, rules), probes_before_tests(map, TRUE)};
+	*skips = (TiaSkips){map, tia_program_new(map, inputs, settings),
+			    probes_before_tests(map, TRUE)};
 	return skips;
 }
 

@@ -14,8 +14,8 @@ typedef enum {
 /* Tells the skips whose causes are all observed from those that have to be tried again. */
 typedef struct TiaSkips TiaSkips;
 
-/* Borrows its arguments. The map has just been recorded in that world. */
-TiaSkips *tia_skips_new(const TiaMap *map, TiaWorld *world, const TiaRules *rules);
+/* Borrows its arguments. The map has just been recorded with these inputs. */
+TiaSkips *tia_skips_new(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings);
 void tia_skips_free(TiaSkips *skips);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSkips, tia_skips_free)
 

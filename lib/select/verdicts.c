@@ -25,7 +25,7 @@ static gboolean *find_always_marked(const TiaImpact *impact)
 {
 	const TiaMap *map = impact->map;
 	gboolean *is_marked = g_new0(gboolean, tia_map_count_sets(map));
-	for (TiaSetId set = 1; *impact->rules->always && set < tia_map_count_sets(map); set++) {
+	for (TiaSetId set = 1; *impact->settings->always && set < tia_map_count_sets(map); set++) {
 		guint count;
 		const TiaDep *deps = tia_map_set(map, set, &count);
 		for (guint i = 0; i < count && tia_dep_kind(deps[i]) != TIA_DEP_UNIT; i++) {
@@ -35,7 +35,7 @@ static gboolean *find_always_marked(const TiaImpact *impact)
 			} else if (tia_map_fact(map, index)->kind == TIA_FACT_MARKER) {
 				g_autofree char *name = g_strconcat(
 					MARKER_PREFIX, tia_map_fact(map, index)->key, NULL);
-				is_marked[set] |= g_strv_contains(impact->rules->always, name);
+				is_marked[set] |= g_strv_contains(impact->settings->always, name);
 			}
 		}
 	}
@@ -44,7 +44,7 @@ static gboolean *find_always_marked(const TiaImpact *impact)
 
 static const TiaCause **find_declared(TiaImpact *impact)
 {
-	const GArray *declared = impact->rules->declared;
+	const GArray *declared = impact->settings->declared;
 	const GArray *changes = impact->plan->changes;
 	const TiaCause **causes = g_new0(const TiaCause *, declared->len + 1);
 	for (guint i = 0; i < declared->len; i++)
@@ -110,10 +110,11 @@ static const TiaCause *invalidation(const Judge *judge, const TiaTest *test)
 	mark = tia_watches_settle(impact->watches, mark);
 	if (mark.mask & TIA_HIT)
 		return mark.cause;
-	for (guint i = 0; i < impact->rules->declared->len; i++)
+	for (guint i = 0; i < impact->settings->declared->len; i++)
 		if (judge->declared[i] &&
-		    tia_rules_match_test(
-			    g_array_index(impact->rules->declared, TiaDeclared, i).tests, test->id))
+		    tia_settings_match_test(
+			    g_array_index(impact->settings->declared, TiaDeclared, i).tests,
+			    test->id))
 			return judge->declared[i];
 	return NULL;
 }
@@ -147,7 +148,8 @@ static const TiaCause *standing_reason(const Judge *judge, const TiaTest *test)
 		return judge->unstable;
 	if (test->flags & TIA_TEST_UNPROVEN_SKIP)
 		return judge->unproven;
-	return judge->is_marked[test->deps] || tia_rules_match_test(impact->rules->always, test->id)
+	return judge->is_marked[test->deps] ||
+			       tia_settings_match_test(impact->settings->always, test->id)
 		       ? judge->always
 		       : NULL;
 }
@@ -155,8 +157,8 @@ static const TiaCause *standing_reason(const Judge *judge, const TiaTest *test)
 static gboolean is_gone(TiaImpact *impact, guint file)
 {
 	return impact->files[file].is_changed &&
-	       !impact->world->observe(impact->world, TIA_FACT_READ,
-				       tia_map_file(impact->map, file)->path);
+	       !impact->inputs->observe(impact->inputs, TIA_FACT_READ,
+					tia_map_file(impact->map, file)->path);
 }
 
 /* Imports and pytest probe every module for names, which the recorder leaves out. */

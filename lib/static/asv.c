@@ -15,7 +15,7 @@ static GPtrArray *benchmark_dirs(const TiaGraph *graph)
 			continue;
 		const char *chosen = json_string_value(json_object_get(content, "benchmark_dir"));
 		g_autofree char *home = tia_path_dir(path);
-		char *dir = tia_settings_path(home, chosen ? chosen : "benchmarks");
+		char *dir = tia_tool_settings_path(home, chosen ? chosen : "benchmarks");
 		if (dir)
 			g_ptr_array_add(dirs, dir);
 	}
@@ -35,7 +35,7 @@ GPtrArray *tia_asv_files(const TiaGraph *graph)
 {
 	g_autoptr(GPtrArray) dirs = benchmark_dirs(graph);
 	GPtrArray *files = g_ptr_array_new();
-	for (guint i = 0; dirs->len && i < graph->live->tree->entries->len; i++) {
+	for (guint i = 0; dirs->len && i < graph->snapshot->tree->entries->len; i++) {
 		TiaGraphFile *file = tia_graph_file(graph, i);
 		if (g_str_has_suffix(file->path, ".py") && below_any(dirs, file->path))
 			g_ptr_array_add(files, file);
@@ -51,7 +51,7 @@ static gboolean is_benchmark_name(const char *name)
 }
 
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	const GPtrArray *files;
 	GHashTable *names;   /* found so far in one module */
 	GHashTable *visited; /* the classes whose members one class has got */
@@ -70,7 +70,7 @@ static void add_members_by_name(Search *search, const char *name, const char *pr
 {
 	for (guint i = 0; i < search->files->len; i++) {
 		const TiaGraphFile *file = search->files->pdata[i];
-		const TiaOutline *outline = tia_live_outline(search->live, file->path);
+		const TiaOutline *outline = tia_snapshot_outline(search->snapshot, file->path);
 		for (guint unit = 0; outline && unit < outline->n_units; unit++)
 			if (outline->units[unit].shape.kind == TIA_UNIT_CLASS &&
 			    g_str_equal(outline->units[unit].shape.name, name))
@@ -117,7 +117,7 @@ static void add_globals(Search *search, const TiaOutline *outline, const char *p
 /* `benchmark_name = "..."` gives one a name that shows nothing of its module. */
 static void add_chosen_names(Search *search, const char *path, const char *prefix)
 {
-	g_autoptr(GBytes) source = tia_live_read(search->live, path);
+	g_autoptr(GBytes) source = tia_snapshot_read(search->snapshot, path);
 	g_auto(TiaLexer) lexer;
 	tia_lexer_init(&lexer, source ? g_bytes_get_data(source, NULL) : NULL,
 		       source ? g_bytes_get_size(source) : 0);
@@ -149,9 +149,9 @@ GPtrArray *tia_asv_benchmarks(const TiaGraph *graph, const GPtrArray *files)
 		const char *path = ((TiaGraphFile *)files->pdata[i])->path;
 		g_autoptr(GHashTable) names =
 			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-		Search search = {graph->live, files, names, visited};
+		Search search = {graph->snapshot, files, names, visited};
 		g_autofree char *prefix = module_prefix(below_any(dirs, path));
-		const TiaOutline *outline = tia_live_outline(graph->live, path);
+		const TiaOutline *outline = tia_snapshot_outline(graph->snapshot, path);
 		if (outline)
 			add_globals(&search, outline, prefix);
 		if (outline && outline->n_units && outline->units->shape.kind == TIA_UNIT_OPAQUE)

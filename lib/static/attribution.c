@@ -10,7 +10,7 @@
 typedef struct {
 	TiaGraph *graph;
 	TiaPlan *plan;
-	const TiaRules *rules;
+	const TiaSettings *settings;
 	const TiaInferOptions *options;
 	const GPtrArray *subjects;
 	const TiaCause **causes;
@@ -40,7 +40,7 @@ static void select_everything(Attribution *work, const TiaChange *change, const 
 static const char *global_role(const Attribution *work, const char *path)
 {
 	g_autofree char *dir = tia_path_dir(path);
-	gboolean is_at_top = tia_path_below(dir, work->graph->live->project->directory) != NULL;
+	gboolean is_at_top = tia_path_below(dir, work->graph->snapshot->project->directory) != NULL;
 	if (tia_kind_is_lock_file(path))
 		return ", and is a lock file";
 	if (tia_kind_is_ci_file(path))
@@ -55,8 +55,9 @@ static const char *global_role(const Attribution *work, const char *path)
 static gboolean select_declared(Attribution *work, const TiaChange *change)
 {
 	const TiaCause *cause = NULL;
-	for (guint i = 0; i < work->rules->declared->len; i++) {
-		const TiaDeclared *declared = &g_array_index(work->rules->declared, TiaDeclared, i);
+	for (guint i = 0; i < work->settings->declared->len; i++) {
+		const TiaDeclared *declared =
+			&g_array_index(work->settings->declared, TiaDeclared, i);
 		if (!tia_path_matches_any(declared->paths, change->path))
 			continue;
 		for (guint each = 0; each < work->subjects->len; each++) {
@@ -176,9 +177,9 @@ static gboolean is_followable(const Attribution *work, const TiaGraphFile *file)
 
 static void attribute(Attribution *work, const TiaChange *change)
 {
-	if (tia_path_matches_any(work->rules->full_on, change->path))
+	if (tia_path_matches_any(work->settings->full_on, change->path))
 		select_everything(work, change, ", and tia.fullOn names it");
-	if (tia_path_matches_any(work->rules->ignore, change->path))
+	if (tia_path_matches_any(work->settings->ignore, change->path))
 		return;
 	TiaGraphFile *file = tia_graph_find(work->graph, change->path);
 	const char *role = global_role(work, change->path);
@@ -256,7 +257,7 @@ static void check_settings(Attribution *work)
 	json_t *content;
 	json_object_foreach (work->graph->workspace->settings, path, content) {
 		if (!json_is_string(content) || tia_kind_is_among_tests(path) ||
-		    tia_path_matches_any(work->rules->ignore, path) || work->everything)
+		    tia_path_matches_any(work->settings->ignore, path) || work->everything)
 			continue;
 		work->everything = tia_plan_cause(work->plan, NULL, path, 0, "cannot be read: %s",
 						  json_string_value(content));
@@ -284,7 +285,7 @@ const TiaCause *tia_attribute_changes(TiaInference *inference, const GPtrArray *
 	g_autoptr(GPtrArray) starts = g_ptr_array_new();
 	Attribution work = {.graph = graph,
 			    .plan = inference->plan,
-			    .rules = graph->live->project->rules,
+			    .settings = graph->snapshot->project->settings,
 			    .options = options,
 			    .subjects = subjects,
 			    .causes = inference->causes,

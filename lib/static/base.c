@@ -1,7 +1,7 @@
 #include "static/base.h"
 
 #include "git/git.h"
-#include "static/settings.h"
+#include "static/tool-settings.h"
 
 static const char *variable(const char *name)
 {

@@ -18,7 +18,7 @@ static void file_free(gpointer data)
 
 static guint test_flags(const TiaGraph *graph, const char *path)
 {
-	const char *start = graph->live->project->directory;
+	const char *start = graph->snapshot->project->directory;
 	g_autofree char *dir = tia_path_dir(path);
 	const TiaSuite *command = tia_suites_at(graph->suites, start);
 	const TiaSuite *nearest = tia_suites_at(graph->suites, dir);
@@ -46,13 +46,13 @@ static TiaGraphFile *add_file(TiaGraph *graph, const char *path, guint flags)
 }
 
 /* A link's id is that of its target's name, and says nothing of the content. */
-static GBytes *mentions_of(TiaLive *live, TiaCache *cache, const TiaTreeEntry *entry)
+static GBytes *mentions_of(TiaSnapshot *snapshot, TiaCache *cache, const TiaTreeEntry *entry)
 {
 	gboolean is_cacheable = !tia_tree_entry_is_link(entry);
 	GBytes *known = is_cacheable ? tia_cache_get(cache, entry) : NULL;
 	if (known)
 		return g_bytes_ref(known);
-	g_autoptr(GBytes) content = tia_live_read(live, entry->path);
+	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, entry->path);
 	if (!content)
 		return NULL;
 	gsize length;
@@ -62,12 +62,13 @@ static GBytes *mentions_of(TiaLive *live, TiaCache *cache, const TiaTreeEntry *e
 	return is_cacheable ? g_bytes_ref(tia_cache_put(cache, entry, mentions)) : mentions;
 }
 
-static void read_file(TiaGraphFile *file, TiaLive *live, TiaCache *cache, const TiaTreeEntry *entry)
+static void read_file(TiaGraphFile *file, TiaSnapshot *snapshot, TiaCache *cache,
+		      const TiaTreeEntry *entry)
 {
 	gboolean is_code = tia_kind_is_code(entry->path);
 	if (tia_tree_entry_is_submodule(entry) || !(is_code || file->flags & TIA_GRAPH_TESTS))
 		return;
-	file->mentions = mentions_of(live, cache, entry);
+	file->mentions = mentions_of(snapshot, cache, entry);
 	if (!file->mentions && !tia_tree_entry_is_link(entry))
 		file->flags |= TIA_GRAPH_UNREADABLE;
 	/* By default pytest takes any test*.txt, and most of those are data. */
@@ -75,27 +76,29 @@ static void read_file(TiaGraphFile *file, TiaLive *live, TiaCache *cache, const 
 		file->flags = 0;
 }
 
-TiaGraph *tia_graph_new(TiaLive *live, const GPtrArray *removed, const char *const *source_roots)
+TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed,
+			const char *const *source_roots)
 {
 	TiaGraph *graph = g_new(TiaGraph, 1);
-	graph->live = live;
-	graph->workspace = tia_workspace_read(live);
-	graph->suites = tia_suites_new(live, graph->workspace->settings);
+	graph->snapshot = snapshot;
+	graph->workspace = tia_workspace_read(snapshot);
+	graph->suites = tia_suites_new(snapshot, graph->workspace->settings);
 	graph->files = g_ptr_array_new_with_free_func(file_free);
 	graph->by_path = g_hash_table_new(g_str_hash, g_str_equal);
 
-	g_autoptr(TiaCache) cache =
-		tia_cache_open(live->project->state, "mentions " G_STRINGIFY(TIA_MENTIONS_VERSION));
-	for (guint i = 0; i < live->tree->entries->len; i++) {
-		const TiaTreeEntry *entry = tia_tree_at(live->tree, i);
-		read_file(add_file(graph, entry->path, 0), live, cache, entry);
-		tia_progress("reading imports", i + 1, live->tree->entries->len);
+	g_autoptr(TiaCache) cache = tia_cache_open(snapshot->project->state,
+						   "mentions " G_STRINGIFY(TIA_MENTIONS_VERSION));
+	for (guint i = 0; i < snapshot->tree->entries->len; i++) {
+		const TiaTreeEntry *entry = tia_tree_at(snapshot->tree, i);
+		read_file(add_file(graph, entry->path, 0), snapshot, cache, entry);
+		tia_progress("reading imports", i + 1, snapshot->tree->entries->len);
 	}
 	for (guint i = 0; removed && i < removed->len; i++)
 		add_file(graph, removed->pdata[i], TIA_GRAPH_REMOVED);
 
 	if (!source_roots || !*source_roots)
-		source_roots = tia_config_get_all(live->project->repo->config, "tia.sourceroot");
+		source_roots =
+			tia_config_get_all(snapshot->project->repo->config, "tia.sourceroot");
 	tia_graph_link(graph, source_roots);
 	return graph;
 }

@@ -41,7 +41,7 @@ typedef struct {
 } TiaEdge;
 
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	TiaWorkspace *workspace;
 	TiaSuites *suites;
 	GPtrArray *files; /* TiaGraphFile: those of the tree, sorted, then the removed ones */
@@ -49,10 +49,11 @@ typedef struct {
 } TiaGraph;
 
 /*
- * Borrows `live`, and the paths in `removed`: files that are gone, but may still be imported.
+ * Borrows `snapshot`, and the paths in `removed`: files that are gone, but may still be imported.
  * `source_roots` replace tia.sourceRoot and the roots that the layout suggests. Both may be NULL.
  */
-TiaGraph *tia_graph_new(TiaLive *live, const GPtrArray *removed, const char *const *source_roots);
+TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed,
+			const char *const *source_roots);
 void tia_graph_free(TiaGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaGraph, tia_graph_free)
 

@@ -18,11 +18,11 @@ static void add_change(TiaPlan *plan, const char *path, TiaChangeKind kind)
 }
 
 /* The paths that a sparse checkout keeps off the disk. They are absent, but not removed. */
-static GHashTable *find_sparse(const TiaLive *live)
+static GHashTable *find_sparse(const TiaSnapshot *snapshot)
 {
 	GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GString) listing = live->tree->is_work_tree
-					     ? tia_git(live->project->repo->root,
+	g_autoptr(GString) listing = snapshot->tree->is_work_tree
+					     ? tia_git(snapshot->project->repo->root,
 						       TIA_STRV("ls-files", "-z", "-t"), NULL, NULL)
 					     : NULL;
 	gsize offset = 0;
@@ -33,9 +33,9 @@ static GHashTable *find_sparse(const TiaLive *live)
 }
 
 /* Returns the paths that are gone. */
-static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaLive *live)
+static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaSnapshot *snapshot)
 {
-	const TiaTree *newer = live->tree;
+	const TiaTree *newer = snapshot->tree;
 	g_autoptr(GHashTable) sparse = NULL;
 	GPtrArray *removed = g_ptr_array_new();
 	for (guint i = 0; i < newer->entries->len; i++) {
@@ -49,7 +49,7 @@ static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaLiv
 		const char *path = tia_tree_at(older, i)->path;
 		if (tia_tree_find(newer, path))
 			continue;
-		sparse = sparse ? sparse : find_sparse(live);
+		sparse = sparse ? sparse : find_sparse(snapshot);
 		if (g_hash_table_contains(sparse, path))
 			continue;
 		add_change(plan, path, TIA_CHANGE_REMOVED);
@@ -91,7 +91,7 @@ static GPtrArray *find_subjects(const TiaGraph *graph, TiaSubject subject, GErro
 	}
 	guint wanted = subject == TIA_SUBJECT_SUITE ? TIA_GRAPH_IN_SUITE : TIA_GRAPH_TESTS;
 	GPtrArray *files = g_ptr_array_new();
-	for (guint i = 0; i < graph->live->tree->entries->len; i++)
+	for (guint i = 0; i < graph->snapshot->tree->entries->len; i++)
 		if (tia_graph_file(graph, i)->flags & wanted)
 			g_ptr_array_add(files, tia_graph_file(graph, i));
 	return files;
@@ -163,17 +163,18 @@ static char *describe(TiaLevel level)
 	return g_strconcat("inferred from ", sources[level], NULL);
 }
 
-TiaInference *tia_inference_new(TiaLive *live, const TiaTree *older, const TiaInferOptions *options,
-				const GPtrArray *failed, GError **error)
+TiaInference *tia_inference_new(TiaSnapshot *snapshot, const TiaTree *older,
+				const TiaInferOptions *options, const GPtrArray *failed,
+				GError **error)
 {
-	const TiaRules *rules = live->project->rules;
+	const TiaSettings *settings = snapshot->project->settings;
 	g_autoptr(TiaInference) inference = g_new0(TiaInference, 1);
 	TiaPlan *plan = inference->plan = tia_plan_new();
 	plan->is_inferred = TRUE;
 	plan->noun = options->subject == TIA_SUBJECT_BENCHMARKS ? "benchmark" : "test file";
 	plan->source = describe(options->level);
-	g_autoptr(GPtrArray) removed = find_changes(plan, older, live);
-	inference->graph = tia_graph_new(live, removed, options->source_roots);
+	g_autoptr(GPtrArray) removed = find_changes(plan, older, snapshot);
+	inference->graph = tia_graph_new(snapshot, removed, options->source_roots);
 	inference->causes = g_new0(const TiaCause *, inference->graph->files->len + 1);
 	g_autoptr(GPtrArray) subjects = find_subjects(inference->graph, options->subject, error);
 	if (!subjects)
@@ -181,17 +182,17 @@ TiaInference *tia_inference_new(TiaLive *live, const TiaTree *older, const TiaIn
 
 	const TiaCause *everything = tia_attribute_changes(inference, subjects, options);
 	add_choices(inference, subjects, options->subject);
-	if (rules->run_all)
-		everything = tia_plan_cause(plan, NULL, NULL, 0, "%s", rules->run_all);
+	if (settings->run_all)
+		everything = tia_plan_cause(plan, NULL, NULL, 0, "%s", settings->run_all);
 	if (!everything && !plan->choices->len && plan->changes->len)
 		everything = tia_plan_cause(plan, NULL, NULL, 0, "no test file was recognised");
 	if (everything)
 		tia_plan_select_all(plan, everything);
-	if (!apply_share(plan, live->project->repo->config, error))
+	if (!apply_share(plan, snapshot->project->repo->config, error))
 		return NULL;
 	/* In a pipeline, the smoke job runs those. */
-	add_standing_choices(inference,
-			     options->subject == TIA_SUBJECT_SUITE ? rules->always : NULL, failed);
+	add_standing_choices(
+		inference, options->subject == TIA_SUBJECT_SUITE ? settings->always : NULL, failed);
 	return g_steal_pointer(&inference);
 }
 

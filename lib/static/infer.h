@@ -32,15 +32,16 @@ typedef struct {
 } TiaInference;
 
 /*
- * Plans for the change from `older` to `live`, which it borrows. `failed` holds the paths of test
- * files that did not pass when they last ran.
+ * Plans for the change from `older` to `snapshot`, which it borrows. `failed` holds the paths of
+ * test files that did not pass when they last ran.
  */
-TiaInference *tia_inference_new(TiaLive *live, const TiaTree *older, const TiaInferOptions *options,
-				const GPtrArray *failed, GError **error);
+TiaInference *tia_inference_new(TiaSnapshot *snapshot, const TiaTree *older,
+				const TiaInferOptions *options, const GPtrArray *failed,
+				GError **error);
 void tia_inference_free(TiaInference *inference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaInference, tia_inference_free)
 
-/* Whether a file holds a test that one of these patterns names; see TiaRules.always. */
+/* Whether a file holds a test that one of these patterns names; see TiaSettings.always. */
 gboolean tia_file_matches_tests(const TiaGraphFile *file, const char *const *patterns);
 
 #endif

@@ -88,7 +88,7 @@ static GPtrArray *sources_of(const TiaGraph *graph, const TiaPackage *package)
 	GPtrArray *sources = g_ptr_array_new_with_free_func(g_free);
 	SourceRank best = SOURCE_DIRECTORY;
 	guint first;
-	for (guint end = tia_tree_below(graph->live->tree, package->dir, &first); first < end;
+	for (guint end = tia_tree_below(graph->snapshot->tree, package->dir, &first); first < end;
 	     first++) {
 		const TiaGraphFile *file = tia_graph_file(graph, first);
 		if (file->package != package || !is_own_code(file))
@@ -120,7 +120,7 @@ static char *threshold_in(const TiaGraph *graph, const char *dir)
 	};
 	for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
 		json_t *value = tia_json_at(
-			tia_settings_file(graph->workspace->settings, dir, places[i][0]),
+			tia_tool_settings_file(graph->workspace->settings, dir, places[i][0]),
 			places[i][1]);
 		if (json_is_string(value))
 			return g_strdup(json_string_value(value));
@@ -165,7 +165,7 @@ static GString *begin_pytest(const TiaGraph *graph, const TiaPackage *package)
 		append_path(command, package->dir);
 		g_string_append(command, " &&");
 	}
-	append_program(command, graph->live->project, package->dir);
+	append_program(command, graph->snapshot->project, package->dir);
 	g_string_append(command, " -o addopts=");
 	const TiaSuite *suite = tia_suites_at(graph->suites, package->dir);
 	for (const char *const *name = TIA_STRV("--import-mode", "--doctest-glob", "-p", "-m");
@@ -212,7 +212,7 @@ static char *test_command(const TiaGraph *graph, const TiaPackage *package)
 
 static char *lint_command(const TiaGraph *graph)
 {
-	const TiaConfig *config = graph->live->project->repo->config;
+	const TiaConfig *config = graph->snapshot->project->repo->config;
 	const char *chosen = tia_config_get(config, "tia.lintcommand", NULL);
 	if (chosen)
 		return g_strdup(chosen);
@@ -238,7 +238,7 @@ static GPtrArray *tests_of(const TiaGraph *graph, const TiaPackage *package)
 	const TiaSuite *suite = tia_suites_at(graph->suites, package->dir);
 	GPtrArray *tests = g_ptr_array_new();
 	guint first;
-	for (guint end = tia_tree_below(graph->live->tree, package->dir, &first); first < end;
+	for (guint end = tia_tree_below(graph->snapshot->tree, package->dir, &first); first < end;
 	     first++) {
 		TiaGraphFile *file = tia_graph_file(graph, first);
 		if (file->package == package && file->flags & TIA_GRAPH_TESTS &&
@@ -251,7 +251,7 @@ static GPtrArray *tests_of(const TiaGraph *graph, const TiaPackage *package)
 /* Runs the package's files in tia.always, or if that is unset collects all. NULL for nothing. */
 static GString *smoke_step(const TiaGraph *graph, const TiaPackage *package)
 {
-	const char *const *always = graph->live->project->rules->always;
+	const char *const *always = graph->snapshot->project->settings->always;
 	g_autoptr(GPtrArray) tests = tests_of(graph, package);
 	g_autoptr(GString) command = begin_pytest(graph, package);
 	gsize bare = command->len;
@@ -269,11 +269,11 @@ static GString *smoke_step(const TiaGraph *graph, const TiaPackage *package)
 
 static char *smoke_command(const TiaGraph *graph)
 {
-	const TiaProject *project = graph->live->project;
+	const TiaProject *project = graph->snapshot->project;
 	const char *chosen = tia_config_get(project->repo->config, "tia.smokecommand", NULL);
 	const GPtrArray *packages = graph->workspace->packages;
 	g_autoptr(GString) command = g_string_new(NULL);
-	for (guint i = 0; (!chosen || *project->rules->always) && i < packages->len; i++) {
+	for (guint i = 0; (!chosen || *project->settings->always) && i < packages->len; i++) {
 		g_autoptr(GString) step = smoke_step(graph, packages->pdata[i]);
 		if (step)
 			g_string_append_printf(command, "%s(%s)", command->len ? " && " : "",

@@ -152,14 +152,15 @@ static void find_configured_plugins(Linker *linker, const TiaGraphFile *user, co
 /* What stands behind a symbolic link is used by whatever uses the link. */
 static void link_target(Linker *linker, TiaGraphFile *file)
 {
-	const TiaLive *live = linker->graph->live;
-	const TiaTreeEntry *entry = tia_tree_find(live->tree, file->path);
+	const TiaSnapshot *snapshot = linker->graph->snapshot;
+	const TiaTreeEntry *entry = tia_tree_find(snapshot->tree, file->path);
 	if (!entry || !tia_tree_entry_is_link(entry))
 		return;
-	g_autofree char *absolute = g_build_filename(live->project->repo->root, file->path, NULL);
+	g_autofree char *absolute =
+		g_build_filename(snapshot->project->repo->root, file->path, NULL);
 	g_autofree char *target = g_file_read_link(absolute, NULL);
 	g_autofree char *dir = tia_path_dir(file->path);
-	g_autofree char *path = target ? tia_settings_path(dir, target) : NULL;
+	g_autofree char *path = target ? tia_tool_settings_path(dir, target) : NULL;
 	if (path)
 		find_path(linker, "", path);
 	link_found(linker, file, TIA_EDGE_STRING, 0);
@@ -185,7 +186,7 @@ static void link_file(Linker *linker, TiaGraphFile *file)
 	g_autofree char *dir = tia_path_dir(file->path);
 	find_above(linker, file, "conftest.py");
 	find_configured_plugins(linker, file, dir);
-	find_configured_plugins(linker, file, linker->graph->live->project->directory);
+	find_configured_plugins(linker, file, linker->graph->snapshot->project->directory);
 	link_found(linker, file,
 		   file->flags & TIA_GRAPH_TEST_MODULE ? TIA_EDGE_PLUGIN : TIA_EDGE_DOCTEST, 0);
 }

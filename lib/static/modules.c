@@ -89,7 +89,7 @@ static void find_roots(TiaModules *modules, const char *const *chosen)
 {
 	const TiaGraph *graph = modules->graph;
 	for (; *chosen; chosen++) {
-		g_autofree char *dir = tia_settings_path("", *chosen);
+		g_autofree char *dir = tia_tool_settings_path("", *chosen);
 		add_root(modules, dir, TRUE);
 	}
 	for (guint i = 0; !modules->is_overridden && i < graph->workspace->packages->len; i++) {
@@ -100,7 +100,7 @@ static void find_roots(TiaModules *modules, const char *const *chosen)
 	}
 	if (!modules->is_overridden)
 		add_declared_roots(modules,
-				   tia_suites_at(graph->suites, graph->live->project->directory)
+				   tia_suites_at(graph->suites, graph->snapshot->project->directory)
 					   ->import_roots);
 
 	g_autoptr(GList) dirs =

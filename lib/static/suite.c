@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct TiaSuites {
-	const TiaLive *live;
+	const TiaSnapshot *snapshot;
 	json_t *settings;
 	GPtrArray *all;	    /* TiaSuite */
 	GHashTable *by_dir; /* any directory -> its TiaSuite */
@@ -33,7 +33,7 @@ static const struct {
 static gboolean find_section(json_t *settings, const char *dir, json_t **section)
 {
 	for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
-		json_t *file = tia_settings_file(settings, dir, places[i].file);
+		json_t *file = tia_tool_settings_file(settings, dir, places[i].file);
 		*section = tia_json_at(file, places[i].section);
 		if (*section || (file && places[i].counts_when_empty))
 			return TRUE;
@@ -51,14 +51,14 @@ static GPtrArray *paths_of(json_t *value, const char *dir)
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 	g_auto(GStrv) words = tia_json_words(value);
 	for (char **word = words; *word; word++) {
-		char *path = tia_settings_path(dir, *word);
+		char *path = tia_tool_settings_path(dir, *word);
 		if (path)
 			g_ptr_array_add(paths, path);
 	}
 	return paths;
 }
 
-static GStrv options_of(const TiaLive *live, json_t *section)
+static GStrv options_of(const TiaSnapshot *snapshot, json_t *section)
 {
 	g_autoptr(GStrvBuilder) options = g_strv_builder_new();
 	json_auto_t *variable = json_string(g_getenv("PYTEST_ADDOPTS"));
@@ -66,13 +66,13 @@ static GStrv options_of(const TiaLive *live, json_t *section)
 	g_auto(GStrv) inherited = tia_json_words(variable);
 	g_strv_builder_addv(options, (const char **)configured);
 	g_strv_builder_addv(options, (const char **)inherited);
-	g_strv_builder_addv(options, (const char **)live->project->command);
-	if (live->pytest_arguments)
-		g_strv_builder_addv(options, (const char **)live->pytest_arguments);
+	g_strv_builder_addv(options, (const char **)snapshot->project->command);
+	if (snapshot->pytest_arguments)
+		g_strv_builder_addv(options, (const char **)snapshot->pytest_arguments);
 	return g_strv_builder_end(options);
 }
 
-static TiaSuite *suite_new(const TiaLive *live, const char *dir, json_t *section)
+static TiaSuite *suite_new(const TiaSnapshot *snapshot, const char *dir, json_t *section)
 {
 	TiaSuite *suite = g_new(TiaSuite, 1);
 	*suite = (TiaSuite){
@@ -82,7 +82,7 @@ static TiaSuite *suite_new(const TiaLive *live, const char *dir, json_t *section
 		.skipped_dirs = words_or(json_object_get(section, "norecursedirs"),
 					 "*.egg .* _darcs build CVS dist node_modules venv {arch}"),
 		.addopts = tia_json_words(json_object_get(section, "addopts")),
-		.options = options_of(live, section),
+		.options = options_of(snapshot, section),
 		.test_paths = paths_of(json_object_get(section, "testpaths"), dir),
 		.import_roots = paths_of(json_object_get(section, "pythonpath"), dir),
 	};
@@ -107,10 +107,10 @@ static void suite_free(gpointer data)
 	g_free(suite);
 }
 
-TiaSuites *tia_suites_new(const TiaLive *live, json_t *settings)
+TiaSuites *tia_suites_new(const TiaSnapshot *snapshot, json_t *settings)
 {
 	TiaSuites *suites = g_new(TiaSuites, 1);
-	*suites = (TiaSuites){live, settings, g_ptr_array_new_with_free_func(suite_free),
+	*suites = (TiaSuites){snapshot, settings, g_ptr_array_new_with_free_func(suite_free),
 			      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 	return suites;
 }
@@ -130,7 +130,7 @@ const TiaSuite *tia_suites_at(TiaSuites *suites, const char *dir)
 	json_t *section;
 	gboolean is_configured = find_section(suites->settings, dir, &section);
 	if (is_configured || !*dir) {
-		TiaSuite *own = suite_new(suites->live, dir, section);
+		TiaSuite *own = suite_new(suites->snapshot, dir, section);
 		own->is_configured = is_configured;
 		g_ptr_array_add(suites->all, own);
 		suite = own;

@@ -1,7 +1,7 @@
 #ifndef TIA_STATIC_SUITE_H
 #define TIA_STATIC_SUITE_H
 
-#include "static/settings.h"
+#include "static/tool-settings.h"
 
 /* What one pytest configuration collects. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct TiaSuites TiaSuites;
 
 /* Borrows both arguments. */
-TiaSuites *tia_suites_new(const TiaLive *live, json_t *settings);
+TiaSuites *tia_suites_new(const TiaSnapshot *snapshot, json_t *settings);
 void tia_suites_free(TiaSuites *suites);
 
 /* The configuration that pytest would find if it started in `dir`. Borrowed. */

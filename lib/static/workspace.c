@@ -19,11 +19,11 @@ static void package_free(gpointer data)
 
 static const char *declared_name(json_t *settings, const char *dir)
 {
-	json_t *manifest = tia_settings_file(settings, dir, "pyproject.toml");
+	json_t *manifest = tia_tool_settings_file(settings, dir, "pyproject.toml");
 	json_t *names[] = {
 		tia_json_at(manifest, "project/name"),
 		tia_json_at(manifest, "tool/poetry/name"),
-		tia_json_at(tia_settings_file(settings, dir, "setup.cfg"), "metadata/name"),
+		tia_json_at(tia_tool_settings_file(settings, dir, "setup.cfg"), "metadata/name"),
 	};
 	for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
 		if (json_string_length(names[i]))
@@ -45,7 +45,7 @@ static TiaPackage *package_at(TiaWorkspace *workspace, const char *dir)
 					  : *dir ? tia_path_name(dir)
 						 : "root",
 					  -1),
-		.manifest = tia_settings_file(workspace->settings, dir, "pyproject.toml"),
+		.manifest = tia_tool_settings_file(workspace->settings, dir, "pyproject.toml"),
 		.needs = g_ptr_array_new(),
 		.roots = g_ptr_array_new_with_free_func(g_free),
 	};
@@ -58,7 +58,7 @@ static gboolean matches_glob(json_t *globs, const char *base, const char *dir)
 {
 	g_auto(GStrv) words = tia_json_words(globs);
 	for (char **word = words; *word; word++) {
-		g_autofree char *glob = tia_settings_path(base, *word);
+		g_autofree char *glob = tia_tool_settings_path(base, *word);
 		if (glob && fnmatch(glob, dir, strstr(glob, "**") ? 0 : FNM_PATHNAME) == 0)
 			return TRUE;
 	}
@@ -70,7 +70,7 @@ static gboolean is_member(json_t *settings, const char *dir)
 {
 	for (g_autofree char *above = g_strdup(dir); *above;) {
 		tia_path_ascend(above);
-		json_t *uv = tia_json_at(tia_settings_file(settings, above, "pyproject.toml"),
+		json_t *uv = tia_json_at(tia_tool_settings_file(settings, above, "pyproject.toml"),
 					 "tool/uv/workspace");
 		if (uv)
 			return matches_glob(json_object_get(uv, "members"), above, dir) &&
@@ -183,7 +183,7 @@ static Requirements requirements_of(const TiaWorkspace *workspace, const TiaPack
 	Requirements found = {g_ptr_array_new_with_free_func(g_free),
 			      g_ptr_array_new_with_free_func(g_free)};
 	read_requirements(&found, package->manifest,
-			  tia_settings_file(workspace->settings, package->dir, "setup.cfg"));
+			  tia_tool_settings_file(workspace->settings, package->dir, "setup.cfg"));
 	return found;
 }
 
@@ -199,7 +199,7 @@ static void link_by_path(TiaWorkspace *workspace, const TiaTree *tree, TiaPackag
 {
 	g_auto(Requirements) found = requirements_of(workspace, package);
 	for (guint i = 0; i < found.paths->len; i++) {
-		g_autofree char *dir = tia_settings_path(package->dir, found.paths->pdata[i]);
+		g_autofree char *dir = tia_tool_settings_path(package->dir, found.paths->pdata[i]);
 		if (dir && tia_tree_has_dir(tree, dir))
 			tia_package_add_need(package, package_at(workspace, dir));
 	}
@@ -223,7 +223,7 @@ static void link_by_name(const TiaWorkspace *workspace)
 
 static void add_root(TiaPackage *package, const TiaTree *tree, const char *relative)
 {
-	g_autofree char *dir = relative ? tia_settings_path(package->dir, relative) : NULL;
+	g_autofree char *dir = relative ? tia_tool_settings_path(package->dir, relative) : NULL;
 	if (dir && (!*dir || tia_tree_has_dir(tree, dir)) &&
 	    !g_ptr_array_find_with_equal_func(package->roots, dir, g_str_equal, NULL))
 		g_ptr_array_add(package->roots, g_steal_pointer(&dir));
@@ -258,16 +258,16 @@ static int compare_packages(gconstpointer a, gconstpointer b)
 	return strcmp((*(TiaPackage *const *)a)->dir, (*(TiaPackage *const *)b)->dir);
 }
 
-TiaWorkspace *tia_workspace_read(TiaLive *live)
+TiaWorkspace *tia_workspace_read(TiaSnapshot *snapshot)
 {
 	TiaWorkspace *workspace = g_new(TiaWorkspace, 1);
-	*workspace = (TiaWorkspace){tia_settings_read(live),
+	*workspace = (TiaWorkspace){tia_tool_settings_read(snapshot),
 				    g_ptr_array_new_with_free_func(package_free),
 				    g_hash_table_new(g_str_hash, g_str_equal)};
-	find_packages(workspace, live->tree);
+	find_packages(workspace, snapshot->tree);
 	for (guint i = 0; i < workspace->packages->len; i++) {
-		link_by_path(workspace, live->tree, workspace->packages->pdata[i]);
-		find_roots(workspace->packages->pdata[i], live->tree);
+		link_by_path(workspace, snapshot->tree, workspace->packages->pdata[i]);
+		find_roots(workspace->packages->pdata[i], snapshot->tree);
 	}
 	g_ptr_array_sort(workspace->packages, compare_packages);
 	link_by_name(workspace);

@@ -1,7 +1,7 @@
 #ifndef TIA_STATIC_WORKSPACE_H
 #define TIA_STATIC_WORKSPACE_H
 
-#include "static/settings.h"
+#include "static/tool-settings.h"
 
 /* A directory with a pyproject.toml or setup.py of its own, or the repository's root. */
 typedef struct {
@@ -13,12 +13,12 @@ typedef struct {
 } TiaPackage;
 
 typedef struct {
-	json_t *settings;    /* see tia_settings_read() */
+	json_t *settings;    /* see tia_tool_settings_read() */
 	GPtrArray *packages; /* TiaPackage, sorted by directory: the root comes first */
 	GHashTable *by_dir;
 } TiaWorkspace;
 
-TiaWorkspace *tia_workspace_read(TiaLive *live);
+TiaWorkspace *tia_workspace_read(TiaSnapshot *snapshot);
 void tia_workspace_free(TiaWorkspace *workspace);
 
 /* The innermost package that holds a file or directory. */

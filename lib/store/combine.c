@@ -52,8 +52,8 @@ static gboolean has_note(const TiaNotes *notes, const char *commit, const char *
 static gboolean was_dropped(const TiaNotes *holder, const TiaNotes *other, const TiaNotes *base,
 			    const char *commit)
 {
-	if (holder->ledger->pruned < other->ledger->pruned)
-		return tia_ledger_time(holder->ledger, commit) <= other->ledger->horizon;
+	if (holder->times->pruned < other->times->pruned)
+		return tia_note_time(holder->times, commit) <= other->times->horizon;
 	return has_note(base, commit, g_hash_table_lookup(holder->blobs, commit));
 }
 
@@ -89,7 +89,7 @@ static gboolean take_theirs(Merge *merge, TiaNotes *ours, const TiaNotes *base, 
 		g_autofree char *own = g_strdup(g_hash_table_lookup(ours->blobs, commit));
 		if (!own && was_dropped(theirs, ours, base, commit))
 			continue;
-		tia_ledger_advance(ours->ledger, commit, tia_ledger_time(theirs->ledger, commit));
+		tia_note_times_advance(ours->times, commit, tia_note_time(theirs->times, commit));
 		if (own &&
 		    (!merge->holds_maps || g_str_equal(own, blob) || has_note(base, commit, blob)))
 			continue;
@@ -131,14 +131,14 @@ static gboolean have_same_notes(const TiaNotes *a, const TiaNotes *b)
 static gboolean conclude(const Merge *merge, TiaNotes *ours, gboolean is_changed, GError **error)
 {
 	const TiaNotes *theirs = merge->theirs;
-	TiaLedger *ledger = ours->ledger;
-	gint64 lead = ledger->pruned - theirs->ledger->pruned;
+	TiaNoteTimes *times = ours->times;
+	gint64 lead = times->pruned - theirs->times->pruned;
 	if (lead > 0 && !is_changed)
 		return TRUE;
 	if (lead <= 0 && have_same_notes(ours, theirs))
 		return tia_notes_move(merge->repo, ours, theirs->tip, error);
-	ledger->pruned = MAX(ledger->pruned, theirs->ledger->pruned);
-	ledger->horizon = MAX(ledger->horizon, theirs->ledger->horizon);
+	times->pruned = MAX(times->pruned, theirs->times->pruned);
+	times->horizon = MAX(times->horizon, theirs->times->horizon);
 	g_autoptr(GPtrArray) commits = tia_notes_by_age(ours);
 	g_free(ours->latest);
 	ours->latest =
@@ -162,7 +162,7 @@ static gboolean merge_into(TiaNotes *ours, gpointer data, GError **error)
 	if (g_strcmp0(fork, theirs->tip) == 0)
 		return TRUE;
 	g_autoptr(TiaNotes) base = fork ? tia_notes_read(repo, fork, NULL) : NULL;
-	if (!tia_notes_ledger(repo, ours, error) || !tia_notes_ledger(repo, theirs, error))
+	if (!tia_notes_times(repo, ours, error) || !tia_notes_times(repo, theirs, error))
 		return FALSE;
 	guint dropped = drop_ours(ours, theirs, base);
 	return take_theirs(merge, ours, base, error) &&

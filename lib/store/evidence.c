@@ -88,16 +88,16 @@ TiaEvidence *tia_evidence_of_revision(TiaProject *project, const char *revision,
 	return g_steal_pointer(&evidence);
 }
 
-static gboolean fits_environment(TiaLive *live, const TiaMap *map)
+static gboolean fits_environment(TiaSnapshot *snapshot, const TiaMap *map)
 {
-	const TiaRules *rules = live->project->rules;
-	if (map->is_outdated || rules->keep_environment || rules->warn_environment)
+	const TiaSettings *settings = snapshot->project->settings;
+	if (map->is_outdated || settings->keep_environment || settings->warn_environment)
 		return !map->is_outdated;
 	g_autoptr(GPtrArray) session = tia_map_facts(map, map->session);
 	for (guint i = 0; i < session->len; i++) {
 		const TiaFact *fact = session->pdata[i];
 		if (tia_fact_is_environment(fact) &&
-		    !tia_fact_holds(fact, tia_live_observe(live, fact->kind, fact->key)))
+		    !tia_fact_holds(fact, tia_snapshot_observe(snapshot, fact->kind, fact->key)))
 			return FALSE;
 	}
 	return TRUE;
@@ -109,9 +109,9 @@ typedef struct {
 	gboolean fits;
 } Local;
 
-static Local best_local(TiaLive *live, GBytes *manifest)
+static Local best_local(TiaSnapshot *snapshot, GBytes *manifest)
 {
-	TiaProject *project = live->project;
+	TiaProject *project = snapshot->project;
 	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
 	Local best = {0};
 	for (guint i = 0; !best.fits && i < MIN(maps->len, LOCAL_MAPS_TRIED); i++) {
@@ -120,8 +120,8 @@ static Local best_local(TiaLive *live, GBytes *manifest)
 		evidence->is_local = TRUE;
 		evidence->commit = g_strdup(kept->head);
 		evidence->map = tia_map_unseal(
-			tia_maps_load(project->state, kept->id, &evidence->size), live);
-		gboolean fits = evidence->map && fits_environment(live, evidence->map);
+			tia_maps_load(project->state, kept->id, &evidence->size), snapshot);
+		gboolean fits = evidence->map && fits_environment(snapshot, evidence->map);
 		if (!fits && (best.evidence || !evidence->map))
 			continue;
 		g_clear_pointer(&best.evidence, tia_evidence_free);
@@ -131,44 +131,46 @@ static Local best_local(TiaLive *live, GBytes *manifest)
 }
 
 /* Reading a note costs as much as all the rest of a small query. */
-static gboolean may_gain_from_notes(const TiaLive *live, const char *commit, const Local *local)
+static gboolean may_gain_from_notes(const TiaSnapshot *snapshot, const char *commit,
+				    const Local *local)
 {
 	if (!local->fits || !g_str_equal(local->kept.head, commit) ||
-	    (local->kept.distance && !live->tree->has_edits))
+	    (local->kept.distance && !snapshot->tree->has_edits))
 		return TRUE;
-	g_autofree char *tip = tia_repo_lookup(live->project->repo, live->project->notes_ref);
+	g_autofree char *tip =
+		tia_repo_lookup(snapshot->project->repo, snapshot->project->notes_ref);
 	return !g_str_equal(tip ? tip : "", local->kept.notes);
 }
 
-TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error)
+TiaEvidence *tia_evidence_best(TiaSnapshot *snapshot, const char *commit, GError **error)
 {
-	g_autoptr(GBytes) manifest = tia_manifest_of_tree(live->tree);
-	Local local = best_local(live, manifest);
+	g_autoptr(GBytes) manifest = tia_manifest_of_tree(snapshot->tree);
+	Local local = best_local(snapshot, manifest);
 	g_autoptr(TiaEvidence) kept = local.evidence;
-	if (local.fits && !local.kept.distance && live->tree->is_work_tree)
-		tia_maps_touch(live->project->state, &local.kept);
-	if (!may_gain_from_notes(live, commit, &local))
+	if (local.fits && !local.kept.distance && snapshot->tree->is_work_tree)
+		tia_maps_touch(snapshot->project->state, &local.kept);
+	if (!may_gain_from_notes(snapshot, commit, &local))
 		return g_steal_pointer(&kept);
-	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(live->project, commit, error);
+	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(snapshot->project, commit, error);
 	if (note)
-		note->map = tia_map_unseal(note->map, live);
+		note->map = tia_map_unseal(note->map, snapshot);
 	if (!note || !kept)
 		return g_steal_pointer(&note);
 	if (!note->map) {
 		kept->problem = g_steal_pointer(&note->problem);
 		return g_steal_pointer(&kept);
 	}
-	tia_ids_reveal(note->map, kept->map, live->project->repo);
+	tia_ids_reveal(note->map, kept->map, snapshot->project->repo);
 	/* Merged in, what cannot be compared here would void the local passes too. */
 	if (tia_map_agree(kept->map, note->map) &&
-	    !tia_map_needs_other_key(note->map, live->project->repo)) {
+	    !tia_map_needs_other_key(note->map, snapshot->project->repo)) {
 		/* A pass that had cleared the note's failure would have replaced it there. */
 		g_autoptr(TiaMap) own = kept->map;
 		kept->map = tia_map_merge(own, note->map, TIA_MERGE_PEERS);
 		return g_steal_pointer(&kept);
 	}
 	g_autoptr(GBytes) noted = tia_manifest_of_map(note->map);
-	gboolean fits = fits_environment(live, note->map);
+	gboolean fits = fits_environment(snapshot, note->map);
 	gboolean is_better = fits != local.fits
 				     ? fits
 				     : tia_manifest_distance(noted, manifest) < local.kept.distance;
@@ -183,12 +185,12 @@ static gboolean has_hidden_id(const TiaMap *map)
 	return FALSE;
 }
 
-void tia_evidence_unseal(TiaEvidence *evidence, TiaLive *live)
+void tia_evidence_unseal(TiaEvidence *evidence, TiaSnapshot *snapshot)
 {
-	if (evidence->is_local || !(evidence->map = tia_map_unseal(evidence->map, live)) ||
+	if (evidence->is_local || !(evidence->map = tia_map_unseal(evidence->map, snapshot)) ||
 	    !has_hidden_id(evidence->map))
 		return;
-	TiaProject *project = live->project;
+	TiaProject *project = snapshot->project;
 	g_autoptr(GBytes) manifest = tia_manifest_of_map(evidence->map);
 	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
 	gsize size;

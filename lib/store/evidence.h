@@ -1,7 +1,7 @@
 #ifndef TIA_STORE_EVIDENCE_H
 #define TIA_STORE_EVIDENCE_H
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "map/map.h"
 
 /* A map, and where it was found. */
@@ -21,12 +21,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaEvidence, tia_evidence_free)
 char *tia_evidence_label(const TiaEvidence *evidence);
 
 /*
- * The map, local or from a note, whose files differ least from those of `live`, which is at or on
- * `commit`. One from the same environment comes before any other.
+ * The map, local or from a note, whose files differ least from those of `snapshot`, which is at or
+ * on `commit`. One from the same environment comes before any other.
  */
-TiaEvidence *tia_evidence_best(TiaLive *live, const char *commit, GError **error);
+TiaEvidence *tia_evidence_best(TiaSnapshot *snapshot, const char *commit, GError **error);
 /* Unseals the map of a note, and gives it the ids that the nearest local map has in clear. */
-void tia_evidence_unseal(TiaEvidence *evidence, TiaLive *live);
+void tia_evidence_unseal(TiaEvidence *evidence, TiaSnapshot *snapshot);
 
 /* These three leave the map sealed; see store/seal.h. */
 /* The note nearest to `commit`. Without one, the result has no map. */

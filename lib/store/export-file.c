@@ -17,7 +17,7 @@
 #define MAGIC "git-tia-map "
 #define BLOCK (1 << 16)
 
-GBytes *tia_parcel_export(TiaProject *project, const char *revision, GError **error)
+GBytes *tia_export_file_make(TiaProject *project, const char *revision, GError **error)
 {
 	g_autofree char *head = revision ? NULL : tia_repo_commit(project->repo, "HEAD", error);
 	g_autoptr(TiaEvidence) evidence =
@@ -49,7 +49,7 @@ GBytes *tia_parcel_export(TiaProject *project, const char *revision, GError **er
 }
 
 /* Stops early at what cannot be a map, and leaves the complaint to the decoder. */
-static GString *read_parcel(FILE *in, const char *name, GError **error)
+static GString *read_export_file(FILE *in, const char *name, GError **error)
 {
 	g_autoptr(GString) content = g_string_new(NULL);
 	char block[BLOCK];
@@ -102,9 +102,9 @@ static gboolean add_note(TiaNotes *notes, gpointer data, GError **error)
 	       tia_notes_commit(import->repo, notes, TIA_STRV(notes->tip), "Import a map", error);
 }
 
-char *tia_parcel_import(TiaProject *project, FILE *in, const char *name, GError **error)
+char *tia_export_file_import(TiaProject *project, FILE *in, const char *name, GError **error)
 {
-	g_autoptr(GString) content = read_parcel(in, name, error);
+	g_autoptr(GString) content = read_export_file(in, name, error);
 	if (!content)
 		return NULL;
 	g_autofree char *commit = take_label(content);

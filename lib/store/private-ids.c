@@ -22,13 +22,14 @@ static void test_file_clear(TestFile *file)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestFile, test_file_clear)
 
 /* Returns whether it is another than before. */
-static gboolean open_test_file(TestFile *file, TiaLive *live, const TiaMap *map, guint index)
+static gboolean open_test_file(TestFile *file, TiaSnapshot *snapshot, const TiaMap *map,
+			       guint index)
 {
 	if (file->spelled && file->index == index)
 		return FALSE;
 	test_file_clear(file);
 	const char *path = tia_map_file(map, index)->path;
-	g_autoptr(GBytes) content = tia_live_read(live, path);
+	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
 	gsize size = content ? g_bytes_get_size(content) : 0;
 	*file = (TestFile){index, g_strndup(size ? g_bytes_get_data(content, NULL) : "", size),
 			   tia_text_new(), FALSE};
@@ -101,10 +102,10 @@ static void add_set(TiaPrivateInputs *inputs, const TiaMap *map, TiaSetId set, G
 		tia_private_inputs_add(inputs, facts->pdata[i]);
 }
 
-static TiaPrivateInputs *inputs_of_collection(const TiaMap *map, TiaLive *live,
+static TiaPrivateInputs *inputs_of_collection(const TiaMap *map, TiaSnapshot *snapshot,
 					      const TiaTree *commit)
 {
-	TiaPrivateInputs *inputs = tia_private_inputs_new(live, commit, map);
+	TiaPrivateInputs *inputs = tia_private_inputs_new(snapshot, commit, map);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	add_set(inputs, map, map->session, seen);
 	for (guint i = 0; i < map->files->len; i++)
@@ -135,9 +136,9 @@ static gboolean is_privy(const TiaPrivateInputs *inputs, const TiaMap *map, cons
 	return !inputs->is_complete || has_private_fact(inputs, map, file->collection);
 }
 
-static void flag_edited(TiaMap *map, TiaLive *live, const TiaTree *commit)
+static void flag_edited(TiaMap *map, TiaSnapshot *snapshot, const TiaTree *commit)
 {
-	g_autoptr(TiaEditedText) edited = tia_edited_text_new(live->project->repo, commit);
+	g_autoptr(TiaEditedText) edited = tia_edited_text_new(snapshot->project->repo, commit);
 	gboolean has_edits = tia_edited_text_add_modules(edited, map);
 	for (guint i = 0; has_edits && i < map->tests->len; i++) {
 		TiaTest *test = tia_map_test(map, i);
@@ -148,9 +149,9 @@ static void flag_edited(TiaMap *map, TiaLive *live, const TiaTree *commit)
 	}
 }
 
-void tia_ids_flag(TiaMap *map, TiaLive *live, const TiaTree *commit)
+void tia_ids_flag(TiaMap *map, TiaSnapshot *snapshot, const TiaTree *commit)
 {
-	flag_edited(map, live, commit);
+	flag_edited(map, snapshot, commit);
 	g_autoptr(GHashTable) defined = defined_names(map);
 	g_autoptr(TiaPrivateInputs) inputs = NULL;
 	g_auto(TestFile) file = {0};
@@ -159,8 +160,8 @@ void tia_ids_flag(TiaMap *map, TiaLive *live, const TiaTree *commit)
 		g_autofree char *text = unescape(computed_part(map, test, defined));
 		if (!*text)
 			continue;
-		inputs = inputs ? inputs : inputs_of_collection(map, live, commit);
-		if (open_test_file(&file, live, map, test->file))
+		inputs = inputs ? inputs : inputs_of_collection(map, snapshot, commit);
+		if (open_test_file(&file, snapshot, map, test->file))
 			file.is_privy = is_privy(inputs, map, tia_map_file(map, test->file));
 		if (holds_outside_path(text, &file) ||
 		    (!tia_text_covers(file.spelled, text) &&
@@ -169,14 +170,14 @@ void tia_ids_flag(TiaMap *map, TiaLive *live, const TiaTree *commit)
 	}
 }
 
-void tia_ids_unflag_spelled(TiaMap *map, TiaLive *live)
+void tia_ids_unflag_spelled(TiaMap *map, TiaSnapshot *snapshot)
 {
 	g_auto(TestFile) file = {0};
 	for (guint i = 0; i < map->tests->len; i++) {
 		TiaTest *test = tia_map_test(map, i);
 		if (!(test->flags & TIA_TEST_PRIVATE_ID))
 			continue;
-		open_test_file(&file, live, map, test->file);
+		open_test_file(&file, snapshot, map, test->file);
 		g_autofree char *text = unescape(test->id + strcspn(test->id, "["));
 		if (tia_text_covers(file.spelled, text) && !holds_outside_path(text, &file))
 			test->flags &= ~TIA_TEST_PRIVATE_ID;

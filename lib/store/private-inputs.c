@@ -52,7 +52,7 @@ static void add_file(TiaPrivateInputs *inputs, const char *path)
 {
 	if (!g_hash_table_add(inputs->paths, g_strdup(path)))
 		return;
-	g_autofree char *absolute = tia_live_absolute(inputs->live, path);
+	g_autofree char *absolute = tia_snapshot_absolute(inputs->snapshot, path);
 	if (!tia_tree_find(inputs->commit, path))
 		tia_text_add_value(inputs->text, tia_path_name(path));
 	add_content(inputs, absolute, TRUE);
@@ -61,7 +61,7 @@ static void add_file(TiaPrivateInputs *inputs, const char *path)
 /* Returns whether there is any. With no `text`, it only looks. */
 static gboolean add_untracked_names(const TiaPrivateInputs *inputs, const char *dir, TiaText *text)
 {
-	g_autofree char *absolute = tia_live_absolute(inputs->live, dir);
+	g_autofree char *absolute = tia_snapshot_absolute(inputs->snapshot, dir);
 	g_autoptr(GDir) listing = g_dir_open(absolute, 0, NULL);
 	gboolean has_any = FALSE;
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
@@ -80,7 +80,7 @@ static gboolean add_untracked_names(const TiaPrivateInputs *inputs, const char *
 
 static void add_variables(TiaPrivateInputs *inputs, const char *key)
 {
-	for (char **entry = inputs->live->environment; *entry; entry++) {
+	for (char **entry = inputs->snapshot->environment; *entry; entry++) {
 		g_auto(GStrv) parts = g_strsplit(*entry, "=", 2);
 		if (!*parts || !parts[1] || !tia_variable_matches(key, *parts) ||
 		    tia_variable_is_public(*parts))
@@ -91,16 +91,18 @@ static void add_variables(TiaPrivateInputs *inputs, const char *key)
 	}
 }
 
-TiaPrivateInputs *tia_private_inputs_new(TiaLive *live, const TiaTree *commit, const TiaMap *map)
+TiaPrivateInputs *tia_private_inputs_new(TiaSnapshot *snapshot, const TiaTree *commit,
+					 const TiaMap *map)
 {
 	TiaPrivateInputs *inputs = g_new(TiaPrivateInputs, 1);
 	*inputs = (TiaPrivateInputs){
-		.live = live,
+		.snapshot = snapshot,
 		.commit = commit,
 		.text = tia_text_new(),
 		.paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.is_complete = TRUE};
-	g_autoptr(TiaOptions) options = tia_options_new(live->project, live->pytest_arguments);
+	g_autoptr(TiaOptions) options =
+		tia_options_new(snapshot->project, snapshot->pytest_arguments);
 	for (guint i = 0; i < options->values->len; i++)
 		tia_text_add_value(inputs->text, options->values->pdata[i]);
 	for (guint i = 0; i < map->files->len; i++) {
@@ -151,7 +153,7 @@ void tia_private_inputs_add(TiaPrivateInputs *inputs, const TiaFact *fact)
 	if (fact->kind == TIA_FACT_LIST)
 		add_untracked_names(inputs, fact->key, inputs->text);
 	const GPtrArray *dirs =
-		fact->kind == TIA_FACT_SITE ? inputs->live->interpreter->path : NULL;
+		fact->kind == TIA_FACT_SITE ? inputs->snapshot->interpreter->path : NULL;
 	for (guint i = 0; dirs && i < dirs->len; i++) {
 		g_autofree char *file = g_build_filename(dirs->pdata[i], fact->key, NULL);
 		add_content(inputs, file, FALSE);

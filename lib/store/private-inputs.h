@@ -1,13 +1,13 @@
 #ifndef TIA_STORE_PRIVATE_INPUTS_H
 #define TIA_STORE_PRIVATE_INPUTS_H
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "map/map.h"
 #include "store/private-text.h"
 
 /* The text of the inputs that a commit does not show: variables, options, and untracked files. */
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	const TiaTree *commit;
 	TiaText *text;
 	GHashTable *paths;    /* of the files that were looked at */
@@ -17,7 +17,8 @@ typedef struct {
 } TiaPrivateInputs;
 
 /* Borrows both arguments. It starts with pytest's options, and the untracked modules of `map`. */
-TiaPrivateInputs *tia_private_inputs_new(TiaLive *live, const TiaTree *commit, const TiaMap *map);
+TiaPrivateInputs *tia_private_inputs_new(TiaSnapshot *snapshot, const TiaTree *commit,
+					 const TiaMap *map);
 void tia_private_inputs_free(TiaPrivateInputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPrivateInputs, tia_private_inputs_free)
 

@@ -147,7 +147,7 @@ static const char *library_source(const Screen *screen, const char *key, const c
 		if (!g_hash_table_contains(screen->sources, module))
 			g_hash_table_insert(
 				screen->sources, g_strdup(module),
-				read_module(screen->inputs->live->interpreter->path, module));
+				read_module(screen->inputs->snapshot->interpreter->path, module));
 		const char *source = g_hash_table_lookup(screen->sources, module);
 		*rest = key + (dot - module);
 		if (source)
@@ -221,10 +221,10 @@ static void screen_fact(Screen *screen, TiaFact *fact, const Name *name, GString
 	else
 		screen_library_module(screen, fact->key, names);
 	/* Code can give a class any module, and ask for one that is not there. */
-	const TiaLive *live = screen->inputs->live;
+	const TiaSnapshot *snapshot = screen->inputs->snapshot;
 	if (!name->path && *top && fact->kind != TIA_FACT_LATE &&
 	    tia_text_has_value(screen->inputs->text, top) &&
-	    !tia_packages_digest(live->interpreter->packages, top) &&
+	    !tia_packages_digest(snapshot->interpreter->packages, top) &&
 	    !g_ptr_array_find_with_equal_func(screen->map->imported, top, g_str_equal, NULL))
 		add_name(names, top);
 }
@@ -248,7 +248,7 @@ GHashTable *tia_names_suspect(TiaMap *map, const TiaPrivateInputs *inputs)
 	GHashTable *suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_auto(Modules) modules = modules_of(map, inputs->commit);
 	g_autoptr(TiaEditedText) edited =
-		tia_edited_text_new(inputs->live->project->repo, inputs->commit);
+		tia_edited_text_new(inputs->snapshot->project->repo, inputs->commit);
 	g_autoptr(GHashTable) withheld = withheld_modules(map);
 	g_autoptr(GHashTable) sources =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -336,7 +336,7 @@ static gboolean has_any(GHashTable *names, const char *text)
 	return FALSE;
 }
 
-void tia_names_hide(TiaMap *draft, TiaLive *commit)
+void tia_names_hide(TiaMap *draft, TiaSnapshot *commit)
 {
 	TiaRepo *repo = commit->project->repo;
 	g_auto(Modules) modules = modules_of(draft, commit->tree);

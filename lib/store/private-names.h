@@ -21,7 +21,7 @@ TiaText *tia_names_shown(const TiaMap *map, const TiaTree *commit);
 GHashTable *tia_names_suspect(TiaMap *map, const TiaPrivateInputs *inputs);
 
 /* In a draft whose paths are still in clear. A fact that is dropped loses its key. */
-void tia_names_hide(TiaMap *draft, TiaLive *commit);
+void tia_names_hide(TiaMap *draft, TiaSnapshot *commit);
 /* Returns whether it has changed a fact, so that the map has to be rebuilt. */
 gboolean tia_names_reveal(TiaMap *map, const TiaKey *key);
 

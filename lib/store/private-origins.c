@@ -15,7 +15,7 @@
 /* The lines of a commit that hold any of these names, or with `is_brief` only those names. */
 static char *lines_with(const TiaOrigins *origins, const GString *names, gboolean is_brief)
 {
-	TiaRepo *repo = origins->live->project->repo;
+	TiaRepo *repo = origins->snapshot->project->repo;
 	g_autoptr(TiaTree) commit = tia_tree_of_commit(repo, origins->head, NULL);
 	return commit ? tia_search_words(repo, commit, names->str, is_brief) : g_strdup("");
 }
@@ -70,7 +70,7 @@ static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText
 	g_autofree char *lines = open->len ? lines_with(origins, names, FALSE) : NULL;
 	for (guint i = 0; i < open->len; i++) {
 		TiaFact *fact = open->pdata[i];
-		const char *value = g_environ_getenv(origins->live->environment, fact->key);
+		const char *value = g_environ_getenv(origins->snapshot->environment, fact->key);
 		if (strstr(lines, fact->key))
 			fact->flags &= ~TIA_FACT_PRIVATE_KEY;
 		if (value && *value && sets_value(lines, fact->key, value))
@@ -120,7 +120,7 @@ static gboolean runs_untracked(const TiaFact *fact, const TiaText *shown)
 }
 
 /* The name of a module that no distribution provides, or that was not found; else NULL. */
-static char *loose_module(const TiaFact *fact, const TiaMap *map, const TiaLive *live)
+static char *loose_module(const TiaFact *fact, const TiaMap *map, const TiaSnapshot *snapshot)
 {
 	if (fact->kind == TIA_FACT_MODULE)
 		return g_strdup(tia_path_name(fact->key));
@@ -130,7 +130,7 @@ static char *loose_module(const TiaFact *fact, const TiaMap *map, const TiaLive 
 	g_autofree char *name = g_strndup(fact->key, strcspn(fact->key, "./"));
 	gboolean is_standard = !fact->value && g_ptr_array_find_with_equal_func(map->imported, name,
 										g_str_equal, NULL);
-	return !is_standard && tia_packages_is_loose(live->interpreter->packages, name)
+	return !is_standard && tia_packages_is_loose(snapshot->interpreter->packages, name)
 		       ? g_steal_pointer(&name)
 		       : NULL;
 }
@@ -200,7 +200,7 @@ static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *com
 	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
-		g_autofree char *module = loose_module(fact, map, origins->live);
+		g_autofree char *module = loose_module(fact, map, origins->snapshot);
 		if (module && *module &&
 		    ((is_outside && fact->value) || tia_text_has_value(private_text, module)))
 			g_hash_table_insert(names, fact, g_steal_pointer(&module));
@@ -262,12 +262,13 @@ static void generalise_searches(TiaMap *map, const char *root)
 
 void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 {
-	TiaLive *live = origins->live;
-	TiaTree *listed = tia_tree_of_commit(live->project->repo, origins->head, NULL);
+	TiaSnapshot *snapshot = origins->snapshot;
+	TiaTree *listed = tia_tree_of_commit(snapshot->project->repo, origins->head, NULL);
 	g_autoptr(TiaTree) commit =
-		listed ? listed : tia_tree_of_commit(live->project->repo, NULL, NULL);
-	g_autoptr(TiaOptions) options = tia_options_new(live->project, live->pytest_arguments);
-	g_autoptr(TiaPrivateInputs) inputs = tia_private_inputs_new(live, commit, map);
+		listed ? listed : tia_tree_of_commit(snapshot->project->repo, NULL, NULL);
+	g_autoptr(TiaOptions) options =
+		tia_options_new(snapshot->project, snapshot->pytest_arguments);
+	g_autoptr(TiaPrivateInputs) inputs = tia_private_inputs_new(snapshot, commit, map);
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
 		tia_private_inputs_add(inputs, fact);
@@ -278,6 +279,6 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 	flag_keys(origins, map, commit, inputs->text, collects_outside(map, options));
 	g_autoptr(GHashTable) suspects = tia_names_suspect(map, inputs);
 	flag_unless_spelled(origins, suspects);
-	generalise_searches(map, live->project->repo->root);
-	tia_ids_flag(map, live, commit);
+	generalise_searches(map, snapshot->project->repo->root);
+	tia_ids_flag(map, snapshot, commit);
 }

@@ -1,7 +1,7 @@
 #ifndef TIA_STORE_PRIVATE_ORIGINS_H
 #define TIA_STORE_PRIVATE_ORIGINS_H
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "map/map.h"
 
 /*
@@ -9,7 +9,7 @@
  * from. That cannot be told later, once the variables and files have changed.
  */
 typedef struct {
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	const char *head;	    /* the commit below the work tree */
 	const char *const *watched; /* variables that the user has named */
 	const TiaMap *before;	    /* a map whose verdicts on variables may be reused, or NULL */

@@ -42,8 +42,8 @@ static gboolean prune_ref(TiaNotes *notes, gpointer data, GError **error)
 {
 	Pruning *pruning = data;
 	TiaRepo *repo = pruning->repo;
-	TiaLedger *ledger = tia_notes_ledger(repo, notes, error);
-	if (!ledger)
+	TiaNoteTimes *times = tia_notes_times(repo, notes, error);
+	if (!times)
 		return FALSE;
 	g_autoptr(GPtrArray) commits = by_worth(repo, notes);
 	guint kept = MIN(commits->len, pruning->keep);
@@ -54,12 +54,12 @@ static gboolean prune_ref(TiaNotes *notes, gpointer data, GError **error)
 		return TRUE;
 
 	for (guint i = kept; i < commits->len; i++) {
-		ledger->horizon = MAX(ledger->horizon, tia_ledger_time(ledger, commits->pdata[i]));
+		times->horizon = MAX(times->horizon, tia_note_time(times, commits->pdata[i]));
 		g_hash_table_remove(notes->blobs, commits->pdata[i]);
 	}
 	for (guint i = 0; i < kept; i++)
-		tia_ledger_advance(ledger, commits->pdata[i], ledger->horizon + 1);
-	ledger->pruned = MAX(g_get_real_time(), ledger->pruned + 1);
+		tia_note_times_advance(times, commits->pdata[i], times->horizon + 1);
+	times->pruned = MAX(g_get_real_time(), times->pruned + 1);
 	g_autoptr(GPtrArray) left = tia_notes_by_age(notes);
 	g_free(notes->latest);
 	notes->latest = g_strdup(g_hash_table_lookup(notes->blobs, left->pdata[0]));

@@ -64,12 +64,12 @@ static GBytes *scrub_map(TiaProject *project, GBytes *note)
 	if (!map)
 		return NULL;
 	/* The note's own commit may be absent. */
-	g_autoptr(TiaLive) head = tia_live_of_commit(project, "HEAD", NULL, NULL);
+	g_autoptr(TiaSnapshot) head = tia_snapshot_of_commit(project, "HEAD", NULL, NULL);
 	if (head) {
 		head->is_bare = TRUE;
 		tia_ids_unflag_spelled(map, head);
 	}
-	g_autoptr(TiaLive) commit = tia_live_new(project, tia_map_tree(map), NULL);
+	g_autoptr(TiaSnapshot) commit = tia_snapshot_new(project, tia_map_tree(map), NULL);
 	g_autoptr(TiaMap) sealed = tia_map_seal(map, commit);
 	return tia_map_encode(sealed);
 }
@@ -136,7 +136,7 @@ char *tia_scrub_commit(TiaProject *project, const char *ref, const char *tip, GE
 	if (!tia_notes_are_old(repo, ref, tip))
 		return g_strdup(tip);
 	g_autoptr(TiaNotes) notes = tia_notes_read(repo, tip, error);
-	return notes && tia_notes_ledger(repo, notes, error) &&
+	return notes && tia_notes_times(repo, notes, error) &&
 			       scrub_blobs(project, ref, notes, error)
 		       ? tia_notes_write(repo, notes, TIA_STRV(NULL), "Rewrite notes of format 1",
 					 error)

@@ -15,7 +15,7 @@
 
 typedef struct {
 	TiaMap *draft;
-	TiaLive *bare; /* answers with what the commit alone shows */
+	TiaSnapshot *bare; /* answers with what the commit alone shows */
 	const TiaKey *key;
 } Sealer;
 
@@ -74,7 +74,7 @@ static gboolean leads_into_untracked(const Sealer *sealer, const char *path)
 {
 	gsize length = tracked_length(sealer, path);
 	g_autofree char *first = g_strndup(path, length + strcspn(path + length, "/"));
-	g_autofree char *absolute = tia_live_absolute(sealer->bare, first);
+	g_autofree char *absolute = tia_snapshot_absolute(sealer->bare, first);
 	return g_file_test(absolute, G_FILE_TEST_EXISTS);
 }
 
@@ -95,8 +95,9 @@ static void seal_observed_path(const Sealer *sealer, TiaFact *fact)
 		fact->key = link->path;
 	gboolean is_inside = *fact->key != '/';
 	gboolean is_shown =
-		is_inside && (!fact->value ||
-			      fact->value == tia_live_observe(sealer->bare, fact->kind, fact->key));
+		is_inside &&
+		(!fact->value ||
+		 fact->value == tia_snapshot_observe(sealer->bare, fact->kind, fact->key));
 	gboolean has_private_name =
 		!tia_tree_holds(tree, fact->key) &&
 		(!is_shown || fact->flags & TIA_FACT_PRIVATE_KEY || tia_token_find(fact->key) ||
@@ -298,10 +299,10 @@ static void seal_patterns(const Sealer *sealer)
 	}
 }
 
-TiaMap *tia_map_seal(const TiaMap *map, TiaLive *commit)
+TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit)
 {
 	g_autoptr(TiaMap) draft = tia_map_draft(map);
-	g_autoptr(TiaLive) bare = tia_live_new(commit->project, commit->tree, NULL);
+	g_autoptr(TiaSnapshot) bare = tia_snapshot_new(commit->project, commit->tree, NULL);
 	bare->is_bare = TRUE;
 	const Sealer sealer = {draft, bare, tia_key_of(commit->project->repo)};
 	seal_patterns(&sealer);

@@ -1,7 +1,7 @@
 #ifndef TIA_STORE_SEAL_H
 #define TIA_STORE_SEAL_H
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "map/map.h"
 
 /*
@@ -10,13 +10,13 @@
  */
 
 /* A copy that is fit to leave this machine. `commit` has the files that the map describes. */
-TiaMap *tia_map_seal(const TiaMap *map, TiaLive *commit);
+TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit);
 
 /*
- * Takes a map, and returns it with whatever this clone's key shows to be as in `live` in clear
+ * Takes a map, and returns it with whatever this clone's key shows to be as in `snapshot` in clear
  * again. What stays sealed equals nothing.
  */
-TiaMap *tia_map_unseal(TiaMap *map, TiaLive *live);
+TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot);
 
 /* Whether it has anything that is sealed under another key than this clone's. */
 gboolean tia_map_needs_other_key(const TiaMap *map, TiaRepo *repo);

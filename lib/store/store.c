@@ -13,7 +13,7 @@
 #include <git2.h>
 
 typedef struct {
-	TiaLive *live; /* has the commit's files */
+	TiaSnapshot *snapshot; /* has the commit's files */
 	const TiaMap *map;
 	const char *commit;
 	gboolean is_kept; /* locally too */
@@ -45,7 +45,7 @@ static gboolean is_borrowed(const TiaMap *map)
 /* What the note becomes, or NULL if it stays. Sets *has_more if it knows more than `sealed`. */
 static GBytes *next_note(const Note *note, TiaMap *sealed, const TiaMap *old, gboolean *has_more)
 {
-	TiaRepo *repo = note->live->project->repo;
+	TiaRepo *repo = note->snapshot->project->repo;
 	gboolean agrees = old && tia_map_agree(sealed, old);
 	if (old && !agrees && !old->is_outdated && is_borrowed(sealed))
 		return NULL;
@@ -61,14 +61,14 @@ static GBytes *next_note(const Note *note, TiaMap *sealed, const TiaMap *old, gb
 static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 {
 	const Note *note = data;
-	TiaProject *project = note->live->project;
+	TiaProject *project = note->snapshot->project;
 	const char *commit = note->commit;
 	g_autofree char *before = g_strdup(g_hash_table_lookup(notes->blobs, commit));
 	g_autoptr(TiaEvidence) old =
 		before ? tia_evidence_read_note(project, commit, before, NULL) : NULL;
 	if (old && old->is_too_new)
 		return tia_fail(error, "%s", old->problem);
-	g_autoptr(TiaMap) sealed = tia_map_seal(note->map, note->live);
+	g_autoptr(TiaMap) sealed = tia_map_seal(note->map, note->snapshot);
 	gboolean has_more = FALSE;
 	g_autoptr(GBytes) content = next_note(note, sealed, old ? old->map : NULL, &has_more);
 	const char *blob =
@@ -87,13 +87,14 @@ static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 
 static gboolean store_note(Note note, GError **error)
 {
-	const TiaProject *project = note.live->project;
+	const TiaProject *project = note.snapshot->project;
 	return tia_notes_edit(project->repo, project->notes_ref, write_note, &note, error);
 }
 
-gboolean tia_store_commit(TiaLive *live, const TiaMap *map, const char *commit, GError **error)
+gboolean tia_store_commit(TiaSnapshot *snapshot, const TiaMap *map, const char *commit,
+			  GError **error)
 {
-	return store_note((Note){live, map, commit, TRUE}, error);
+	return store_note((Note){snapshot, map, commit, TRUE}, error);
 }
 
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)
@@ -116,31 +117,31 @@ static gboolean holds_all_of(const TiaTree *tree, const TiaTree *part)
 }
 
 /* What rests on an untracked file does not hold for the commit. */
-static gboolean note_committed_part(TiaLive *committed, const TiaMap *map, const char *head,
+static gboolean note_committed_part(TiaSnapshot *committed, const TiaMap *map, const char *head,
 				    GError **error)
 {
-	TiaRules rules = *committed->project->rules;
-	rules.keep_environment = TRUE;
-	g_autoptr(TiaImpact) impact = tia_impact_new(map, &committed->world, &rules);
+	TiaSettings settings = *committed->project->settings;
+	settings.keep_environment = TRUE;
+	g_autoptr(TiaImpact) impact = tia_impact_new(map, &committed->inputs, &settings);
 	g_autoptr(TiaMap) advanced = tia_impact_advance(impact);
 	return store_note((Note){committed, advanced, head, FALSE}, error);
 }
 
-gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head)
+gboolean tia_store(TiaSnapshot *snapshot, const TiaMap *map, const char *head)
 {
-	TiaProject *project = live->project;
+	TiaProject *project = snapshot->project;
 	if (project->repo->sha256)
 		return FALSE;
 	g_autoptr(GError) error = NULL;
-	g_autoptr(TiaLive) committed =
-		live->tree->has_edits
+	g_autoptr(TiaSnapshot) committed =
+		snapshot->tree->has_edits
 			? NULL
-			: tia_live_of_commit(project, head, live->pytest_arguments, &error);
+			: tia_snapshot_of_commit(project, head, snapshot->pytest_arguments, &error);
 	gboolean is_noted = FALSE;
-	if (committed && tia_tree_equal(live->tree, committed->tree)) {
+	if (committed && tia_tree_equal(snapshot->tree, committed->tree)) {
 		if (tia_store_commit(committed, map, head, &error))
 			return TRUE;
-	} else if (committed && holds_all_of(live->tree, committed->tree)) {
+	} else if (committed && holds_all_of(snapshot->tree, committed->tree)) {
 		is_noted = note_committed_part(committed, map, head, &error);
 	}
 	if (error)

@@ -4,10 +4,11 @@
 #include "store/evidence.h"
 
 /*
- * Keeps a map locally, and makes a sealed copy the note of `commit`, whose files it and `live` must
- * describe. That adds to a note that agrees with it, and replaces most others.
+ * Keeps a map locally, and makes a sealed copy the note of `commit`, whose files it and `snapshot`
+ * must describe. That adds to a note that agrees with it, and replaces most others.
  */
-gboolean tia_store_commit(TiaLive *live, const TiaMap *map, const char *commit, GError **error);
+gboolean tia_store_commit(TiaSnapshot *snapshot, const TiaMap *map, const char *commit,
+			  GError **error);
 
 /* Keeps a map among the recent local ones. `head` is the commit that is checked out. */
 void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head);
@@ -16,6 +17,6 @@ void tia_store_locally(TiaProject *project, const TiaMap *map, const char *head)
  * Stores the map of a work tree: locally, and as the note of `head` unless a tracked file differs
  * from that. Returns whether there is now such a note; a failure to write it is a notice.
  */
-gboolean tia_store(TiaLive *live, const TiaMap *map, const char *head);
+gboolean tia_store(TiaSnapshot *snapshot, const TiaMap *map, const char *head);
 
 #endif

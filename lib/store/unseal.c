@@ -12,7 +12,7 @@
 
 typedef struct {
 	TiaMap *map;
-	TiaLive *live;
+	TiaSnapshot *snapshot;
 	const TiaKey *key;
 	GHashTable *names; /* token -> name */
 	GHashTable
@@ -34,7 +34,7 @@ static void offer_with_stem(const Unsealer *unsealer, const char *name)
 /* Returns FALSE if the directory is there and cannot be listed. */
 static gboolean offer_listing(const Unsealer *unsealer, const char *dir)
 {
-	char *absolute = tia_live_absolute(unsealer->live, dir);
+	char *absolute = tia_snapshot_absolute(unsealer->snapshot, dir);
 	gpointer is_known;
 	if (!g_hash_table_lookup_extended(unsealer->listed, absolute, NULL, &is_known)) {
 		g_autoptr(GDir) listing = g_dir_open(absolute, 0, NULL);
@@ -116,19 +116,19 @@ static gboolean unseal_file(const Unsealer *unsealer, TiaFile *file)
 {
 	TiaMap *map = unsealer->map;
 	g_autofree char *path = find_path(unsealer, "", file->path);
-	TiaDigest now =
-		path ? tia_live_observe(unsealer->live, TIA_FACT_READ, path) : TIA_DIGEST_ABSENT;
+	TiaDigest now = path ? tia_snapshot_observe(unsealer->snapshot, TIA_FACT_READ, path)
+			     : TIA_DIGEST_ABSENT;
 	if (!now)
 		return FALSE;
 	g_autoptr(GHashTable) prints = offer_outline(
-		unsealer, file->n_units ? tia_live_outline(unsealer->live, path) : NULL);
+		unsealer, file->n_units ? tia_snapshot_outline(unsealer->snapshot, path) : NULL);
 	g_autofree char *module = find_module(unsealer, file->module, path);
 	for (guint i = 0; i < file->n_units; i++)
 		if (tia_token_find(
 			    name_of(unsealer, tia_map_unit(map, file->first_unit + i)->shape.name)))
 			return FALSE;
 	if (tia_token_find(module) || tia_token_find(path) ||
-	    tia_tree_find(unsealer->live->tree, path))
+	    tia_tree_find(unsealer->snapshot->tree, path))
 		return FALSE;
 	for (guint i = 0; i < file->n_units; i++) {
 		TiaShape *shape = &tia_map_unit(map, file->first_unit + i)->shape;
@@ -156,7 +156,7 @@ static char *find_outside_path(const Unsealer *unsealer, const char *hidden)
 	g_autofree char *path = *rest == '/' ? find_path(unsealer, "/", rest + 1) : NULL;
 	if (!path || !shared)
 		return g_steal_pointer(&path);
-	g_autofree char *above = g_strdup(tia_project_home(unsealer->live->project));
+	g_autofree char *above = g_strdup(tia_project_home(unsealer->snapshot->project));
 	for (char *slash; climbs-- && (slash = strrchr(above, '/'));)
 		*slash = '\0';
 	while (shared-- && *rest)
@@ -204,9 +204,10 @@ static void unseal_fact(const Unsealer *unsealer, TiaFact *fact)
 		fact->key = tia_map_keep(unsealer->map, key);
 	/* post-commit must not start Python. */
 	if (!key || !fact->key_id ||
-	    (fact->kind == TIA_FACT_SITE && unsealer->live->project->rules->keep_environment))
+	    (fact->kind == TIA_FACT_SITE &&
+	     unsealer->snapshot->project->settings->keep_environment))
 		return;
-	TiaDigest now = tia_live_observe(unsealer->live, fact->kind, fact->key);
+	TiaDigest now = tia_snapshot_observe(unsealer->snapshot, fact->kind, fact->key);
 	if (tia_seal_value(unsealer->key, fact, now) == fact->value) {
 		fact->value = now;
 		fact->key_id = 0;
@@ -256,16 +257,17 @@ gboolean tia_map_needs_other_key(const TiaMap *map, TiaRepo *repo)
 	return has_seals(map, 0) && has_seals(map, tia_key_id(tia_key_of(repo)));
 }
 
-TiaMap *tia_map_unseal(TiaMap *map, TiaLive *live)
+TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
 {
 	if (!map || !has_seals(map, 0))
 		return map;
 	g_autoptr(GHashTable) names =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const Unsealer unsealer = {map, live, tia_key_of(live->project->repo), names, listed};
+	const Unsealer unsealer = {map, snapshot, tia_key_of(snapshot->project->repo), names,
+				   listed};
 	offer(&unsealer, ".");
-	for (char **entry = live->environment; *entry; entry++) {
+	for (char **entry = snapshot->environment; *entry; entry++) {
 		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
 		offer(&unsealer, name);
 	}

@@ -1,7 +1,7 @@
 #ifndef TIA_FUZZ_H
 #define TIA_FUZZ_H
 
-#include "inputs/live.h"
+#include "inputs/snapshot.h"
 #include "map/map.h"
 
 /* The targets. Each aborts if its reader breaks a promise. */
@@ -13,7 +13,7 @@ void fuzz_coverage_note(GBytes *input);
 void fuzz_coverage_report(GBytes *input);
 
 /* The project in the current directory, with nothing remembered of earlier inputs. Borrowed. */
-TiaLive *fuzz_live(void);
+TiaSnapshot *fuzz_snapshot(void);
 /* A directory of this process's own, outside the project. */
 const char *fuzz_scratch(void);
 void fuzz_write(const char *path, const void *data, gsize length);

@@ -40,10 +40,11 @@ void fuzz_log(GBytes *input)
 		fuzz_write(path, content, strlen(content));
 		g_ptr_array_add(paths, path);
 	}
-	TiaLive *live = fuzz_live();
-	g_autoptr(TiaOptions) options = tia_options_new(live->project, live->pytest_arguments);
+	TiaSnapshot *snapshot = fuzz_snapshot();
+	g_autoptr(TiaOptions) options =
+		tia_options_new(snapshot->project, snapshot->pytest_arguments);
 	g_autoptr(TiaRecording) recording =
-		tia_recording_read(live, fuzz_scratch(), options, TIA_STRV(NULL));
+		tia_recording_read(snapshot, fuzz_scratch(), options, TIA_STRV(NULL));
 	fuzz_use_map(recording->map);
 	for (guint i = 0; i < paths->len; i++)
 		(void)remove(paths->pdata[i]);

@@ -25,18 +25,18 @@ static const struct {
 
 static void (*target)(GBytes *input);
 
-TiaLive *fuzz_live(void)
+TiaSnapshot *fuzz_snapshot(void)
 {
-	static TiaLive *live;
-	if (!live) {
+	static TiaSnapshot *snapshot;
+	if (!snapshot) {
 		g_autoptr(GError) error = NULL;
 		TiaProject *project = tia_project_open(&error);
-		live = project ? tia_live_of_work_tree(project, NULL, &error) : NULL;
+		snapshot = project ? tia_snapshot_of_work_tree(project, NULL, &error) : NULL;
 		g_assert_no_error(error);
-		g_assert_nonnull(tia_live_interpreter(live));
+		g_assert_nonnull(tia_snapshot_interpreter(snapshot));
 	}
-	g_hash_table_remove_all(live->observed);
-	return live;
+	g_hash_table_remove_all(snapshot->observed);
+	return snapshot;
 }
 
 const char *fuzz_scratch(void)

@@ -18,7 +18,7 @@
 
 static void check_storable(const TiaMap *map)
 {
-	g_autoptr(TiaMap) shared = tia_map_seal(map, fuzz_live());
+	g_autoptr(TiaMap) shared = tia_map_seal(map, fuzz_snapshot());
 	g_autoptr(GBytes) note = tia_map_encode(shared);
 	g_autoptr(TiaMap) read = tia_map_decode(note, FALSE, NULL);
 	g_assert_nonnull(read);
@@ -65,8 +65,9 @@ static void check_reports(const TiaPlan *plan, const TiaMap *map)
 void fuzz_use_map(const TiaMap *map)
 {
 	check_storable(map);
-	TiaLive *live = fuzz_live();
-	g_autoptr(TiaImpact) impact = tia_impact_new(map, &live->world, live->project->rules);
+	TiaSnapshot *snapshot = fuzz_snapshot();
+	g_autoptr(TiaImpact) impact =
+		tia_impact_new(map, &snapshot->inputs, snapshot->project->settings);
 	check_arguments(tia_impact_plan(impact));
 	check_reports(tia_impact_plan(impact), map);
 	g_autoptr(TiaMap) advanced = tia_impact_advance(impact);
@@ -81,7 +82,7 @@ void fuzz_map(GBytes *input)
 	/* Taken as a whole note, the input tries the envelope. */
 	g_autoptr(TiaMap) map = tia_map_decode(input, FALSE, NULL);
 	g_autoptr(GBytes) note = tia_envelope_seal(input, NULL);
-	map = tia_map_unseal(map ? map : tia_map_decode(note, FALSE, NULL), fuzz_live());
+	map = tia_map_unseal(map ? map : tia_map_decode(note, FALSE, NULL), fuzz_snapshot());
 	if (map)
 		fuzz_use_map(map);
 }

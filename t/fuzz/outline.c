@@ -25,7 +25,7 @@ static void list_statements(const char *source, gsize length)
 {
 	static TiaExclusions *exclusions;
 	if (!exclusions)
-		exclusions = tia_exclusions_load(fuzz_live(), G_MAXUINT, NULL);
+		exclusions = tia_exclusions_load(fuzz_snapshot(), G_MAXUINT, NULL);
 	g_autoptr(GString) text = g_string_new_len(source, (gssize)length);
 	g_autoptr(TiaCoverage) coverage = tia_coverage_new();
 	TiaFileCoverage *file = tia_coverage_add_file(coverage, "a.py");

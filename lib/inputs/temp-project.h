@@ -1,5 +1,5 @@
-#ifndef TIA_INPUTS_VISIT_H
-#define TIA_INPUTS_VISIT_H
+#ifndef TIA_INPUTS_TEMP_PROJECT_H
+#define TIA_INPUTS_TEMP_PROJECT_H
 
 #include "git/checkout.h"
 #include "inputs/project.h"
@@ -8,21 +8,21 @@
 typedef struct {
 	TiaCheckout *checkout;
 	TiaProject *project; /* shares notes and local state with the user's own */
-} TiaVisit;
+} TiaTempProject;
 
 /* Borrows `home`, which must outlive it. */
-TiaVisit *tia_visit_new(const TiaProject *home, const char *commit, GError **error);
-void tia_visit_free(TiaVisit *visit);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaVisit, tia_visit_free)
+TiaTempProject *tia_temp_project_new(const TiaProject *home, const char *commit, GError **error);
+void tia_temp_project_free(TiaTempProject *temp);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaTempProject, tia_temp_project_free)
 
 /*
  * Takes `environment`, and returns one in which the prelude has Python import from the checkout at
  * `root` what it would import from `origin`. `scratch` is a directory that outlives the command.
  */
-GStrv tia_visit_redirect(GStrv environment, const char *origin, const char *root,
-			 const char *scratch);
+GStrv tia_temp_project_redirect(GStrv environment, const char *origin, const char *root,
+				const char *scratch);
 
 /* Fails if a process with that environment has imported from the origin all the same. */
-gboolean tia_visit_check_imports(const char *scratch, GError **error);
+gboolean tia_temp_project_check_imports(const char *scratch, GError **error);
 
 #endif

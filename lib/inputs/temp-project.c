@@ -1,4 +1,4 @@
-#include "inputs/visit.h"
+#include "inputs/temp-project.h"
 
 #include "base/error.h"
 #include "base/path.h"
@@ -7,24 +7,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-TiaVisit *tia_visit_new(const TiaProject *home, const char *commit, GError **error)
+TiaTempProject *tia_temp_project_new(const TiaProject *home, const char *commit, GError **error)
 {
-	g_autoptr(TiaVisit) visit = g_new0(TiaVisit, 1);
-	visit->checkout = tia_checkout_new(home->repo, commit, error);
-	TiaRepo *repo = visit->checkout ? tia_checkout_open(visit->checkout, error) : NULL;
-	visit->project = repo ? tia_project_new(repo, error) : NULL;
-	if (!visit->project)
+	g_autoptr(TiaTempProject) temp = g_new0(TiaTempProject, 1);
+	temp->checkout = tia_checkout_new(home->repo, commit, error);
+	TiaRepo *repo = temp->checkout ? tia_checkout_open(temp->checkout, error) : NULL;
+	temp->project = repo ? tia_project_new(repo, error) : NULL;
+	if (!temp->project)
 		return NULL;
-	visit->project->origin = g_strdup(home->repo->root);
-	visit->project->start_time = home->start_time;
-	return g_steal_pointer(&visit);
+	temp->project->origin = g_strdup(home->repo->root);
+	temp->project->start_time = home->start_time;
+	return g_steal_pointer(&temp);
 }
 
-void tia_visit_free(TiaVisit *visit)
+void tia_temp_project_free(TiaTempProject *temp)
 {
-	g_clear_pointer(&visit->project, tia_project_free);
-	g_clear_pointer(&visit->checkout, tia_checkout_free);
-	g_free(visit);
+	g_clear_pointer(&temp->project, tia_project_free);
+	g_clear_pointer(&temp->checkout, tia_checkout_free);
+	g_free(temp);
 }
 
 /* A program of the project on PATH has to be the checkout's too. An environment's stays. */
@@ -47,8 +47,8 @@ static GStrv redirect_programs(GStrv environment, const char *origin, const char
 	return g_environ_setenv(environment, "PATH", moved, TRUE);
 }
 
-GStrv tia_visit_redirect(GStrv environment, const char *origin, const char *root,
-			 const char *scratch)
+GStrv tia_temp_project_redirect(GStrv environment, const char *origin, const char *root,
+				const char *scratch)
 {
 	/* Links carry any path as it is, and a child finds them next to its log. */
 	g_autofree char *origin_link = g_build_filename(scratch, "origin", NULL);
@@ -62,7 +62,7 @@ GStrv tia_visit_redirect(GStrv environment, const char *origin, const char *root
 	return redirect_programs(environment, origin, root);
 }
 
-gboolean tia_visit_check_imports(const char *scratch, GError **error)
+gboolean tia_temp_project_check_imports(const char *scratch, GError **error)
 {
 	g_autofree char *report = g_build_filename(scratch, "stray", NULL);
 	g_autofree char *stray = g_file_read_link(report, NULL);

@@ -1,5 +1,5 @@
-#ifndef TIA_INPUTS_LIVE_H
-#define TIA_INPUTS_LIVE_H
+#ifndef TIA_INPUTS_SNAPSHOT_H
+#define TIA_INPUTS_SNAPSHOT_H
 
 #include "inputs/interpreter.h"
 #include "inputs/project.h"
@@ -9,7 +9,7 @@ typedef struct TiaCorpus TiaCorpus;
 
 /* The real world: one tree of the project, on this machine. It looks at each thing once. */
 typedef struct {
-	TiaWorld world; /* what planning sees of it */
+	TiaInputs inputs; /* what planning sees of it */
 	TiaProject *project;
 	TiaTree *tree;
 	char *commit;		     /* whose tree that is, or NULL */
@@ -27,41 +27,42 @@ typedef struct {
 	TiaSurvey survey;	     /* empty until it is needed */
 	gboolean was_stopped;	     /* the user has interrupted that */
 	gint64 start_time;	     /* in microseconds, from before the tree was listed */
-} TiaLive;
+} TiaSnapshot;
 
 /* Takes `tree`, and borrows the rest. `pytest_arguments` may be NULL. */
-TiaLive *tia_live_new(TiaProject *project, TiaTree *tree, const char *const *pytest_arguments);
-void tia_live_free(TiaLive *live);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaLive, tia_live_free)
+TiaSnapshot *tia_snapshot_new(TiaProject *project, TiaTree *tree,
+			      const char *const *pytest_arguments);
+void tia_snapshot_free(TiaSnapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSnapshot, tia_snapshot_free)
 
 /* The work tree as it is now. */
-TiaLive *tia_live_of_work_tree(TiaProject *project, const char *const *pytest_arguments,
-			       GError **error);
+TiaSnapshot *tia_snapshot_of_work_tree(TiaProject *project, const char *const *pytest_arguments,
+				       GError **error);
 /* A NULL commit gives the empty tree. */
-TiaLive *tia_live_of_commit(TiaProject *project, const char *commit,
-			    const char *const *pytest_arguments, GError **error);
+TiaSnapshot *tia_snapshot_of_commit(TiaProject *project, const char *commit,
+				    const char *const *pytest_arguments, GError **error);
 
 /* Borrowed. NULL if tia.command does not answer; `error` then says why. */
-const TiaInterpreter *tia_live_interpreter(TiaLive *live);
+const TiaInterpreter *tia_snapshot_interpreter(TiaSnapshot *snapshot);
 /* Replaces the interpreter, which it takes, and forgets what was observed. */
-void tia_live_set_interpreter(TiaLive *live, TiaInterpreter *interpreter);
+void tia_snapshot_set_interpreter(TiaSnapshot *snapshot, TiaInterpreter *interpreter);
 
 /* For a path that is relative to the root or absolute already. */
-char *tia_live_absolute(const TiaLive *live, const char *path);
+char *tia_snapshot_absolute(const TiaSnapshot *snapshot, const char *path);
 
 /* Whether git, Python or pytest keeps its own files under this name, so that no listing counts it.
  */
 gboolean tia_is_bookkeeping(const char *name);
 
-TiaDigest tia_live_observe(TiaLive *live, TiaFactKind kind, const char *key);
+TiaDigest tia_snapshot_observe(TiaSnapshot *snapshot, TiaFactKind kind, const char *key);
 
 /* A file's content: from the tree, or from disk if git ignores it. NULL if there is no such file.
  */
-GBytes *tia_live_read(TiaLive *live, const char *path);
+GBytes *tia_snapshot_read(TiaSnapshot *snapshot, const char *path);
 
 /* Outlines these files, from the cache or on all cores. */
-void tia_live_load_outlines(TiaLive *live, const GPtrArray *paths);
+void tia_snapshot_load_outlines(TiaSnapshot *snapshot, const GPtrArray *paths);
 /* Borrowed. NULL if there is no such file. */
-const TiaOutline *tia_live_outline(TiaLive *live, const char *path);
+const TiaOutline *tia_snapshot_outline(TiaSnapshot *snapshot, const char *path);
 
 #endif

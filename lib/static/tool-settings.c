@@ -1,4 +1,4 @@
-#include "static/settings.h"
+#include "static/tool-settings.h"
 
 #include "base/error.h"
 #include "base/path.h"
@@ -40,10 +40,10 @@ static json_t *parse_with_python(const TiaProject *project, json_t *texts, GErro
 	return parsed;
 }
 
-static void parse_all(TiaLive *live, TiaCache *cache, json_t *texts, json_t *settings)
+static void parse_all(TiaSnapshot *snapshot, TiaCache *cache, json_t *texts, json_t *settings)
 {
 	g_autoptr(GError) error = NULL;
-	json_auto_t *parsed = parse_with_python(live->project, texts, &error);
+	json_auto_t *parsed = parse_with_python(snapshot->project, texts, &error);
 	if (!parsed)
 		tia_notice("reading settings takes Python 3.11, or an older one with tomli\n"
 			   "hint: name it with 'git config tia.python PROGRAM'");
@@ -57,15 +57,15 @@ static void parse_all(TiaLive *live, TiaCache *cache, json_t *texts, json_t *set
 			continue;
 		}
 		char *packed = json_dumps(content, JSON_COMPACT | JSON_ENCODE_ANY);
-		tia_cache_put(cache, tia_tree_find(live->tree, path),
+		tia_cache_put(cache, tia_tree_find(snapshot->tree, path),
 			      g_bytes_new_take(packed, strlen(packed)));
 		json_object_set(settings, path, content);
 	}
 }
 
-static json_t *text_of(TiaLive *live, const char *path)
+static json_t *text_of(TiaSnapshot *snapshot, const char *path)
 {
-	g_autoptr(GBytes) content = tia_live_read(live, path);
+	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
 	gsize length = content ? g_bytes_get_size(content) : 0;
 	if (!content || length > LARGEST_FILE)
 		return NULL;
@@ -74,13 +74,13 @@ static json_t *text_of(TiaLive *live, const char *path)
 	return json_string(text);
 }
 
-json_t *tia_settings_read(TiaLive *live)
+json_t *tia_tool_settings_read(TiaSnapshot *snapshot)
 {
-	g_autoptr(TiaCache) cache = tia_cache_open(live->project->state, "settings 1");
+	g_autoptr(TiaCache) cache = tia_cache_open(snapshot->project->state, "settings 1");
 	json_t *settings = json_object();
 	json_auto_t *texts = json_object();
-	for (guint i = 0; i < live->tree->entries->len; i++) {
-		const TiaTreeEntry *entry = tia_tree_at(live->tree, i);
+	for (guint i = 0; i < snapshot->tree->entries->len; i++) {
+		const TiaTreeEntry *entry = tia_tree_at(snapshot->tree, i);
 		if (!is_settings_file(entry->path))
 			continue;
 		GBytes *packed = tia_cache_get(cache, entry);
@@ -89,16 +89,16 @@ json_t *tia_settings_read(TiaLive *live)
 						      JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)
 					 : NULL;
 		if (!content)
-			json_object_set_new(texts, entry->path, text_of(live, entry->path));
+			json_object_set_new(texts, entry->path, text_of(snapshot, entry->path));
 		json_object_set_new(settings, entry->path,
 				    content ? content : json_string("missing, or over 4 MiB"));
 	}
 	if (json_object_size(texts))
-		parse_all(live, cache, texts, settings);
+		parse_all(snapshot, cache, texts, settings);
 	return settings;
 }
 
-json_t *tia_settings_file(json_t *settings, const char *dir, const char *name)
+json_t *tia_tool_settings_file(json_t *settings, const char *dir, const char *name)
 {
 	g_autofree char *path = tia_path_join(dir, name);
 	json_t *content = json_object_get(settings, path);
@@ -126,7 +126,7 @@ GStrv tia_json_words(json_t *value)
 	return g_strv_builder_end(builder);
 }
 
-char *tia_settings_path(const char *dir, const char *relative)
+char *tia_tool_settings_path(const char *dir, const char *relative)
 {
 	g_autofree char *base = g_strconcat("/repository/", dir, NULL);
 	g_autofree char *absolute = g_canonicalize_filename(relative, base);
