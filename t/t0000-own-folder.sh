@@ -30,7 +30,7 @@ test_expect_success 'a test script sees none of them' '
 '
 
 test_expect_success 'nor does the judge' '
-	from_caller "$TIA_SOURCE_DIR/t/judge/run-cases" "^bodies/branch-not-taken" &&
+	from_caller "$TIA_SOURCE_DIR/t/judge/run-cases" "^function-bodies/branch-not-taken" &&
 	new_project judged && edit_add && commit_all && cd .. &&
 	from_caller "$TIA_SOURCE_DIR/t/judge/run-repo" history judged --source . --count 1
 '
