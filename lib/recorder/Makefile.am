@@ -3,6 +3,10 @@
 recorder_sources = \
 	lib/recorder/attach.c \
 	lib/recorder/attach.h \
+	lib/recorder/audit.c \
+	lib/recorder/audit.h \
+	lib/recorder/backlog.c \
+	lib/recorder/backlog.h \
 	lib/recorder/busy.c \
 	lib/recorder/busy.h \
 	lib/recorder/callers.c \
@@ -15,6 +19,8 @@ recorder_sources = \
 	lib/recorder/codes.h \
 	lib/recorder/confine.c \
 	lib/recorder/confine.h \
+	lib/recorder/connect.c \
+	lib/recorder/connect.h \
 	lib/recorder/digests.c \
 	lib/recorder/digests.h \
 	lib/recorder/early.c \
@@ -35,6 +41,10 @@ recorder_sources = \
 	lib/recorder/guard.h \
 	lib/recorder/holdings.c \
 	lib/recorder/holdings.h \
+	lib/recorder/imports.c \
+	lib/recorder/imports.h \
+	lib/recorder/intercept.c \
+	lib/recorder/intercept.h \
 	lib/recorder/kernel.h \
 	lib/recorder/known.c \
 	lib/recorder/known.h \
@@ -49,6 +59,8 @@ recorder_sources = \
 	lib/recorder/lookups.h \
 	lib/recorder/module.c \
 	lib/recorder/module.h \
+	lib/recorder/monitoring.c \
+	lib/recorder/monitoring.h \
 	lib/recorder/moves.c \
 	lib/recorder/moves.h \
 	lib/recorder/places.c \

@@ -1,5 +1,6 @@
 #include "recorder/attach.h"
 
+#include "recorder/audit.h"
 #include "recorder/callers.h"
 #include "recorder/guard.h"
 #include "recorder/module.h"
@@ -96,7 +97,7 @@ static int on_event(const char *event, PyObject *arguments, void *data)
 		before_mkdir();
 	else if (*event == 'g' && tia_equal(event, "git_tia.attach"))
 		return hand_over(arguments);
-	return tia_plugin_audit(event, arguments);
+	return tia_audit(event, arguments);
 }
 
 void tia_attach_if_ready(void)

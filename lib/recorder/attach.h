@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Adds the hook, once Python has chosen its allocator. The guard calls this. */
+/* Adds the hook, once Python has chosen its allocator. Needs the guard. */
 void tia_attach_if_ready(void);
 /* Whether the folder that Python is about to make in this thread may be there already. */
 bool tia_folder_may_exist(void);

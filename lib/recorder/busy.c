@@ -1,7 +1,5 @@
 #include "recorder/busy.h"
 
-#include "recorder/module.h"
-
 TiaBusy tia_busy = {.era = 1};
 
 TIA_PROCEDURE(running_slots)

@@ -1,6 +1,5 @@
 #include "recorder/callers.h"
 
-#include "recorder/known.h"
 #include "recorder/places.h"
 #include "recorder/run.h"
 #include "recorder/text.h"

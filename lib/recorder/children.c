@@ -1,8 +1,10 @@
 #include "recorder/children.h"
 
 #include "recorder/early.h"
+#include "recorder/files.h"
 #include "recorder/places.h"
 #include "recorder/program.h"
+#include "recorder/sightings.h"
 #include "recorder/text.h"
 #include "recorder/variables.h"
 

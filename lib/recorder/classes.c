@@ -6,7 +6,6 @@
 #include "recorder/classes.h"
 
 #include "recorder/guard.h"
-#include "recorder/module.h"
 #include "recorder/run.h"
 #include "recorder/sightings.h"
 #include "recorder/text.h"

@@ -1,8 +1,7 @@
 #include "recorder/codes.h"
 
-#include "recorder/events.h"
 #include "recorder/guard.h"
-#include "recorder/module.h"
+#include "recorder/monitoring.h"
 #include "recorder/plugin.h"
 #include "recorder/remains.h"
 #include "recorder/run.h"
@@ -73,7 +72,7 @@ void tia_codes_rearm(void)
 		TiaWatch *watch = tia_watch_of(code);
 		watch->is_disarmed = false;
 		watch->calls = 0;
-		tia_events_arm(code, watch->role, true);
+		tia_monitoring_arm(code, watch->role != TIA_CODE_PLAIN, true);
 	}
 }
 
@@ -237,7 +236,7 @@ static bool add_watch(PyObject *code, TiaWatch model)
 		watch->role == TIA_CODE_FILLER && number_of(code, "co_flags") & CO_COROUTINE;
 	py.Py_IncRef(watch->before);
 	py.Py_IncRef(watch->after);
-	tia_events_arm(code, watch->role, false);
+	tia_monitoring_arm(code, watch->role != TIA_CODE_PLAIN, false);
 	return true;
 }
 

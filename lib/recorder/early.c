@@ -1,45 +1,12 @@
 #include "recorder/early.h"
 
+#include "recorder/backlog.h"
+#include "recorder/files.h"
 #include "recorder/places.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 
 #include <fcntl.h>
-
-typedef struct {
-	const char *name; /* an absolute path, or a variable */
-	TiaUse use;
-	bool is_variable;
-	bool outlasts_start; /* it matters even if the recorder starts */
-} Held;
-
-static TiaList held;
-
-static void hold(const char *name, Held item)
-{
-	item.name = tia_keep(name);
-	Held *place = item.name ? tia_list_add(&held, sizeof item) : NULL;
-	if (place)
-		*place = item;
-	else
-		tia_self.run->has_gap = true;
-}
-
-void tia_early_file(TiaUse use, const char *absolute)
-{
-	bool is_project;
-	hold(absolute, (Held){.use = use, .outlasts_start = !tia_early_caller(&is_project)});
-}
-
-void tia_early_variable(const char *name)
-{
-	bool is_project;
-	bool is_tool = tia_early_caller(&is_project);
-	/* Those of pytest's own interpreter show in its flags and its import path. */
-	bool is_setting = tia_is_child() && tia_after(name, "PYTHON");
-	hold(name,
-	     (Held){.is_variable = true, .outlasts_start = is_setting || (is_project && !is_tool)});
-}
 
 static void replay(bool wants_all)
 {
@@ -47,8 +14,8 @@ static void replay(bool wants_all)
 	const TiaCaller anyone = {.owner = TIA_BY_PROJECT};
 	bool was_starting = tia_self.is_starting;
 	tia_self.is_starting = false;
-	for (size_t i = 0; i < held.count; i++) {
-		Held *item = (Held *)held.items + i;
+	for (size_t i = 0; i < tia_backlog()->count; i++) {
+		const TiaEarlyUse *item = (const TiaEarlyUse *)tia_backlog()->items + i;
 		if (!wants_all && !item->outlasts_start)
 			continue;
 		if (item->is_variable) {

@@ -2,14 +2,9 @@
 #define TIA_RECORDER_EARLY_H
 
 /*
- * What a Python uses before its recorder has started is held back. Most of it is the interpreter's
- * own start, which is compared by its result. All of this needs the guard.
+ * What a Python uses before its recorder has started is held back in backlog.c. Most of it is the
+ * interpreter's own start, which is compared by its result. All of this needs the guard.
  */
-
-#include "recorder/files.h"
-
-void tia_early_file(TiaUse use, const char *absolute);
-void tia_early_variable(const char *name);
 
 /* The recorder has started: sees what code that ran before it has used. */
 void tia_early_adopt(void);

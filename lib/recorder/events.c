@@ -1,36 +1,19 @@
 #include "recorder/events.h"
 
+#include "recorder/codes.h"
 #include "recorder/guard.h"
-#include "recorder/run.h"
+#include "recorder/monitoring.h"
 #include "recorder/text.h"
 #include "recorder/wrappers.h"
 
 #include <pthread.h>
-
-#define TOOL_NAME "git tia"
-#define FIRST_MONITORED 12
-
-/* These are in sys.monitoring.events. */
-enum {
-	START,
-	RESUME,
-	RETURN,
-	YIELD,
-	UNWIND,
-	THROW,
-	N_EVENTS
-};
-
-static PyObject *monitoring, *set_local_events, *disable;
-static long events[N_EVENTS];
-static int tool;
 
 static PyObject *answer(int wants_more, TiaWatch *watch, PyObject *code)
 {
 	if (wants_more || watch->is_wrapper)
 		return wants_more < 0 ? NULL : tia_none();
 	tia_code_disarm(watch, code);
-	return tia_share(disable);
+	return tia_monitoring_disable();
 }
 
 #define CALLBACK(name)                                                                             \
@@ -90,63 +73,17 @@ CALLBACK(on_throw)
 	return tia_none();
 }
 
-static bool succeeds(PyObject *result)
-{
-	py.Py_DecRef(result);
-	if (!result)
-		py.PyErr_Clear();
-	return result;
-}
-
-static bool claim_tool(void)
-{
-	/* 0 and 1 are for debuggers and coverage.py, and Hypothesis takes 3. */
-	static const int choices[] = {4, 5, 2};
-	for (size_t i = 0; i < TIA_COUNT(choices); i++)
-		if (succeeds(py.PyObject_CallMethod(monitoring, "use_tool_id", "is",
-						    tool = choices[i], TOOL_NAME)))
-			return true;
-	return false;
-}
-
 static bool start_monitoring(void)
 {
-	static const PyMethodDef callbacks[N_EVENTS] = {
-		[START] = TIA_METHOD("PY_START", on_start, METH_FASTCALL),
-		[RESUME] = TIA_METHOD("PY_RESUME", on_resume, METH_FASTCALL),
-		[RETURN] = TIA_METHOD("PY_RETURN", on_end, METH_FASTCALL),
-		[YIELD] = TIA_METHOD("PY_YIELD", on_yield, METH_FASTCALL),
-		[UNWIND] = TIA_METHOD("PY_UNWIND", on_unwind, METH_FASTCALL),
-		[THROW] = TIA_METHOD("PY_THROW", on_throw, METH_FASTCALL),
+	static const PyMethodDef callbacks[TIA_N_EVENTS] = {
+		[TIA_EVENT_START] = TIA_METHOD("PY_START", on_start, METH_FASTCALL),
+		[TIA_EVENT_RESUME] = TIA_METHOD("PY_RESUME", on_resume, METH_FASTCALL),
+		[TIA_EVENT_RETURN] = TIA_METHOD("PY_RETURN", on_end, METH_FASTCALL),
+		[TIA_EVENT_YIELD] = TIA_METHOD("PY_YIELD", on_yield, METH_FASTCALL),
+		[TIA_EVENT_UNWIND] = TIA_METHOD("PY_UNWIND", on_unwind, METH_FASTCALL),
+		[TIA_EVENT_THROW] = TIA_METHOD("PY_THROW", on_throw, METH_FASTCALL),
 	};
-	monitoring = tia_share(py.PySys_GetObject("monitoring"));
-	set_local_events = tia_attribute(monitoring, "set_local_events");
-	disable = tia_attribute(monitoring, "DISABLE");
-	TIA_OWNED names = tia_attribute(monitoring, "events");
-	if (!set_local_events || !disable || !claim_tool())
-		return false;
-	for (int i = 0; i < N_EVENTS; i++) {
-		TIA_OWNED event = tia_attribute(names, callbacks[i].name);
-		if (!event || !succeeds(py.PyObject_CallMethod(
-				      monitoring, "register_callback", "iON", tool, event,
-				      py.PyCFunction_NewEx(&callbacks[i], NULL, NULL))))
-			return false;
-		events[i] = py.PyLong_AsLong(event);
-	}
-	return succeeds(py.PyObject_CallMethod(monitoring, "set_events", "il", tool,
-					       events[UNWIND] | events[THROW]));
-}
-
-/* restart_events() would arm code again too, but for every tool, and so disturb coverage.py. */
-void tia_events_arm(PyObject *code, TiaCodeRole role, bool again)
-{
-	if (py.minor < FIRST_MONITORED)
-		return;
-	long wanted = events[START] | events[RESUME] | (role ? events[RETURN] | events[YIELD] : 0);
-	if ((again &&
-	     !succeeds(py.PyObject_CallFunction(set_local_events, "iOi", tool, code, 0))) ||
-	    !succeeds(py.PyObject_CallFunction(set_local_events, "iOl", tool, code, wanted)))
-		tia_self.run->has_gap = true;
+	return tia_monitoring_start(callbacks);
 }
 
 static TiaEvaluator evaluate_next;
@@ -251,7 +188,7 @@ static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing)
 
 bool tia_events_start(void)
 {
-	if (py.minor >= FIRST_MONITORED)
+	if (tia_has_monitoring())
 		return start_monitoring();
 	if (!py.get_evaluator || !py.set_evaluator)
 		return false;
@@ -263,11 +200,8 @@ bool tia_events_start(void)
 
 bool tia_events_check(void)
 {
-	if (py.minor >= FIRST_MONITORED) {
-		TIA_OWNED name = py.PyObject_CallMethod(monitoring, "get_tool", "i", tool);
-		py.PyErr_Clear();
-		return tia_utf8(name) && tia_equal(tia_utf8(name), TOOL_NAME);
-	}
+	if (tia_has_monitoring())
+		return tia_monitoring_is_ours();
 	void *interpreter = py.PyInterpreterState_Get();
 	TiaEvaluator now = py.get_evaluator(interpreter);
 	if (now == evaluate_next)

@@ -7,11 +7,9 @@
  * coverage.py use. Needs the GIL.
  */
 
-#include "recorder/codes.h"
+#include <stdbool.h>
 
 bool tia_events_start(void);
-/* With `again`, this turns the events back on that were found needless. */
-void tia_events_arm(PyObject *code, TiaCodeRole role, bool again);
 /* Returns whether the events have been coming, and makes sure that they do. */
 bool tia_events_check(void);
 

@@ -1,6 +1,6 @@
 #include "recorder/files.h"
 
-#include "recorder/early.h"
+#include "recorder/backlog.h"
 #include "recorder/folders.h"
 #include "recorder/places.h"
 #include "recorder/run.h"
@@ -174,7 +174,7 @@ void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char
 	if (caller->owner == TIA_BY_TOOL || !tia_place_absolute(absolute, folder, path))
 		return;
 	if (tia_self.is_starting) {
-		tia_early_file(use, absolute);
+		tia_backlog_add_file(use, absolute);
 		return;
 	}
 	uint32_t maker;

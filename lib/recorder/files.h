@@ -8,14 +8,6 @@
 
 #include "recorder/callers.h"
 
-typedef enum {
-	TIA_USE_READ,
-	TIA_USE_MEASURE, /* which is to read, unless the caller only asks what kind of thing it is
-			  */
-	TIA_USE_PROBE,
-	TIA_USE_LIST,
-} TiaUse;
-
 void tia_file_use(TiaUse use, int folder, const char *path);
 void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char *path);
 /* Comes before the call, and returns whether that makes the file's content if it succeeds. */

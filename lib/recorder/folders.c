@@ -1,7 +1,6 @@
 #include "recorder/folders.h"
 
 #include "recorder/guard.h"
-#include "recorder/module.h"
 #include "recorder/places.h"
 #include "recorder/run.h"
 #include "recorder/sightings.h"

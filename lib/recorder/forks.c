@@ -2,7 +2,6 @@
 
 #include "recorder/confine.h"
 #include "recorder/guard.h"
-#include "recorder/module.h"
 #include "recorder/run.h"
 
 #include <errno.h>

@@ -1,8 +1,6 @@
 #include "recorder/guard.h"
 
-#include "recorder/attach.h"
 #include "recorder/run.h"
-#include "recorder/start.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,7 +15,6 @@
 static atomic_flag lock = ATOMIC_FLAG_INIT;
 /* The other models of thread-local storage call malloc(). */
 static _Thread_local volatile bool is_inside __attribute__((tls_model("initial-exec")));
-static bool has_started;
 
 void tia_lock(void)
 {
@@ -35,10 +32,10 @@ void tia_unlock(void)
 	is_inside = false;
 }
 
-TiaGuard tia_enter(void)
+TiaGuard tia_enter_in_any_role(void)
 {
 	TiaGuard guard = {.error = errno};
-	if (is_inside || (has_started && !tia_self.role) || (!has_started && !environ))
+	if (is_inside)
 		return guard;
 	sigset_t all;
 	sigfillset(&all);
@@ -46,16 +43,12 @@ TiaGuard tia_enter(void)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancellation);
 	tia_lock();
 	guard.is_held = true;
-	/* The constructor of another library can come before this one's. */
-	if (!has_started) {
-		has_started = true;
-		tia_start();
-	}
-	if (tia_self.role)
-		tia_attach_if_ready();
-	else
-		tia_leave(&guard);
 	return guard;
+}
+
+TiaGuard tia_enter(void)
+{
+	return tia_self.role ? tia_enter_in_any_role() : (TiaGuard){.error = errno};
 }
 
 TiaGuard tia_enter_quickly(void)

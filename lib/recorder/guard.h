@@ -19,6 +19,8 @@ typedef struct {
  * thread is safe from signals and cancellation, and gets its errno back at the end.
  */
 TiaGuard tia_enter(void);
+/* Likewise, also in a process that has not yet found out whether it is observed. */
+TiaGuard tia_enter_in_any_role(void);
 void tia_leave(TiaGuard *guard);
 
 /* Runs the statement that follows under the guard, if it can be held. */

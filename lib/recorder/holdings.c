@@ -1,6 +1,5 @@
 #include "recorder/holdings.h"
 
-#include "recorder/module.h"
 #include "recorder/run.h"
 #include "recorder/table.h"
 #include "recorder/text.h"

@@ -2,7 +2,7 @@
 
 #include "recorder/attach.h"
 #include "recorder/files.h"
-#include "recorder/guard.h"
+#include "recorder/intercept.h"
 #include "recorder/loaded.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
@@ -22,7 +22,7 @@
 #define USES(use, folder, type, name, parameters, arguments)                                       \
 	TIA_INTERPOSE(type, name, LIST parameters)                                                 \
 	{                                                                                          \
-		TIA_OBSERVE ()                                                                     \
+		TIA_INTERCEPT ()                                                                   \
 			tia_file_use(use, folder, path);                                           \
 		return TIA_REAL(name)(LIST arguments);                                             \
 	}
@@ -102,21 +102,21 @@ SCAN_AT(scandirat64)
 
 TIA_INTERPOSE(DIR *, fdopendir, int folder)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_file_use(TIA_USE_LIST, folder, ".");
 	return TIA_REAL(fdopendir)(folder);
 }
 
 TIA_INTERPOSE(ssize_t, getdents64, int folder, void *entries, size_t size)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_file_use(TIA_USE_LIST, folder, ".");
 	return TIA_REAL(getdents64)(folder, entries, size);
 }
 
 static bool before_open(int folder, const char *path, int flags)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		return tia_file_open(folder, path, flags);
 	return false;
 }
@@ -124,7 +124,7 @@ static bool before_open(int folder, const char *path, int flags)
 static void note_made(bool is_made, int folder, const char *path)
 {
 	if (is_made)
-		TIA_OBSERVE ()
+		TIA_INTERCEPT ()
 			tia_file_made(folder, path);
 }
 
@@ -195,7 +195,7 @@ STREAMS(freopen64, (const char *path, const char *mode, FILE *old), (path, mode,
 #define MAKES(folder, may_exist, name, parameters, arguments)                                      \
 	TIA_INTERPOSE(int, name, LIST parameters)                                                  \
 	{                                                                                          \
-		TIA_OBSERVE ()                                                                     \
+		TIA_INTERCEPT ()                                                                   \
 			tia_file_need_room(folder, path, may_exist);                               \
 		int result = TIA_REAL(name)(LIST arguments);                                       \
 		note_made(result >= 0, folder, path);                                              \
@@ -216,7 +216,7 @@ MAKES(AT_FDCWD, true, mkostemps64, (char *path, int suffix, int flags), (path, s
 
 TIA_INTERPOSE(char *, mkdtemp, char *path)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_file_need_room(AT_FDCWD, path, true);
 	char *result = TIA_REAL(mkdtemp)(path);
 	note_made(result, AT_FDCWD, path);
@@ -228,7 +228,7 @@ TIA_INTERPOSE(char *, mkdtemp, char *path)
 	TIA_INTERPOSE(int, name, LIST parameters)                                                  \
 	{                                                                                          \
 		bool is_made = false;                                                              \
-		TIA_OBSERVE () {                                                                   \
+		TIA_INTERCEPT () {                                                                 \
 			is_made = tia_file_pass_on(folder, path);                                  \
 			tia_file_need_room(to_folder, to, true);                                   \
 		}                                                                                  \
@@ -278,7 +278,7 @@ GLOBS(glob64, glob64_t, readdir64, stat64, lstat64)
 #define HIDES(type, name, parameters, arguments)                                                   \
 	TIA_INTERPOSE(type, name, LIST parameters)                                                 \
 	{                                                                                          \
-		TIA_OBSERVE ()                                                                     \
+		TIA_INTERCEPT ()                                                                   \
 			tia_see_unfollowed(program_invocation_short_name);                         \
 		return TIA_REAL(name)(LIST arguments);                                             \
 	}
@@ -294,7 +294,7 @@ HIDES(int, chroot, (const char *path), (path))
 
 static __attribute__((noinline)) void before_loading(const char *path)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_loaded_by_name(path);
 }
 

@@ -4,14 +4,12 @@
  */
 
 #include "recorder/children.h"
-#include "recorder/guard.h"
+#include "recorder/intercept.h"
 #include "recorder/sightings.h"
-#include "recorder/start.h"
 #include "recorder/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +31,7 @@ typedef struct Start {
 static int start_program(const Start *start)
 {
 	TiaBirth birth = {0};
-	TIA_OBSERVE () {
+	TIA_INTERCEPT () {
 		birth = tia_child_plan(start->program, start->searches, start->environment);
 		if (!start->pid)
 			tia_run_add_process(getpid(), birth.family);
@@ -45,7 +43,7 @@ static int start_program(const Start *start)
 	if (birth.is_followed)
 		tia_child_environment(&birth, start->environment, entries, text);
 	int result = start->call(start, birth.is_followed ? entries : start->environment);
-	TIA_OBSERVE () {
+	TIA_INTERCEPT () {
 		if (result)
 			tia_child_failed(&birth);
 		else if (birth.role)
@@ -175,7 +173,7 @@ static char *through_second_shell(const char *command)
 {
 	TiaBirth birth = {0};
 	if (command)
-		TIA_OBSERVE ()
+		TIA_INTERCEPT ()
 			birth = tia_child_plan("/bin/sh", false, environ);
 	char *text = NULL;
 	size_t n_entries, size;
@@ -212,51 +210,4 @@ TIA_INTERPOSE(FILE *, popen, const char *command, const char *mode)
 {
 	__attribute__((cleanup(free_script))) char *script = through_second_shell(command);
 	return TIA_REAL(popen)(script ? script : command, mode);
-}
-
-/* The lock is held across a fork, so that the child gets the recorder's state in one piece. */
-static _Thread_local struct {
-	TiaGuard guard;
-	TiaBirth birth;
-} forking __attribute__((tls_model("initial-exec")));
-
-static void before_fork(void)
-{
-	forking.guard = tia_enter();
-	forking.birth = forking.guard.is_held ? tia_fork_plan() : (TiaBirth){0};
-}
-
-static void in_parent(void)
-{
-	/* That of a fork that has failed. */
-	forking.guard.error = errno;
-	tia_leave(&forking.guard);
-}
-
-static void in_child(void)
-{
-	if (forking.guard.is_held) {
-		tia_fork_become(&forking.birth);
-		tia_run_add_process(getpid(), forking.birth.family);
-	}
-	tia_leave(&forking.guard);
-}
-
-void tia_watch_forks(void)
-{
-	pthread_atfork(before_fork, in_parent, in_child);
-}
-
-/* The next test can begin before the child has had a turn to add itself. */
-TIA_INTERPOSE(pid_t, fork, void)
-{
-	pid_t pid = TIA_REAL(fork)();
-	if (pid)
-		TIA_OBSERVE () {
-			if (pid > 0)
-				tia_run_add_process(pid, forking.birth.family);
-			else
-				tia_child_failed(&forking.birth);
-		}
-	return pid;
 }

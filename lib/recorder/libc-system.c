@@ -2,7 +2,7 @@
 
 #include "recorder/children.h"
 #include "recorder/files.h"
-#include "recorder/guard.h"
+#include "recorder/intercept.h"
 #include "recorder/variables.h"
 
 #include <dlfcn.h>
@@ -17,14 +17,14 @@
 
 TIA_INTERPOSE(char *, getenv, const char *name)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_variable_read(name);
 	return TIA_REAL(getenv)(name);
 }
 
 TIA_INTERPOSE(char *, secure_getenv, const char *name)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_variable_read(name);
 	return TIA_REAL(secure_getenv)(name);
 }
@@ -50,7 +50,7 @@ static void reach_outside(int socket)
 	TIA_INTERPOSE(type, name, LIST parameters)                                                 \
 	{                                                                                          \
 		if (condition)                                                                     \
-			TIA_OBSERVE ()                                                             \
+			TIA_INTERCEPT ()                                                           \
 				reach_outside(socket);                                             \
 		return TIA_REAL(name)(LIST arguments);                                             \
 	}
@@ -80,7 +80,7 @@ REACHES(true, -1, int, gethostbyaddr_r,
 /* A port can be taken. A library that binds one as it is imported only asks about the machine. */
 TIA_INTERPOSE(int, bind, int socket, const void *to, socklen_t size)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		if (!(tia_caller(0).marks & TIA_MARK_IMPORTING))
 			reach_outside(-1);
 	return TIA_REAL(bind)(socket, to, size);
@@ -90,7 +90,7 @@ TIA_INTERPOSE(int, accept4, int listener, void *address, socklen_t *size, int fl
 {
 	int socket = TIA_REAL(accept4)(listener, address, size, flags);
 	if (socket >= 0 && tia_is_child())
-		TIA_OBSERVE ()
+		TIA_INTERCEPT ()
 			tia_fork_accept(socket);
 	return socket;
 }
@@ -110,19 +110,19 @@ static bool may_open_files(const struct io_uring_params *ring)
 
 static void open_at(int folder, const char *path, int flags)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_file_open(folder, path, flags);
 }
 
 static void use_at(TiaUse use, int folder, const char *path)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_file_use(use, folder, path);
 }
 
 static void lose_sight(void)
 {
-	TIA_OBSERVE ()
+	TIA_INTERCEPT ()
 		tia_see_unfollowed(program_invocation_short_name);
 }
 

@@ -4,7 +4,6 @@
 #include "recorder/codes.h"
 #include "recorder/files.h"
 #include "recorder/guard.h"
-#include "recorder/module.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 

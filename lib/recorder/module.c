@@ -5,7 +5,9 @@
 #include "recorder/children.h"
 #include "recorder/classes.h"
 #include "recorder/codes.h"
+#include "recorder/connect.h"
 #include "recorder/early.h"
+#include "recorder/files.h"
 #include "recorder/folders.h"
 #include "recorder/forks.h"
 #include "recorder/guard.h"
@@ -14,7 +16,6 @@
 #include "recorder/loaded.h"
 #include "recorder/moves.h"
 #include "recorder/places.h"
-#include "recorder/plugin.h"
 #include "recorder/remains.h"
 #include "recorder/slots.h"
 #include "recorder/start.h"
@@ -348,7 +349,7 @@ PyObject *tia_module_new(void)
 				       tia_code_methods,
 				       tia_holding_methods,
 				       tia_line_methods,
-				       tia_plugin_methods,
+				       tia_connect_methods,
 				       tia_class_methods,
 				       tia_slot_methods,
 				       tia_folder_methods,

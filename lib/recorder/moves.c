@@ -1,7 +1,6 @@
 #include "recorder/moves.h"
 
 #include "recorder/edges.h"
-#include "recorder/module.h"
 #include "recorder/text.h"
 
 #include <stdio.h>

@@ -19,19 +19,19 @@ typedef struct {
 
 extern TiaPlugin tia_plugin;
 
+/* Comes before the first call. */
+void tia_plugin_prepare(void);
+
 /*
  * Calls a function of the plugin so that the tested code cannot tell: tracers do not see it, it has
  * room above the limit on recursion, and signals wait. Takes over `arguments`, which may be NULL
  * for an exception.
  */
 PyObject *tia_plugin_call(PyObject *function, PyObject *arguments);
+/* Likewise where the result does not matter. Returns -1 for an exception. */
+int tia_plugin_tell(PyObject *function, PyObject *arguments);
 
 /* Whether the name of a module, which may be NULL, is in one of the project's packages. */
 bool tia_plugin_owns(const char *module);
-
-/* Passes on the audit events that it cares for. Returns -1 for an exception. */
-int tia_plugin_audit(const char *event, PyObject *arguments);
-
-extern const PyMethodDef tia_plugin_methods[];
 
 #endif

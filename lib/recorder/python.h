@@ -232,6 +232,13 @@ extern TiaPython py;
 /* Fills in `py`. */
 void tia_python_find(void);
 
+/* Each starts a function that Python can call: with its arguments in `given`, or with none. */
+#define TIA_FUNCTION(name)                                                                         \
+	static PyObject *name(PyObject *module __attribute__((unused)), PyObject *given)
+#define TIA_PROCEDURE(name)                                                                        \
+	static PyObject *name(PyObject *module __attribute__((unused)),                            \
+			      PyObject *given __attribute__((unused)))
+
 /* The rest needs the GIL. */
 
 static inline void tia_release(PyObject **object)

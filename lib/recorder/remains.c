@@ -2,7 +2,6 @@
 
 #include "recorder/classes.h"
 #include "recorder/edges.h"
-#include "recorder/module.h"
 #include "recorder/run.h"
 #include "recorder/table.h"
 #include "recorder/text.h"

@@ -24,6 +24,15 @@ typedef enum {
 	TIA_N_REACHES,
 } TiaReach;
 
+/* How a file is used. */
+typedef enum {
+	TIA_USE_READ,
+	TIA_USE_MEASURE, /* which is to read, unless the caller only asks what kind of thing it is
+			  */
+	TIA_USE_PROBE,
+	TIA_USE_LIST,
+} TiaUse;
+
 typedef struct {
 	const char *kind;
 	const char *key;

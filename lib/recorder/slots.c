@@ -1,7 +1,6 @@
 #include "recorder/slots.h"
 
 #include "recorder/digests.h"
-#include "recorder/module.h"
 #include "recorder/text.h"
 
 #include <stdio.h>

@@ -8,6 +8,7 @@
 #include "recorder/loaded.h"
 #include "recorder/places.h"
 #include "recorder/program.h"
+#include "recorder/sightings.h"
 #include "recorder/text.h"
 
 #include <dlfcn.h>
@@ -88,14 +89,8 @@ void tia_start_as_foreign(void)
 	tia_loaded_see_all();
 }
 
-__attribute__((constructor)) static void on_load(void)
+void tia_start_program(void)
 {
-	TiaGuard guard = tia_enter();
-	bool is_observed = guard.is_held;
-	tia_leave(&guard);
-	if (!is_observed)
-		return;
-	tia_watch_forks();
 	tia_python_find();
 	/* A look-up that has failed leaves a message for the program to find. */
 	dlerror();

@@ -1,6 +1,7 @@
 #include "recorder/variables.h"
 
-#include "recorder/early.h"
+#include "recorder/backlog.h"
+#include "recorder/callers.h"
 #include "recorder/guard.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
@@ -19,7 +20,7 @@ static bool is_observed(const char *name)
 static void see(const char *name, const TiaCaller *caller, TiaReach reach)
 {
 	if (tia_self.is_starting)
-		tia_early_variable(name);
+		tia_backlog_add_variable(name);
 	else if (caller->owner != TIA_BY_TOOL)
 		tia_see("variable", name,
 			caller->marks & TIA_MARK_IMPORTING ? TIA_REACH_SESSION : reach);

@@ -2,7 +2,6 @@
 
 #include "recorder/codes.h"
 #include "recorder/guard.h"
-#include "recorder/module.h"
 #include "recorder/sightings.h"
 #include "recorder/table.h"
 #include "recorder/text.h"
