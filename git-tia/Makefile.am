@@ -26,8 +26,6 @@ git_tia_git_tia_SOURCES = \
 	git-tia/drift.c \
 	git-tia/explain.c \
 	git-tia/export.c \
-	git-tia/gate.c \
-	git-tia/gate.h \
 	git-tia/gc.c \
 	git-tia/hook.c \
 	git-tia/import.c \
@@ -45,4 +43,6 @@ git_tia_git_tia_SOURCES = \
 	git-tia/run.c \
 	git-tia/select.c \
 	git-tia/share.c \
-	git-tia/status.c
+	git-tia/status.c \
+	git-tia/syntax.c \
+	git-tia/syntax.h

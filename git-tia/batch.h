@@ -1,6 +1,7 @@
 #ifndef GIT_TIA_BATCH_H
 #define GIT_TIA_BATCH_H
 
+#include "run/query.h"
 #include "run/run.h"
 
 /* What run and record have for CI. */
@@ -10,9 +11,6 @@
 		"shard", 0, 0, G_OPTION_ARG_FILENAME, text,                                        \
 			"only this part of the tests, split by duration", "<i>/<n>"                \
 	}
-
-/* Splits the selection's tests, and says which part is at hand. */
-gboolean start_shard(TiaShard *shard, const TiaSelection *selection, GError **error);
 
 /*
  * Writes the Markdown report to `path` (may be NULL), and appends it to $GITHUB_STEP_SUMMARY. `run`

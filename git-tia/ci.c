@@ -1,14 +1,11 @@
 #include "query.h"
 
 #include "base/error.h"
-#include "git/git.h"
 #include "report/pipeline.h"
 #include "report/text.h"
 #include "report/workflow.h"
-#include "static/base.h"
+#include "static/ci.h"
 #include "static/jobs.h"
-
-#include <string.h>
 
 static char *since;
 static gboolean everything;
@@ -35,82 +32,24 @@ static const Syntax syntax = {
 	.max_operands = 2,
 };
 
-static gboolean has_file(const TiaRepo *repo, const char *name)
-{
-	g_autofree char *path = g_build_filename(repo->root, name, NULL);
-	return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-static const char *install_command(const TiaRepo *repo)
-{
-	if (has_file(repo, "uv.lock"))
-		return "pip install uv && UV_PROJECT_ENVIRONMENT=/usr/local uv sync --all-packages "
-		       "--inexact && pip install pytest pytest-cov";
-	if (has_file(repo, "poetry.lock"))
-		return "pip install poetry pytest pytest-cov && POETRY_VIRTUALENVS_CREATE=false "
-		       "poetry install";
-	if (has_file(repo, "requirements.txt"))
-		return "pip install -r requirements.txt pytest pytest-cov";
-	if (has_file(repo, "pyproject.toml") || has_file(repo, "setup.py"))
-		return "pip install -e . pytest pytest-cov";
-	return "pip install pytest pytest-cov";
-}
-
-static char *default_branch(const TiaRepo *repo)
-{
-	g_autofree char *remote = tia_git_text(
-		repo->root, TIA_STRV("symbolic-ref", "-q", "refs/remotes/origin/HEAD"), NULL);
-	if (remote && g_str_has_prefix(remote, "refs/remotes/origin/"))
-		return g_strdup(remote + strlen("refs/remotes/origin/"));
-	for (const char *const *name = TIA_STRV("main", "master"); *name; name++) {
-		g_autofree char *id = tia_repo_lookup(repo, *name);
-		if (id)
-			return g_strdup(*name);
-	}
-	char *current =
-		tia_git_text(repo->root, TIA_STRV("symbolic-ref", "--short", "-q", "HEAD"), NULL);
-	return current ? current : g_strdup("main");
-}
-
 static int print_workflow(const TiaRepo *repo, gboolean is_gitlab)
 {
 	TiaWorkflow plain = is_gitlab ? TIA_WORKFLOW_GITLAB : TIA_WORKFLOW_GITHUB;
 	TiaWorkflow split = is_gitlab ? TIA_WORKFLOW_GITLAB_MONOREPO : TIA_WORKFLOW_GITHUB_MONOREPO;
-	g_autofree char *branch = default_branch(repo);
+	g_autofree char *branch = tia_ci_default_branch(repo);
 	tia_report_workflow(stdout,
 			    template   ? TIA_WORKFLOW_GITLAB_TEMPLATE
 			    : monorepo ? split
 				       : plain,
-			    branch, install_command(repo));
+			    branch, tia_ci_install_command(repo));
 	return TIA_EXIT_OK;
-}
-
-static gboolean print_gitlab(const TiaSnapshot *snapshot, const GPtrArray *jobs, GError **error)
-{
-	const char *chosen =
-		tia_config_get(snapshot->project->repo->config, "tia.citemplate", NULL);
-	const char *file = chosen ? chosen + strspn(chosen, "/") : TIA_GITLAB_TEMPLATE_FILE;
-	gboolean exists = tia_tree_find(snapshot->tree, file) != NULL;
-	if (!exists && chosen)
-		return tia_fail(
-			error,
-			"tia.ciTemplate names '%s', which is not committed\nhint: 'git tia ci "
-			"init gitlab --template' prints one",
-			chosen);
-	if (!exists)
-		tia_notice(
-			"there is no %s, so the jobs get no image and no set-up\nhint: 'git tia ci "
-			"init gitlab --template' prints one",
-			file);
-	tia_report_gitlab(stdout, jobs, exists ? file : NULL);
-	return TRUE;
 }
 
 static void print_summary(const TiaPlan *plan, const GPtrArray *jobs)
 {
 	tia_notice("%u jobs, %s", jobs->len, plan->source);
 	for (guint i = 0; i < jobs->len; i++) {
-		const TiaJob *job = jobs->pdata[i];
+		const TiaCiJob *job = jobs->pdata[i];
 		tia_print_line(stderr, "  %s: %s", job->name, job->reason);
 	}
 }
@@ -124,8 +63,8 @@ static int print_pipeline(TiaProject *project, gboolean is_gitlab, GError **erro
 	if (since && !(base = tia_repo_commit(repo, since, error)))
 		return TIA_EXIT_FATAL;
 	if (!since && !everything)
-		base = is_gitlab ? tia_base_of_gitlab(repo, &why_all)
-				 : tia_base_of_github(repo, &why_all);
+		base = is_gitlab ? tia_ci_base_of_gitlab(repo, &why_all)
+				 : tia_ci_base_of_github(repo, &why_all);
 	if (why_all)
 		project->settings->run_all = why_all;
 
@@ -139,8 +78,9 @@ static int print_pipeline(TiaProject *project, gboolean is_gitlab, GError **erro
 		return TIA_EXIT_FATAL;
 	g_autoptr(GPtrArray) jobs = tia_jobs_of(selection->inference);
 	print_summary(selection->plan, jobs);
-	gboolean is_printed = is_gitlab ? print_gitlab(selection->snapshot, jobs, error)
-					: tia_report_github(stdout, jobs, error);
+	gboolean is_printed = is_gitlab
+				      ? tia_report_gitlab(stdout, selection->snapshot, jobs, error)
+				      : tia_report_github(stdout, jobs, error);
 	return is_printed ? TIA_EXIT_OK : TIA_EXIT_FATAL;
 }
 

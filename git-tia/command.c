@@ -48,16 +48,6 @@ int dispatch(const Menu *menu, char **argv, GError **error)
 	return *argv ? TIA_EXIT_OK : TIA_EXIT_USAGE;
 }
 
-GPtrArray *syntax_options(const Syntax *syntax)
-{
-	const GOptionEntry *tables[] = {syntax->options, syntax->shared_options};
-	GPtrArray *options = g_ptr_array_new();
-	for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
-		for (const GOptionEntry *option = tables[i]; option && option->long_name; option++)
-			g_ptr_array_add(options, (gpointer)option);
-	return options;
-}
-
 static void print_option(const GOptionEntry *option)
 {
 	g_autoptr(GString) names = g_string_new("    ");

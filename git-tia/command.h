@@ -1,7 +1,7 @@
 #ifndef GIT_TIA_COMMAND_H
 #define GIT_TIA_COMMAND_H
 
-#include "inputs/project.h"
+#include "syntax.h"
 
 enum {
 	TIA_EXIT_OK = 0,
@@ -9,19 +9,6 @@ enum {
 	TIA_EXIT_FATAL = 128,
 	TIA_EXIT_USAGE = 129,
 };
-
-/* A subcommand. Each is defined as cmd_NAME, and named in `commands` of a Makefile.am. */
-typedef struct {
-	const char *summary;
-	/* argv[0] is its name. With `error` set, main() reports that and chooses the exit status.
-	 */
-	int (*run)(char **argv, GError **error);
-} Command;
-
-typedef struct {
-	const char *name; /* NULL ends a list */
-	const Command *command;
-} NamedCommand;
 
 /* Commands that are chosen by a word, as in `git tia WORD` and `git tia coverage WORD`. */
 typedef struct {
@@ -33,19 +20,6 @@ typedef struct {
 
 /* Runs the command that argv[0] names, or lists them all. */
 int dispatch(const Menu *menu, char **argv, GError **error);
-
-/* What a subcommand accepts. */
-typedef struct {
-	const char *usage;	     /* follows "git tia " */
-	const GOptionEntry *options; /* may be NULL; text is best taken as G_OPTION_ARG_FILENAME */
-	guint min_operands;
-	guint max_operands;
-	gboolean passes_arguments;	    /* what follows "--" is for another program */
-	const GOptionEntry *shared_options; /* those that other subcommands have too; may be NULL */
-} Syntax;
-
-/* Its own GOptionEntry pointers, and then the shared ones. */
-GPtrArray *syntax_options(const Syntax *syntax);
 
 typedef struct {
 	GStrv operands;

@@ -1,5 +1,6 @@
 #include "complete.h"
 
+#include "base/strings.h"
 #include "git/git.h"
 
 #include <stdio.h>

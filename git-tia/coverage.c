@@ -1,11 +1,10 @@
 #include "command.h"
 
-#include "base/error.h"
+#include "base/strings.h"
 #include "coverage/ingest.h"
+#include "coverage/notes.h"
 #include "coverage/reader.h"
 #include "coverage/seal.h"
-#include "git/git.h"
-#include "git/key.h"
 #include "report/coverage.h"
 #include "report/publish.h"
 
@@ -121,15 +120,9 @@ static int conclude(const TiaGate *gate, const char *format, GError **error)
 		tia_print_gate_github(stdout, gate);
 	else
 		tia_print_gate(stdout, gate);
-	if (gate->threshold < 0 || !gate->outdated->len)
-		return tia_gate_passes(gate) ? TIA_EXIT_OK : TIA_EXIT_GATE;
-	tia_fail(error,
-		 "no report was measured on this version of '%s'\n"
-		 "hint: run the tests with coverage again%s",
-		 (char *)gate->outdated->pdata[0],
-		 gate->is_withheld ? "\nhint: the note withholds uncommitted content; " TIA_KEY_HINT
-				   : "");
-	return TIA_EXIT_FATAL;
+	if (!tia_gate_check_current(gate, error))
+		return TIA_EXIT_FATAL;
+	return tia_gate_passes(gate) ? TIA_EXIT_OK : TIA_EXIT_GATE;
 }
 
 static int run_check(char **argv, GError **error)

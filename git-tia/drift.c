@@ -1,79 +1,14 @@
 #include "command.h"
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "drift/capture.h"
 #include "drift/check.h"
 #include "drift/report.h"
-#include "git/git.h"
-#include "report/text.h"
+#include "drift/settings.h"
 
 #define RECORD_USAGE "drift record [--package <name>]... [--subdir <dir>] [-- <pytest-args>]"
 #define CHECK_USAGE "drift check [--all] [--json] [<options>] [<rev> [<other-rev>]]"
-
-/* A number that an option gives, or else a setting. */
-typedef struct {
-	const char *option;
-	const char *key; /* may be NULL */
-	double fallback, least, most;
-	gboolean is_whole;
-} Number;
-
-static const Number cap_number = {"--cap", "tia.drift.cap", 150, 1, 1e6, TRUE};
-static const Number timeout_number = {"--timeout", "tia.drift.timeout", 5, 0.01, 86400, FALSE};
-static const Number relative_number = {"--tolerance", "tia.drift.tolerance", 0, 0, 1, FALSE};
-static const Number absolute_number = {
-	"--abs-tolerance", "tia.drift.abstolerance", 0, 0, 1e300, FALSE};
-
-static gboolean read_number(const TiaProject *project, const Number *number, const char *typed,
-			    double *value, GError **error)
-{
-	const char *text = typed ? typed : tia_config_get(project->repo->config, number->key, NULL);
-	char *end = NULL;
-	*value = text ? g_ascii_strtod(text, &end) : number->fallback;
-	if (!text || (*text && !*end && *value >= number->least && *value <= number->most &&
-		      (!number->is_whole || *value == (guint)*value)))
-		return TRUE;
-	g_set_error(error, TIA_ERROR, typed ? TIA_ERROR_USAGE : TIA_ERROR_FAILED,
-		    "bad value '%s' for %s\nhint: give a %snumber from %.15g to %.15g", text,
-		    typed ? number->option : number->key, number->is_whole ? "whole " : "",
-		    number->least, number->most);
-	return FALSE;
-}
-
-static gboolean read_jobs(const TiaProject *project, const char *typed, guint *jobs, GError **error)
-{
-	const Number number = {"--jobs", "tia.drift.jobs", g_get_num_processors(), 1, 1024, TRUE};
-	double value;
-	if (!read_number(project, &number, typed, &value, error))
-		return FALSE;
-	*jobs = (guint)value;
-	return TRUE;
-}
-
-/* This asks git itself, since a committed .gittia must not decide it for whoever clones. */
-static gboolean read_unconfined(const TiaRepo *repo, gboolean *is_unconfined, GError **error)
-{
-	g_autofree char *setting = tia_git_text(repo->root,
-						TIA_STRV("config", "--type=bool", "--default=false",
-							 "--get", "tia.drift.unconfined"),
-						error);
-	*is_unconfined |= g_strcmp0(setting, "true") == 0;
-	if (*is_unconfined)
-		tia_notice("the replay is unconfined: it can change real files and reach real "
-			   "servers");
-	return setting != NULL;
-}
-
-/* The option counts from the current directory, and the setting from the root. */
-static char *read_subdir(const TiaRepo *repo, const char *typed, GError **error)
-{
-	const char *text = typed ? typed : tia_config_get(repo->config, "tia.drift.subdir", ".");
-	g_autofree char *from_root = g_canonicalize_filename(text, repo->root);
-	char *subdir = tia_repo_relative(repo, typed ? typed : from_root);
-	if (!subdir)
-		tia_fail(error, "'%s' is outside the repository", text);
-	return subdir;
-}
 
 static void print_captured(const TiaDriftCaptured *captured)
 {
@@ -114,26 +49,20 @@ static int record(char **argv, GError **error)
 	if (!parse_arguments(&syntax, argv, &arguments, error))
 		return TIA_EXIT_USAGE;
 	g_autoptr(TiaProject) project = tia_project_open(error);
-	g_autofree char *subdir = project ? read_subdir(project->repo, typed_subdir, error) : NULL;
+	g_autofree char *subdir =
+		project ? tia_drift_subdir(project->repo, typed_subdir, error) : NULL;
 	if (!subdir)
 		return TIA_EXIT_FATAL;
 
 	TiaDriftCaptureOptions options = {
-		.scope = {packages ? (const char *const *)packages
-				   : tia_config_get_all(project->repo->config, "tia.drift.package"),
-			  subdir},
+		.scope = {(const char *const *)packages, subdir},
 		.pytest_arguments = arguments.passed,
 		.is_unconfined = is_unconfined,
 	};
-	double most_inputs;
-	if (!read_number(project, &cap_number, cap, &most_inputs, error) ||
-	    !read_number(project, &timeout_number, timeout, &options.timeout, error) ||
-	    !read_jobs(project, jobs, &options.jobs, error) ||
-	    !read_unconfined(project->repo, &options.is_unconfined, error))
-		return TIA_EXIT_FATAL;
-	options.cap = (guint)most_inputs;
+	const TiaDriftTyped typed = {.cap = cap, .timeout = timeout, .jobs = jobs};
 	TiaDriftCaptured captured;
-	if (!tia_drift_capture(project, &options, &captured, error))
+	if (!tia_drift_configure_capture(project, &typed, &options, error) ||
+	    !tia_drift_capture(project, &options, &captured, error))
 		return TIA_EXIT_FATAL;
 	print_captured(&captured);
 	return captured.test_status;
@@ -169,12 +98,9 @@ static int check(char **argv, GError **error)
 	options.before = *arguments.operands ? arguments.operands[0] : "HEAD";
 	options.after = *arguments.operands ? arguments.operands[1] : NULL;
 	g_autoptr(TiaProject) project = tia_project_open(error);
-	if (!project ||
-	    !read_number(project, &relative_number, relative, &options.tolerance.relative, error) ||
-	    !read_number(project, &absolute_number, absolute, &options.tolerance.absolute, error) ||
-	    !read_number(project, &timeout_number, timeout, &options.timeout, error) ||
-	    !read_jobs(project, jobs, &options.jobs, error) ||
-	    !read_unconfined(project->repo, &options.is_unconfined, error))
+	const TiaDriftTyped typed = {
+		.timeout = timeout, .jobs = jobs, .tolerance = relative, .abs_tolerance = absolute};
+	if (!project || !tia_drift_configure_check(project, &typed, &options, error))
 		return TIA_EXIT_FATAL;
 
 	g_autoptr(json_t) report = tia_drift_check(project, &options, error);

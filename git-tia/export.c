@@ -1,8 +1,7 @@
 #include "command.h"
 #include "output.h"
 
-#include "base/error.h"
-#include "store/export-file.h"
+#include "share/export-file.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,8 @@
 #include "command.h"
 
 #include "base/error.h"
-#include "report/text.h"
-#include "store/prune.h"
-
-#define DEFAULT_KEEP "100"
+#include "base/strings.h"
+#include "share/prune.h"
 
 static char *keep;
 static gboolean is_dry;
@@ -14,7 +12,8 @@ static const Syntax syntax = {
 	.options =
 		(const GOptionEntry[]){
 			{"keep", 0, 0, G_OPTION_ARG_FILENAME, &keep,
-			 "notes to keep for each profile (tia.keep, or " DEFAULT_KEEP ")", "<n>"},
+			 "notes to keep for each profile (tia.keep, or " TIA_DEFAULT_KEEP ")",
+			 "<n>"},
 			{"dry-run", 'n', 0, G_OPTION_ARG_NONE, &is_dry, "only say what would go",
 			 NULL},
 			G_OPTION_ENTRY_NULL,
@@ -23,20 +22,13 @@ static const Syntax syntax = {
 
 static int collect(TiaProject *project, GError **error)
 {
-	const char *text =
-		keep ? keep : tia_config_get(project->repo->config, "tia.keep", DEFAULT_KEEP);
-	guint64 count;
-	if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT, &count, NULL)) {
-		g_set_error(error, TIA_ERROR, keep ? TIA_ERROR_USAGE : TIA_ERROR_FAILED,
-			    "bad value '%s' for %s\nhint: use a whole number from 1 up", text,
-			    keep ? "--keep" : "tia.keep");
-		return TIA_EXIT_FATAL;
-	}
+	guint count;
 	TiaPruned pruned;
-	if (!tia_prune_notes(project, count, is_dry, &pruned, error))
+	if (!tia_prune_limit(project, keep, &count, error) ||
+	    !tia_prune_notes(project, count, is_dry, &pruned, error))
 		return TIA_EXIT_FATAL;
 	if (!is_dry)
-		tia_prune_state(project);
+		tia_prune_database(project);
 	tia_notice(is_dry ? "would drop %u note%s and keep %u" : "dropped %u note%s and kept %u",
 		   pruned.dropped, tia_plural(pruned.dropped), pruned.kept);
 	return TIA_EXIT_OK;

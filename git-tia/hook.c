@@ -1,11 +1,17 @@
-#include "gate.h"
+#include "command.h"
 
 #include "base/error.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "report/summary.h"
+#include "report/text.h"
 #include "run/hook-background.h"
-#include "run/hook-install.h"
-#include "run/hook-verify.h"
-#include "store/remote.h"
+#include "run/hook-pre-push.h"
+#include "run/hook.h"
+
+#include <unistd.h>
+
+#define FAILURES_SHOWN 10
+#define BYPASS_HINT "hint: 'git push --no-verify' pushes without this check"
 
 static gboolean needs_enabling;
 
@@ -21,78 +27,63 @@ static const Syntax syntax = {
 	.max_operands = 3,
 };
 
-static gboolean is_rebasing(const TiaRepo *repo)
-{
-	for (const char *const *name = TIA_STRV("rebase-merge", "rebase-apply"); *name; name++) {
-		g_autofree char *path = g_build_filename(repo->git_dir, *name, NULL);
-		if (g_file_test(path, G_FILE_TEST_IS_DIR))
-			return TRUE;
-	}
-	return FALSE;
-}
-
-static gboolean refresh(TiaProject *project, GError **error)
-{
-	const char *mode = tia_config_get_choice(project->repo->config, "tia.refresh",
-						 TIA_STRV("note", "background", "off"), error);
-	if (!mode || g_str_equal(mode, "off"))
-		return mode != NULL;
-	g_autofree char *commit = tia_repo_commit(project->repo, "HEAD", error);
-	gboolean has_pending;
-	if (!commit || !tia_refresh_note(project, commit, &has_pending, error))
-		return FALSE;
-	return !has_pending || !g_str_equal(mode, "background") ||
-	       tia_background_start(project, error);
-}
-
-/* The kept hook may be one that a push must not go without, such as that of Git LFS. */
-static gboolean check_kept(const TiaRepo *repo, const char *hook, GError **error)
-{
-	gboolean has_run = g_getenv("GIT_TIA_HOOK") != NULL;
-	g_unsetenv("GIT_TIA_HOOK");
-	g_autoptr(GError) problem = NULL;
-	if (has_run || g_str_equal(hook, "refresh") || tia_hooks_check_kept(repo, hook, &problem))
-		return TRUE;
-	if (g_str_equal(hook, "post-commit")) {
-		tia_notice("%s", problem->message);
-		return TRUE;
-	}
-	g_propagate_error(error, g_steal_pointer(&problem));
-	return FALSE;
-}
-
-/* Returns NULL with no error if the hook has nothing to do. */
-static TiaProject *open_for(const char *hook, GError **error)
-{
-	g_autoptr(TiaRepo) repo = tia_repo_open(error);
-	gboolean is_enabled = TRUE;
-	if (!repo || !check_kept(repo, hook, error) ||
-	    (needs_enabling && !tia_config_get_bool(repo->config, "tia.hooks", &is_enabled, error)))
-		return NULL;
-	if (!is_enabled || (g_str_equal(hook, "post-commit") && is_rebasing(repo)))
-		return NULL;
-	TiaProject *project = tia_project_new(g_steal_pointer(&repo), error);
-	if (project)
-		tia_remote_absorb(project);
-	return project;
-}
-
 static int post_commit(void)
 {
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(TiaProject) project = open_for("post-commit", &problem);
+	g_autoptr(TiaProject) project = tia_hook_open("post-commit", needs_enabling, &problem);
 	if (project)
-		refresh(project, &problem);
+		tia_post_commit(project, &problem);
 	if (problem)
 		tia_notice("the commit is made, but has no map: %s", problem->message);
 	return TIA_EXIT_OK;
 }
 
-static gboolean is_bare(void)
+static void announce(const TiaSelection *selection)
 {
-	g_autofree char *answer =
-		tia_git_text(".", TIA_STRV("rev-parse", "--is-bare-repository"), NULL);
-	return g_strcmp0(answer, "true") == 0;
+	for (guint i = 0; i < selection->plan->caveats->len; i++)
+		tia_notice("%s", (const char *)selection->plan->caveats->pdata[i]);
+	g_autofree char *lead = g_strdup_printf(
+		"tia: %.7s: %s", selection->head,
+		tia_plan_has_work(selection->plan) ? "running " : "nothing to run: ");
+	tia_report_summary(stderr, selection->plan, lead, FALSE);
+}
+
+static void explain_failure(const TiaRepo *repo, const TiaPushedTip *tip, const TiaRun *run)
+{
+	guint failed = run->failed->len;
+	if (failed)
+		tia_notice("push blocked: %u test%s failed at %.7s (%s)", failed,
+			   tia_plural(failed), tip->commit, tip->name);
+	else
+		tia_notice("push blocked: pytest %s with status %d at %.7s (%s)",
+			   run->was_interrupted ? "was cut short" : "ended", run->status,
+			   tip->commit, tip->name);
+	for (guint i = 0; i < MIN(failed, FAILURES_SHOWN); i++)
+		tia_print_styled(stderr, TIA_BAD, "  %s", (const char *)run->failed->pdata[i]);
+	if (failed > FAILURES_SHOWN)
+		tia_print_line(stderr, "  and %u more", failed - FAILURES_SHOWN);
+	g_autofree char *head = tia_repo_lookup(repo, "HEAD");
+	if (g_strcmp0(head, tip->commit) == 0)
+		tia_print_styled(stderr, TIA_HINT,
+				 "hint: rerun with 'git tia run', and commit the fix");
+	else
+		tia_print_styled(stderr, TIA_HINT,
+				 "hint: rerun with 'git switch --detach %.7s && git tia run'",
+				 tip->commit);
+}
+
+static int pre_push(TiaProject *project, const char *remote, GError **error)
+{
+	/* The standard output belongs to `git push --porcelain`. */
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	g_autoptr(GError) problem = NULL;
+	if (tia_pre_push(project, remote, &(TiaPushListener){announce, explain_failure}, &problem))
+		return TIA_EXIT_OK;
+	if (problem)
+		tia_fail(error, "%s\n" BYPASS_HINT, problem->message);
+	else
+		tia_print_styled(stderr, TIA_HINT, BYPASS_HINT);
+	return TIA_EXIT_GATE;
 }
 
 static int run(char **argv, GError **error)
@@ -106,16 +97,12 @@ static int run(char **argv, GError **error)
 	if (!g_strv_contains(TIA_STRV("pre-push", "refresh"), hook))
 		return usage_error(error, "there is no hook '%s'\nusage: git tia %s", hook,
 				   syntax.usage);
-	g_autoptr(TiaProject) project = open_for(hook, error);
-	if (!project) {
-		/* A directory of hooks that all repositories share serves mirrors too. */
-		if (*error && needs_enabling && is_bare())
-			g_clear_error(error);
+	g_autoptr(TiaProject) project = tia_hook_open(hook, needs_enabling, error);
+	if (!project)
 		return TIA_EXIT_OK;
-	}
 	if (g_str_equal(hook, "pre-push"))
-		return gate_push(project, arguments.operands[1], error);
-	return tia_background_work(project, error) ? TIA_EXIT_OK : TIA_EXIT_FATAL;
+		return pre_push(project, arguments.operands[1], error);
+	return tia_background_work(project, announce, error) ? TIA_EXIT_OK : TIA_EXIT_FATAL;
 }
 
 const Command cmd_hook = {"do the work of a git hook", run};

@@ -1,7 +1,7 @@
 #include "command.h"
 
 #include "base/error.h"
-#include "store/export-file.h"
+#include "share/export-file.h"
 
 #include <errno.h>
 

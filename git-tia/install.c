@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "run/hook-install.h"
-#include "store/remote.h"
+#include "share/remote.h"
 
 static char *followed;
 

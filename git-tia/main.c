@@ -3,6 +3,7 @@
 #include "messages.h"
 
 #include "base/error.h"
+#include "base/installation.h"
 
 #include <errno.h>
 #include <locale.h>

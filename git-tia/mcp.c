@@ -1,7 +1,7 @@
 #include "command.h"
 
 #include "base/error.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "report/coverage.h"
 
 #include <stdlib.h>

@@ -2,9 +2,7 @@
 
 #include "base/error.h"
 #include "run/schedule.h"
-#include "select/priority.h"
-#include "store/history.h"
-#include "store/remote.h"
+#include "share/remote.h"
 
 static TiaQuery query = {.inferring = TIA_INFER_FOR_CHANGES};
 static gboolean is_static;
@@ -54,18 +52,6 @@ gboolean query_is_prioritized(void)
 	return prioritize;
 }
 
-static gboolean read_level(const char *name, TiaLevel *chosen, GError **error)
-{
-	static const char *const names[] = {[TIA_LEVEL_MODULE] = "module",
-					    [TIA_LEVEL_PACKAGE] = "package",
-					    [TIA_LEVEL_PATH] = "path"};
-	for (*chosen = 0; *chosen < G_N_ELEMENTS(names); ++*chosen)
-		if (g_str_equal(name, names[*chosen]))
-			return TRUE;
-	usage_error(error, "unknown level '%s'\nhint: use path, package or module", name);
-	return FALSE;
-}
-
 gboolean query_read_inference(const TiaRepo *repo, TiaInferOptions *options, GError **error)
 {
 	for (char **root = source_roots; root && *root; root++) {
@@ -80,8 +66,8 @@ gboolean query_read_inference(const TiaRepo *repo, TiaInferOptions *options, GEr
 		*root = relative;
 	}
 	options->source_roots = (const char *const *)source_roots;
-	return read_level(level ? level : tia_config_get(repo->config, "tia.level", "module"),
-			  &options->level, error);
+	return tia_level_parse(level ? level : tia_config_get(repo->config, "tia.level", "module"),
+			       &options->level, error);
 }
 
 TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GError **error)
@@ -102,10 +88,7 @@ TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GErr
 		return NULL;
 	for (guint i = 0; i < selection->plan->caveats->len; i++)
 		tia_notice("%s", (const char *)selection->plan->caveats->pdata[i]);
-	if (prioritize) {
-		g_autoptr(GHashTable) failures =
-			tia_history_failures(project->state, project->profile);
-		tia_plan_prioritize(selection->plan, failures);
-	}
+	if (prioritize)
+		tia_selection_prioritize(selection);
 	return g_steal_pointer(&selection);
 }

@@ -2,7 +2,8 @@
 #define GIT_TIA_QUERY_H
 
 #include "command.h"
-#include "run/selection.h"
+
+#include "run/query.h"
 
 /* The options with which run, select and explain put their question. Each process has one. */
 extern const GOptionEntry query_options[];

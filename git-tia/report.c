@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include "coverage/notes.h"
+#include "report/coverage.h"
 #include "report/html.h"
 #include "report/publish.h"
 #include "store/history.h"
@@ -15,9 +17,9 @@ static gboolean write_page(TiaProject *project, TiaReview *review, const char *p
 		return FALSE;
 	tia_review_publish(review, hotspots, project);
 	g_autoptr(GArray) trend = tia_coverage_trend(project, review->patch->to, TREND_POINTS);
-	g_autoptr(GArray) history = tia_history_list(project->state, project->profile);
+	g_autoptr(GArray) history = tia_history_list(project->database, project->profile);
 	const TiaPage page = {review, trend, hotspots, history,
-			      tia_history_saved_seconds(project->state, project->profile)};
+			      tia_history_saved_seconds(project->database, project->profile)};
 	g_autoptr(GString) text = tia_html_page(&page);
 	if (g_str_equal(path, "-")) {
 		fputs(text->str, stdout);

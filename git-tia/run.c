@@ -4,7 +4,7 @@
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "store/remote.h"
+#include "share/remote.h"
 
 static gboolean only_list;
 static char *remote;
@@ -28,28 +28,6 @@ static const Syntax syntax = {
 	.passes_arguments = TRUE,
 };
 
-/* A shard's view of a plan. It owns the array of choices, and borrows the rest. */
-typedef TiaPlan Share;
-
-static void share_clear(Share *share)
-{
-	g_array_unref(share->choices);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Share, share_clear)
-
-/* An inferred plan knows only files, and each shard has some of a file's tests. */
-static Share share_of(const TiaShard *shard, const TiaPlan *plan)
-{
-	Share share = *plan;
-	share.choices = g_array_new(FALSE, FALSE, sizeof(TiaChoice));
-	for (guint i = 0; i < plan->choices->len; i++)
-		if (!shard || plan->is_inferred ||
-		    tia_shard_owns(shard, tia_plan_choice(plan, i)->id))
-			g_array_append_vals(share.choices, tia_plan_choice(plan, i), 1);
-	return share;
-}
-
 static gboolean list_tests(const TiaSelection *selection, const TiaPlan *plan, GError **error)
 {
 	g_autoptr(GPtrArray) list = tia_report_ids(plan, FALSE);
@@ -67,17 +45,17 @@ static int run_tests(const TiaSelection *selection, const TiaShard *shard, GErro
 	g_autoptr(TiaRun) run = tia_run(selection, &options, error);
 	if (!run)
 		return TIA_EXIT_FATAL;
-	tia_run_store(run, selection);
+	tia_run_save(run, selection);
 	tia_run_remember(run, selection, TRUE);
-	g_auto(Share) shown = share_of(shard, selection->plan);
+	g_auto(TiaPlanPart) shown = tia_shard_part(shard, selection->plan);
 	return write_reports(report, selection, &shown, run, error) ? run->status : TIA_EXIT_FATAL;
 }
 
 static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error)
 {
-	if (shard && !start_shard(shard, selection, error))
+	if (shard && !tia_shard_start(shard, selection, error))
 		return TIA_EXIT_FATAL;
-	g_auto(Share) shown = share_of(shard, selection->plan);
+	g_auto(TiaPlanPart) shown = tia_shard_part(shard, selection->plan);
 	const char *lead = !tia_run_is_needed(selection) ? "tia: nothing to run: "
 			   : only_list			 ? "tia: would run "
 							 : "tia: running ";

@@ -1,15 +1,11 @@
 #include "query.h"
 
-#include "base/error.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "static/asv.h"
 
 #include <unistd.h>
-
-#define EVERYTHING ":all"
 
 static char *format;
 static char *discover;
@@ -47,30 +43,15 @@ static void print_item(const char *item)
 
 static void print_items(const TiaPlan *plan, const TiaRepo *repo)
 {
-	gboolean as_arguments = g_str_equal(format, "args");
-	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
-	if (reason)
-		tia_notice("no subset is vouched for: %s", reason);
-	else if (plan->is_inferred)
-		tia_notice("this selection is %s", plan->source);
-	if (as_arguments && query_get()->inference.subject == TIA_SUBJECT_BENCHMARKS) {
-		g_autofree char *pattern = tia_asv_pattern(plan);
-		print_item(pattern);
-		return;
-	}
-	if (reason && (as_arguments || !plan->choices->len)) {
-		print_item(EVERYTHING);
-		return;
-	}
-	g_autoptr(GPtrArray) items =
-		as_arguments ? tia_report_arguments(plan, repo->prefix, query_is_prioritized(),
-						    with_rest)
-			     : tia_report_ids(plan, with_rest);
-	if (!items) {
-		tia_notice("the name of a selected test is not safe as an argument");
-		print_item(EVERYTHING);
-	}
-	for (guint i = 0; items && i < items->len; i++)
+	const TiaListOptions options = {
+		.as_arguments = g_str_equal(format, "args"),
+		.for_benchmarks = query_get()->inference.subject == TIA_SUBJECT_BENCHMARKS,
+		.is_ordered = query_is_prioritized(),
+		.with_rest = with_rest,
+		.prefix = repo->prefix,
+	};
+	g_autoptr(GPtrArray) items = tia_report_items(plan, &options);
+	for (guint i = 0; i < items->len; i++)
 		print_item(items->pdata[i]);
 }
 

@@ -3,8 +3,8 @@
 #include "command.h"
 
 #include "base/error.h"
-#include "report/text.h"
-#include "store/remote.h"
+#include "base/strings.h"
+#include "share/remote.h"
 
 static gboolean is_quiet;
 

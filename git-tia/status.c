@@ -1,14 +1,14 @@
 #include "command.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "git/notes.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "run/hook-background.h"
 #include "run/hook-install.h"
 #include "run/schedule.h"
+#include "share/remote.h"
 #include "store/history.h"
-#include "store/remote.h"
 
 static gboolean lists_all;
 
@@ -54,56 +54,34 @@ static gboolean print_note(TiaProject *project, const TiaNotes *notes, const cha
 static gboolean print_all(TiaProject *project, GError **error)
 {
 	g_autoptr(TiaNotes) notes = tia_notes_read(project->repo, project->notes_ref, error);
-	if (!notes)
-		return FALSE;
-	g_autofree char **commits = (char **)g_hash_table_get_keys_as_array(notes->blobs, NULL);
-	if (!*commits) {
-		printf("no map is recorded for the profile '%s'\n", project->profile);
-		return TRUE;
-	}
-	g_autofree char *joined = g_strjoinv("\n", commits);
-	g_autoptr(GString) wanted = g_string_append_c(g_string_new(joined), '\n');
-	g_autoptr(GString) log = tia_git(project->repo->root,
-					 TIA_STRV("rev-list", "--no-walk", "--ignore-missing",
-						  "--pretty=oneline", "--stdin"),
-					 wanted, error);
+	g_autoptr(GPtrArray) log = notes ? tia_notes_log(project->repo, notes, error) : NULL;
 	if (!log)
 		return FALSE;
-	g_auto(GStrv) lines = g_strsplit(log->str, "\n", -1);
-	for (char **line = lines; *line && **line; line++) {
-		g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
-		if (!print_note(project, notes, fields[0], fields[1] ? fields[1] : "", error))
+	if (!log->len)
+		printf("no map is recorded for the profile '%s'\n", project->profile);
+	for (guint i = 0; i < log->len; i++) {
+		const TiaAnnotated *commit = log->pdata[i];
+		if (!print_note(project, notes, commit->id,
+				commit->subject ? commit->subject : "not in this clone", error))
 			return FALSE;
 	}
-	for (char **commit = commits; *commit; commit++)
-		if (!strstr(log->str, *commit) &&
-		    !print_note(project, notes, *commit, "not in this clone", error))
-			return FALSE;
 	return TRUE;
 }
 
 static void print_history(TiaProject *project)
 {
-	g_autoptr(GArray) runs = tia_history_list(project->state, project->profile);
-	guint escaped = 0;
-	guint counts[2] = {0};
-	double shares[2] = {0};
-	for (guint i = 0; i < runs->len; i++) {
-		const TiaPastRun *past = &g_array_index(runs, TiaPastRun, i);
-		int kind = past->is_audit != 0;
-		counts[kind]++;
-		shares[kind] += past->known ? 100.0 * past->selected / past->known : 0;
-		escaped += past->escaped;
-	}
+	TiaHistoryTotals runs = tia_history_totals(project->database, project->profile, FALSE);
+	TiaHistoryTotals audits = tia_history_totals(project->database, project->profile, TRUE);
 	g_autofree char *saved =
-		tia_format_seconds(tia_history_saved_seconds(project->state, project->profile));
-	if (counts[0])
+		tia_format_seconds(tia_history_saved_seconds(project->database, project->profile));
+	if (runs.count)
 		printf("runs:     %u, selecting %.0f%% of the tests on average; %s saved\n",
-		       counts[0], shares[0] / counts[0], saved);
-	if (counts[1])
+		       runs.count, runs.percent_selected, saved);
+	if (audits.count)
 		printf("audits:   %u, selecting %.0f%% of the tests on average; %u failure%s "
 		       "escaped\n",
-		       counts[1], shares[1] / counts[1], escaped, tia_plural(escaped));
+		       audits.count, audits.percent_selected, audits.escaped,
+		       tia_plural(audits.escaped));
 }
 
 static void print_hooks(const TiaProject *project)

@@ -3,7 +3,11 @@ libtia_a_SOURCES = \
 	lib/base/digest.h \
 	lib/base/error.c \
 	lib/base/error.h \
+	lib/base/installation.c \
+	lib/base/installation.h \
 	lib/base/json.h \
+	lib/base/lists.c \
+	lib/base/lists.h \
 	lib/base/lock.c \
 	lib/base/lock.h \
 	lib/base/path.c \
@@ -12,6 +16,8 @@ libtia_a_SOURCES = \
 	lib/base/progress.h \
 	lib/base/scratch.c \
 	lib/base/scratch.h \
+	lib/base/strings.h \
+	lib/base/time.h \
 	lib/coverage/codec.c \
 	lib/coverage/codec.h \
 	lib/coverage/coverage.c \
@@ -26,8 +32,13 @@ libtia_a_SOURCES = \
 	lib/coverage/lines-plan.c \
 	lib/coverage/lines-plan.h \
 	lib/coverage/load.c \
+	lib/coverage/load.h \
+	lib/coverage/locations.c \
+	lib/coverage/locations.h \
 	lib/coverage/match.c \
 	lib/coverage/match.h \
+	lib/coverage/notes.c \
+	lib/coverage/notes.h \
 	lib/coverage/patch.c \
 	lib/coverage/patch.h \
 	lib/coverage/read-json.c \
@@ -44,8 +55,6 @@ libtia_a_SOURCES = \
 	lib/coverage/source.h \
 	lib/coverage/statements.c \
 	lib/coverage/statements.h \
-	lib/coverage/store.c \
-	lib/coverage/store.h \
 	lib/coverage/withheld.c \
 	lib/coverage/withheld.h \
 	lib/drift/calls.c \
@@ -74,6 +83,8 @@ libtia_a_SOURCES = \
 	lib/drift/scope.h \
 	lib/drift/scratch.c \
 	lib/drift/scratch.h \
+	lib/drift/settings.c \
+	lib/drift/settings.h \
 	lib/drift/stage.c \
 	lib/drift/stage.h \
 	lib/drift/survey.c \
@@ -86,6 +97,8 @@ libtia_a_SOURCES = \
 	lib/git/colour.h \
 	lib/git/config.c \
 	lib/git/config.h \
+	lib/git/environment.c \
+	lib/git/environment.h \
 	lib/git/git.c \
 	lib/git/git.h \
 	lib/git/ignored.c \
@@ -102,11 +115,18 @@ libtia_a_SOURCES = \
 	lib/git/repo.h \
 	lib/git/search.c \
 	lib/git/search.h \
+	lib/git/submodules.c \
+	lib/git/submodules.h \
 	lib/git/transport.c \
 	lib/git/transport.h \
 	lib/git/tree.c \
 	lib/git/tree.h \
 	lib/inputs/checkout.c \
+	lib/inputs/checkout.h \
+	lib/inputs/command.c \
+	lib/inputs/command.h \
+	lib/inputs/config-sections.c \
+	lib/inputs/config-sections.h \
 	lib/inputs/cython.c \
 	lib/inputs/cython.h \
 	lib/inputs/database.c \
@@ -114,6 +134,7 @@ libtia_a_SOURCES = \
 	lib/inputs/edits.c \
 	lib/inputs/edits.h \
 	lib/inputs/files.c \
+	lib/inputs/files.h \
 	lib/inputs/interpreter.c \
 	lib/inputs/interpreter.h \
 	lib/inputs/launch.c \
@@ -121,29 +142,30 @@ libtia_a_SOURCES = \
 	lib/inputs/launcher.c \
 	lib/inputs/launcher.h \
 	lib/inputs/lines.c \
-	lib/inputs/observers.h \
-	lib/inputs/options.c \
-	lib/inputs/options.h \
+	lib/inputs/lines.h \
 	lib/inputs/outlines.c \
 	lib/inputs/packages.c \
 	lib/inputs/packages.h \
 	lib/inputs/pins.c \
+	lib/inputs/pins.h \
 	lib/inputs/preload.c \
 	lib/inputs/preload.h \
 	lib/inputs/project.c \
 	lib/inputs/project.h \
-	lib/inputs/pytest-config.c \
+	lib/inputs/pytest-options.c \
+	lib/inputs/pytest-options.h \
 	lib/inputs/pytest.c \
 	lib/inputs/pytest.h \
 	lib/inputs/snapshot.c \
 	lib/inputs/snapshot.h \
 	lib/inputs/spelling.c \
-	lib/inputs/submodules.c \
-	lib/inputs/submodules.h \
+	lib/inputs/spelling.h \
 	lib/inputs/temp-project.c \
 	lib/inputs/temp-project.h \
 	lib/inputs/variables.c \
 	lib/inputs/variables.h \
+	lib/inputs/written.c \
+	lib/inputs/written.h \
 	lib/map/codec.h \
 	lib/map/decode.c \
 	lib/map/encode.c \
@@ -182,6 +204,10 @@ libtia_a_SOURCES = \
 	lib/report/publish.h \
 	lib/report/review.c \
 	lib/report/review.h \
+	lib/report/run.c \
+	lib/report/run.h \
+	lib/report/subject.c \
+	lib/report/subject.h \
 	lib/report/summary.c \
 	lib/report/summary.h \
 	lib/report/text.c \
@@ -190,6 +216,8 @@ libtia_a_SOURCES = \
 	lib/report/workflow.h \
 	lib/report/yaml.c \
 	lib/report/yaml.h \
+	lib/run/audit.c \
+	lib/run/audit.h \
 	lib/run/conclude.c \
 	lib/run/conclude.h \
 	lib/run/fillers.c \
@@ -198,27 +226,43 @@ libtia_a_SOURCES = \
 	lib/run/hook-background.h \
 	lib/run/hook-install.c \
 	lib/run/hook-install.h \
-	lib/run/hook-pushed.c \
-	lib/run/hook-pushed.h \
+	lib/run/hook-pre-push.c \
+	lib/run/hook-pre-push.h \
 	lib/run/hook-script.c \
 	lib/run/hook-script.h \
 	lib/run/hook-verify.c \
 	lib/run/hook-verify.h \
+	lib/run/hook.c \
+	lib/run/hook.h \
 	lib/run/job.c \
 	lib/run/job.h \
 	lib/run/log.c \
 	lib/run/log.h \
+	lib/run/options.h \
 	lib/run/prerequisites.c \
 	lib/run/prerequisites.h \
+	lib/run/push.c \
+	lib/run/push.h \
+	lib/run/query.c \
+	lib/run/query.h \
 	lib/run/read-cython.c \
 	lib/run/read-cython.h \
 	lib/run/read-dependencies.c \
+	lib/run/read-dependencies.h \
 	lib/run/read-files.c \
+	lib/run/read-files.h \
+	lib/run/read-logs.c \
+	lib/run/read-logs.h \
 	lib/run/read-session.c \
+	lib/run/read-session.h \
 	lib/run/read-skips.c \
+	lib/run/read-skips.h \
 	lib/run/read-slots.c \
 	lib/run/read-slots.h \
-	lib/run/reader.h \
+	lib/run/reading.c \
+	lib/run/reading.h \
+	lib/run/record.c \
+	lib/run/record.h \
 	lib/run/recording.c \
 	lib/run/recording.h \
 	lib/run/red.c \
@@ -229,16 +273,14 @@ libtia_a_SOURCES = \
 	lib/run/sample.h \
 	lib/run/schedule.c \
 	lib/run/schedule.h \
-	lib/run/selection.c \
-	lib/run/selection.h \
 	lib/run/shard.c \
 	lib/run/shard.h \
+	lib/run/slot-paths.c \
+	lib/run/slot-paths.h \
 	lib/run/stability.c \
 	lib/run/stability.h \
 	lib/run/survey.c \
 	lib/run/survey.h \
-	lib/run/ways.c \
-	lib/run/ways.h \
 	lib/select/actions.c \
 	lib/select/actions.h \
 	lib/select/advance.c \
@@ -294,6 +336,17 @@ libtia_a_SOURCES = \
 	lib/select/stars.h \
 	lib/select/symbols.c \
 	lib/select/verdicts.c \
+	lib/share/combine.c \
+	lib/share/combine.h \
+	lib/share/export-file.c \
+	lib/share/export-file.h \
+	lib/share/old-notes.c \
+	lib/share/old-notes.h \
+	lib/share/prune.c \
+	lib/share/prune.h \
+	lib/share/refs.h \
+	lib/share/remote.c \
+	lib/share/remote.h \
 	lib/source/caching.c \
 	lib/source/caching.h \
 	lib/source/codec.c \
@@ -304,14 +357,20 @@ libtia_a_SOURCES = \
 	lib/source/finders.h \
 	lib/source/fingerprint.c \
 	lib/source/fingerprint.h \
+	lib/source/imports.c \
+	lib/source/imports.h \
 	lib/source/meanings.c \
 	lib/source/meanings.h \
 	lib/source/memo.c \
 	lib/source/memo.h \
+	lib/source/modules.c \
+	lib/source/modules.h \
 	lib/source/outline.c \
 	lib/source/outline.h \
 	lib/source/pack.c \
 	lib/source/pack.h \
+	lib/source/parse.c \
+	lib/source/parse.h \
 	lib/source/scope.c \
 	lib/source/scope.h \
 	lib/source/syntax.c \
@@ -330,14 +389,16 @@ libtia_a_SOURCES = \
 	lib/static/asv.h \
 	lib/static/attribution.c \
 	lib/static/attribution.h \
-	lib/static/base.c \
-	lib/static/base.h \
 	lib/static/cache.c \
 	lib/static/cache.h \
+	lib/static/ci.c \
+	lib/static/ci.h \
 	lib/static/failing.c \
 	lib/static/failing.h \
 	lib/static/graph.c \
 	lib/static/graph.h \
+	lib/static/import-path.c \
+	lib/static/import-path.h \
 	lib/static/infer.c \
 	lib/static/infer.h \
 	lib/static/jobs.c \
@@ -348,20 +409,16 @@ libtia_a_SOURCES = \
 	lib/static/links.h \
 	lib/static/mentions.c \
 	lib/static/mentions.h \
-	lib/static/modules.c \
-	lib/static/modules.h \
+	lib/static/options.c \
+	lib/static/options.h \
 	lib/static/suite.c \
 	lib/static/suite.h \
 	lib/static/tool-settings.c \
 	lib/static/tool-settings.h \
 	lib/static/workspace.c \
 	lib/static/workspace.h \
-	lib/store/combine.c \
-	lib/store/combine.h \
 	lib/store/evidence.c \
 	lib/store/evidence.h \
-	lib/store/export-file.c \
-	lib/store/export-file.h \
 	lib/store/history.c \
 	lib/store/history.h \
 	lib/store/local-maps.c \
@@ -380,19 +437,13 @@ libtia_a_SOURCES = \
 	lib/store/private-state.h \
 	lib/store/private-text.c \
 	lib/store/private-text.h \
-	lib/store/prune.c \
-	lib/store/prune.h \
 	lib/store/publish.c \
 	lib/store/publish.h \
-	lib/store/remote.c \
-	lib/store/remote.h \
-	lib/store/scrub.c \
-	lib/store/scrub.h \
+	lib/store/save.c \
+	lib/store/save.h \
 	lib/store/seal.c \
 	lib/store/seal.h \
 	lib/store/sealed.h \
-	lib/store/store.c \
-	lib/store/store.h \
 	lib/store/unseal.c
 
 dist_pkgdata_DATA = lib/python/read_settings.py lib/python/startup.py

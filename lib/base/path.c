@@ -35,6 +35,13 @@ char *tia_path_dir(const char *path)
 	return g_strndup(path, slash ? slash - path : 0);
 }
 
+char *tia_path_ascend(char *path)
+{
+	char *slash = strrchr(path, '/');
+	*(slash ? slash : path) = '\0';
+	return path;
+}
+
 char *tia_path_of_test(const char *id)
 {
 	const char *names = strstr(id, "::");
@@ -46,14 +53,6 @@ gboolean tia_test_id_is_inside(const char *id)
 	g_autofree char *path = tia_path_of_test(id);
 	g_autofree char *bare = g_strndup(path, strcspn(path, "["));
 	return tia_path_is_inside(path) && tia_path_is_inside(bare);
-}
-
-char *tia_module_stem(const char *path)
-{
-	const char *name = tia_path_name(path);
-	return g_str_has_prefix(name, "__init__.")
-		       ? tia_path_dir(path)
-		       : g_strndup(path, name - path + strcspn(name, "."));
 }
 
 char *tia_path_join(const char *dir, const char *name)

@@ -14,6 +14,8 @@ const char *tia_path_name(const char *path);
 
 /* The directory of a relative path: "" at the top. */
 char *tia_path_dir(const char *path);
+/* Cuts off the last component in place, and returns `path`. */
+char *tia_path_ascend(char *path);
 
 /* What comes before "::" in the id of a test, or in a pattern for ids: all of it if there is none.
  */
@@ -21,9 +23,6 @@ char *tia_path_of_test(const char *id);
 
 /* Whether pytest, given this as an argument, stays below the directory that it starts in. */
 gboolean tia_test_id_is_inside(const char *id);
-
-/* A module's path without its suffix or its "/__init__.py". */
-char *tia_module_stem(const char *path);
 
 /* Joins two relative paths, either of which may be "". */
 char *tia_path_join(const char *dir, const char *name);

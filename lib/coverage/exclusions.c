@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "static/tool-settings.h"
 
 #define PRAGMA "#\\s*(pragma|PRAGMA)[:\\s]?\\s*(no|NO)\\s*(cover|COVER)"

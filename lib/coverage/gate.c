@@ -1,9 +1,11 @@
 #include "coverage/gate.h"
 
 #include "base/error.h"
-#include "coverage/ingest.h"
-#include "coverage/store.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "coverage/load.h"
+#include "coverage/locations.h"
+#include "coverage/notes.h"
+#include "coverage/source.h"
 
 /* Absorbs the error of writing a decimal threshold in binary, and nothing that a line could make.
  */
@@ -193,4 +195,16 @@ gboolean tia_gate_passes(const TiaGate *gate)
 {
 	return !gate->lines.total ||
 	       tia_ratio_percent(gate->lines) + THRESHOLD_SLACK >= gate->threshold;
+}
+
+gboolean tia_gate_check_current(const TiaGate *gate, GError **error)
+{
+	return gate->threshold < 0 || !gate->outdated->len ||
+	       tia_fail(error,
+			"no report was measured on this version of '%s'\n"
+			"hint: run the tests with coverage again%s",
+			(char *)gate->outdated->pdata[0],
+			gate->is_withheld
+				? "\nhint: the note withholds uncommitted content; " TIA_KEY_HINT
+				: "");
 }

@@ -1,7 +1,9 @@
 #ifndef TIA_COVERAGE_GATE_H
 #define TIA_COVERAGE_GATE_H
 
+#include "coverage/coverage.h"
 #include "coverage/guards.h"
+#include "inputs/project.h"
 
 /* Changed lines with no changed line of the other sort, and no unchanged statement, between them.
  */
@@ -49,6 +51,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaGate, tia_gate_free)
 gboolean tia_gate_threshold(const TiaRepo *repo, const char *text, double *threshold,
 			    GError **error);
 
+/* Fails if there is a threshold, and changed code was measured in another version. */
+gboolean tia_gate_check_current(const TiaGate *gate, GError **error);
 gboolean tia_gate_passes(const TiaGate *gate);
 
 #endif

@@ -1,7 +1,10 @@
 #include "coverage/guards.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "coverage/source.h"
+#include "source/modules.h"
+#include "static/links.h"
 #include "store/evidence.h"
 
 #include <string.h>
@@ -52,7 +55,7 @@ const TiaMap *tia_guards_map(TiaGuards *guards)
 const TiaGraph *tia_guards_graph(TiaGuards *guards)
 {
 	if (!guards->graph && snapshot_of(guards))
-		guards->graph = tia_graph_new(guards->snapshot, NULL, NULL);
+		guards->graph = tia_graph_build(guards->snapshot, NULL, NULL);
 	return guards->graph;
 }
 
@@ -68,7 +71,7 @@ gboolean tia_test_is_named_after(const char *test, const char *path)
 	g_autofree char *file = tia_path_of_test(test);
 	g_autofree char *dir = tia_path_dir(path);
 	const char *source = tia_path_name(path);
-	source = tia_path_name(g_str_equal(source, "__init__.py") ? dir : source);
+	source = tia_path_name(tia_module_is_package(source) ? dir : source);
 	source += strspn(source, "_");
 	gsize length = strcspn(source, ".");
 

@@ -1,7 +1,9 @@
 #ifndef TIA_COVERAGE_GUARDS_H
 #define TIA_COVERAGE_GUARDS_H
 
+#include "coverage/coverage.h"
 #include "coverage/patch.h"
+#include "inputs/project.h"
 #include "map/map.h"
 #include "static/graph.h"
 

@@ -1,9 +1,9 @@
 #include "coverage/lines-plan.h"
 
 #include "base/path.h"
-#include "coverage/ingest.h"
+#include "coverage/locations.h"
+#include "coverage/notes.h"
 #include "coverage/source.h"
-#include "coverage/store.h"
 #include "git/key.h"
 
 #include <string.h>

@@ -1,13 +1,13 @@
-/* From reports as tools write them to the coverage of the repository's own files. */
+#include "coverage/load.h"
 
 #include "base/error.h"
 #include "base/path.h"
-#include "coverage/ingest.h"
+#include "base/strings.h"
+#include "coverage/locations.h"
 #include "coverage/match.h"
 #include "coverage/reader.h"
 #include "coverage/source.h"
 #include "coverage/statements.h"
-#include "git/git.h"
 
 #define MAX_PATHS_NAMED 5
 #define STRIP_HINT "hint: set tia.coverage.stripPrefix to what stands for the top of the repository"

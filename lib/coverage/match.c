@@ -1,7 +1,7 @@
 #include "coverage/match.h"
 
 #include "base/path.h"
-#include "coverage/source.h"
+#include "source/modules.h"
 
 #include <string.h>
 
@@ -140,7 +140,7 @@ char *tia_matcher_name_test(const TiaMatcher *matcher, const char *name)
 	/* coverage.py's own contexts are "package.module.Class.test". */
 	for (char *dot; (dot = strrchr(file, '.'));) {
 		*dot = '\0';
-		g_autofree char *stem = g_strdelimit(g_strdup(file), ".", '/');
+		g_autofree char *stem = tia_module_stem_of_name(file);
 		g_autofree char *module = g_strconcat(stem, ".py", NULL);
 		if ((path = find_alone(matcher, module))) {
 			g_autoptr(GString) id = g_string_new(name + strlen(file));

@@ -1,6 +1,8 @@
 #include "coverage/patch.h"
 
 #include "base/error.h"
+#include "base/strings.h"
+#include "coverage/source.h"
 #include "git/git.h"
 
 static char *fork_point(const TiaRepo *repo, const char *head, const char *other)

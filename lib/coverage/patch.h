@@ -1,7 +1,7 @@
 #ifndef TIA_COVERAGE_PATCH_H
 #define TIA_COVERAGE_PATCH_H
 
-#include "coverage/source.h"
+#include "git/tree.h"
 
 /* A change, and the state that it leads to. */
 typedef struct {

@@ -45,7 +45,7 @@ static gboolean read_schema(Data *data, sqlite3_stmt *row, GError **error)
 static gboolean read_version(Data *data, sqlite3_stmt *row, GError **error G_GNUC_UNUSED)
 {
 	char *rest;
-	guint major = g_ascii_strtoull(tia_state_text(row, 0), &rest, 10);
+	guint major = g_ascii_strtoull(tia_database_text(row, 0), &rest, 10);
 	guint minor = *rest ? g_ascii_strtoull(rest + 1, NULL, 10) : 0;
 	data->report->coverage_py_version = major * 100 + minor;
 	return TRUE;
@@ -53,14 +53,15 @@ static gboolean read_version(Data *data, sqlite3_stmt *row, GError **error G_GNU
 
 static gboolean read_file(Data *data, sqlite3_stmt *row, GError **error G_GNUC_UNUSED)
 {
-	g_hash_table_insert(data->files, id_at(row, 0),
-			    tia_coverage_add_file(data->report->coverage, tia_state_text(row, 1)));
+	g_hash_table_insert(
+		data->files, id_at(row, 0),
+		tia_coverage_add_file(data->report->coverage, tia_database_text(row, 1)));
 	return TRUE;
 }
 
 static gboolean read_context(Data *data, sqlite3_stmt *row, GError **error G_GNUC_UNUSED)
 {
-	guint test = tia_report_add_context(data->report, tia_state_text(row, 1));
+	guint test = tia_report_add_context(data->report, tia_database_text(row, 1));
 	g_hash_table_insert(data->tests, id_at(row, 0), GUINT_TO_POINTER(test));
 	return TRUE;
 }

@@ -1,7 +1,7 @@
 #include "coverage/reader.h"
 
 #include "base/error.h"
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <errno.h>
 #include <string.h>

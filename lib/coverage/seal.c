@@ -1,7 +1,8 @@
 #include "coverage/seal.h"
 
 #include "base/path.h"
-#include "coverage/ingest.h"
+#include "base/strings.h"
+#include "coverage/locations.h"
 #include "coverage/shown.h"
 #include "coverage/source.h"
 #include "coverage/withheld.h"
@@ -80,7 +81,7 @@ static const char *withhold(const Sealer *sealer, char *token, const char *text)
 
 static const char *withhold_name(const Sealer *sealer, const char *name)
 {
-	return withhold(sealer, tia_key_token(tia_key_of(sealer->repo), name), name);
+	return withhold(sealer, tia_key_token(tia_repo_key(sealer->repo), name), name);
 }
 
 static gboolean was_committed(const Sealer *sealer, const char *path)
@@ -117,7 +118,7 @@ static char *seal_blob(gpointer data, const char *path, const char *blob)
 	    was_committed(sealer, path))
 		return g_strdup(blob);
 	return g_strdup(
-		withhold(sealer, token_of_blob(tia_key_of(sealer->repo), path, blob), blob));
+		withhold(sealer, token_of_blob(tia_repo_key(sealer->repo), path, blob), blob));
 }
 
 static char *seal_test(gpointer data, const char *id)
@@ -169,7 +170,7 @@ void tia_coverage_seal(TiaCoverage *coverage, TiaProject *project, const TiaMap 
 	Sealer sealer = {coverage, repo, tree, lacks_commit, shown, withheld};
 	forget_edits_of_reports(coverage);
 	rename_all(coverage, &(Renaming){seal_report, seal_path, seal_blob, seal_test}, &sealer);
-	tia_withheld_add(project->state, withheld);
+	tia_withheld_add(project->database, withheld);
 }
 
 typedef struct {
@@ -181,7 +182,7 @@ typedef struct {
 
 static void offer_file(const Unsealer *unsealer, const char *path, const char *blob)
 {
-	const TiaKey *key = tia_key_of(unsealer->repo);
+	const TiaKey *key = tia_repo_key(unsealer->repo);
 	g_hash_table_insert(unsealer->texts, tia_key_token(key, path), g_strdup(path));
 	g_hash_table_insert(unsealer->texts, token_of_blob(key, path, blob), g_strdup(blob));
 }
@@ -236,7 +237,7 @@ static const char *search_for(Unsealer *unsealer, const char *sealed)
 {
 	const char *token = tia_token_find(sealed);
 	if (token && !unsealer->has_searched && !look_up(unsealer, token) &&
-	    tia_token_key_id(token) == tia_key_id(tia_key_of(unsealer->repo))) {
+	    tia_token_key_id(token) == tia_key_id(tia_repo_key(unsealer->repo))) {
 		unsealer->has_searched = TRUE;
 		offer_work_tree(unsealer);
 		offer_later_commits(unsealer);
@@ -281,7 +282,7 @@ void tia_coverage_unseal(TiaCoverage *coverage, TiaProject *project)
 	if (!has_token(coverage->reports) && !has_token(coverage->tests) &&
 	    !tia_coverage_withholds_content(coverage))
 		return;
-	g_autoptr(GHashTable) texts = tia_withheld_load(project->state);
+	g_autoptr(GHashTable) texts = tia_withheld_load(project->database);
 	Unsealer unsealer = {coverage, project->repo, texts, FALSE};
 	rename_all(coverage, &(Renaming){unseal_path, unseal_path, unseal_blob, unseal_test},
 		   &unsealer);

@@ -1,8 +1,9 @@
 #include "coverage/source.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "git/objects.h"
+#include "source/parse.h"
 
 #include <git2.h>
 #include <string.h>

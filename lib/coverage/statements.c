@@ -1,6 +1,6 @@
 #include "coverage/statements.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/syntax.h"
 
 #include <string.h>

@@ -8,14 +8,14 @@
 
 #define MAX_BYTES (16U << 20)
 
-static char *file_of(const TiaState *state)
+static char *file_of(const TiaDatabase *database)
 {
-	return g_build_filename(tia_state_dir(state), "coverage-names", NULL);
+	return g_build_filename(tia_database_dir(database), "coverage-names", NULL);
 }
 
-static GString *read_pairs(const TiaState *state)
+static GString *read_pairs(const TiaDatabase *database)
 {
-	g_autofree char *file = file_of(state);
+	g_autofree char *file = file_of(database);
 	g_autofree char *content = NULL;
 	gsize length = 0;
 	g_file_get_contents(file, &content, &length, NULL);
@@ -42,17 +42,17 @@ GHashTable *tia_withheld_new(void)
 	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-GHashTable *tia_withheld_load(const TiaState *state)
+GHashTable *tia_withheld_load(const TiaDatabase *database)
 {
 	GHashTable *texts = tia_withheld_new();
-	g_autoptr(GString) pairs = read_pairs(state);
+	g_autoptr(GString) pairs = read_pairs(database);
 	gsize offset = 0;
 	for (const char *token, *text; next_pair(pairs, &offset, &token, &text);)
 		g_hash_table_insert(texts, g_strdup(token), g_strdup(text));
 	return texts;
 }
 
-void tia_withheld_add(const TiaState *state, GHashTable *fresh)
+void tia_withheld_add(const TiaDatabase *database, GHashTable *fresh)
 {
 	if (!g_hash_table_size(fresh))
 		return;
@@ -61,13 +61,13 @@ void tia_withheld_add(const TiaState *state, GHashTable *fresh)
 	g_hash_table_iter_init(&each, fresh);
 	for (gpointer token, text; g_hash_table_iter_next(&each, &token, &text);)
 		append_pair(pairs, token, text);
-	g_autoptr(GString) older = read_pairs(state);
+	g_autoptr(GString) older = read_pairs(database);
 	gsize offset = 0;
 	for (const char *token, *text;
 	     pairs->len < MAX_BYTES && next_pair(older, &offset, &token, &text);)
 		if (!g_hash_table_contains(fresh, token))
 			append_pair(pairs, token, text);
-	g_autofree char *file = file_of(state);
+	g_autofree char *file = file_of(database);
 	g_file_set_contents_full(file, pairs->str, (gssize)pairs->len,
 				 G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }

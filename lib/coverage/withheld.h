@@ -10,8 +10,8 @@
 
 /* An empty table of token -> text, which owns both. */
 GHashTable *tia_withheld_new(void);
-GHashTable *tia_withheld_load(const TiaState *state);
+GHashTable *tia_withheld_load(const TiaDatabase *database);
 /* Losing these costs only precision, so it does not fail. The oldest make room. */
-void tia_withheld_add(const TiaState *state, GHashTable *fresh);
+void tia_withheld_add(const TiaDatabase *database, GHashTable *fresh);
 
 #endif

@@ -4,6 +4,7 @@
 #include "drift/calls.h"
 #include "drift/scratch.h"
 #include "drift/survey.h"
+#include "inputs/command.h"
 #include "inputs/pytest.h"
 
 static char *write_job(const TiaProject *project, const TiaDriftCaptureOptions *options,
@@ -41,14 +42,13 @@ static gboolean run_suite(const TiaProject *project, const char *const *argument
 			  int *status, GError **error)
 {
 	g_auto(GStrv) environment =
-		g_environ_setenv(tia_pytest_environment(), "GIT_TIA_DRIFT_JOB", job, TRUE);
+		g_environ_setenv(tia_command_environment(), "GIT_TIA_DRIFT_JOB", job, TRUE);
 	TiaEnding ending;
-	if (!tia_pytest_run(project, "git_tia_drift.plugin", arguments, environment, -1, &ending,
-			    error))
+	if (!tia_command_run(project, "git_tia_drift.plugin", arguments, environment, -1, &ending,
+			     error))
 		return FALSE;
 	*status = ending.status;
-	/* With any other status, pytest did not get through the suite. */
-	return (*status <= TIA_PYTEST_FAILED && !ending.was_interrupted) ||
+	return (tia_pytest_has_tested(*status) && !ending.was_interrupted) ||
 	       tia_fail(error, "'%s' %s with status %d, so nothing was recorded", *project->command,
 			ending.was_interrupted ? "was cut short" : "ended", *status);
 }

@@ -1,7 +1,8 @@
 #ifndef TIA_DRIFT_CAPTURE_H
 #define TIA_DRIFT_CAPTURE_H
 
-#include "drift/recording.h"
+#include "drift/scope.h"
+#include "inputs/project.h"
 
 typedef struct {
 	TiaDriftScope scope;

@@ -1,6 +1,7 @@
 #include "drift/changes.h"
 
 #include "drift/recording.h"
+#include "source/parse.h"
 
 #include <string.h>
 

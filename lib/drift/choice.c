@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "run/selection.h"
+#include "run/query.h"
 
 #include <string.h>
 

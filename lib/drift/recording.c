@@ -12,7 +12,7 @@
 
 static char *file_of(const TiaProject *project)
 {
-	return g_build_filename(tia_state_dir(project->state), "drift-recording", NULL);
+	return g_build_filename(tia_database_dir(project->database), "drift-recording", NULL);
 }
 
 /* Takes `index`. */
@@ -121,7 +121,7 @@ gboolean tia_drift_recording_save(const TiaDriftRecording *recording, const TiaP
 		(guint8 *)file->str);
 
 	g_autofree char *path = file_of(project);
-	if (g_mkdir_with_parents(tia_state_dir(project->state), 0777) != 0)
+	if (g_mkdir_with_parents(tia_database_dir(project->database), 0777) != 0)
 		return tia_fail(error, "cannot write '%s': %s", path, g_strerror(errno));
 	return g_file_set_contents_full(path, file->str, (gssize)file->len,
 					G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);

@@ -1,8 +1,10 @@
 #include "drift/replay.h"
 
 #include "base/error.h"
+#include "base/installation.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "git/environment.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>

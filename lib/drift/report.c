@@ -1,5 +1,7 @@
 #include "drift/report.h"
 
+#include "base/strings.h"
+#include "drift/recording.h"
 #include "report/text.h"
 
 #include <string.h>

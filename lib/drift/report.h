@@ -1,7 +1,7 @@
 #ifndef TIA_DRIFT_REPORT_H
 #define TIA_DRIFT_REPORT_H
 
-#include "drift/recording.h"
+#include "base/json.h"
 
 #include <stdio.h>
 

@@ -1,23 +1,13 @@
 #include "drift/scope.h"
 
 #include "base/path.h"
-
-#include <string.h>
+#include "source/modules.h"
 
 static const char *const test_files[] = {"test_*.py", "*_test.py", "tests.py", "conftest.py", NULL};
 static const char *const test_directories[] = {"test", "tests", NULL};
 /* Further down, these may well be parts of a package. */
 static const char *const top_level_extras[] = {"benchmarks", "doc",	   "docs",     "examples",
 					       "testing",    "noxfile.py", "setup.py", NULL};
-
-static gboolean is_in_package(const char *package, const char *path)
-{
-	g_autofree char *stem = g_strdelimit(g_strconcat("/", package, NULL), ".", '/');
-	g_autofree char *directory = g_strconcat(stem, "/", NULL);
-	g_autofree char *module = g_strconcat(stem, ".py", NULL);
-	g_autofree char *rooted = g_strconcat("/", path, NULL);
-	return strstr(rooted, directory) || g_str_has_suffix(rooted, module);
-}
 
 static gboolean is_test_code(const char *path)
 {
@@ -35,7 +25,7 @@ gboolean tia_drift_scope_holds(const TiaDriftScope *scope, const char *path)
 	    tia_path_matches_any(test_files, tia_path_name(path)))
 		return FALSE;
 	for (const char *const *package = scope->packages; *package; package++)
-		if (is_in_package(*package, path))
+		if (tia_module_may_hold(*package, path))
 			return TRUE;
 	return !*scope->packages && !is_test_code(below);
 }

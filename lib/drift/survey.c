@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "drift/changes.h"
+#include "source/parse.h"
 
 typedef struct {
 	TiaDriftRecording *recording;

@@ -1,7 +1,7 @@
 #include "git/checkout.h"
 
-#include "base/error.h"
 #include "base/path.h"
+#include "base/strings.h"
 #include "git/git.h"
 #include "git/ignored.h"
 #include "git/tree.h"

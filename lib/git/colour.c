@@ -1,6 +1,6 @@
 #include "git/colour.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 #include "git/config.h"
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "git/git.h"
 
 #include <string.h>

@@ -3,9 +3,6 @@
 
 #include <glib.h>
 
-/* A NULL-terminated list of strings, in place. */
-#define TIA_STRV(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /*
  * Runs git in `dir` with `input` (may be NULL) on its standard input. Returns its output, which may
  * hold NUL bytes, or NULL with git's own complaint as the error.

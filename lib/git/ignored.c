@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "base/strings.h"
 #include "git/git.h"
 
 #include <errno.h>

@@ -60,9 +60,9 @@ static char *read_secret(const char *file)
 		       : NULL;
 }
 
-static char *own_secret(const TiaRepo *repo)
+static char *own_secret(const char *common_dir)
 {
-	g_autofree char *file = g_build_filename(repo->common_dir, "tia", "key", NULL);
+	g_autofree char *file = g_build_filename(common_dir, "tia", "key", NULL);
 	char *stored = read_secret(file);
 	if (stored)
 		return stored;
@@ -76,21 +76,19 @@ static char *own_secret(const TiaRepo *repo)
 	return stored ? stored : g_steal_pointer(&fresh);
 }
 
-const TiaKey *tia_key_of(TiaRepo *repo)
+TiaKey *tia_key_load(const TiaConfig *config, const char *common_dir)
 {
-	if (repo->key)
-		return repo->key;
 	const char *given = g_getenv("GIT_TIA_KEY");
 	/* A key that is pasted or read from a file often brings a line end along. */
 	g_autofree char *shared = g_strstrip(
-		g_strdup(given && *given ? given : tia_config_get(repo->config, "tia.key", "")));
-	g_autofree char *secret = *shared ? g_steal_pointer(&shared) : own_secret(repo);
+		g_strdup(given && *given ? given : tia_config_get(config, "tia.key", "")));
+	g_autofree char *secret = *shared ? g_steal_pointer(&shared) : own_secret(common_dir);
 	g_autofree char *id = hmac(secret, "id");
-	repo->key = g_new(TiaKey, 1);
-	*repo->key = (TiaKey){MAX(leading_number(id, ID_DIGITS), 1), hmac(secret, "digests"),
-			      hmac(secret, "tokens"), derive(G_CHECKSUM_SHA256, secret, "tags"),
-			      derive(G_CHECKSUM_SHA512, secret, "stream")};
-	return repo->key;
+	TiaKey *key = g_new(TiaKey, 1);
+	*key = (TiaKey){MAX(leading_number(id, ID_DIGITS), 1), hmac(secret, "digests"),
+			hmac(secret, "tokens"), derive(G_CHECKSUM_SHA256, secret, "tags"),
+			derive(G_CHECKSUM_SHA512, secret, "stream")};
+	return key;
 }
 
 void tia_key_free(TiaKey *key)

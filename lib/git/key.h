@@ -2,7 +2,7 @@
 #define TIA_GIT_KEY_H
 
 #include "base/digest.h"
-#include "git/repo.h"
+#include "git/config.h"
 
 /*
  * The secret under which notes digest what their commit does not show. Without it, such a digest
@@ -10,8 +10,9 @@
  */
 typedef struct TiaKey TiaKey;
 
-/* Borrowed. GIT_TIA_KEY, else tia.key, else this clone's own, which is made on first use. */
-const TiaKey *tia_key_of(TiaRepo *repo);
+/* GIT_TIA_KEY, else tia.key, else the clone's own, which is made in its git directory if need be.
+ */
+TiaKey *tia_key_load(const TiaConfig *config, const char *common_dir);
 void tia_key_free(TiaKey *key);
 
 /* Tells keys apart. Never 0. */

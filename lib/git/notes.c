@@ -1,7 +1,7 @@
 #include "git/notes.h"
 
-#include "base/error.h"
 #include "base/path.h"
+#include "base/strings.h"
 #include "git/git.h"
 #include "git/objects.h"
 #include "git/tree.h"
@@ -250,4 +250,44 @@ gboolean tia_notes_edit(const TiaRepo *repo, const char *ref, TiaNotesEdit edit,
 			return FALSE;
 		}
 	}
+}
+
+static void annotated_free(gpointer data)
+{
+	TiaAnnotated *commit = data;
+	g_free(commit->id);
+	g_free(commit->subject);
+	g_free(commit);
+}
+
+static void add_annotated(GPtrArray *log, const char *id, const char *subject)
+{
+	TiaAnnotated *commit = g_new(TiaAnnotated, 1);
+	*commit = (TiaAnnotated){g_strdup(id), g_strdup(subject)};
+	g_ptr_array_add(log, commit);
+}
+
+GPtrArray *tia_notes_log(const TiaRepo *repo, const TiaNotes *notes, GError **error)
+{
+	g_autoptr(GPtrArray) log = g_ptr_array_new_with_free_func(annotated_free);
+	g_autofree char **commits = (char **)g_hash_table_get_keys_as_array(notes->blobs, NULL);
+	if (!*commits)
+		return g_steal_pointer(&log);
+	g_autofree char *joined = g_strjoinv("\n", commits);
+	g_autoptr(GString) wanted = g_string_append_c(g_string_new(joined), '\n');
+	g_autoptr(GString) listing = tia_git(repo->root,
+					     TIA_STRV("rev-list", "--no-walk", "--ignore-missing",
+						      "--pretty=oneline", "--stdin"),
+					     wanted, error);
+	if (!listing)
+		return NULL;
+	g_auto(GStrv) lines = g_strsplit(listing->str, "\n", -1);
+	for (char **line = lines; *line && **line; line++) {
+		g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
+		add_annotated(log, fields[0], fields[1] ? fields[1] : "");
+	}
+	for (char **commit = commits; *commit; commit++)
+		if (!strstr(listing->str, *commit))
+			add_annotated(log, *commit, NULL);
+	return g_steal_pointer(&log);
 }

@@ -34,6 +34,15 @@ TiaNoteTimes *tia_notes_times(TiaRepo *repo, TiaNotes *notes, GError **error);
 /* The annotated commits, borrowed, from the last written to the first. Needs the ledger read. */
 GPtrArray *tia_notes_by_age(const TiaNotes *notes);
 
+/* A commit that has a note. */
+typedef struct {
+	char *id;
+	char *subject; /* NULL if this clone lacks the commit */
+} TiaAnnotated;
+
+/* TiaAnnotated pointers: the newest commit first, and those that are absent last. */
+GPtrArray *tia_notes_log(const TiaRepo *repo, const TiaNotes *notes, GError **error);
+
 /* Stores `content` as a blob and makes it the note of `commit`. Returns its id, borrowed. */
 const char *tia_notes_set(TiaRepo *repo, TiaNotes *notes, const char *commit, GBytes *content,
 			  GError **error);

@@ -1,6 +1,7 @@
 #include "git/objects.h"
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "git/git.h"
 
 #include <errno.h>
@@ -28,11 +29,6 @@ git_repository *tia_objects_open(TiaRepo *repo, GError **error)
 		tia_objects_fail(error, "open the object database");
 	git_odb_free(odb);
 	return repo->objects;
-}
-
-void tia_objects_close(TiaRepo *repo)
-{
-	g_clear_pointer(&repo->objects, git_repository_free);
 }
 
 /* A blob of gigabytes can arrive as a few kilobytes. */

@@ -8,7 +8,6 @@
  * configuration, because libgit2 refuses some that git accepts.
  */
 struct git_repository *tia_objects_open(TiaRepo *repo, GError **error);
-void tia_objects_close(TiaRepo *repo);
 
 /* Sets `error` from libgit2's last failure, and returns FALSE. */
 gboolean tia_objects_fail(GError **error, const char *doing);

@@ -2,11 +2,12 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "base/strings.h"
 #include "git/colour.h"
 #include "git/git.h"
 #include "git/key.h"
-#include "git/objects.h"
 
+#include <git2.h>
 #include <string.h>
 
 /* git is run from the root, where a hook's relative paths might mean something else. */
@@ -49,7 +50,7 @@ TiaRepo *tia_repo_open(GError **error)
 
 void tia_repo_free(TiaRepo *repo)
 {
-	tia_objects_close(repo);
+	g_clear_pointer(&repo->objects, git_repository_free);
 	g_clear_pointer(&repo->key, tia_key_free);
 	g_clear_pointer(&repo->config, tia_config_free);
 	g_free(repo->root);
@@ -57,6 +58,13 @@ void tia_repo_free(TiaRepo *repo)
 	g_free(repo->git_dir);
 	g_free(repo->common_dir);
 	g_free(repo);
+}
+
+const TiaKey *tia_repo_key(TiaRepo *repo)
+{
+	if (!repo->key)
+		repo->key = tia_key_load(repo->config, repo->common_dir);
+	return repo->key;
 }
 
 char *tia_repo_lookup(const TiaRepo *repo, const char *name)

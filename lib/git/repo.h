@@ -2,6 +2,7 @@
 #define TIA_GIT_REPO_H
 
 #include "git/config.h"
+#include "git/key.h"
 
 typedef struct {
 	char *root;	  /* top of the work tree, with symbolic links resolved */
@@ -11,13 +12,16 @@ typedef struct {
 	gboolean sha256;  /* objects are out of libgit2's reach, so there can be no map */
 	TiaConfig *config;
 	struct git_repository *objects; /* opened on first use; see objects.h */
-	struct TiaKey *key;		/* likewise; see key.h */
+	TiaKey *key;			/* likewise; see tia_repo_key() */
 } TiaRepo;
 
 /* Finds the repository as git would from the current directory. */
 TiaRepo *tia_repo_open(GError **error);
 void tia_repo_free(TiaRepo *repo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRepo, tia_repo_free)
+
+/* Borrowed. The key for what notes must not show. */
+const TiaKey *tia_repo_key(TiaRepo *repo);
 
 /* The id of the commit that `revision` names. */
 char *tia_repo_commit(const TiaRepo *repo, const char *revision, GError **error);

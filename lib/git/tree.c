@@ -1,5 +1,6 @@
 #include "git/tree.h"
 
+#include "base/strings.h"
 #include "git/git.h"
 
 #include <stdlib.h>

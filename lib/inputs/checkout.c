@@ -1,7 +1,6 @@
-/* What git can say of the checkout, for the tests that have asked it. */
+#include "inputs/checkout.h"
 
-#include "inputs/observers.h"
-
+#include "base/strings.h"
 #include "git/git.h"
 
 static TiaDigest digest_of_answer(const TiaRepo *repo, const char *const *args)
@@ -19,19 +18,18 @@ static TiaDigest digest_of_files(const TiaTree *tree)
 	return sum;
 }
 
-static TiaDigest observe_index(const TiaSnapshot *snapshot)
+static TiaDigest observe_index(const TiaFiles *files, const char *commit)
 {
-	if (snapshot->commit)
-		return digest_of_files(snapshot->tree);
-	g_autoptr(TiaTree) index = tia_tree_of_index(snapshot->project->repo, NULL);
+	if (commit)
+		return digest_of_files(files->tree);
+	g_autoptr(TiaTree) index = tia_tree_of_index(files->repo, NULL);
 	return index ? digest_of_files(index) : TIA_DIGEST_UNKNOWN;
 }
 
-static TiaDigest observe_refs(const TiaSnapshot *snapshot)
+static TiaDigest observe_refs(const TiaFiles *files, const char *commit)
 {
-	const TiaRepo *repo = snapshot->project->repo;
-	g_autofree char *head =
-		snapshot->commit ? g_strdup(snapshot->commit) : tia_repo_lookup(repo, "HEAD");
+	const TiaRepo *repo = files->repo;
+	g_autofree char *head = commit ? g_strdup(commit) : tia_repo_lookup(repo, "HEAD");
 	TiaDigest branch = digest_of_answer(repo, TIA_STRV("symbolic-ref", "-q", "HEAD"));
 	TiaDigest refs =
 		digest_of_answer(repo, TIA_STRV("for-each-ref", "--format=%(refname) %(objectname)",
@@ -40,10 +38,10 @@ static TiaDigest observe_refs(const TiaSnapshot *snapshot)
 }
 
 /* A commit is taken as if it were checked out here. Files are facts of their own. */
-TiaDigest tia_observe_checkout(const TiaSnapshot *snapshot, const char *part)
+TiaDigest tia_observe_checkout(const TiaFiles *files, const char *commit, const char *part)
 {
 	if (g_str_equal(part, "config"))
-		return digest_of_answer(snapshot->project->repo,
-					TIA_STRV("config", "--local", "--list"));
-	return g_str_equal(part, "index") ? observe_index(snapshot) : observe_refs(snapshot);
+		return digest_of_answer(files->repo, TIA_STRV("config", "--local", "--list"));
+	return g_str_equal(part, "index") ? observe_index(files, commit)
+					  : observe_refs(files, commit);
 }

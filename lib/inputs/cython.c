@@ -1,9 +1,11 @@
 #include "inputs/cython.h"
 
+#include "base/lists.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "select/lore.h"
 #include "source/cython-units.h"
+#include "source/modules.h"
 
 #include <string.h>
 
@@ -39,9 +41,7 @@ gboolean tia_cython_is_c_source(const TiaTree *tree, const char *path)
 
 static void add_to_key(TiaCython *cython, const char *key, TiaCythonUnit *unit)
 {
-	if (!g_hash_table_contains(cython->keys, key))
-		g_hash_table_insert(cython->keys, g_strdup(key), g_ptr_array_new());
-	g_ptr_array_add(g_hash_table_lookup(cython->keys, key), unit);
+	g_ptr_array_add(tia_lists_at(cython->keys, key), unit);
 }
 
 static char *key_of(const char *path, const TiaCythonUnit *unit)
@@ -77,9 +77,9 @@ static TiaDigest digest_directives(const char *source, gsize length)
 	return digest;
 }
 
-static TiaDigest add_file(TiaCython *cython, TiaSnapshot *snapshot, const char *path)
+static TiaDigest add_file(TiaCython *cython, TiaFiles *files, const char *path)
 {
-	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
+	g_autoptr(GBytes) content = tia_files_read(files, path);
 	gsize length = content ? g_bytes_get_size(content) : 0;
 	const char *source = length ? g_bytes_get_data(content, NULL) : "";
 	GPtrArray *units = tia_cython_units(source, length);
@@ -122,25 +122,19 @@ static gboolean shapes_build(const TiaTree *tree, const char *path)
 			       tia_path_name(path));
 }
 
-static GHashTable *new_lists(GDestroyNotify free_key)
+TiaCython *tia_cython_new(TiaFiles *files)
 {
-	return g_hash_table_new_full(g_str_hash, g_str_equal, free_key,
-				     (GDestroyNotify)g_ptr_array_unref);
-}
-
-TiaCython *tia_cython_of(TiaSnapshot *snapshot)
-{
-	if (snapshot->cython)
-		return snapshot->cython;
-	TiaCython *cython = snapshot->cython = g_new(TiaCython, 1);
-	*cython = (TiaCython){new_lists(NULL), new_lists(g_free),
+	TiaCython *cython = g_new(TiaCython, 1);
+	*cython = (TiaCython){g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						    (GDestroyNotify)g_ptr_array_unref),
+			      tia_lists_new(),
 			      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
-	const TiaTree *tree = snapshot->tree;
+	const TiaTree *tree = files->tree;
 	for (guint i = 0; i < tree->entries->len; i++) {
 		const TiaTreeEntry *entry = tia_tree_at(tree, i);
 		if (!is_cython(entry->path) && !shapes_build(tree, entry->path))
 			continue;
-		TiaDigest part = is_cython(entry->path) ? add_file(cython, snapshot, entry->path)
+		TiaDigest part = is_cython(entry->path) ? add_file(cython, files, entry->path)
 							: entry->digest;
 		cython->build = tia_digest_mix(
 			cython->build, tia_digest_mix(tia_digest_string(entry->path), part));

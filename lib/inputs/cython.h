@@ -1,7 +1,7 @@
 #ifndef TIA_INPUTS_CYTHON_H
 #define TIA_INPUTS_CYTHON_H
 
-#include "inputs/snapshot.h"
+#include "inputs/files.h"
 
 /*
  * The Cython sources of a tree, as keys whose values change with the code behind them and with all
@@ -13,8 +13,8 @@ typedef struct TiaCython TiaCython;
 /* Directives, C sources, build files, and code that runs at import. */
 #define TIA_CYTHON_BUILD "a Cython directive, import-time statement, C source or build file"
 
-/* Borrowed from `snapshot`, which reads the sources once. */
-TiaCython *tia_cython_of(TiaSnapshot *snapshot);
+/* Borrows the paths of the files' tree. */
+TiaCython *tia_cython_new(TiaFiles *files);
 void tia_cython_free(TiaCython *cython);
 
 TiaDigest tia_cython_observe(TiaCython *cython, const char *key);

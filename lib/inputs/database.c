@@ -1,7 +1,6 @@
 #include "inputs/database.h"
 
 #include "base/error.h"
-#include "git/git.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -9,10 +8,10 @@
 
 #define BUSY_MILLISECONDS 10000
 
-struct TiaState {
+struct TiaDatabase {
 	char *dir;
 	char *file;
-	sqlite3 *database;
+	sqlite3 *sqlite;
 	gboolean has_complained;
 };
 
@@ -33,12 +32,12 @@ static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS failures (profile TEXT, test TEXT, time INTEGER,"
 	" PRIMARY KEY (profile, test));";
 
-static int connect_to(TiaState *state, const char *file)
+static int connect_to(TiaDatabase *database, const char *file)
 {
-	sqlite3_close_v2(state->database);
-	sqlite3_open(file, &state->database);
-	sqlite3_busy_timeout(state->database, BUSY_MILLISECONDS);
-	return sqlite3_exec(state->database, schema, NULL, NULL, NULL);
+	sqlite3_close_v2(database->sqlite);
+	sqlite3_open(file, &database->sqlite);
+	sqlite3_busy_timeout(database->sqlite, BUSY_MILLISECONDS);
+	return sqlite3_exec(database->sqlite, schema, NULL, NULL, NULL);
 }
 
 static gboolean is_damage(int code)
@@ -46,43 +45,43 @@ static gboolean is_damage(int code)
 	return code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
 }
 
-static void complain(TiaState *state, int code)
+static void complain(TiaDatabase *database, int code)
 {
-	if (state->has_complained)
+	if (database->has_complained)
 		return;
-	state->has_complained = TRUE;
-	if (is_damage(code) && g_unlink(state->file) == 0)
-		tia_notice("%s was damaged, and starts afresh", state->file);
+	database->has_complained = TRUE;
+	if (is_damage(code) && g_unlink(database->file) == 0)
+		tia_notice("%s was damaged, and starts afresh", database->file);
 	else
-		tia_notice("cannot use %s: %s", state->file, sqlite3_errstr(code));
+		tia_notice("cannot use %s: %s", database->file, sqlite3_errstr(code));
 }
 
-TiaState *tia_state_open(const TiaRepo *repo)
+TiaDatabase *tia_database_open(const TiaRepo *repo)
 {
-	TiaState *state = g_new0(TiaState, 1);
-	state->dir = g_build_filename(repo->common_dir, "tia", NULL);
-	state->file = g_build_filename(state->dir, "state.sqlite", NULL);
-	g_mkdir_with_parents(state->dir, 0777);
-	int code = connect_to(state, state->file);
+	TiaDatabase *database = g_new0(TiaDatabase, 1);
+	database->dir = g_build_filename(repo->common_dir, "tia", NULL);
+	database->file = g_build_filename(database->dir, "state.sqlite", NULL);
+	g_mkdir_with_parents(database->dir, 0777);
+	int code = connect_to(database, database->file);
 	if (code == SQLITE_OK)
-		return state;
-	complain(state, code);
-	if (!is_damage(code) || connect_to(state, state->file) != SQLITE_OK)
-		connect_to(state, ":memory:");
-	return state;
+		return database;
+	complain(database, code);
+	if (!is_damage(code) || connect_to(database, database->file) != SQLITE_OK)
+		connect_to(database, ":memory:");
+	return database;
 }
 
-void tia_state_free(TiaState *state)
+void tia_database_free(TiaDatabase *database)
 {
-	sqlite3_close_v2(state->database);
-	g_free(state->file);
-	g_free(state->dir);
-	g_free(state);
+	sqlite3_close_v2(database->sqlite);
+	g_free(database->file);
+	g_free(database->dir);
+	g_free(database);
 }
 
-const char *tia_state_dir(const TiaState *state)
+const char *tia_database_dir(const TiaDatabase *database)
 {
-	return state->dir;
+	return database->dir;
 }
 
 static void bind_checked(sqlite3_stmt *statement, int index, GBytes *bytes)
@@ -96,12 +95,13 @@ static void bind_checked(sqlite3_stmt *statement, int index, GBytes *bytes)
 			    size + sizeof checksum, g_free);
 }
 
-static sqlite3_stmt *prepare(TiaState *state, const char *sql, const char *types, va_list values)
+static sqlite3_stmt *prepare(TiaDatabase *database, const char *sql, const char *types,
+			     va_list values)
 {
 	sqlite3_stmt *statement = NULL;
-	int code = sqlite3_prepare_v2(state->database, sql, -1, &statement, NULL);
+	int code = sqlite3_prepare_v2(database->sqlite, sql, -1, &statement, NULL);
 	if (code != SQLITE_OK) {
-		complain(state, code);
+		complain(database, code);
 		return NULL;
 	}
 	for (int i = 0; types[i]; i++) {
@@ -121,44 +121,44 @@ static sqlite3_stmt *prepare(TiaState *state, const char *sql, const char *types
 	return statement;
 }
 
-sqlite3_stmt *tia_state_query(TiaState *state, const char *sql, const char *types, ...)
+sqlite3_stmt *tia_database_query(TiaDatabase *database, const char *sql, const char *types, ...)
 {
 	va_list values;
 	va_start(values, types);
-	sqlite3_stmt *statement = prepare(state, sql, types, values);
+	sqlite3_stmt *statement = prepare(database, sql, types, values);
 	va_end(values);
 	return statement;
 }
 
-static int step(TiaState *state, sqlite3_stmt *statement)
+static int step(TiaDatabase *database, sqlite3_stmt *statement)
 {
 	int code = statement ? sqlite3_step(statement) : SQLITE_ERROR;
 	if (code != SQLITE_ROW && code != SQLITE_DONE)
-		complain(state, code);
+		complain(database, code);
 	return code;
 }
 
-gboolean tia_state_next(TiaState *state, sqlite3_stmt *statement)
+gboolean tia_database_next(TiaDatabase *database, sqlite3_stmt *statement)
 {
-	return step(state, statement) == SQLITE_ROW;
+	return step(database, statement) == SQLITE_ROW;
 }
 
-gboolean tia_state_run(TiaState *state, const char *sql, const char *types, ...)
+gboolean tia_database_run(TiaDatabase *database, const char *sql, const char *types, ...)
 {
 	va_list values;
 	va_start(values, types);
-	g_autoptr(sqlite3_stmt) statement = prepare(state, sql, types, values);
+	g_autoptr(sqlite3_stmt) statement = prepare(database, sql, types, values);
 	va_end(values);
-	return step(state, statement) == SQLITE_DONE;
+	return step(database, statement) == SQLITE_DONE;
 }
 
-GBytes *tia_state_bytes(sqlite3_stmt *row, int column)
+GBytes *tia_database_bytes(sqlite3_stmt *row, int column)
 {
 	const void *data = sqlite3_column_blob(row, column);
 	return g_bytes_new(data, sqlite3_column_bytes(row, column));
 }
 
-GBytes *tia_state_checked(sqlite3_stmt *row, int column)
+GBytes *tia_database_checked(sqlite3_stmt *row, int column)
 {
 	const guint8 *data = sqlite3_column_blob(row, column);
 	gsize size = sqlite3_column_bytes(row, column);
@@ -170,7 +170,7 @@ GBytes *tia_state_checked(sqlite3_stmt *row, int column)
 								    : NULL;
 }
 
-const char *tia_state_text(sqlite3_stmt *row, int column)
+const char *tia_database_text(sqlite3_stmt *row, int column)
 {
 	const char *text = (const char *)sqlite3_column_text(row, column);
 	return text ? text : "";

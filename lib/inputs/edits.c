@@ -4,9 +4,10 @@
 #include "inputs/edits.h"
 
 #include "base/json.h"
+#include "base/time.h"
 #include "git/key.h"
+#include "inputs/files.h"
 #include "inputs/packages.h"
-#include "inputs/snapshot.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -20,42 +21,38 @@ typedef struct {
 	char *path;	   /* below the directory of packages */
 	char *checksum;	   /* as RECORD has it, or NULL */
 	gboolean is_newer; /* than its installation, and so the user's own work */
-} Suspect;
+} Candidate;
 
 typedef struct {
 	const char *dir;
 	const char *prefix;    /* of the environment */
 	int descriptor;	       /* of `dir` */
 	struct stat installed; /* of the distribution's metadata, a directory */
-	GArray *suspects;
+	GArray *candidates;
 	TiaDigest stamp; /* changes whenever any of them does */
 } Scan;
-
-static gint64 micros_of(struct timespec time)
-{
-	return (gint64)time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
-}
 
 /* The clock that stamps files is coarse, so one that seems as old may be newer. */
 static gboolean is_since(struct timespec time, struct timespec other)
 {
-	return micros_of(time) >= micros_of(other);
+	return tia_micros(time) >= tia_micros(other);
 }
 
-static void suspect_clear(gpointer data)
+static void candidate_clear(gpointer data)
 {
-	Suspect *suspect = data;
-	g_free(suspect->path);
-	g_free(suspect->checksum);
+	Candidate *candidate = data;
+	g_free(candidate->path);
+	g_free(candidate->checksum);
 }
 
-static void add_suspect(Scan *scan, const char *path, const char *checksum, const struct stat *info)
+static void add_candidate(Scan *scan, const char *path, const char *checksum,
+			  const struct stat *info)
 {
-	Suspect suspect = {g_strdup(path), g_strdup(checksum),
-			   is_since(info->st_mtim, scan->installed.st_mtim)};
-	g_array_append_val(scan->suspects, suspect);
+	Candidate candidate = {g_strdup(path), g_strdup(checksum),
+			       is_since(info->st_mtim, scan->installed.st_mtim)};
+	g_array_append_val(scan->candidates, candidate);
 	scan->stamp = (scan->stamp * 31 + g_str_hash(path)) * 31 + info->st_ino;
-	scan->stamp = (scan->stamp * 31 + info->st_size) * 31 + micros_of(info->st_ctim);
+	scan->stamp = (scan->stamp * 31 + info->st_size) * 31 + tia_micros(info->st_ctim);
 }
 
 /* A line is PATH,CHECKSUM,SIZE, with the path in quotes if it has a comma. */
@@ -80,7 +77,8 @@ static void scan_line(Scan *scan, char *line)
 		(is_since(info.st_ctim, scan->installed.st_ctim) && !strstr(path, ".so"));
 	if (!is_there || !is_listed || was_touched ||
 	    g_ascii_strtoll(size, NULL, 10) != info.st_size)
-		add_suspect(scan, path, is_listed ? checksum + strlen(SHA256_PREFIX) : NULL, &info);
+		add_candidate(scan, path, is_listed ? checksum + strlen(SHA256_PREFIX) : NULL,
+			      &info);
 }
 
 static gboolean scan_record(Scan *scan, const char *metadata, const char *name)
@@ -110,7 +108,7 @@ static void scan_tree(Scan *scan, const char *top)
 		if (fstatat(scan->descriptor, path, &info, i ? AT_SYMLINK_NOFOLLOW : 0) < 0)
 			continue;
 		if (!S_ISDIR(info.st_mode)) {
-			add_suspect(scan, path, NULL, &info);
+			add_candidate(scan, path, NULL, &info);
 			continue;
 		}
 		g_autofree char *absolute = g_build_filename(scan->dir, path, NULL);
@@ -152,31 +150,31 @@ static GString *read_file(const char *dir, const char *path)
 static Content read_content(const Scan *scan)
 {
 	Content content = {0};
-	for (guint i = 0; i < scan->suspects->len; i++) {
-		const Suspect *suspect = &g_array_index(scan->suspects, Suspect, i);
-		g_autoptr(GString) file = read_file(scan->dir, suspect->path);
-		if (suspect->checksum && has_checksum(file, suspect->checksum))
+	for (guint i = 0; i < scan->candidates->len; i++) {
+		const Candidate *candidate = &g_array_index(scan->candidates, Candidate, i);
+		g_autoptr(GString) file = read_file(scan->dir, candidate->path);
+		if (candidate->checksum && has_checksum(file, candidate->checksum))
 			continue;
 		/* conda writes the environment's path into some files as it installs them. */
 		gboolean is_relocated = strlen(scan->prefix) > strlen("/usr") &&
 					g_string_replace(file, scan->prefix, "\n", 0);
-		gboolean is_edited = suspect->checksum && suspect->is_newer && !is_relocated;
+		gboolean is_edited = candidate->checksum && candidate->is_newer && !is_relocated;
 		*(is_edited ? &content.edited : &content.packaged) += tia_digest_mix(
-			tia_digest_string(suspect->path), tia_digest_bytes(file->str, file->len));
+			tia_digest_string(candidate->path), tia_digest_bytes(file->str, file->len));
 	}
 	return content;
 }
 
-static Content content_of(TiaState *state, const Scan *scan, const char *key)
+static Content content_of(TiaDatabase *database, const Scan *scan, const char *key)
 {
-	g_autoptr(sqlite3_stmt) row = tia_state_query(
-		state, "SELECT packaged, edited FROM installed WHERE package = ? AND stamp = ?",
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		database, "SELECT packaged, edited FROM installed WHERE package = ? AND stamp = ?",
 		"ti", key, (gint64)scan->stamp);
-	if (tia_state_next(state, row))
+	if (tia_database_next(database, row))
 		return (Content){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
 	Content content = read_content(scan);
-	tia_state_run(state, "REPLACE INTO installed VALUES (?, ?, ?, ?)", "tiii", key,
-		      (gint64)scan->stamp, (gint64)content.packaged, (gint64)content.edited);
+	tia_database_run(database, "REPLACE INTO installed VALUES (?, ?, ?, ?)", "tiii", key,
+			 (gint64)scan->stamp, (gint64)content.packaged, (gint64)content.edited);
 	return content;
 }
 
@@ -184,9 +182,9 @@ static TiaDigest digest_of_distribution(TiaProject *project, const char *prefix,
 					const char *metadata, const char *name)
 {
 	g_autofree char *dir = g_path_get_dirname(metadata);
-	g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
-	g_array_set_clear_func(suspects, suspect_clear);
-	Scan scan = {.dir = dir, .prefix = prefix, .suspects = suspects};
+	g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+	g_array_set_clear_func(candidates, candidate_clear);
+	Scan scan = {.dir = dir, .prefix = prefix, .candidates = candidates};
 	if (stat(metadata, &scan.installed) < 0 ||
 	    (scan.descriptor = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
 		return TIA_DIGEST_ABSENT;
@@ -196,12 +194,12 @@ static TiaDigest digest_of_distribution(TiaProject *project, const char *prefix,
 		scan_tree(&scan, module);
 	}
 	close(scan.descriptor);
-	if (!suspects->len)
+	if (!candidates->len)
 		return TIA_DIGEST_ABSENT;
 	g_autofree char *key = g_build_filename(metadata, name, NULL);
-	Content content = content_of(project->state, &scan, key);
+	Content content = content_of(project->database, &scan, key);
 	return content.packaged +
-	       (content.edited ? tia_key_digest(tia_key_of(project->repo), name, content.edited)
+	       (content.edited ? tia_key_digest(tia_repo_key(project->repo), name, content.edited)
 			       : 0);
 }
 

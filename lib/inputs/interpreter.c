@@ -2,17 +2,18 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "git/environment.h"
+#include "inputs/files.h"
 #include "inputs/launch.h"
 #include "inputs/launcher.h"
-#include "inputs/observers.h"
 #include "inputs/packages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Raise it with any change to what a survey of packages holds. */
-#define SURVEY_VERSION "3"
+/* Raise it with any change to what an inventory of packages holds. */
+#define INVENTORY_VERSION "3"
 
 static const char *field(const TiaInterpreter *interpreter, const char *name)
 {
@@ -93,23 +94,23 @@ static gint64 stamp_of(const TiaProject *project, const TiaInterpreter *interpre
 static char *cache_key(const TiaProject *project)
 {
 	g_autofree char *command = g_strjoinv("\n", project->command);
-	return g_strjoin("\n", SURVEY_VERSION, project->repo->root, project->directory, command,
+	return g_strjoin("\n", INVENTORY_VERSION, project->repo->root, project->directory, command,
 			 NULL);
 }
 
 TiaInterpreter *tia_interpreter_recall(TiaProject *project)
 {
 	g_autofree char *key = cache_key(project);
-	g_autoptr(sqlite3_stmt) row = tia_state_query(
-		project->state, "SELECT stamp, answer, packages FROM probes WHERE command = ?", "t",
-		key);
-	if (!tia_state_next(project->state, row))
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		project->database, "SELECT stamp, answer, packages FROM probes WHERE command = ?",
+		"t", key);
+	if (!tia_database_next(project->database, row))
 		return NULL;
-	g_autoptr(json_t) answer = json_loads(tia_state_text(row, 1), 0, NULL);
+	g_autoptr(json_t) answer = json_loads(tia_database_text(row, 1), 0, NULL);
 	g_autoptr(TiaInterpreter) interpreter = interpreter_new(project, answer);
 	if (!interpreter || stamp_of(project, interpreter) != sqlite3_column_int64(row, 0))
 		return NULL;
-	interpreter->packages = json_loads(tia_state_text(row, 2), 0, NULL);
+	interpreter->packages = json_loads(tia_database_text(row, 2), 0, NULL);
 	return interpreter->packages ? g_steal_pointer(&interpreter) : NULL;
 }
 
@@ -122,15 +123,16 @@ TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer)
 	if (!interpreter)
 		return NULL;
 	gint64 stamp = stamp_of(project, interpreter);
-	interpreter->packages = tia_packages_survey(interpreter->path, tia_project_home(project));
+	interpreter->packages =
+		tia_packages_inventory(interpreter->path, tia_project_home(project));
 	/* A temporary checkout is never seen again. */
 	if (project->origin)
 		return interpreter;
 	g_autofree char *key = cache_key(project);
 	g_autofree char *answer_text = json_dumps(answer, JSON_COMPACT);
 	g_autofree char *packages_text = json_dumps(interpreter->packages, JSON_COMPACT);
-	tia_state_run(project->state, "REPLACE INTO probes VALUES (?, ?, ?, ?)", "titt", key, stamp,
-		      answer_text, packages_text);
+	tia_database_run(project->database, "REPLACE INTO probes VALUES (?, ?, ?, ?)", "titt", key,
+			 stamp, answer_text, packages_text);
 	return interpreter;
 }
 

@@ -1,6 +1,7 @@
 #ifndef TIA_INPUTS_INTERPRETER_H
 #define TIA_INPUTS_INTERPRETER_H
 
+#include "base/json.h"
 #include "inputs/project.h"
 #include "map/fact.h"
 

@@ -1,6 +1,7 @@
 #include "inputs/launch.h"
 
 #include "base/error.h"
+#include "base/installation.h"
 #include "inputs/launcher.h"
 #include "inputs/preload.h"
 #include "inputs/temp-project.h"
@@ -13,8 +14,8 @@ static GStrv environment_for(const TiaLaunch *launch, const TiaProject *project,
 			     const char *job_file)
 {
 	g_autofree char *bytecode =
-		g_build_filename(tia_state_dir(project->state), "bytecode", NULL);
-	GStrv environment = tia_pytest_environment();
+		g_build_filename(tia_database_dir(project->database), "bytecode", NULL);
+	GStrv environment = tia_command_environment();
 	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
 	g_autofree char *path =
 		g_strconcat(home, "/prelude:", g_environ_getenv(environment, "PYTHONPATH"), NULL);
@@ -33,8 +34,8 @@ static gboolean spawn(TiaLaunch *launch, const TiaProject *project, const TiaLau
 	g_autoptr(TiaPreload) preload = tia_preload_new(project, launch->dir, error);
 	g_auto(GStrv) environment =
 		preload ? tia_preload_environment(preload, input->environment) : NULL;
-	return preload && tia_pytest_run(project, "git_tia.plugin", input->arguments, environment,
-					 output, &launch->ending, error);
+	return preload && tia_command_run(project, "git_tia.plugin", input->arguments, environment,
+					  output, &launch->ending, error);
 }
 
 static json_t *first_record(const char *dir, const char *name)

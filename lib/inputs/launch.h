@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/scratch.h"
-#include "inputs/pytest.h"
+#include "inputs/command.h"
 
 /* One finished run of tia.command under the recorder. */
 typedef struct {

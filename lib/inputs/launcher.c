@@ -1,6 +1,9 @@
 #include "inputs/launcher.h"
 
-#include "git/git.h"
+#include "base/installation.h"
+#include "base/strings.h"
+#include "base/time.h"
+#include "git/environment.h"
 #include "map/fact.h"
 #include "recorder/run.h"
 
@@ -109,8 +112,7 @@ static void read_log(const TiaProject *project, const TiaLaunchInput *input, jso
 		/* No one knows what it saw of a file that has been written since. */
 		if (g_str_equal(kind, "checkout") ||
 		    (is_file && stat_of(project, key, &info) && S_ISREG(info.st_mode) &&
-		     info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000 >=
-			     input->time))
+		     tia_micros(info.st_ctim) >= input->time))
 			json_object_set_new(launcher, "is_fleeting", json_true());
 	}
 }

@@ -1,6 +1,6 @@
-/* Which code is on a line, for the tests that have looked at its number. */
+#include "inputs/lines.h"
 
-#include "inputs/observers.h"
+#include "map/fact.h"
 
 #include <string.h>
 
@@ -8,13 +8,12 @@
  * The line's own text, and the indentation of all before it. That changes with any shift, even
  * among equal lines, and stays with most edits that shift nothing.
  */
-TiaDigest tia_observe_line(TiaSnapshot *snapshot, const char *key)
+TiaDigest tia_observe_line(TiaFiles *files, const char *key)
 {
 	const char *number;
 	g_autofree char *path = tia_touched_path(key, &number);
-	g_autoptr(GBytes) content = path && tia_tree_find(snapshot->tree, path)
-					    ? tia_snapshot_read(snapshot, path)
-					    : NULL;
+	g_autoptr(GBytes) content =
+		path && tia_tree_find(files->tree, path) ? tia_files_read(files, path) : NULL;
 	if (!content)
 		return TIA_DIGEST_ABSENT;
 	g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(content, NULL),

@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "source/codec.h"
+#include "source/parse.h"
 
 #include <string.h>
 
@@ -63,24 +64,25 @@ static void parse_all(TiaSnapshot *snapshot, GArray *jobs)
 	if (pool)
 		g_thread_pool_free(pool, FALSE, TRUE);
 
-	TiaState *state = snapshot->project->state;
-	tia_state_run(state, "BEGIN IMMEDIATE", "");
+	TiaDatabase *database = snapshot->project->database;
+	tia_database_run(database, "BEGIN IMMEDIATE", "");
 	for (guint i = 0; i < jobs->len; i++) {
 		const Job *job = &g_array_index(jobs, Job, i);
 		g_hash_table_insert(snapshot->outlines, g_strdup(job->path), job->outline);
 		g_autoptr(GBytes) encoded = job->encoded;
 		if (encoded)
-			tia_state_run(state, "REPLACE INTO outlines VALUES (?, ?, ?)", "tic",
-				      job->blob, (gint64)TIA_OUTLINE_VERSION, encoded);
+			tia_database_run(database, "REPLACE INTO outlines VALUES (?, ?, ?)", "tic",
+					 job->blob, (gint64)TIA_OUTLINE_VERSION, encoded);
 	}
-	tia_state_run(state, "COMMIT", "");
+	tia_database_run(database, "COMMIT", "");
 	g_array_set_size(jobs, 0);
 }
 
-static TiaOutline *cached(TiaState *state, sqlite3_stmt *query, const char *blob)
+static TiaOutline *cached(TiaDatabase *database, sqlite3_stmt *query, const char *blob)
 {
 	sqlite3_bind_text(query, 2, blob, -1, SQLITE_STATIC);
-	g_autoptr(GBytes) data = tia_state_next(state, query) ? tia_state_checked(query, 0) : NULL;
+	g_autoptr(GBytes) data =
+		tia_database_next(database, query) ? tia_database_checked(query, 0) : NULL;
 	sqlite3_reset(query);
 	return data ? tia_outline_decode(g_bytes_get_data(data, NULL), g_bytes_get_size(data))
 		    : NULL;
@@ -95,7 +97,7 @@ static const char *blob_of(TiaSnapshot *snapshot, const char *path)
 	if (!snapshot->tree->is_work_tree ||
 	    !tia_config_has_filters(snapshot->project->repo->config))
 		return entry->blob;
-	g_autoptr(GBytes) source = tia_snapshot_read(snapshot, path);
+	g_autoptr(GBytes) source = tia_files_read(snapshot->files, path);
 	if (!source)
 		return NULL;
 	g_autofree char *id = tia_blob_id(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
@@ -108,29 +110,30 @@ static void look_up(TiaSnapshot *snapshot, sqlite3_stmt *query, const char *path
 	if (g_hash_table_contains(snapshot->outlines, path))
 		return;
 	const char *blob = blob_of(snapshot, path);
-	TiaOutline *outline = blob && query ? cached(snapshot->project->state, query, blob) : NULL;
+	TiaOutline *outline =
+		blob && query ? cached(snapshot->project->database, query, blob) : NULL;
 	g_hash_table_insert(snapshot->outlines, g_strdup(path), outline);
 	Job job = {.path = path, .blob = blob, .is_from_disk = snapshot->tree->is_work_tree};
-	if (!outline && (job.source = tia_snapshot_read(snapshot, path)))
+	if (!outline && (job.source = tia_files_read(snapshot->files, path)))
 		g_array_append_val(jobs, job);
 }
 
 void tia_snapshot_load_outlines(TiaSnapshot *snapshot, const GPtrArray *paths)
 {
-	TiaState *state = snapshot->project->state;
+	TiaDatabase *database = snapshot->project->database;
 	g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
-	g_autoptr(sqlite3_stmt) query =
-		tia_state_query(state, "SELECT data FROM outlines WHERE version = ? AND blob = ?",
-				"i", (gint64)TIA_OUTLINE_VERSION);
+	g_autoptr(sqlite3_stmt) query = tia_database_query(
+		database, "SELECT data FROM outlines WHERE version = ? AND blob = ?", "i",
+		(gint64)TIA_OUTLINE_VERSION);
 	for (guint i = 0; i < paths->len;) {
 		/* Outside a transaction, each query would lock and unlock the file. */
-		tia_state_run(state, "SAVEPOINT outlines", "");
+		tia_database_run(database, "SAVEPOINT outlines", "");
 		for (guint end = MIN(i + BATCH, paths->len); i < end; i++) {
 			look_up(snapshot, query, paths->pdata[i], jobs);
 			if (paths->len > 1)
 				tia_progress(TITLE, i, paths->len);
 		}
-		tia_state_run(state, "RELEASE outlines", "");
+		tia_database_run(database, "RELEASE outlines", "");
 		parse_all(snapshot, jobs);
 	}
 	if (paths->len > 1)

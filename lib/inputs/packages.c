@@ -1,7 +1,7 @@
 #include "inputs/packages.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "map/fact.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ typedef struct {
 	json_t *owners; /* name -> the paths of the metadata of the distributions that provide it */
 	GHashTable *owned; /* name -> TiaDigest, for the directory at hand */
 	const char *root;
-} Survey;
+} Inventory;
 
 static gboolean is_metadata(const char *name)
 {
@@ -32,17 +32,17 @@ static char *text_of(const char *dir, const char *name)
 }
 
 /* A sum, so that the order of a directory's entries does not matter. */
-static void add(Survey *survey, const char *name, gsize length, TiaDigest digest)
+static void add(Inventory *inventory, const char *name, gsize length, TiaDigest digest)
 {
 	g_autofree char *key = g_strndup(name, length);
-	TiaDigest *sum = g_hash_table_lookup(survey->owned, key);
+	TiaDigest *sum = g_hash_table_lookup(inventory->owned, key);
 	if (!sum)
-		g_hash_table_insert(survey->owned, g_steal_pointer(&key),
+		g_hash_table_insert(inventory->owned, g_steal_pointer(&key),
 				    sum = g_new0(TiaDigest, 1));
 	*sum += digest;
 }
 
-static gboolean is_copy_of_project(const Survey *survey, const char *metadata)
+static gboolean is_copy_of_project(const Inventory *inventory, const char *metadata)
 {
 	g_autofree char *text = text_of(metadata, "direct_url.json");
 	g_autoptr(json_t) origin = json_loads(text, 0, NULL);
@@ -50,21 +50,21 @@ static gboolean is_copy_of_project(const Survey *survey, const char *metadata)
 	g_autofree char *source =
 		g_filename_from_uri(tia_json_text(json_object_get(origin, "url")), NULL, NULL);
 	return directory && source && !json_is_true(json_object_get(directory, "editable")) &&
-	       tia_path_below(survey->root, source);
+	       tia_path_below(inventory->root, source);
 }
 
-static void add_owner(Survey *survey, const char *name, gsize length, const char *metadata)
+static void add_owner(Inventory *inventory, const char *name, gsize length, const char *metadata)
 {
-	json_t *owners = json_object_getn(survey->owners, name, length);
+	json_t *owners = json_object_getn(inventory->owners, name, length);
 	if (!owners &&
-	    json_object_setn_new(survey->owners, name, length, owners = json_array()) < 0)
+	    json_object_setn_new(inventory->owners, name, length, owners = json_array()) < 0)
 		return;
 	if (!g_str_equal(tia_json_text(json_array_get(owners, json_array_size(owners) - 1)),
 			 metadata))
 		json_array_append_new(owners, tia_json_string(metadata));
 }
 
-static void survey_distribution(Survey *survey, const char *dir, const char *entry)
+static void add_distribution(Inventory *inventory, const char *dir, const char *entry)
 {
 	g_autofree char *metadata = g_build_filename(dir, entry, NULL);
 	g_autofree char *about =
@@ -76,18 +76,18 @@ static void survey_distribution(Survey *survey, const char *dir, const char *ent
 		tia_digest_string(entry),
 		tia_digest_mix(tia_digest_string(about), tia_digest_string(entry_points)));
 	g_autofree char *key = g_strconcat(name, ".dist-info", NULL);
-	add(survey, key, strlen(key), release);
+	add(inventory, key, strlen(key), release);
 	if (*entry_points)
-		add(survey, ENTRY_POINTS, strlen(ENTRY_POINTS), tia_digest_string(entry_points));
+		add(inventory, ENTRY_POINTS, strlen(ENTRY_POINTS), tia_digest_string(entry_points));
 	if (strstr(entry_points, "[pytest11]"))
-		add(survey, PLUGINS, strlen(PLUGINS),
+		add(inventory, PLUGINS, strlen(PLUGINS),
 		    tia_digest_mix(tia_digest_string(name), tia_digest_string(entry_points)));
 
 	/* Some packagers leave out RECORD, and some build tools top_level.txt. */
 	g_autofree char *record = text_of(metadata, "RECORD");
 	g_autofree char *top_level = text_of(metadata, "top_level.txt");
 	const char *contents = *record ? record : *top_level ? top_level : name;
-	gboolean is_copy = is_copy_of_project(survey, metadata);
+	gboolean is_copy = is_copy_of_project(inventory, metadata);
 	g_auto(GStrv) lines = g_strsplit_set(contents, "\r\n", -1);
 	for (char **line = lines; *line; line++) {
 		gsize length = strcspn(*line, "/.,-");
@@ -96,21 +96,21 @@ static void survey_distribution(Survey *survey, const char *dir, const char *ent
 		/* The checksum of a .pth file would give away the path that it holds. */
 		if (strstr(*line, ".pth,"))
 			continue;
-		add(survey, *line, length, tia_digest_mix(release, tia_digest_string(*line)));
-		add_owner(survey, *line, length, metadata);
+		add(inventory, *line, length, tia_digest_mix(release, tia_digest_string(*line)));
+		add_owner(inventory, *line, length, metadata);
 		if (is_copy)
-			json_object_setn_new(survey->copies, *line, length, json_true());
+			json_object_setn_new(inventory->copies, *line, length, json_true());
 	}
 }
 
-static void survey_directory(Survey *survey, const char *dir)
+static void add_directory(Inventory *inventory, const char *dir)
 {
 	g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
 	if (!listing)
 		return;
 	for (const char *entry; (entry = g_dir_read_name(listing));)
 		if (is_metadata(entry))
-			survey_distribution(survey, dir, entry);
+			add_distribution(inventory, dir, entry);
 	g_dir_rewind(listing);
 	for (const char *entry; (entry = g_dir_read_name(listing));) {
 		g_autofree char *name = g_strndup(entry, strcspn(entry, "."));
@@ -118,33 +118,34 @@ static void survey_directory(Survey *survey, const char *dir)
 		if (suffix && !g_strv_contains(TIA_STRV(".py", ".pyc", ".so"), suffix))
 			continue;
 		g_autofree char *namesake = g_strconcat(name, TIA_NAMESAKE, NULL);
-		add(survey, namesake, strlen(namesake), tia_digest_string(entry));
-		if (g_hash_table_contains(survey->owned, name))
+		add(inventory, namesake, strlen(namesake), tia_digest_string(entry));
+		if (g_hash_table_contains(inventory->owned, name))
 			continue;
-		add(survey, name, strlen(name), tia_digest_string(entry));
-		json_object_set_new(survey->loose, name, json_true());
+		add(inventory, name, strlen(name), tia_digest_string(entry));
+		json_object_set_new(inventory->loose, name, json_true());
 	}
 
 	GHashTableIter each;
-	g_hash_table_iter_init(&each, survey->owned);
+	g_hash_table_iter_init(&each, inventory->owned);
 	for (gpointer name, sum; g_hash_table_iter_next(&each, &name, &sum);) {
-		TiaDigest earlier = json_integer_value(json_object_get(survey->digests, name));
+		TiaDigest earlier = json_integer_value(json_object_get(inventory->digests, name));
 		json_object_set_new(
-			survey->digests, name,
+			inventory->digests, name,
 			json_integer((json_int_t)tia_digest_mix(earlier, *(TiaDigest *)sum)));
 	}
-	g_hash_table_remove_all(survey->owned);
+	g_hash_table_remove_all(inventory->owned);
 }
 
-json_t *tia_packages_survey(const GPtrArray *dirs, const char *root)
+json_t *tia_packages_inventory(const GPtrArray *dirs, const char *root)
 {
 	g_autoptr(GHashTable) owned =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	Survey survey = {json_object(), json_object(), json_object(), json_object(), owned, root};
+	Inventory inventory = {json_object(), json_object(), json_object(),
+			       json_object(), owned,	     root};
 	for (guint i = 0; i < dirs->len; i++)
-		survey_directory(&survey, dirs->pdata[i]);
-	return json_pack("{so so so so}", "digests", survey.digests, "loose", survey.loose,
-			 "copies", survey.copies, "owners", survey.owners);
+		add_directory(&inventory, dirs->pdata[i]);
+	return json_pack("{so so so so}", "digests", inventory.digests, "loose", inventory.loose,
+			 "copies", inventory.copies, "owners", inventory.owners);
 }
 
 TiaDigest tia_stat_stamp(const char *path)
@@ -175,28 +176,28 @@ TiaDigest tia_packages_stamp(const GPtrArray *dirs)
 	return tia_digest_mix(sum, dirs->len);
 }
 
-TiaDigest tia_packages_digest(const json_t *survey, const char *name)
+TiaDigest tia_packages_digest(const json_t *inventory, const char *name)
 {
-	return json_integer_value(json_object_get(json_object_get(survey, "digests"), name));
+	return json_integer_value(json_object_get(json_object_get(inventory, "digests"), name));
 }
 
-TiaDigest tia_packages_plugins(const json_t *survey)
+TiaDigest tia_packages_plugins(const json_t *inventory)
 {
-	return tia_digest_mix(tia_packages_digest(survey, PLUGINS), 0);
+	return tia_digest_mix(tia_packages_digest(inventory, PLUGINS), 0);
 }
 
-const json_t *tia_packages_owners(const json_t *survey, const char *name)
+const json_t *tia_packages_owners(const json_t *inventory, const char *name)
 {
-	return json_object_get(json_object_get(survey, "owners"), name);
+	return json_object_get(json_object_get(inventory, "owners"), name);
 }
 
-gboolean tia_packages_is_loose(const json_t *survey, const char *name)
+gboolean tia_packages_is_loose(const json_t *inventory, const char *name)
 {
-	return json_object_get(json_object_get(survey, "loose"), name) ||
-	       !tia_packages_digest(survey, name);
+	return json_object_get(json_object_get(inventory, "loose"), name) ||
+	       !tia_packages_digest(inventory, name);
 }
 
-gboolean tia_packages_is_copy(const json_t *survey, const char *name)
+gboolean tia_packages_is_copy(const json_t *inventory, const char *name)
 {
-	return json_object_get(json_object_get(survey, "copies"), name) != NULL;
+	return json_object_get(json_object_get(inventory, "copies"), name) != NULL;
 }

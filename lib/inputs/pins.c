@@ -1,11 +1,9 @@
-/* Which parts of the environment a file of the project may decide. A wrong yes only selects more.
- */
-
-#include "inputs/observers.h"
+#include "inputs/pins.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "inputs/variables.h"
+#include "map/fact.h"
 
 #include <string.h>
 
@@ -36,13 +34,12 @@ static gboolean gives_version(const char *text, const char *key)
 	return FALSE;
 }
 
-void tia_find_decided(TiaSnapshot *snapshot, const char *path, const GArray *facts,
-		      gboolean *is_decided)
+void tia_find_decided(TiaFiles *files, const char *path, const GArray *facts, gboolean *is_decided)
 {
 	gboolean has_pins = is_named_for_pins(path);
 	if (!has_pins && g_str_has_suffix(path, ".py"))
 		return;
-	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
+	g_autoptr(GBytes) content = tia_files_read(files, path);
 	gsize size = content ? g_bytes_get_size(content) : 0;
 	g_autofree char *text = g_strndup(size ? g_bytes_get_data(content, NULL) : "", size);
 	g_autofree char *folded = g_strdelimit(g_ascii_strdown(text, -1), "-", '_');

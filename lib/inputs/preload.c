@@ -1,6 +1,7 @@
 #include "inputs/preload.h"
 
 #include "base/error.h"
+#include "base/installation.h"
 #include "recorder/program.h"
 #include "recorder/run.h"
 

@@ -7,7 +7,7 @@
 /* A repository with its settings: what every command starts from. */
 typedef struct {
 	TiaRepo *repo;
-	TiaState *state;
+	TiaDatabase *database;
 	TiaSettings *settings;
 	const char *profile;
 	char *notes_ref;   /* of that profile */
@@ -35,16 +35,5 @@ static inline double tia_project_seconds(const TiaProject *project)
 {
 	return (double)(g_get_monotonic_time() - project->start_time) / G_USEC_PER_SEC;
 }
-
-/* Names the running program, near which the data is looked for. */
-void tia_data_locate(const char *argv0);
-/* The directory that holds the Python package git_tia. */
-const char *tia_data_dir(void);
-/* The native recorder, which need not be there. */
-const char *tia_recorder_library(void);
-
-/* The variables that tests get: this process's own, less what git has added for it or for a hook.
- */
-GStrv tia_test_environment(void);
 
 #endif

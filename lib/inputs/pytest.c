@@ -1,77 +1,99 @@
 #include "inputs/pytest.h"
 
-#include "base/error.h"
+#include "base/strings.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/wait.h>
+#include <string.h>
 
-#define SIGNALLED 128
+static const struct {
+	const char *names;
+	guint traits;
+} known[] = {
+	{" -l -q -v --disable-warnings --ff --failed-first --force-short-summary --full-trace"
+	 " --new-first --nf --no-cov-on-fail --no-header --no-summary --pdb --quiet --setup-show"
+	 " --showlocals --verbose --xfail-tb ",
+	 0},
+	{" -r --code-highlight --color --cov-context --cov-report --durations --durations-min "
+	 "--html"
+	 " --junit-prefix --junit-xml --junitxml --report-log --show-capture --tb --verbosity ",
+	 TIA_OPTION_TAKES_VALUE},
+	{" --cov-append --cov-branch --cov-reset --no-cov ", TIA_OPTION_JUDGES},
+	{" -n --cov-config --cov-fail-under --dist --maxprocesses --numprocesses ",
+	 TIA_OPTION_TAKES_VALUE | TIA_OPTION_JUDGES},
+	{" --cov ", TIA_OPTION_MAY_TAKE_VALUE | TIA_OPTION_JUDGES},
+	{" -k -m --deselect ", TIA_OPTION_TAKES_VALUE | TIA_OPTION_FILTERS},
+	{" --ignore --ignore-glob ", TIA_OPTION_TAKES_VALUE | TIA_OPTION_NARROWS},
+	{" --last-failed --lf --stepwise --stepwise-skip --sw --sw-skip ",
+	 TIA_OPTION_NARROWS | TIA_OPTION_FILTERS | TIA_OPTION_STOPS},
+	{" -h -V --co --collect-only --fixtures --help --markers --setup-only --setup-plan "
+	 "--version ",
+	 TIA_OPTION_NARROWS | TIA_OPTION_FILTERS | TIA_OPTION_STOPS},
+	{" -x --exitfirst ", TIA_OPTION_STOPS},
+	{" --maxfail ", TIA_OPTION_TAKES_VALUE | TIA_OPTION_STOPS},
+	{" -W -c -o -p --import-mode --override-ini --rootdir ",
+	 TIA_OPTION_TAKES_VALUE | TIA_OPTION_COUNTS},
+	{" -s --doctest-modules --runxfail --strict-markers ", TIA_OPTION_COUNTS},
+};
 
-static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
-static volatile sig_atomic_t running_child;
-static volatile sig_atomic_t caught_signal;
-
-/* The terminal signals the command itself, and a second Ctrl-C would cut its clean-up short. */
-static void pass_on(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+guint tia_pytest_option_traits(const char *name)
 {
-	caught_signal = number;
-	if (running_child && info->si_code == SI_USER)
-		kill(running_child, number);
+	g_autofree char *word = g_strconcat(" ", name, " ", NULL);
+	for (gsize i = 0; i < G_N_ELEMENTS(known); i++)
+		if (strstr(known[i].names, word))
+			return known[i].traits;
+	return TIA_OPTION_UNKNOWN;
 }
 
-static void wait_for(TiaEnding *ending, GPid child)
+GStrv tia_pytest_option_values(char *const *words, const char *name)
 {
-	struct sigaction before[G_N_ELEMENTS(stop_signals)];
-	const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
-	running_child = child;
-	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
-		sigaction(stop_signals[i], &action, &before[i]);
-	int status = 0;
-	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-		continue;
-	running_child = 0;
-	for (gsize i = 0; i < G_N_ELEMENTS(stop_signals); i++)
-		sigaction(stop_signals[i], &before[i], NULL);
-	ending->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
-	ending->was_stopped = caught_signal != 0;
-	ending->was_interrupted = caught_signal || !WIFEXITED(status);
+	g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+	gboolean is_short = name[1] != '-';
+	for (char *const *word = words; *word; word++) {
+		const char *rest = g_str_has_prefix(*word, name) ? *word + strlen(name) : NULL;
+		if (rest && !*rest && word[1])
+			g_strv_builder_add(values, word[1]);
+		else if (rest && (*rest == '=' || (*rest && is_short)))
+			g_strv_builder_add(values, rest + (*rest == '='));
+	}
+	return g_strv_builder_end(values);
 }
 
-GStrv tia_pytest_environment(void)
+GStrv tia_pytest_collection_options(char *const *words)
 {
-	GStrv environment = tia_test_environment();
-	const char *before = g_environ_getenv(environment, "PYTHONPATH");
-	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
-	g_autofree char *path =
-		before && *before ? g_strconcat(before, ":", home, NULL) : g_strdup(home);
-	environment = g_environ_unsetenv(environment, "PYTEST_XDIST_WORKER");
-	return g_environ_setenv(environment, "PYTHONPATH", path, TRUE);
+	g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+	for (const char *const *name = TIA_STRV("--import-mode", "--doctest-glob", "-p", "-m");
+	     *name; name++) {
+		g_auto(GStrv) values = tia_pytest_option_values(words, *name);
+		for (char **value = values; *value; value++)
+			g_strv_builder_add_many(kept, *name, *value, NULL);
+	}
+	if (tia_pytest_has_doctest_modules(words))
+		g_strv_builder_add(kept, "--doctest-modules");
+	return g_strv_builder_end(kept);
 }
 
-gboolean tia_pytest_run(const TiaProject *project, const char *plugin, const char *const *arguments,
-			char **environment, int output, TiaEnding *ending, GError **error)
+gboolean tia_pytest_has_doctest_modules(char *const *words)
 {
-	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-	g_strv_builder_addv(words, (const char **)project->command);
-	g_strv_builder_add_many(words, "-p", plugin, NULL);
-	g_strv_builder_addv(words, (const char **)arguments);
-	g_auto(GStrv) argv = g_strv_builder_end(words);
-	g_autofree char *dir = g_build_filename(project->repo->root, project->directory, NULL);
-	GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP |
-			    (output < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
-	GPid child;
-	g_autoptr(GError) problem = NULL;
-	(void)fflush(NULL);
-	if (!g_spawn_async_with_fds(dir, argv, environment, flags, NULL, NULL, &child, -1, output,
-				    output, &problem))
-		return tia_fail(error,
-				"cannot run '%s': %s\nhint: install pytest, or set tia.command to "
-				"the command that runs it",
-				argv[0],
-				problem->code == G_SPAWN_ERROR_NOENT ? "no such command"
-								     : problem->message);
-	wait_for(ending, child);
-	return TRUE;
+	return g_strv_contains((const char *const *)words, "--doctest-modules");
 }
+
+GStrv tia_pytest_doctest_globs(char *const *words)
+{
+	g_auto(GStrv) globs = tia_pytest_option_values(words, "--doctest-glob");
+	return *globs ? g_steal_pointer(&globs) : g_strdupv((char **)TIA_STRV("test*.txt"));
+}
+
+const TiaPytestPlace tia_pytest_places[] = {
+	{"pytest.toml", "pytest", TRUE},
+	{".pytest.toml", "pytest", TRUE},
+	{"pytest.ini", "pytest", TRUE},
+	{".pytest.ini", "pytest", TRUE},
+	{"pyproject.toml", "tool/pytest/ini_options", FALSE},
+	{"pyproject.toml", "tool/pytest", FALSE},
+	{"tox.ini", "pytest", FALSE},
+	{"setup.cfg", "tool:pytest", FALSE},
+	{NULL, NULL, FALSE},
+};
+
+const char *const tia_pytest_files[] = {
+	".pytest.ini", ".pytest.toml", "pyproject.toml", "pytest.ini",
+	"pytest.toml", "setup.cfg",    "tox.ini",	 NULL};

@@ -1,13 +1,16 @@
 #include "inputs/snapshot.h"
 
+#include "git/environment.h"
 #include "git/key.h"
-#include "git/objects.h"
+#include "inputs/checkout.h"
+#include "inputs/config-sections.h"
 #include "inputs/cython.h"
 #include "inputs/edits.h"
 #include "inputs/launcher.h"
-#include "inputs/observers.h"
-#include "inputs/options.h"
-#include "inputs/submodules.h"
+#include "inputs/lines.h"
+#include "inputs/pins.h"
+#include "inputs/pytest-options.h"
+#include "inputs/variables.h"
 
 static TiaDigest observe(TiaInputs *inputs, TiaFactKind kind, const char *key)
 {
@@ -26,13 +29,21 @@ static void expect(TiaInputs *inputs, const GPtrArray *paths)
 
 static gboolean may_spell(TiaInputs *inputs, const TiaOutsiders *outsiders, const char *name)
 {
-	return tia_observe_spelling((TiaSnapshot *)inputs, outsiders, name);
+	TiaSnapshot *snapshot = (TiaSnapshot *)inputs;
+	if (!snapshot->corpus) {
+		/* This question is not worth starting Python for. */
+		g_autoptr(TiaInterpreter) recalled =
+			snapshot->interpreter ? NULL : tia_interpreter_recall(snapshot->project);
+		snapshot->corpus = tia_corpus_new(
+			snapshot->files, recalled ? recalled : snapshot->interpreter, outsiders);
+	}
+	return tia_corpus_may_spell(snapshot->corpus, name);
 }
 
 static void find_decided(TiaInputs *inputs, const char *path, const GArray *facts,
 			 gboolean *is_decided)
 {
-	tia_find_decided((TiaSnapshot *)inputs, path, facts, is_decided);
+	tia_find_decided(((TiaSnapshot *)inputs)->files, path, facts, is_decided);
 }
 
 static void free_outline(gpointer outline)
@@ -50,6 +61,7 @@ TiaSnapshot *tia_snapshot_new(TiaProject *project, TiaTree *tree,
 		(TiaInputs){tree, observe, outline, expect, may_spell, find_decided, NULL, NULL};
 	snapshot->project = project;
 	snapshot->tree = tree;
+	snapshot->files = tia_files_new(project->repo, tree);
 	snapshot->pytest_arguments = pytest_arguments ? pytest_arguments : none;
 	snapshot->environment = tia_test_environment();
 	snapshot->observed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -84,7 +96,6 @@ TiaSnapshot *tia_snapshot_of_commit(TiaProject *project, const char *commit,
 void tia_snapshot_free(TiaSnapshot *snapshot)
 {
 	tia_survey_clear(&snapshot->survey);
-	g_clear_pointer(&snapshot->other_submodules, g_ptr_array_unref);
 	g_clear_pointer(&snapshot->corpus, tia_corpus_free);
 	g_clear_pointer(&snapshot->cython, tia_cython_free);
 	g_hash_table_unref(snapshot->outlines);
@@ -93,7 +104,7 @@ void tia_snapshot_free(TiaSnapshot *snapshot)
 	g_clear_pointer(&snapshot->interpreter, tia_interpreter_free);
 	g_strfreev(snapshot->environment);
 	g_free(snapshot->commit);
-	g_clear_pointer(&snapshot->work_tree, tia_tree_free);
+	tia_files_free(snapshot->files);
 	g_clear_pointer(&snapshot->tree, tia_tree_free);
 	g_free(snapshot);
 }
@@ -118,23 +129,26 @@ void tia_snapshot_set_interpreter(TiaSnapshot *snapshot, TiaInterpreter *interpr
 	g_clear_pointer(&snapshot->interpreter, tia_interpreter_free);
 	adopt_interpreter(snapshot, interpreter);
 	g_hash_table_remove_all(snapshot->observed);
+	tia_files_forget(snapshot->files);
 }
 
-char *tia_snapshot_absolute(const TiaSnapshot *snapshot, const char *path)
+TiaCython *tia_snapshot_cython(TiaSnapshot *snapshot)
 {
-	return g_build_filename(*path == '/' ? "/" : snapshot->project->repo->root, path, NULL);
+	if (!snapshot->cython)
+		snapshot->cython = tia_cython_new(snapshot->files);
+	return snapshot->cython;
 }
 
 static TiaDigest observe_options(const TiaSnapshot *snapshot, const char *key)
 {
-	g_autoptr(TiaOptions) options =
-		tia_options_new(snapshot->project, snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) options =
+		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
 	if (!g_str_equal(key, TIA_VERDICT_OPTIONS))
 		return options->digest;
 	/* It goes into notes as it is. */
-	return options->verdict
-		       ? tia_key_digest(tia_key_of(snapshot->project->repo), key, options->verdict)
-		       : TIA_DIGEST_ABSENT;
+	return options->verdict ? tia_key_digest(tia_repo_key(snapshot->project->repo), key,
+						 options->verdict)
+				: TIA_DIGEST_ABSENT;
 }
 
 static TiaDigest observe_installed(TiaSnapshot *snapshot, TiaFactKind kind, const char *key)
@@ -150,30 +164,29 @@ static TiaDigest observe_installed(TiaSnapshot *snapshot, TiaFactKind kind, cons
 
 static TiaDigest observe_afresh(TiaSnapshot *snapshot, TiaFactKind kind, const char *key)
 {
-	if (kind <= TIA_FACT_CONFIG && !snapshot->is_bare &&
-	    tia_is_in_other_submodule(snapshot, key))
+	if (kind <= TIA_FACT_CONFIG && tia_files_is_unknown(snapshot->files, key))
 		return TIA_DIGEST_UNKNOWN;
 	switch (kind) {
-	case TIA_FACT_READ:
-		return tia_observe_read(snapshot, key);
 	case TIA_FACT_PROBE:
-		return tia_observe_probe(snapshot, key);
+		return tia_observe_probe(snapshot->files, key);
 	case TIA_FACT_LIST:
-		return tia_observe_list(snapshot, key);
+		return tia_observe_list(snapshot->files, key);
 	case TIA_FACT_MODULE:
-		return tia_observe_module(snapshot, key);
+		return tia_observe_module(snapshot->files, key);
 	case TIA_FACT_CONFIG:
-		return tia_observe_config(snapshot, key);
+		return tia_observe_config(snapshot->files, key);
 	case TIA_FACT_VARIABLE:
 		/* Only its start shows what a launcher sets. */
-		return tia_snapshot_interpreter(snapshot) ? tia_observe_variable(snapshot, key)
-							  : TIA_DIGEST_UNKNOWN;
+		return tia_snapshot_interpreter(snapshot)
+			       ? tia_observe_variable(snapshot->environment,
+						      tia_project_home(snapshot->project), key)
+			       : TIA_DIGEST_UNKNOWN;
 	case TIA_FACT_CYTHON:
-		return tia_cython_observe(tia_cython_of(snapshot), key);
+		return tia_cython_observe(tia_snapshot_cython(snapshot), key);
 	case TIA_FACT_CHECKOUT:
-		return tia_observe_checkout(snapshot, key);
+		return tia_observe_checkout(snapshot->files, snapshot->commit, key);
 	case TIA_FACT_LINE:
-		return tia_observe_line(snapshot, key);
+		return tia_observe_line(snapshot->files, key);
 	case TIA_FACT_OPTIONS:
 		return observe_options(snapshot, key);
 	case TIA_FACT_PACKAGE:
@@ -187,6 +200,8 @@ static TiaDigest observe_afresh(TiaSnapshot *snapshot, TiaFactKind kind, const c
 
 TiaDigest tia_snapshot_observe(TiaSnapshot *snapshot, TiaFactKind kind, const char *key)
 {
+	if (kind == TIA_FACT_READ)
+		return tia_files_digest(snapshot->files, key);
 	g_autofree char *identity = g_strdup_printf("%d %s", kind, key);
 	const TiaDigest *known = g_hash_table_lookup(snapshot->observed, identity);
 	if (known)
@@ -195,22 +210,4 @@ TiaDigest tia_snapshot_observe(TiaSnapshot *snapshot, TiaFactKind kind, const ch
 	g_hash_table_insert(snapshot->observed, g_steal_pointer(&identity),
 			    g_memdup2(&value, sizeof value));
 	return value;
-}
-
-GBytes *tia_snapshot_read(TiaSnapshot *snapshot, const char *path)
-{
-	const TiaTreeEntry *entry = tia_tree_find(snapshot->tree, path);
-	if (entry && !snapshot->tree->is_work_tree && !tia_tree_entry_is_link(entry))
-		return entry->blob
-			       ? tia_objects_read_blob(snapshot->project->repo, entry->blob, NULL)
-			       : NULL;
-	if (!entry && tia_snapshot_observe(snapshot, TIA_FACT_READ, path) <= TIA_DIGEST_UNKNOWN)
-		return NULL;
-	g_autofree char *absolute = tia_snapshot_absolute(snapshot, path);
-	char *content;
-	gsize length;
-	if (!g_file_test(absolute, G_FILE_TEST_IS_REGULAR) ||
-	    !g_file_get_contents(absolute, &content, &length, NULL))
-		return NULL;
-	return g_bytes_new_take(content, length);
 }

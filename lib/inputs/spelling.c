@@ -1,8 +1,6 @@
-/* Searches libraries and data files for a name, to tell whether they could look it up. */
+#include "inputs/spelling.h"
 
-#include "inputs/observers.h"
-
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <string.h>
 
@@ -101,21 +99,17 @@ static void add_package(TiaCorpus *corpus, const TiaInterpreter *interpreter, co
 	corpus->is_incomplete |= !is_found;
 }
 
-static TiaCorpus *gather(TiaSnapshot *snapshot, const TiaOutsiders *outsiders)
+TiaCorpus *tia_corpus_new(TiaFiles *files, const TiaInterpreter *interpreter,
+			  const TiaOutsiders *outsiders)
 {
 	TiaCorpus *corpus = g_new0(TiaCorpus, 1);
 	corpus->texts = g_array_new(FALSE, FALSE, sizeof(Text));
 	g_array_set_clear_func(corpus->texts, clear_text);
-	/* This question is not worth starting Python for. */
-	g_autoptr(TiaInterpreter) recalled =
-		snapshot->interpreter ? NULL : tia_interpreter_recall(snapshot->project);
-	const TiaInterpreter *interpreter =
-		snapshot->interpreter ? snapshot->interpreter : recalled;
 	corpus->is_incomplete = !interpreter;
 	for (guint i = 0; !corpus->is_incomplete && i < outsiders->packages->len; i++)
 		add_package(corpus, interpreter, outsiders->packages->pdata[i]);
 	for (guint i = 0; !corpus->is_incomplete && i < outsiders->files->len; i++) {
-		GBytes *content = tia_snapshot_read(snapshot, outsiders->files->pdata[i]);
+		GBytes *content = tia_files_read(files, outsiders->files->pdata[i]);
 		if (content)
 			add_text(corpus, ANY_TEXT, content);
 	}
@@ -151,12 +145,8 @@ static gboolean has_word(const Text *text, const char *word)
 	return FALSE;
 }
 
-gboolean tia_observe_spelling(TiaSnapshot *snapshot, const TiaOutsiders *outsiders,
-			      const char *name)
+gboolean tia_corpus_may_spell(const TiaCorpus *corpus, const char *name)
 {
-	if (!snapshot->corpus)
-		snapshot->corpus = gather(snapshot, outsiders);
-	TiaCorpus *corpus = snapshot->corpus;
 	gboolean is_spelled = corpus->is_incomplete;
 	for (guint i = 0; !is_spelled && i < corpus->texts->len; i++)
 		is_spelled = has_word(&g_array_index(corpus->texts, Text, i), name);

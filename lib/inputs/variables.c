@@ -1,7 +1,7 @@
 #include "inputs/variables.h"
 
-#include "git/git.h"
-#include "inputs/observers.h"
+#include "base/strings.h"
+#include "map/fact.h"
 
 #include <string.h>
 
@@ -110,30 +110,29 @@ const char *tia_assignment_find(const char *text, const char *name)
 }
 
 /* A path into the project means the same in every checkout. */
-static TiaDigest digest_of_value(const TiaSnapshot *snapshot, const char *value)
+static TiaDigest digest_of_value(const char *root, const char *value)
 {
 	g_autoptr(GString) portable = g_string_new(value);
-	g_string_replace(portable, tia_project_home(snapshot->project), "\n", 0);
+	g_string_replace(portable, root, "\n", 0);
 	return tia_digest_string(portable->str);
 }
 
-static TiaDigest digest_of_all(const TiaSnapshot *snapshot, const char *key)
+static TiaDigest digest_of_all(char **environment, const char *root, const char *key)
 {
 	gboolean with_values = !g_str_equal(key, TIA_VARIABLE_NAMES);
 	TiaDigest sum = 0;
-	for (char **entry = snapshot->environment; *entry; entry++) {
+	for (char **entry = environment; *entry; entry++) {
 		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
 		if (tia_variable_matches(key, name))
-			sum += digest_of_value(snapshot, with_values ? *entry : name);
+			sum += digest_of_value(root, with_values ? *entry : name);
 	}
 	return sum ? tia_digest_mix(sum, with_values) : TIA_DIGEST_ABSENT;
 }
 
-TiaDigest tia_observe_variable(const TiaSnapshot *snapshot, const char *name)
+TiaDigest tia_observe_variable(char **environment, const char *root, const char *name)
 {
 	if (strpbrk(name, TIA_ALL_VARIABLES TIA_VARIABLE_NAMES))
-		return digest_of_all(snapshot, name);
-	const char *value =
-		is_volatile(name) ? NULL : g_environ_getenv(snapshot->environment, name);
-	return value ? digest_of_value(snapshot, value) : TIA_DIGEST_ABSENT;
+		return digest_of_all(environment, root, name);
+	const char *value = is_volatile(name) ? NULL : g_environ_getenv(environment, name);
+	return value ? digest_of_value(root, value) : TIA_DIGEST_ABSENT;
 }

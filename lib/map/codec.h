@@ -4,13 +4,12 @@
 #include "map/map.h"
 
 /* The stored form of a map, which git-tia-map(5) describes. */
-#define TIA_MAP_VERSION 2
-/* Of the header. */
+
+/* The flags in its header. */
 #define TIA_MAP_AWAITS_DISCOVERY 1U
 #define TIA_MAP_IS_OUTDATED 2U
 #define TIA_MAP_AWAITS_SURVEY 4U
 #define TIA_MAP_HAS_SLOTS 8U
-#define TIA_MAP_MAX_BYTES (512U << 20)
 /* Durations are stored in ticks. */
 #define TIA_MAP_MICROS_PER_TICK 100U
 /* Sets nest no deeper, so code may recurse through them. */

@@ -1,7 +1,8 @@
-#include "map/envelope.h"
+#include "map/codec.h"
 
 #include "base/error.h"
 #include "base/path.h"
+#include "map/envelope.h"
 #include "map/transfer.h"
 #include "source/pack.h"
 

@@ -1,5 +1,6 @@
-#include "map/envelope.h"
+#include "map/codec.h"
 
+#include "map/envelope.h"
 #include "source/pack.h"
 
 #include <string.h>

@@ -1,9 +1,12 @@
 #ifndef TIA_MAP_ENVELOPE_H
 #define TIA_MAP_ENVELOPE_H
 
-#include "map/codec.h"
+#include <glib.h>
 
 /* The line of text before a stored map: "git-tia-map VERSION LENGTH CHECKSUM TREE". */
+
+#define TIA_MAP_VERSION 2
+#define TIA_MAP_MAX_BYTES (512U << 20)
 
 /* `tree` may be NULL. */
 GBytes *tia_envelope_seal(GBytes *body, const char *tree);

@@ -2,6 +2,7 @@
 
 #include "report/coverage.h"
 
+#include "base/strings.h"
 #include "report/text.h"
 
 #include <string.h>

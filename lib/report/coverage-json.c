@@ -1,5 +1,6 @@
 #include "report/coverage.h"
 
+#include "coverage/notes.h"
 #include "report/text.h"
 
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "report/coverage.h"
 
+#include "base/strings.h"
+#include "coverage/notes.h"
 #include "report/text.h"
 
 #define TESTS_SHOWN 5

@@ -2,7 +2,6 @@
 #define TIA_REPORT_COVERAGE_H
 
 #include "base/json.h"
-#include "coverage/store.h"
 #include "report/hotspots.h"
 #include "report/review.h"
 

@@ -1,5 +1,6 @@
 #include "report/explain.h"
 
+#include "base/strings.h"
 #include "report/text.h"
 
 #include <string.h>

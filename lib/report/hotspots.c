@@ -1,6 +1,8 @@
 #include "report/hotspots.h"
 
 #include "base/error.h"
+#include "base/strings.h"
+#include "coverage/source.h"
 #include "git/git.h"
 
 #include <math.h>

@@ -1,7 +1,9 @@
 #include "report/html.h"
 
 #include "base/path.h"
-#include "report/text.h"
+#include "base/strings.h"
+#include "coverage/notes.h"
+#include "report/coverage.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "report/html.h"
 
+#include "base/strings.h"
+#include "report/coverage.h"
 #include "report/text.h"
 #include "store/history.h"
 

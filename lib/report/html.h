@@ -1,7 +1,7 @@
 #ifndef TIA_REPORT_HTML_H
 #define TIA_REPORT_HTML_H
 
-#include "report/coverage.h"
+#include "report/hotspots.h"
 
 typedef struct {
 	const TiaReview *review;

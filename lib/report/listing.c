@@ -1,8 +1,10 @@
 #include "report/listing.h"
 
+#include "base/error.h"
 #include "base/path.h"
 #include "git/key.h"
 #include "report/text.h"
+#include "static/asv.h"
 
 #include <string.h>
 
@@ -203,4 +205,32 @@ json_t *tia_report_json(const TiaPlan *plan, gboolean with_rest)
 			 "source", tia_json_string(plan->source), "selected", (int)totals.selected,
 			 "known", (int)totals.known, "tests", tests_of(plan, with_rest), "collect",
 			 collects, "changes", changes, "caveats", caveats);
+}
+
+static GPtrArray *only(char *item)
+{
+	GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(items, item);
+	return items;
+}
+
+GPtrArray *tia_report_items(const TiaPlan *plan, const TiaListOptions *options)
+{
+	static const char everything[] = ":all";
+	g_autofree char *reason = plan->run_all ? tia_cause_summary(plan->run_all) : NULL;
+	if (reason)
+		tia_notice("no subset is vouched for: %s", reason);
+	else if (plan->is_inferred)
+		tia_notice("this selection is %s", plan->source);
+	if (options->as_arguments && options->for_benchmarks)
+		return only(tia_asv_pattern(plan));
+	if (reason && (options->as_arguments || !plan->choices->len))
+		return only(g_strdup(everything));
+	if (!options->as_arguments)
+		return tia_report_ids(plan, options->with_rest);
+	GPtrArray *arguments = tia_report_arguments(plan, options->prefix, options->is_ordered,
+						    options->with_rest);
+	if (!arguments)
+		tia_notice("the name of a selected test is not safe as an argument");
+	return arguments ? arguments : only(g_strdup(everything));
 }

@@ -22,6 +22,18 @@ GPtrArray *tia_report_ids(const TiaPlan *plan, gboolean with_rest);
 GPtrArray *tia_report_arguments(const TiaPlan *plan, const char *prefix, gboolean is_ordered,
 				gboolean with_rest);
 
+/* The fields are as for the functions above. */
+typedef struct {
+	gboolean as_arguments;
+	gboolean for_benchmarks; /* the argument is then one pattern for ASV */
+	gboolean is_ordered;
+	gboolean with_rest;
+	const char *prefix;
+} TiaListOptions;
+
+/* Ids or arguments; or just ":all", with a notice that says why no list will do. */
+GPtrArray *tia_report_items(const TiaPlan *plan, const TiaListOptions *options);
+
 json_t *tia_report_json(const TiaPlan *plan, gboolean with_rest);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report/markdown.h"
 
+#include "base/strings.h"
 #include "report/summary.h"
 #include "report/text.h"
 

@@ -23,12 +23,12 @@ static void print_variable(FILE *out, const char *name, const char *value)
 	print_quoted(out, "", literal->str, "");
 }
 
-static const char *directory_of(const TiaJob *job)
+static const char *directory_of(const TiaCiJob *job)
 {
 	return job->package && *job->package->dir ? job->package->dir : ".";
 }
 
-static void print_job(FILE *out, const TiaJob *job)
+static void print_job(FILE *out, const TiaCiJob *job)
 {
 	print_quoted(out, "\n", job->name, ":");
 	fputs("  extends: " TIA_GITLAB_TEMPLATE_JOB "\n  variables:\n", out);
@@ -43,7 +43,7 @@ static void print_job(FILE *out, const TiaJob *job)
 	print_quoted(out, "  script:\n    - ", script, "");
 }
 
-void tia_report_gitlab(FILE *out, const GPtrArray *jobs, const char *template_file)
+static void print_pipeline(FILE *out, const GPtrArray *jobs, const char *template_file)
 {
 	fputs("# Written by git tia ci gitlab. The jobs are inferred from the code, not measured.\n"
 	      "\n# Without this, a merge request's child pipeline would have no jobs.\n"
@@ -67,7 +67,7 @@ gboolean tia_report_github(FILE *out, const GPtrArray *jobs, GError **error)
 			jobs->len, LARGEST_MATRIX);
 	json_t *entries = json_array();
 	for (guint i = 0; i < jobs->len; i++) {
-		const TiaJob *job = jobs->pdata[i];
+		const TiaCiJob *job = jobs->pdata[i];
 		json_array_append_new(entries,
 				      json_pack("{ss ss ss so so so ss}", "name", job->name, "job",
 						job->kind, "package",
@@ -79,5 +79,27 @@ gboolean tia_report_github(FILE *out, const GPtrArray *jobs, GError **error)
 	g_autoptr(json_t) matrix = json_pack("{so}", "include", entries);
 	json_dumpf(matrix, out, JSON_COMPACT | JSON_ENSURE_ASCII);
 	fputc('\n', out);
+	return TRUE;
+}
+
+gboolean tia_report_gitlab(FILE *out, const TiaSnapshot *snapshot, const GPtrArray *jobs,
+			   GError **error)
+{
+	const char *chosen =
+		tia_config_get(snapshot->project->repo->config, "tia.citemplate", NULL);
+	const char *file = chosen ? chosen + strspn(chosen, "/") : TIA_GITLAB_TEMPLATE_FILE;
+	gboolean exists = tia_tree_find(snapshot->tree, file) != NULL;
+	if (!exists && chosen)
+		return tia_fail(
+			error,
+			"tia.ciTemplate names '%s', which is not committed\nhint: 'git tia ci "
+			"init gitlab --template' prints one",
+			chosen);
+	if (!exists)
+		tia_notice(
+			"there is no %s, so the jobs get no image and no set-up\nhint: 'git tia ci "
+			"init gitlab --template' prints one",
+			file);
+	print_pipeline(out, jobs, exists ? file : NULL);
 	return TRUE;
 }

@@ -1,6 +1,8 @@
 #ifndef TIA_REPORT_PIPELINE_H
 #define TIA_REPORT_PIPELINE_H
 
+#include "inputs/snapshot.h"
+
 #include <glib.h>
 #include <stdio.h>
 
@@ -9,8 +11,9 @@
 #define TIA_GITLAB_TEMPLATE_JOB ".tia-job"
 #define TIA_GITLAB_TEMPLATE_FILE ".gitlab/tia.yml"
 
-/* A child pipeline of `jobs`, which holds TiaJob. With no `template_file` it stands alone. */
-void tia_report_gitlab(FILE *out, const GPtrArray *jobs, const char *template_file);
+/* A child pipeline of `jobs`, which holds TiaCiJob. They extend the template, if there is one. */
+gboolean tia_report_gitlab(FILE *out, const TiaSnapshot *snapshot, const GPtrArray *jobs,
+			   GError **error);
 
 /* A matrix on one line. Fails if GitHub would refuse that many jobs. */
 gboolean tia_report_github(FILE *out, const GPtrArray *jobs, GError **error);

@@ -1,7 +1,8 @@
 #include "report/publish.h"
 
-#include "coverage/ingest.h"
+#include "coverage/locations.h"
 #include "coverage/shown.h"
+#include "coverage/source.h"
 #include "store/publish.h"
 
 #define UNTRACKED "(an untracked file)"

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "coverage/source.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #define TIA_REPORT_REVIEW_H
 
 #include "coverage/gate.h"
-#include "run/selection.h"
+#include "run/query.h"
 
 /* What to look at. With nothing set, it is all that has not been pushed, committed or not. */
 typedef struct {

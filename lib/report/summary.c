@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "base/strings.h"
 #include "report/text.h"
 
 #define GROUPS_SHOWN 12

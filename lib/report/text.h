@@ -29,9 +29,4 @@ char *tia_format_cell(const char *raw);
 /* "0.3s", "4m 10s" or "2h 5m". */
 char *tia_format_seconds(double seconds);
 
-static inline const char *tia_plural(guint64 count)
-{
-	return count == 1 ? "" : "s";
-}
-
 #endif

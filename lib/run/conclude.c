@@ -1,10 +1,11 @@
 #include "run/conclude.h"
 
 #include "base/error.h"
+#include "inputs/pytest.h"
+#include "inputs/written.h"
 #include "map/merge.h"
 #include "map/red.h"
 #include "map/transfer.h"
-#include "run/reader.h"
 #include "run/red.h"
 #include "store/private-ids.h"
 
@@ -106,8 +107,7 @@ static gboolean has_failed_whole(const TiaAttempt *attempt)
 {
 	const TiaRecording *recording = attempt->recording;
 	int status = attempt->ending.status;
-	if (!status || status == TIA_PYTEST_NO_TESTS || attempt->ending.was_stopped ||
-	    !recording->is_complete)
+	if (tia_pytest_is_green(status) || attempt->ending.was_stopped || !recording->is_complete)
 		return FALSE;
 	if (recording->has_failed_whole || attempt->ending.was_interrupted)
 		return TRUE;
@@ -143,8 +143,7 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 		.options = tia_snapshot_observe(attempt->snapshot, TIA_FACT_OPTIONS,
 						TIA_VERDICT_OPTIONS),
 		.shard = attempt->run_options->shard,
-		.is_green =
-			!attempt->ending.status || attempt->ending.status == TIA_PYTEST_NO_TESTS,
+		.is_green = tia_pytest_is_green(attempt->ending.status),
 		.has_failed_whole = has_failed_whole(attempt),
 		.has_searched = has_searched(attempt),
 		.is_thorough = is_as_planned && is_thorough(attempt),

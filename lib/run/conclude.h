@@ -1,15 +1,16 @@
 #ifndef TIA_RUN_CONCLUDE_H
 #define TIA_RUN_CONCLUDE_H
 
-#include "inputs/pytest.h"
+#include "inputs/command.h"
 #include "run/job.h"
+#include "run/options.h"
 #include "run/recording.h"
 
 /* One finished run of pytest. */
 typedef struct {
 	TiaSnapshot *snapshot;
 	const TiaJob *job;
-	const TiaOptions *options;
+	const TiaPytestOptions *options;
 	const TiaRunOptions *run_options;
 	TiaRecording *recording;
 	TiaEnding ending; /* its status is 0 where a selection came to no test */

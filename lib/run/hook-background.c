@@ -2,17 +2,19 @@
 
 #include "base/error.h"
 #include "base/lock.h"
-#include "report/text.h"
+#include "base/strings.h"
+#include "git/environment.h"
 #include "run/hook-verify.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define NICENESS 10
 
 static char *state_file(const TiaProject *project, const char *name)
 {
-	return g_build_filename(tia_state_dir(project->state), name, NULL);
+	return g_build_filename(tia_database_dir(project->database), name, NULL);
 }
 
 static char *queue_file(const TiaProject *project)
@@ -59,7 +61,8 @@ static char *describe_run(const char *commit, const TiaRun *run, const char *log
 			       (const char *)run->failed->pdata[0], log);
 }
 
-static gboolean test_head(TiaProject *project, const char *log, GError **error)
+static gboolean test_head(TiaProject *project, const char *log, TiaAnnounceFunc announce,
+			  GError **error)
 {
 	g_autofree char *commit = tia_repo_commit(project->repo, "HEAD", error);
 	if (!commit)
@@ -69,13 +72,13 @@ static gboolean test_head(TiaProject *project, const char *log, GError **error)
 	if (!g_file_set_contents(status, unfinished, -1, error))
 		return FALSE;
 	const TiaVerifyOptions options = {
-		.commit = commit, .spares_work_tree = TRUE, .progress = stderr};
+		.commit = commit, .spares_work_tree = TRUE, .announce = announce};
 	g_autoptr(TiaRun) run = tia_verify(project, &options, error);
 	g_autofree char *result = run ? describe_run(commit, run, log) : NULL;
 	return result && g_file_set_contents(status, result, -1, error);
 }
 
-gboolean tia_background_work(TiaProject *project, GError **error)
+gboolean tia_background_work(TiaProject *project, TiaAnnounceFunc announce, GError **error)
 {
 	g_autofree char *lock = state_file(project, "refresh.lock");
 	g_autofree char *log = state_file(project, "refresh.log");
@@ -85,7 +88,7 @@ gboolean tia_background_work(TiaProject *project, GError **error)
 		return tia_fail(error, "cannot start the job: %s", g_strerror(errno));
 	if (nice(NICENESS) < 0)
 		tia_notice("cannot lower the job's priority: %s", g_strerror(errno));
-	return test_head(project, log, error);
+	return test_head(project, log, announce, error);
 }
 
 char *tia_background_describe(const TiaProject *project)

@@ -1,16 +1,13 @@
 #include "run/hook-verify.h"
 
 #include "base/error.h"
-#include "inputs/observers.h"
 #include "inputs/pytest.h"
-#include "inputs/submodules.h"
 #include "inputs/temp-project.h"
-#include "report/summary.h"
 #include "run/schedule.h"
 #include "store/history.h"
 #include "store/local-maps.h"
+#include "store/save.h"
 #include "store/seal.h"
-#include "store/store.h"
 
 #include <git2.h>
 
@@ -29,7 +26,7 @@ static gboolean is_noted(const TiaSelection *selection)
 static gboolean carry_forward(const TiaSelection *selection, GError **error)
 {
 	g_autoptr(TiaMap) map = tia_impact_advance(selection->impact);
-	return tia_store_commit(selection->snapshot, map, selection->head, error);
+	return tia_save_as_note(selection->snapshot, map, selection->head, error);
 }
 
 /* The local map of exactly these files, if no note could add a result to it. */
@@ -37,15 +34,15 @@ static TiaEvidence *complete_local_map(TiaSnapshot *snapshot)
 {
 	TiaProject *project = snapshot->project;
 	g_autoptr(GBytes) manifest = tia_manifest_of_tree(snapshot->tree);
-	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	g_autoptr(GArray) maps = tia_maps_list(project->database, project->profile, manifest);
 	const TiaKeptMap *kept = (const TiaKeptMap *)(void *)maps->data;
 	if (!maps->len || kept->distance)
 		return NULL;
 	g_autoptr(TiaEvidence) evidence = g_new0(TiaEvidence, 1);
 	evidence->is_local = TRUE;
 	evidence->commit = g_strdup(kept->head);
-	evidence->map =
-		tia_map_unseal(tia_maps_load(project->state, kept->id, &evidence->size), snapshot);
+	evidence->map = tia_map_unseal(tia_maps_load(project->database, kept->id, &evidence->size),
+				       snapshot);
 	for (guint i = 0; evidence->map && i < evidence->map->tests->len; i++)
 		if (tia_map_test(evidence->map, i)->status == TIA_TEST_PENDING)
 			return NULL;
@@ -92,7 +89,7 @@ gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has
 	if (!selection || !selection->plan)
 		return selection != NULL;
 	gboolean is_carried = carry_forward(selection, error);
-	tia_history_add_cost(project->state, project->profile, tia_project_seconds(project));
+	tia_history_add_cost(project->database, project->profile, tia_project_seconds(project));
 	return is_carried;
 }
 
@@ -110,7 +107,7 @@ static gboolean apply_schedule(const TiaSelection *selection, const char *const 
 static gboolean has_own_settings(TiaSnapshot *snapshot)
 {
 	const TiaTreeEntry *entry = tia_tree_find(snapshot->tree, ".gittia");
-	g_autofree char *path = tia_snapshot_absolute(snapshot, ".gittia");
+	g_autofree char *path = tia_files_absolute(snapshot->files, ".gittia");
 	return entry && entry->digest != tia_observe_disk(path);
 }
 
@@ -134,17 +131,7 @@ static gboolean is_checked_out(const TiaSelection *selection)
 	g_autoptr(TiaTree) tree =
 		g_strcmp0(head, selection->head) == 0 ? tia_tree_of_work_tree(repo, NULL) : NULL;
 	return tree && !tree->has_edits && tia_tree_equal(tree, selection->snapshot->tree) &&
-	       !tia_other_submodules(selection->snapshot)->len;
-}
-
-static void announce(const TiaSelection *selection, FILE *progress)
-{
-	for (guint i = 0; i < selection->plan->caveats->len; i++)
-		tia_notice("%s", (const char *)selection->plan->caveats->pdata[i]);
-	g_autofree char *lead = g_strdup_printf(
-		"tia: %.7s: %s", selection->head,
-		tia_plan_has_work(selection->plan) ? "running " : "nothing to run: ");
-	tia_report_summary(progress, selection->plan, lead, FALSE);
+	       !tia_files_other_submodules(selection->snapshot->files)->len;
 }
 
 static TiaRun *run_pending(TiaProject *project, const TiaVerifyOptions *options, GError **error)
@@ -153,10 +140,10 @@ static TiaRun *run_pending(TiaProject *project, const TiaVerifyOptions *options,
 	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
 	if (!selection || !apply_schedule(selection, options->branches, error))
 		return NULL;
-	announce(selection, options->progress);
+	options->announce(selection);
 	TiaRun *run = tia_run(selection, &(TiaRunOptions){0}, error);
 	if (run) {
-		tia_run_store(run, selection);
+		tia_run_save(run, selection);
 		tia_run_remember(run, selection, TRUE);
 	}
 	return run;
@@ -168,7 +155,7 @@ TiaRun *tia_verify(TiaProject *project, const TiaVerifyOptions *options, GError 
 	if (!selection || (selection->plan && !apply_schedule(selection, options->branches, error)))
 		return NULL;
 	if (is_settled(selection)) {
-		announce(selection, options->progress);
+		options->announce(selection);
 		g_autoptr(GError) problem = NULL;
 		if (!is_noted(selection) && !carry_forward(selection, &problem))
 			tia_notice("cannot write the note: %s", problem->message);
@@ -182,6 +169,5 @@ TiaRun *tia_verify(TiaProject *project, const TiaVerifyOptions *options, GError 
 
 gboolean tia_verify_has_passed(const TiaRun *run)
 {
-	return !run->was_interrupted && !run->failed->len &&
-	       (!run->status || run->status == TIA_PYTEST_NO_TESTS);
+	return !run->was_interrupted && !run->failed->len && tia_pytest_is_green(run->status);
 }

@@ -1,9 +1,8 @@
 #ifndef TIA_RUN_HOOK_VERIFY_H
 #define TIA_RUN_HOOK_VERIFY_H
 
+#include "run/query.h"
 #include "run/run.h"
-
-#include <stdio.h>
 
 /*
  * Gives a commit its note from the evidence at hand, without starting Python. Sets *has_pending if
@@ -12,11 +11,14 @@
 gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has_pending,
 			  GError **error);
 
+/* Is shown the plan for a commit, before any test runs. */
+typedef void (*TiaAnnounceFunc)(const TiaSelection *selection);
+
 typedef struct {
 	const char *commit;
 	const char *const *branches; /* that it is to become, for tia.fullBranch; may be NULL */
 	gboolean spares_work_tree;   /* the user goes on editing meanwhile */
-	FILE *progress;
+	TiaAnnounceFunc announce;
 } TiaVerifyOptions;
 
 /*

@@ -59,12 +59,12 @@ static void add_hidden_ids(json_t *orders, const TiaMap *map, TiaRepo *repo)
 	}
 	if (json_object_size(hidden))
 		json_object_set_new(orders, "secret",
-				    json_string(tia_key_token_secret(tia_key_of(repo))));
+				    json_string(tia_key_token_secret(tia_repo_key(repo))));
 	json_object_set_new(orders, "hidden", hidden);
 }
 
 TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
-		    const TiaOptions *options)
+		    const TiaPytestOptions *options)
 {
 	TiaJob *job = g_new0(TiaJob, 1);
 	job->wants_everything = run->everything || selection->plan->run_all;

@@ -2,8 +2,8 @@
 #define TIA_RUN_JOB_H
 
 #include "base/json.h"
-#include "inputs/options.h"
-#include "run/run.h"
+#include "inputs/pytest-options.h"
+#include "run/options.h"
 
 /* The recorder's orders. They name what to leave out, so that whatever is new runs. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } TiaJob;
 
 TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
-		    const TiaOptions *options);
+		    const TiaPytestOptions *options);
 /* Collects all files, and runs just these tests of `map`, in this order and in one process. */
 TiaJob *tia_job_of_sequence(TiaSnapshot *snapshot, const TiaMap *map, const GPtrArray *ids);
 void tia_job_free(TiaJob *job);

@@ -1,6 +1,6 @@
 #include "run/log.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <stdio.h>
 #include <stdlib.h>

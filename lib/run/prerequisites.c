@@ -1,6 +1,6 @@
 #include "run/prerequisites.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <string.h>
 

@@ -1,8 +1,10 @@
 #include "run/read-cython.h"
 
 #include "base/error.h"
+#include "base/time.h"
 #include "inputs/cython.h"
 #include "select/resolve.h"
+#include "static/links.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -39,7 +41,7 @@ static gboolean names_module(const TiaCython *cython, const TiaOutline *outline,
 /* An attribute of an extension counts even where it is absent, since it may come. */
 static void add_ref(TiaReading *reading, const TiaOutline *outline, const TiaRef *ref, GArray *deps)
 {
-	const TiaCython *cython = tia_cython_of(reading->snapshot);
+	const TiaCython *cython = tia_snapshot_cython(reading->snapshot);
 	g_auto(GStrv) names = g_strsplit(ref->chain + (*ref->chain == '@'), ".", -1);
 	gboolean follows_module = FALSE;
 	for (char **name = names; *name; name++) {
@@ -104,7 +106,7 @@ void tia_read_cython_modules(TiaReading *reading)
 
 TiaDep tia_read_cython_function(TiaReading *reading, const TiaSighting *sighting)
 {
-	const TiaCython *cython = tia_cython_of(reading->snapshot);
+	const TiaCython *cython = tia_snapshot_cython(reading->snapshot);
 	g_autoptr(GPtrArray) paths = tia_cython_files(cython, sighting->key);
 	g_autoptr(GArray) deps = new_deps();
 	for (guint i = 0; i < paths->len; i++) {
@@ -116,11 +118,9 @@ TiaDep tia_read_cython_function(TiaReading *reading, const TiaSighting *sighting
 
 static gint64 modified_at(const TiaSnapshot *snapshot, const char *path)
 {
-	g_autofree char *absolute = tia_snapshot_absolute(snapshot, path);
+	g_autofree char *absolute = tia_files_absolute(snapshot->files, path);
 	struct stat info;
-	return stat(absolute, &info) < 0
-		       ? 0
-		       : (gint64)info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000;
+	return stat(absolute, &info) < 0 ? 0 : tia_micros(info.st_mtim);
 }
 
 /* Of a source and of what it includes and cimports. */
@@ -158,7 +158,7 @@ static const char *find_newer_c_source(const TiaReading *reading)
 static const char *find_newer(TiaReading *reading, const char *extension, const GPtrArray *sources)
 {
 	if (!reading->graph)
-		reading->graph = tia_graph_new(reading->snapshot, NULL, NULL);
+		reading->graph = tia_graph_build(reading->snapshot, NULL, NULL);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	const char *newer = find_newer_c_source(reading);
 	for (guint i = 0; !newer && i < sources->len; i++)
@@ -172,7 +172,7 @@ static const char *find_newer(TiaReading *reading, const char *extension, const 
 TiaDep tia_read_cython_extension(TiaReading *reading, const TiaSighting *sighting)
 {
 	g_auto(GStrv) names = g_strsplit(sighting->key, "\n", 2);
-	g_autoptr(GPtrArray) sources = tia_cython_files(tia_cython_of(reading->snapshot),
+	g_autoptr(GPtrArray) sources = tia_cython_files(tia_snapshot_cython(reading->snapshot),
 							names[0] && names[1] ? names[1] : "/");
 	const char *extension = names[0] ? names[0] : "";
 	const char *newer = sources->len ? find_newer(reading, extension, sources) : NULL;

@@ -1,7 +1,7 @@
 #ifndef TIA_RUN_READ_CYTHON_H
 #define TIA_RUN_READ_CYTHON_H
 
-#include "run/reader.h"
+#include "run/reading.h"
 
 /*
  * If a profiled extension was loaded, sets reading->has_cython and ties the statements of the

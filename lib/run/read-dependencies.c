@@ -1,9 +1,5 @@
-/* Turns what the recorder names into the map's units, facts and sets. */
+#include "run/read-dependencies.h"
 
-#include "run/reader.h"
-
-#include "base/path.h"
-#include "git/git.h"
 #include "run/read-cython.h"
 
 #include <string.h>
@@ -24,15 +20,6 @@ static const char *const fact_names[TIA_N_FACT_KINDS] = {
 	[TIA_FACT_RAN] = "ran",		  [TIA_FACT_NAMED] = "named",
 	[TIA_FACT_LATE] = "late",
 };
-
-TiaDep tia_read_fact(TiaReading *reading, TiaFactKind kind, const char *key)
-{
-	TiaDigest value = tia_snapshot_observe(reading->snapshot, kind, key);
-	if (tia_writing_changes(reading->snapshot, kind, key) &&
-	    tia_was_disturbed(reading->snapshot, key, value))
-		value = TIA_DIGEST_UNKNOWN;
-	return tia_map_add_fact(reading->map, kind, key, value);
-}
 
 static gboolean holds_line(const TiaUnit *unit, guint line)
 {

@@ -1,10 +1,9 @@
-#include "run/reader.h"
+#include "run/read-files.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
 	guint flags;
@@ -13,25 +12,6 @@ typedef struct {
 
 /* Path -> Role. */
 typedef GHashTable Census;
-
-gboolean tia_was_disturbed(const TiaSnapshot *snapshot, const char *path, TiaDigest digest)
-{
-	g_autofree char *absolute = tia_snapshot_absolute(snapshot, path);
-	struct stat info;
-	if (lstat(absolute, &info) < 0)
-		return digest != TIA_DIGEST_ABSENT;
-	/* Unlike a comparison of content, this also sees an edit that was undone. */
-	gint64 changed = (gint64)info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000;
-	return S_ISREG(info.st_mode) && changed >= snapshot->start_time &&
-	       changed <= g_get_real_time();
-}
-
-gboolean tia_writing_changes(const TiaSnapshot *snapshot, TiaFactKind kind, const char *key)
-{
-	/* A file that is there now may have been absent when a test asked. */
-	return kind == TIA_FACT_READ ||
-	       (kind == TIA_FACT_PROBE && !tia_tree_find(snapshot->tree, key));
-}
 
 static Role *give(Census *census, const char *path, guint flags)
 {
@@ -129,16 +109,4 @@ void tia_read_files(TiaReading *reading)
 	tia_snapshot_load_outlines(reading->snapshot, sources);
 	for (guint i = 0; i < count; i++)
 		add_file(reading, paths[i], g_hash_table_lookup(roles, paths[i]));
-}
-
-GArray *tia_written_facts(const TiaMap *map, const TiaSnapshot *snapshot)
-{
-	GArray *written = g_array_new(FALSE, FALSE, sizeof(guint));
-	for (guint i = 0; i < map->facts->len; i++) {
-		const TiaFact *fact = tia_map_fact(map, i);
-		if (tia_writing_changes(snapshot, fact->kind, fact->key) &&
-		    tia_was_disturbed(snapshot, fact->key, TIA_DIGEST_ABSENT))
-			g_array_append_val(written, i);
-	}
-	return written;
 }

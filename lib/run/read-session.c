@@ -1,10 +1,11 @@
-/* What all tests depend on: the interpreter, the libraries and pytest's own settings. */
-
-#include "run/reader.h"
+#include "run/read-session.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "inputs/packages.h"
+#include "inputs/pytest.h"
+#include "inputs/written.h"
+#include "run/read-dependencies.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,10 +32,7 @@ static void add_once(TiaMap *map, GPtrArray *strings, const char *text)
 static void depend_on_settings(TiaReading *reading, const char *start)
 {
 	g_autofree char *dir = g_strdup(start);
-	for (const char *const *name =
-		     TIA_STRV(".pytest.ini", ".pytest.toml", "pyproject.toml", "pytest.ini",
-			      "pytest.toml", "setup.cfg", "tox.ini");
-	     *name; name++) {
+	for (const char *const *name = tia_pytest_files; *name; name++) {
 		g_autofree char *path = tia_path_join(dir, *name);
 		depend(reading, TIA_FACT_CONFIG, path);
 	}
@@ -71,18 +69,18 @@ static void depend_on_loose_file(TiaReading *reading, const char *file)
 
 static void read_package(TiaReading *reading, const char *name, const json_t *files)
 {
-	const json_t *survey = reading->snapshot->interpreter->packages;
+	const json_t *inventory = reading->snapshot->interpreter->packages;
 	add_once(reading->map, reading->map->imported, name);
 	/* The standard library comes with Python's version, until a namesake takes its place. */
-	if (json_array_size(files) || !tia_packages_digest(survey, name))
+	if (json_array_size(files) || !tia_packages_digest(inventory, name))
 		depend(reading, TIA_FACT_PACKAGE, name);
-	for (gsize i = 0; tia_packages_is_loose(survey, name) && i < json_array_size(files); i++)
+	for (gsize i = 0; tia_packages_is_loose(inventory, name) && i < json_array_size(files); i++)
 		depend_on_loose_file(reading, tia_record_text(files, i));
 	for (gsize i = 0; i < json_array_size(files); i++)
 		if (g_str_has_suffix(tia_record_text(files, i), ".so"))
 			g_hash_table_add(reading->compiled, g_strdup(name));
 	g_autofree char *copy = g_strdup_printf("the installed copy of the project's %s", name);
-	if (json_array_size(files) && tia_packages_is_copy(survey, name))
+	if (json_array_size(files) && tia_packages_is_copy(inventory, name))
 		depend(reading, TIA_FACT_OPAQUE, copy);
 }
 
@@ -129,7 +127,8 @@ static void depend_on_command(TiaReading *reading)
 		depend(reading, TIA_FACT_READ, path ? path : file);
 	}
 	for (char **word = project->command; *word; word++) {
-		g_autofree char *dir = tia_snapshot_absolute(reading->snapshot, project->directory);
+		g_autofree char *dir =
+			tia_files_absolute(reading->snapshot->files, project->directory);
 		g_autofree char *absolute = g_canonicalize_filename(*word, dir);
 		const char *path = tia_path_below(project->repo->root, absolute);
 		if (path && g_file_test(absolute, G_FILE_TEST_IS_REGULAR) &&

@@ -1,8 +1,7 @@
-/* Flags the skips and expected failures that have to be tried again. */
-
-#include "run/reader.h"
+#include "run/read-skips.h"
 
 #include "map/red.h"
+#include "run/read-dependencies.h"
 #include "select/skips.h"
 
 /* Returns FALSE if the recorder could not tell. */

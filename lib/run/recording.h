@@ -1,8 +1,6 @@
 #ifndef TIA_RUN_RECORDING_H
 #define TIA_RUN_RECORDING_H
 
-#include "inputs/options.h"
-#include "inputs/snapshot.h"
 #include "map/map.h"
 
 /* What the recorder saw in one run. */
@@ -25,9 +23,8 @@ typedef struct {
 	guint unfinished; /* tests that were due and have no result */
 } TiaRecording;
 
-/* Reads the logs in `dir`. All tests come to depend on `variables`. */
-TiaRecording *tia_recording_read(TiaSnapshot *snapshot, const char *dir, const TiaOptions *options,
-				 const char *const *variables);
+/* An empty one; see read-logs.h. */
+TiaRecording *tia_recording_new(void);
 void tia_recording_free(TiaRecording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRecording, tia_recording_free)
 

@@ -2,17 +2,19 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "base/strings.h"
 #include "coverage/ingest.h"
 #include "inputs/launch.h"
-#include "report/text.h"
+#include "inputs/pytest.h"
 #include "run/conclude.h"
 #include "run/prerequisites.h"
+#include "run/read-logs.h"
 #include "run/red.h"
 #include "run/survey.h"
 #include "static/failing.h"
 #include "store/history.h"
 #include "store/private-origins.h"
-#include "store/store.h"
+#include "store/save.h"
 
 static gboolean knows_test_below(const TiaPlan *plan, const char *path)
 {
@@ -22,7 +24,7 @@ static gboolean knows_test_below(const TiaPlan *plan, const char *path)
 	return FALSE;
 }
 
-static gboolean is_needed(const TiaPlan *plan, const TiaOptions *options)
+static gboolean is_needed(const TiaPlan *plan, const TiaPytestOptions *options)
 {
 	/* The user's arguments can reach tests that the project's own settings leave out. */
 	for (guint i = 0; options->has_markers && i < plan->choices->len; i++)
@@ -36,8 +38,8 @@ static gboolean is_needed(const TiaPlan *plan, const TiaOptions *options)
 
 gboolean tia_run_is_needed(const TiaSelection *selection)
 {
-	g_autoptr(TiaOptions) options = tia_options_new(selection->snapshot->project,
-							selection->snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) options = tia_pytest_options_new(
+		selection->snapshot->project, selection->snapshot->pytest_arguments);
 	return is_needed(selection->plan, options);
 }
 
@@ -64,7 +66,7 @@ static GStrv watched_variables(const TiaSelection *selection, const TiaRunOption
 typedef struct {
 	const TiaSelection *selection;
 	const TiaRunOptions *run_options;
-	const TiaOptions *options;
+	const TiaPytestOptions *options;
 	TiaRun *run;
 	GHashTable *counted;	   /* the ids in run->ran */
 	GPtrArray *doubted;	   /* see tia_red_conclude(); NULL while there is no map */
@@ -88,7 +90,7 @@ static void tally(const Runner *runner, const TiaMap *recorded)
 }
 
 static gboolean check_all_ran(const TiaRun *run, const TiaRecording *recording,
-			      const TiaOptions *options, GError **error)
+			      const TiaPytestOptions *options, GError **error)
 {
 	if (run->status || options->may_stop)
 		return TRUE;
@@ -131,7 +133,7 @@ static TiaLaunch *launch_job(const Runner *runner, json_t *orders, GError **erro
 static TiaLaunch *launch_with_baseline(const Runner *runner, const TiaJob *job, TiaSample *baseline,
 				       GError **error)
 {
-	const TiaOptions *options = runner->options;
+	const TiaPytestOptions *options = runner->options;
 	if (!options->filters && !options->narrows && !options->verdict &&
 	    !g_hash_table_size(job->pruned)) {
 		g_autoptr(json_t) orders = json_copy(job->orders);
@@ -152,7 +154,7 @@ static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaSample 
 			     TiaAttempt *attempt, GError **error)
 {
 	TiaSnapshot *snapshot = runner->selection->snapshot;
-	const TiaOptions *options = runner->options;
+	const TiaPytestOptions *options = runner->options;
 	g_autoptr(TiaLaunch) launch = baseline ? launch_with_baseline(runner, job, baseline, error)
 					       : launch_job(runner, job->orders, error);
 	if (!launch)
@@ -203,7 +205,7 @@ static gboolean run_plan(Runner *runner, GError **error)
 {
 	const TiaSelection *selection = runner->selection;
 	const TiaRunOptions *run_options = runner->run_options;
-	const TiaOptions *options = runner->options;
+	const TiaPytestOptions *options = runner->options;
 	TiaRun *run = runner->run;
 	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
 	g_autoptr(TiaSample) baseline =
@@ -263,7 +265,7 @@ static gboolean run_in_company(Runner *runner, GError **error)
 
 static gboolean settle_doubts(Runner *runner, GError **error)
 {
-	const TiaOptions *options = runner->options;
+	const TiaPytestOptions *options = runner->options;
 	if (!runner->doubted || !runner->doubted->len)
 		return TRUE;
 	if (!runner->run->status && !options->filters && !options->splits_files &&
@@ -286,7 +288,7 @@ static guint size_of(const TiaPlan *plan)
 
 /* A plan that grew runs again as a whole, so that pytest's own reports are of one session. */
 static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOptions *run_options,
-				   const TiaOptions *options, GHashTable *prerequisites,
+				   const TiaPytestOptions *options, GHashTable *prerequisites,
 				   GError **error)
 {
 	gboolean is_everything = run_options->everything || selection->plan->run_all;
@@ -298,8 +300,8 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	guint n_prerequisites = g_hash_table_size(prerequisites);
 	gboolean has_run = run_plan(&runner, error);
 	gboolean is_final = is_everything || size_of(selection->plan) <= planned ||
-			    run->was_interrupted ||
-			    run->status > (options->may_stop ? 0 : TIA_PYTEST_FAILED);
+			    run->was_interrupted || !tia_pytest_has_tested(run->status) ||
+			    (options->may_stop && run->status);
 	has_run = has_run && (!is_final || settle_doubts(&runner, error));
 	g_clear_pointer(&runner.doubted, g_ptr_array_unref);
 	if (!has_run || is_final)
@@ -314,8 +316,8 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 
 TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options, GError **error)
 {
-	g_autoptr(TiaOptions) options = tia_options_new(selection->snapshot->project,
-							selection->snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) options = tia_pytest_options_new(
+		selection->snapshot->project, selection->snapshot->pytest_arguments);
 	g_autoptr(GHashTable) prerequisites =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	if (run_options->everything || is_needed(selection->plan, options))
@@ -344,16 +346,16 @@ void tia_run_free(TiaRun *run)
 	g_free(run);
 }
 
-gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection)
+gboolean tia_run_save(const TiaRun *run, const TiaSelection *selection)
 {
 	TiaProject *project = selection->snapshot->project;
-	tia_history_add_failures(project->state, project->profile, run->failed);
+	tia_history_add_failures(project->database, project->profile, run->failed);
 	if (selection->overlooks_failure)
 		return FALSE;
 	if (run->map && run->was_interrupted)
-		tia_store_locally(project, run->map, selection->head);
+		tia_save_locally(project, run->map, selection->head);
 	return run->map && !run->was_interrupted &&
-	       tia_store(selection->snapshot, run->map, selection->head);
+	       tia_save(selection->snapshot, run->map, selection->head);
 }
 
 double tia_run_seconds(const TiaRun *run, const TiaProject *project)
@@ -369,7 +371,7 @@ void tia_run_remember(const TiaRun *run, const TiaSelection *selection, gboolean
 	double seconds = tia_run_seconds(run, project);
 	if (!was_selective || !selection->impact) {
 		if (run->map)
-			tia_history_add_cost(project->state, project->profile,
+			tia_history_add_cost(project->database, project->profile,
 					     seconds - run->seconds);
 		return;
 	}
@@ -378,5 +380,5 @@ void tia_run_remember(const TiaRun *run, const TiaSelection *selection, gboolean
 	/* New tests, and those that have become slower, are a part of the suite too. */
 	past.known_seconds += run->seconds - tia_plan_totals(selection->plan).selected_seconds;
 	past.known_seconds = MAX(past.known_seconds, 0);
-	tia_history_add(project->state, project->profile, &past);
+	tia_history_add(project->database, project->profile, &past);
 }

@@ -1,16 +1,7 @@
 #ifndef TIA_RUN_RUN_H
 #define TIA_RUN_RUN_H
 
-#include "run/shard.h"
-
-typedef struct {
-	gboolean everything;	/* whatever the plan says */
-	gboolean afresh;	/* variables that earlier runs were told to watch no longer are */
-	gboolean reverse;	/* the last test first */
-	const GPtrArray *order; /* ids in the order to run them, after any others; may be NULL */
-	const char *const *variables; /* that C code reads; may be NULL */
-	const TiaShard *shard;	      /* run only its tests; may be NULL */
-} TiaRunOptions;
+#include "run/options.h"
 
 typedef struct {
 	int status;		  /* pytest's, but 0 where a selection came to no test */
@@ -38,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRun, tia_run_free)
 gboolean tia_run_is_needed(const TiaSelection *selection);
 
 /* Stores what a run has learned. Returns whether that became the note of the selection's commit. */
-gboolean tia_run_store(const TiaRun *run, const TiaSelection *selection);
+gboolean tia_run_save(const TiaRun *run, const TiaSelection *selection);
 /* How long the command has taken. Tests that ran side by side count as if one had followed the
  * other. */
 double tia_run_seconds(const TiaRun *run, const TiaProject *project);

@@ -1,7 +1,7 @@
 #include "run/sample.h"
 
-#include "base/path.h"
 #include "inputs/launch.h"
+#include "run/read-logs.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,7 +16,7 @@
 
 struct TiaSample {
 	TiaSnapshot *snapshot;
-	TiaOptions *options;
+	TiaPytestOptions *options;
 	TiaScratch *scratch;
 	TiaLaunch *launch;
 	guint32 seed;
@@ -43,12 +43,12 @@ static gboolean has_file(const TiaSample *sample, const char *name)
 
 TiaSample *tia_sample_new(TiaSnapshot *snapshot, guint32 seed)
 {
-	g_autoptr(TiaOptions) given =
-		tia_options_new(snapshot->project, snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) given =
+		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
 	const char *const *arguments = (const char *const *)given->counted->pdata;
 	g_autoptr(TiaSample) sample = g_new(TiaSample, 1);
 	*sample = (TiaSample){.snapshot = snapshot,
-			      .options = tia_options_new(snapshot->project, arguments),
+			      .options = tia_pytest_options_new(snapshot->project, arguments),
 			      .scratch = tia_scratch_new("survey", NULL),
 			      .seed = seed,
 			      .alive = -1,
@@ -100,7 +100,7 @@ void tia_sample_free(TiaSample *sample)
 		close(sample->alive);
 	if (sample->signals >= 0)
 		close(sample->signals);
-	tia_options_free(sample->options);
+	tia_pytest_options_free(sample->options);
 	g_free(sample);
 }
 

@@ -7,6 +7,7 @@
  */
 
 #include "base/json.h"
+#include "inputs/snapshot.h"
 #include "run/recording.h"
 
 typedef struct TiaSample TiaSample;

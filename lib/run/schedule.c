@@ -1,6 +1,7 @@
 #include "run/schedule.h"
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "git/git.h"
 
 #include <fnmatch.h>

@@ -1,7 +1,7 @@
 #ifndef TIA_RUN_SCHEDULE_H
 #define TIA_RUN_SCHEDULE_H
 
-#include "run/selection.h"
+#include "run/query.h"
 
 /* When everything runs whatever the map says: tia.fullBranch and tia.maxAge. */
 

@@ -1,7 +1,7 @@
 #include "run/shard.h"
 
 #include "base/error.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "git/notes.h"
 #include "git/objects.h"
 
@@ -109,7 +109,7 @@ static void deal(TiaShard *shard, json_t *durations)
 	}
 }
 
-gboolean tia_shard_split(TiaShard *shard, const TiaSelection *selection, GError **error)
+static gboolean split(TiaShard *shard, const TiaSelection *selection, GError **error)
 {
 	const TiaProject *project = selection->snapshot->project;
 	if (project->repo->sha256)
@@ -124,6 +124,15 @@ gboolean tia_shard_split(TiaShard *shard, const TiaSelection *selection, GError 
 	g_autoptr(json_t) durations = json_loadb(text, size, 0, NULL);
 	shard->split = tia_digest_bytes(text, size);
 	deal(shard, durations);
+	return TRUE;
+}
+
+gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, GError **error)
+{
+	if (!split(shard, selection, error))
+		return FALSE;
+	tia_notice("shard %u of %u, by split %06x", shard->index + 1, shard->count,
+		   (guint)(shard->split & 0xffffff));
 	return TRUE;
 }
 
@@ -148,4 +157,16 @@ void tia_shard_settle(const TiaShard *shard, const TiaPlan *plan, TiaMap *map, g
 	/* From an earlier shard, this would tell the later ones that tia.maxAge is met. */
 	if (is_full && shard->index == shard->count - 1)
 		map->full_run_time = g_get_real_time() / G_USEC_PER_SEC;
+}
+
+/* An inferred plan knows only files, and each shard has some of a file's tests. */
+TiaPlanPart tia_shard_part(const TiaShard *shard, const TiaPlan *plan)
+{
+	TiaPlanPart part = *plan;
+	part.choices = g_array_new(FALSE, FALSE, sizeof(TiaChoice));
+	for (guint i = 0; i < plan->choices->len; i++)
+		if (!shard || plan->is_inferred ||
+		    tia_shard_owns(shard, tia_plan_choice(plan, i)->id))
+			g_array_append_vals(part.choices, tia_plan_choice(plan, i), 1);
+	return part;
 }

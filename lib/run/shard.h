@@ -2,7 +2,7 @@
 #define TIA_RUN_SHARD_H
 
 #include "base/json.h"
-#include "run/selection.h"
+#include "run/query.h"
 
 /* One of the parts into which the tests are split. */
 typedef struct {
@@ -19,14 +19,26 @@ void tia_shard_free(TiaShard *shard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaShard, tia_shard_free)
 
 /*
- * Splits the tests by duration. The first shard on a commit pins the durations in a note, since
- * each shard's results change those in the map.
+ * Splits the tests by duration, and says in a notice which part is at hand. The first shard on a
+ * commit pins the durations in a note, since each shard's results change those in the map.
  */
-gboolean tia_shard_split(TiaShard *shard, const TiaSelection *selection, GError **error);
+gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, GError **error);
 
 gboolean tia_shard_owns(const TiaShard *shard, const char *id);
 
 /* Keeps a shard's map from speaking for the others. `is_full`: it ran all of its own tests. */
 void tia_shard_settle(const TiaShard *shard, const TiaPlan *plan, TiaMap *map, gboolean is_full);
+
+/* A plan with the tests of one shard. It owns its array of choices, and borrows the rest. */
+typedef TiaPlan TiaPlanPart;
+
+/* With a NULL shard, it has all tests. */
+TiaPlanPart tia_shard_part(const TiaShard *shard, const TiaPlan *plan);
+
+static inline void tia_plan_part_clear(TiaPlanPart *part)
+{
+	g_array_unref(part->choices);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TiaPlanPart, tia_plan_part_clear)
 
 #endif

@@ -1,10 +1,10 @@
 #include "run/survey.h"
 
 #include "inputs/temp-project.h"
+#include "inputs/written.h"
 #include "map/codec.h"
 #include "run/read-slots.h"
-#include "run/reader.h"
-#include "run/ways.h"
+#include "run/slot-paths.h"
 #include "store/local-maps.h"
 #include "store/private-origins.h"
 
@@ -25,7 +25,7 @@ GBytes *tia_baseline_finish(TiaSnapshot *snapshot, TiaSample *baseline, const Ti
 	slots->is_first = TRUE;
 	tia_slots_fold_libraries(slots);
 	GBytes *encoded = tia_slots_encode(slots);
-	tia_ways_keep(snapshot->project->state, encoded, answer);
+	tia_slot_paths_keep(snapshot->project->database, encoded, answer);
 	return encoded;
 }
 
@@ -79,10 +79,11 @@ static gboolean still_holds(TiaSnapshot *snapshot, const TiaMap *found)
 
 static TiaMap *recall(TiaSnapshot *snapshot, gint64 key)
 {
-	TiaState *state = snapshot->project->state;
+	TiaDatabase *database = snapshot->project->database;
 	g_autoptr(sqlite3_stmt) row =
-		tia_state_query(state, "SELECT data FROM surveys WHERE key = ?", "i", key);
-	g_autoptr(GBytes) data = tia_state_next(state, row) ? tia_state_bytes(row, 0) : NULL;
+		tia_database_query(database, "SELECT data FROM surveys WHERE key = ?", "i", key);
+	g_autoptr(GBytes) data =
+		tia_database_next(database, row) ? tia_database_bytes(row, 0) : NULL;
 	g_autoptr(TiaMap) found = data ? tia_map_decode(data, TRUE, NULL) : NULL;
 	return found && found->slots && still_holds(snapshot, found) ? g_steal_pointer(&found)
 								     : NULL;
@@ -91,12 +92,14 @@ static TiaMap *recall(TiaSnapshot *snapshot, gint64 key)
 static void remember(TiaSnapshot *snapshot, gint64 key, const TiaMap *found)
 {
 	g_autoptr(GBytes) data = tia_map_encode(found);
-	tia_state_run(snapshot->project->state, "INSERT OR REPLACE INTO surveys VALUES (?, ?, ?)",
-		      "iib", key, g_get_real_time(), data);
-	tia_state_run(snapshot->project->state,
-		      "DELETE FROM surveys WHERE key IN (SELECT key FROM surveys ORDER BY time DESC"
-		      " LIMIT -1 OFFSET " SURVEYS_KEPT ")",
-		      "");
+	tia_database_run(snapshot->project->database,
+			 "INSERT OR REPLACE INTO surveys VALUES (?, ?, ?)", "iib", key,
+			 g_get_real_time(), data);
+	tia_database_run(
+		snapshot->project->database,
+		"DELETE FROM surveys WHERE key IN (SELECT key FROM surveys ORDER BY time DESC"
+		" LIMIT -1 OFFSET " SURVEYS_KEPT ")",
+		"");
 }
 
 static const char *flaw_of(TiaSnapshot *snapshot, const TiaRecording *recording)
@@ -165,10 +168,11 @@ static void take_elsewhere(TiaSnapshot *snapshot, const TiaMap *map, guint32 see
 /* A survey that no run has followed has learned what is volatile all the same. */
 static void flag_as_latest(TiaSnapshot *snapshot, TiaSlots *slots)
 {
-	TiaState *state = snapshot->project->state;
-	g_autoptr(sqlite3_stmt) row =
-		tia_state_query(state, "SELECT data FROM surveys ORDER BY time DESC LIMIT 1", "");
-	g_autoptr(GBytes) data = tia_state_next(state, row) ? tia_state_bytes(row, 0) : NULL;
+	TiaDatabase *database = snapshot->project->database;
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		database, "SELECT data FROM surveys ORDER BY time DESC LIMIT 1", "");
+	g_autoptr(GBytes) data =
+		tia_database_next(database, row) ? tia_database_bytes(row, 0) : NULL;
 	g_autoptr(TiaMap) found = data ? tia_map_decode(data, TRUE, NULL) : NULL;
 	g_autoptr(TiaSlots) latest = found ? tia_slots_decode(found->slots) : NULL;
 	if (latest && latest->seed == slots->seed)
@@ -196,7 +200,7 @@ static void keep(TiaSnapshot *snapshot, gint64 key, const TiaSlots *slots)
 	g_autoptr(GBytes) encoded = tia_slots_encode(slots);
 	tia_map_set_slots(snapshot->survey.map, encoded);
 	if (snapshot->survey.answer)
-		tia_ways_keep(snapshot->project->state, encoded, snapshot->survey.answer);
+		tia_slot_paths_keep(snapshot->project->database, encoded, snapshot->survey.answer);
 	if (!snapshot->survey.written || !snapshot->survey.written->len)
 		remember(snapshot, key, snapshot->survey.map);
 }

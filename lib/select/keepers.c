@@ -3,7 +3,7 @@
 
 #include "select/keepers.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "select/libraries.h"
 #include "select/lore.h"
 #include "select/resolve.h"

@@ -1,6 +1,6 @@
 #include "select/libraries.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "select/lore.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "select/lore.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/words.h"
 
 #include <string.h>

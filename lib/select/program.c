@@ -1,7 +1,9 @@
 #include "select/program.h"
 
+#include "base/lists.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "source/modules.h"
 
 #include <string.h>
 
@@ -9,14 +11,13 @@ struct TiaProgram {
 	const TiaMap *map;
 	TiaInputs *inputs;
 	TiaBudget budget;
-	GStringChunk *names;	/* of the units that bind several */
+	GStringChunk *names;	/* holds stems, and the names of units that bind several */
 	GHashTable *sources;	/* path -> TiaSource */
 	GHashTable *stems;	/* path without suffix -> TiaSource or NULL */
 	GHashTable *top_levels; /* name -> GPtrArray of TiaSource */
 	/* Read from the map on first use: */
 	GHashTable *known_stems; /* top-level name -> GPtrArray of the stems that it imported */
-	GHashTable *namesakes;	 /* last component -> GPtrArray of the stems of modules and their
-				    directories */
+	TiaModuleIndex *modules; /* those that it has, or without a map those of the tree */
 	GPtrArray *roots;
 	GHashTable *libraries; /* top-level names */
 };
@@ -33,12 +34,6 @@ static void source_free(gpointer data)
 	g_free(source);
 }
 
-static GHashTable *table_of_arrays(void)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-				     (GDestroyNotify)g_ptr_array_unref);
-}
-
 TiaProgram *tia_program_new(const TiaMap *map, TiaInputs *inputs, const TiaSettings *settings)
 {
 	TiaProgram *program = g_new0(TiaProgram, 1);
@@ -48,7 +43,7 @@ TiaProgram *tia_program_new(const TiaMap *map, TiaInputs *inputs, const TiaSetti
 	program->sources = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free);
 	program->stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	program->names = g_string_chunk_new(1 << 12);
-	program->top_levels = table_of_arrays();
+	program->top_levels = tia_lists_new();
 	return program;
 }
 
@@ -59,7 +54,7 @@ void tia_program_free(TiaProgram *program)
 	g_hash_table_unref(program->stems);
 	g_hash_table_unref(program->top_levels);
 	g_clear_pointer(&program->known_stems, g_hash_table_unref);
-	g_clear_pointer(&program->namesakes, g_hash_table_unref);
+	g_clear_pointer(&program->modules, tia_module_index_free);
 	g_clear_pointer(&program->roots, g_ptr_array_unref);
 	g_clear_pointer(&program->libraries, g_hash_table_unref);
 	g_free(program);
@@ -144,7 +139,7 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 	source = g_new0(TiaSource, 1);
 	source->path = g_strdup(path);
 	gboolean is_directory = !g_str_has_suffix(path, ".py");
-	if (is_directory || g_str_equal(tia_path_name(path), "__init__.py"))
+	if (is_directory || tia_module_is_package(path))
 		source->package = is_directory ? g_strdup(path) : tia_path_dir(path);
 	const TiaOutline *outline =
 		is_directory ? NULL : program->inputs->outline(program->inputs, path);
@@ -158,8 +153,9 @@ TiaSource *tia_program_source(TiaProgram *program, const char *path)
 }
 
 /* A file that is gone still counts, so that its readers can be found. */
-static gboolean knows_file(const TiaProgram *program, const char *path)
+static gboolean knows_file(const char *path, gpointer data)
 {
+	const TiaProgram *program = data;
 	return tia_tree_find(program->inputs->tree, path) ||
 	       tia_map_find_file(program->map, path) != TIA_NO_FILE;
 }
@@ -169,10 +165,8 @@ TiaSource *tia_program_module_at(TiaProgram *program, const char *stem)
 	gpointer known;
 	if (g_hash_table_lookup_extended(program->stems, stem, NULL, &known))
 		return known;
-	g_autofree char *package = tia_path_join(stem, "__init__.py");
-	g_autofree char *module = g_strconcat(stem, ".py", NULL);
-	const char *path = knows_file(program, package)			   ? package
-			   : knows_file(program, module)		   ? module
+	g_autofree char *file = tia_module_find_file(stem, knows_file, program);
+	const char *path = file						   ? file
 			   : tia_tree_has_dir(program->inputs->tree, stem) ? stem
 									   : NULL;
 	TiaSource *source = path ? tia_program_source(program, path) : NULL;
@@ -188,39 +182,18 @@ TiaSource *tia_program_submodule(TiaProgram *program, const TiaSource *package, 
 
 TiaSource *tia_program_package_above(TiaProgram *program, const TiaSource *source, gsize dots)
 {
-	g_autofree char *dir = g_strdup(source->path);
-	for (gsize i = 0; i < dots; i++)
-		*(strrchr(dir, '/') ? strrchr(dir, '/') : dir) = '\0';
-	return tia_program_module_at(program, dir);
-}
-
-static GPtrArray *array_for(GHashTable *table, const char *name)
-{
-	GPtrArray *strings = g_hash_table_lookup(table, name);
-	if (!strings)
-		g_hash_table_insert(table, g_strdup(name),
-				    strings = g_ptr_array_new_with_free_func(g_free));
-	return strings;
-}
-
-static void add_once(GPtrArray *strings, const char *text)
-{
-	if (!g_ptr_array_find_with_equal_func(strings, text, g_str_equal, NULL))
-		g_ptr_array_add(strings, g_strdup(text));
+	g_autofree char *stem = tia_module_stem_above(source->path, dots);
+	return tia_program_module_at(program, stem);
 }
 
 /* "src/a/b.py", imported as a.b, shows that a is at "src/a" and that "src" is a root. */
 static void learn_name(TiaProgram *program, const TiaFile *file, GHashTable *roots)
 {
-	g_autofree char *stem = g_str_equal(tia_path_name(file->path), "__init__.py")
-					? tia_path_dir(file->path)
-					: g_strndup(file->path, strlen(file->path) - strlen(".py"));
-	for (const char *dot = file->module; (dot = strchr(dot, '.')); dot++) {
-		char *slash = strrchr(stem, '/');
-		*(slash ? slash : stem) = '\0';
-	}
+	g_autofree char *stem = tia_module_top_stem(file->path, file->module);
 	g_autofree char *name = g_strndup(file->module, strcspn(file->module, "."));
-	add_once(array_for(program->known_stems, name), stem);
+	GPtrArray *stems = tia_lists_at(program->known_stems, name);
+	if (!g_ptr_array_find_with_equal_func(stems, stem, g_str_equal, NULL))
+		g_ptr_array_add(stems, g_string_chunk_insert(program->names, stem));
 	char *root = tia_path_dir(stem);
 	if (g_str_equal(tia_path_name(stem), name) && !g_hash_table_contains(roots, root)) {
 		g_hash_table_add(roots, root);
@@ -235,7 +208,7 @@ static void learn_names(TiaProgram *program)
 	if (program->roots)
 		return;
 	const TiaMap *map = program->map;
-	program->known_stems = table_of_arrays();
+	program->known_stems = tia_lists_new();
 	program->roots = g_ptr_array_new_with_free_func(g_free);
 	program->libraries = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) roots = g_hash_table_new(g_str_hash, g_str_equal);
@@ -266,53 +239,45 @@ static void add_module_at(TiaProgram *program, GPtrArray *sources, const char *s
 		g_ptr_array_add(sources, source);
 }
 
-static void index_components(TiaProgram *program)
+static void index_file(TiaModuleIndex *modules, const char *path)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	for (guint i = 0; i < program->map->files->len; i++) {
-		const TiaFile *file = tia_map_file(program->map, i);
-		g_autofree char *stem =
-			g_strndup(file->path, *file->module && g_str_has_suffix(file->path, ".py")
-						      ? strlen(file->path) - strlen(".py")
-						      : 0);
-		while (*stem && g_hash_table_add(seen, g_strdup(stem))) {
-			g_ptr_array_add(array_for(program->namesakes, tia_path_name(stem)),
-					g_strdup(stem));
-			*(strrchr(stem, '/') ? strrchr(stem, '/') : stem) = '\0';
-		}
-	}
+	if (!g_str_has_suffix(path, ".py"))
+		return;
+	g_autofree char *stem = g_strndup(path, strlen(path) - strlen(".py"));
+	tia_module_index_add(modules, stem, NULL);
 }
 
-/* With no map, any directory that is no package may be on the import path. */
-static void index_tree(TiaProgram *program)
+static TiaModuleIndex *index_modules(const TiaMap *map, const TiaTree *tree)
 {
-	const TiaTree *tree = program->inputs->tree;
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	for (guint i = 0; i < tree->entries->len; i++) {
-		const char *path = tia_tree_at(tree, i)->path;
-		g_autofree char *stem = g_strndup(
-			path, g_str_has_suffix(path, ".py") ? strlen(path) - strlen(".py") : 0);
-		while (*stem && g_hash_table_add(seen, g_strdup(stem))) {
-			g_autofree char *whole = g_steal_pointer(&stem);
-			stem = tia_path_dir(whole);
-			g_autofree char *init = tia_path_join(stem, "__init__.py");
-			if (!*stem || !tia_tree_find(tree, init))
-				g_ptr_array_add(array_for(program->namesakes, tia_path_name(whole)),
-						g_strdup(whole));
-		}
-	}
+	TiaModuleIndex *modules = tia_module_index_new();
+	for (guint i = 0; i < map->files->len; i++)
+		if (*tia_map_file(map, i)->module)
+			index_file(modules, tia_map_file(map, i)->path);
+	for (guint i = 0; !map->files->len && i < tree->entries->len; i++)
+		index_file(modules, tia_tree_at(tree, i)->path);
+	return modules;
 }
 
-/* The map keeps one name for a file, which may also have been imported from another root. */
+static gboolean is_in_package(const TiaTree *tree, const char *stem)
+{
+	g_autofree char *dir = tia_path_dir(stem);
+	g_autofree char *init = tia_path_join(dir, "__init__.py");
+	return *dir && tia_tree_find(tree, init);
+}
+
+/*
+ * The map keeps one name for a file, which may also have been imported from another root. With no
+ * map, any directory that is no package may be on the import path.
+ */
 static void add_namesakes(TiaProgram *program, GPtrArray *sources, const char *name)
 {
-	if (!program->namesakes) {
-		program->namesakes = table_of_arrays();
-		(program->map->files->len ? index_components : index_tree)(program);
-	}
-	const GPtrArray *stems = g_hash_table_lookup(program->namesakes, name);
+	const TiaTree *tree = program->inputs->tree;
+	if (!program->modules)
+		program->modules = index_modules(program->map, tree);
+	const GPtrArray *stems = tia_module_index_named(program->modules, name);
 	for (guint i = 0; stems && i < stems->len; i++)
-		add_module_at(program, sources, stems->pdata[i]);
+		if (program->map->files->len || !is_in_package(tree, stems->pdata[i]))
+			add_module_at(program, sources, stems->pdata[i]);
 }
 
 const GPtrArray *tia_program_top_level(TiaProgram *program, const char *name)

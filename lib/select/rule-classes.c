@@ -3,7 +3,7 @@
 
 #include "select/analysis.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "select/libraries.h"
 #include "select/lore.h"
 

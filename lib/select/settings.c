@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 
 #include "select/skips.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "select/resolve.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "source/caching.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/meanings.h"
 #include "source/memo.h"
 #include "source/outline.h"

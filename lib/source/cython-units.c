@@ -1,6 +1,6 @@
 #include "source/cython-units.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/tokens.h"
 
 typedef struct {

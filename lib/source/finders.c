@@ -1,6 +1,6 @@
 #include "source/finders.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/meanings.h"
 #include "source/outline.h"
 

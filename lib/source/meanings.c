@@ -1,7 +1,7 @@
 #include "source/meanings.h"
 
-#include "git/git.h"
-#include "source/scope.h"
+#include "base/strings.h"
+#include "source/imports.h"
 
 #include <string.h>
 

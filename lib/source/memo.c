@@ -1,6 +1,6 @@
 #include "source/memo.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/meanings.h"
 #include "source/outline.h"
 #include "source/words.h"

@@ -3,10 +3,6 @@
 
 #include "base/digest.h"
 
-/* Larger or deeper sources are not outlined: they become one opaque unit. */
-#define TIA_OUTLINE_MAX_BYTES (16u << 20)
-#define TIA_OUTLINE_MAX_DEPTH 1000
-
 #define TIA_NO_UNIT G_MAXUINT
 
 /* How code uses a name. */
@@ -137,8 +133,6 @@ typedef struct {
 	GStringChunk *strings; /* holds all text */
 } TiaOutline;
 
-/* Never fails: what does not parse becomes an opaque unit. Safe to call from many threads. */
-TiaOutline *tia_outline_parse(const char *source, gsize length);
 void tia_outline_free(TiaOutline *outline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaOutline, tia_outline_free)
 

@@ -41,15 +41,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaScope, tia_scope_free)
 /* NULL for a global. *is_own tells whether the innermost scope has it. `scope` may be NULL. */
 const TiaBound *tia_scope_find(const TiaScope *scope, const char *name, gboolean *is_own);
 
-/* One name of an import statement. */
-typedef struct {
-	char *loads;  /* the chain that it imports; see TiaRef */
-	char *target; /* the chain that it binds: "@a" for `import a.b` */
-	char *alias;  /* the name that it binds, or "*" */
-} TiaImport;
-
-/* An array of TiaImport, which owns their text. */
-GArray *tia_imports_of(const TiaNode *statement);
-gboolean tia_node_is_import(const TiaNode *node);
-
 #endif

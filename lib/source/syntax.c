@@ -1,10 +1,9 @@
 #include "source/syntax.h"
 
-#include "source/outline.h"
-
 #include <string.h>
 #include <tree_sitter/api.h>
 
+#define MAX_DEPTH 1000
 /* Thousands of comment lines in one block parse in quadratic time. */
 #define PARSE_TIMEOUT_MICROSECONDS (10 * (guint64)G_USEC_PER_SEC)
 
@@ -60,7 +59,7 @@ static gboolean flatten(TSTreeCursor *cursor, const char *source, GArray *nodes,
 {
 	static GOnce once = G_ONCE_INIT;
 	const Numbering *numbering = g_once(&once, number_grammar, NULL);
-	for (guint depth = 0; depth < TIA_OUTLINE_MAX_DEPTH;) {
+	for (guint depth = 0; depth < MAX_DEPTH;) {
 		TSNode at = ts_tree_cursor_current_node(cursor);
 		TSSymbol symbol = ts_node_symbol(at);
 		TiaNode node = {
@@ -90,7 +89,7 @@ static gboolean flatten(TSTreeCursor *cursor, const char *source, GArray *nodes,
 
 static void link_nodes(TiaNode *nodes, const guint *depths, guint count)
 {
-	TiaNode *last_at_depth[TIA_OUTLINE_MAX_DEPTH] = {nodes};
+	TiaNode *last_at_depth[MAX_DEPTH] = {nodes};
 	for (guint i = 1; i < count; i++) {
 		TiaNode *parent = nodes[i].parent = last_at_depth[depths[i] - 1];
 		if (parent->child)

@@ -1,6 +1,6 @@
 #include "source/usage.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/finders.h"
 #include "source/meanings.h"
 #include "source/memo.h"
@@ -249,40 +249,15 @@ static void visit_subscript(TiaWalk *walk, const TiaNode *node, guint flags)
 			visit(walk, child, inherited | TIA_REF_VALUE);
 }
 
-typedef struct {
-	TiaWalk *walk;
-	guint flags;
-} WordUse;
-
-static void add_word(const char *word, gpointer data)
-{
-	const WordUse *use = data;
-	tia_walk_add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word,
-			    use->flags | TIA_REF_QUOTED);
-}
-
-/* "pkg.mod.name" is how mock, settings and entry points name a global. */
-static void add_dotted_target(TiaWalk *walk, const TiaNode *content, guint flags)
-{
-	g_autofree char *chain = tia_words_target(content);
-	if (!chain || flags & TIA_REF_ANNOTATION)
-		return;
-	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags | TIA_REF_QUOTED, 0,
-		      NULL};
-	g_array_append_val(walk->refs, ref);
-}
-
 /* A string may name an attribute, for getattr() or a template, or a type. */
 static void visit_string(TiaWalk *walk, const TiaNode *string, guint flags)
 {
-	WordUse use = {walk, (flags & TIA_REF_INHERITED) | TIA_REF_VALUE};
+	guint plain = (flags & TIA_REF_INHERITED) | TIA_REF_VALUE;
 	TIA_EACH_CHILD (part, string)
-		if (part->type == N_string_content) {
-			tia_words_each(part, flags & TIA_REF_ANNOTATION, add_word, &use);
-			add_dotted_target(walk, part, use.flags);
-		} else if (part->type == N_interpolation) {
-			visit_children(walk, part, use.flags);
-		}
+		if (part->type == N_string_content)
+			tia_walk_use_text(walk, part, plain);
+		else if (part->type == N_interpolation)
+			visit_children(walk, part, plain);
 }
 
 static void visit_in_own_scope(TiaWalk *walk, const TiaNode *node, guint flags)

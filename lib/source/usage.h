@@ -1,6 +1,7 @@
 #ifndef TIA_SOURCE_USAGE_H
 #define TIA_SOURCE_USAGE_H
 
+#include "source/imports.h"
 #include "source/outline.h"
 #include "source/scope.h"
 

@@ -130,3 +130,32 @@ void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tai
 	    (!*tail && flags & TIA_REF_CALLED && flags & TIA_REF_DISCARDED))
 		note_mutation(walk, flags);
 }
+
+typedef struct {
+	TiaWalk *walk;
+	guint flags;
+} WordUse;
+
+static void add_word(const char *word, gpointer data)
+{
+	const WordUse *use = data;
+	tia_walk_add_joined(use->walk, use->flags & TIA_REF_ANNOTATION ? "" : ".", word,
+			    use->flags | TIA_REF_QUOTED);
+}
+
+/* "pkg.mod.name" is how mock, settings and entry points name a global. */
+static void add_dotted_target(TiaWalk *walk, const TiaNode *content, guint flags)
+{
+	g_autofree char *chain = tia_words_target(content);
+	if (!chain || flags & TIA_REF_ANNOTATION)
+		return;
+	TiaRef ref = {g_string_chunk_insert_const(walk->strings, chain), flags | TIA_REF_QUOTED, 0,
+		      NULL};
+	g_array_append_val(walk->refs, ref);
+}
+
+void tia_walk_use_text(TiaWalk *walk, const TiaNode *content, guint flags)
+{
+	tia_words_each(content, flags & TIA_REF_ANNOTATION, add_word, &(WordUse){walk, flags});
+	add_dotted_target(walk, content, flags);
+}

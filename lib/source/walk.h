@@ -3,6 +3,7 @@
 
 /* Collects the names that usage.c meets, each resolved through the scope that it is in. */
 
+#include "source/imports.h"
 #include "source/outline.h"
 #include "source/scope.h"
 
@@ -30,5 +31,8 @@ void tia_walk_add_joined(TiaWalk *walk, const char *start, const char *tail, gui
 void tia_walk_add_import(TiaWalk *walk, const TiaImport *import);
 void tia_walk_use_unknown(TiaWalk *walk, const char *tail, guint flags, gboolean is_fresh);
 void tia_walk_use_name(TiaWalk *walk, const TiaNode *identifier, const char *tail, guint flags);
+
+/* Adds the names that the content of a string may stand for. */
+void tia_walk_use_text(TiaWalk *walk, const TiaNode *content, guint flags);
 
 #endif

@@ -1,7 +1,8 @@
 #include "source/words.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/outline.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -70,11 +71,6 @@ gboolean tia_words_name_a_cache(const TiaNode *name)
 	return tia_word_hints_at_a_cache(word);
 }
 
-static gboolean is_name_character(char c)
-{
-	return g_ascii_isalnum(c) || c == '_' || (guchar)c >= 0x80;
-}
-
 /* Returns FALSE where the text stops being that of a name, as at a "%s" or a "{}". */
 static gboolean append_pattern(const TiaNode *node, GString *pattern)
 {
@@ -84,7 +80,7 @@ static gboolean append_pattern(const TiaNode *node, GString *pattern)
 			if (part->type == N_interpolation)
 				g_string_append_c(pattern, '*');
 			for (guint i = 0; part->type == N_string_content && i < part->length; i++) {
-				if (!is_name_character(part->text[i]))
+				if (!tia_is_word_character(part->text[i]))
 					return FALSE;
 				g_string_append_c(pattern, part->text[i]);
 			}
@@ -118,12 +114,13 @@ void tia_words_each(const TiaNode *content, gboolean is_type,
 	const char *end = content->text + content->length;
 	gboolean is_dotted_name = TRUE;
 	for (const char *c = content->text; c < end; c++)
-		is_dotted_name &= is_name_character(*c) || *c == '.' || *c == ':';
+		is_dotted_name &= tia_is_word_character(*c) || *c == '.' || *c == ':';
 
 	int braces = 0;
 	for (const char *c = content->text; c < end;) {
 		const char *start = c;
-		while (c < end && (is_name_character(*c) || (is_type && *c == '.' && c > start)))
+		while (c < end &&
+		       (tia_is_word_character(*c) || (is_type && *c == '.' && c > start)))
 			c++;
 		if (c == start) {
 			braces = MAX(0, braces + (*c == '{') - (*c == '}'));
@@ -139,10 +136,10 @@ char *tia_words_target(const TiaNode *content)
 {
 	guint separators = 0;
 	for (guint i = 0; i < content->length; i++) {
-		gboolean starts_name = !i || !is_name_character(content->text[i - 1]);
+		gboolean starts_name = !i || !tia_is_word_character(content->text[i - 1]);
 		gboolean separates = content->text[i] == '.' || content->text[i] == ':';
 		if (separates ? starts_name || i + 1 == content->length
-			      : !is_name_character(content->text[i]) ||
+			      : !tia_is_word_character(content->text[i]) ||
 					(starts_name && g_ascii_isdigit(content->text[i])))
 			return NULL;
 		separators += separates;

@@ -1,9 +1,9 @@
 #include "static/asv.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "source/modules.h"
 #include "source/tokens.h"
-#include "static/modules.h"
+#include "static/tool-settings.h"
 
 static GPtrArray *benchmark_dirs(const TiaGraph *graph)
 {
@@ -117,7 +117,7 @@ static void add_globals(Search *search, const TiaOutline *outline, const char *p
 /* `benchmark_name = "..."` gives one a name that shows nothing of its module. */
 static void add_chosen_names(Search *search, const char *path, const char *prefix)
 {
-	g_autoptr(GBytes) source = tia_snapshot_read(search->snapshot, path);
+	g_autoptr(GBytes) source = tia_files_read(search->snapshot->files, path);
 	g_auto(TiaLexer) lexer;
 	tia_lexer_init(&lexer, source ? g_bytes_get_data(source, NULL) : NULL,
 		       source ? g_bytes_get_size(source) : 0);
@@ -136,8 +136,8 @@ static void add_chosen_names(Search *search, const char *path, const char *prefi
 
 static char *module_prefix(const char *relative)
 {
-	g_autofree char *stem = g_strdelimit(tia_module_stem(relative), "/", '.');
-	return g_strconcat(stem, *stem ? "." : "", NULL);
+	g_autofree char *name = tia_module_name_of(relative);
+	return g_strconcat(name, *name ? "." : "", NULL);
 }
 
 GPtrArray *tia_asv_benchmarks(const TiaGraph *graph, const GPtrArray *files)

@@ -275,27 +275,26 @@ static void check_sources(Attribution *work)
 	}
 }
 
-const TiaCause *tia_attribute_changes(TiaInference *inference, const GPtrArray *subjects,
-				      const TiaInferOptions *options)
+const TiaCause *tia_attribute_changes(TiaGraph *graph, TiaPlan *plan, const TiaCause **causes,
+				      const GPtrArray *subjects, const TiaInferOptions *options)
 {
-	TiaGraph *graph = inference->graph;
 	g_autoptr(GHashTable) explained = find_explained(graph, options->subject);
 	g_autoptr(GHashTable) tested = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) packages = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) starts = g_ptr_array_new();
 	Attribution work = {.graph = graph,
-			    .plan = inference->plan,
+			    .plan = plan,
 			    .settings = graph->snapshot->project->settings,
 			    .options = options,
 			    .subjects = subjects,
-			    .causes = inference->causes,
+			    .causes = causes,
 			    .explained = explained,
 			    .tested = tested,
 			    .packages = packages,
 			    .starts = starts};
 	for (guint i = 0; i < subjects->len; i++)
 		g_hash_table_add(tested, ((TiaGraphFile *)subjects->pdata[i])->package);
-	const GArray *changes = inference->plan->changes;
+	const GArray *changes = plan->changes;
 	if (changes->len) {
 		check_settings(&work);
 		check_sources(&work);

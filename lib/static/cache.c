@@ -5,7 +5,7 @@
 #define SPARE_ENTRIES 1000
 
 struct TiaCache {
-	TiaState *state;
+	TiaDatabase *database;
 	const char *reader;
 	GHashTable *results; /* key -> GBytes */
 	GHashTable *used;    /* keys */
@@ -18,24 +18,24 @@ static char *key_of(const TiaTreeEntry *entry)
 	return g_strconcat(entry->blob, strrchr(entry->path, '.'), NULL);
 }
 
-TiaCache *tia_cache_open(TiaState *state, const char *reader)
+TiaCache *tia_cache_open(TiaDatabase *database, const char *reader)
 {
 	TiaCache *cache = g_new(TiaCache, 1);
-	*cache = (TiaCache){state, reader,
+	*cache = (TiaCache){database, reader,
 			    g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 						  (GDestroyNotify)g_bytes_unref),
 			    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 			    g_ptr_array_new_with_free_func(g_free)};
-	tia_state_run(state,
-		      "CREATE TABLE IF NOT EXISTS readings (reader TEXT, key TEXT, result BLOB,"
-		      " PRIMARY KEY (reader, key))",
-		      "");
-	g_autoptr(sqlite3_stmt) row = tia_state_query(
-		state, "SELECT key, result FROM readings WHERE reader = ?", "t", reader);
-	while (tia_state_next(state, row)) {
-		GBytes *result = tia_state_checked(row, 1);
+	tia_database_run(database,
+			 "CREATE TABLE IF NOT EXISTS readings (reader TEXT, key TEXT, result BLOB,"
+			 " PRIMARY KEY (reader, key))",
+			 "");
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		database, "SELECT key, result FROM readings WHERE reader = ?", "t", reader);
+	while (tia_database_next(database, row)) {
+		GBytes *result = tia_database_checked(row, 1);
 		if (result)
-			g_hash_table_insert(cache->results, g_strdup(tia_state_text(row, 0)),
+			g_hash_table_insert(cache->results, g_strdup(tia_database_text(row, 0)),
 					    result);
 	}
 	return cache;
@@ -62,22 +62,23 @@ static void forget_unused(TiaCache *cache)
 	for (g_hash_table_iter_init(&each, cache->results);
 	     g_hash_table_iter_next(&each, &key, NULL);)
 		if (!g_hash_table_contains(cache->used, key))
-			tia_state_run(cache->state,
-				      "DELETE FROM readings WHERE reader = ? AND key = ?", "tt",
-				      cache->reader, key);
+			tia_database_run(cache->database,
+					 "DELETE FROM readings WHERE reader = ? AND key = ?", "tt",
+					 cache->reader, key);
 }
 
 void tia_cache_close(TiaCache *cache)
 {
-	if (cache->fresh->len && tia_state_run(cache->state, "BEGIN IMMEDIATE", "")) {
+	if (cache->fresh->len && tia_database_run(cache->database, "BEGIN IMMEDIATE", "")) {
 		for (guint i = 0; i < cache->fresh->len; i++)
-			tia_state_run(cache->state, "REPLACE INTO readings VALUES (?, ?, ?)", "ttc",
-				      cache->reader, cache->fresh->pdata[i],
-				      g_hash_table_lookup(cache->results, cache->fresh->pdata[i]));
+			tia_database_run(
+				cache->database, "REPLACE INTO readings VALUES (?, ?, ?)", "ttc",
+				cache->reader, cache->fresh->pdata[i],
+				g_hash_table_lookup(cache->results, cache->fresh->pdata[i]));
 		if (g_hash_table_size(cache->results) >
 		    2 * g_hash_table_size(cache->used) + SPARE_ENTRIES)
 			forget_unused(cache);
-		tia_state_run(cache->state, "COMMIT", "");
+		tia_database_run(cache->database, "COMMIT", "");
 	}
 	g_ptr_array_unref(cache->fresh);
 	g_hash_table_unref(cache->used);

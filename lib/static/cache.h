@@ -8,7 +8,7 @@
 typedef struct TiaCache TiaCache;
 
 /* `reader` names the reader and its version. Borrows both arguments. */
-TiaCache *tia_cache_open(TiaState *state, const char *reader);
+TiaCache *tia_cache_open(TiaDatabase *database, const char *reader);
 /* Stores what was put, and forgets old entries once they far outnumber those that were used. */
 void tia_cache_close(TiaCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaCache, tia_cache_close)

@@ -1,17 +1,17 @@
 #include "static/failing.h"
 
-static void create_table(TiaState *state)
+static void create_table(TiaDatabase *database)
 {
-	tia_state_run(state,
-		      "CREATE TABLE IF NOT EXISTS failing (profile TEXT, test TEXT, path TEXT,"
-		      " PRIMARY KEY (profile, test))",
-		      "");
+	tia_database_run(database,
+			 "CREATE TABLE IF NOT EXISTS failing (profile TEXT, test TEXT, path TEXT,"
+			 " PRIMARY KEY (profile, test))",
+			 "");
 }
 
 static void add(TiaProject *project, const char *test, const char *path)
 {
-	tia_state_run(project->state, "REPLACE INTO failing VALUES (?, ?, ?)", "ttt",
-		      project->profile, test, path);
+	tia_database_run(project->database, "REPLACE INTO failing VALUES (?, ?, ?)", "ttt",
+			 project->profile, test, path);
 }
 
 /* It has passed, or its file was collected as a whole and no longer holds it. */
@@ -33,23 +33,25 @@ static GPtrArray *find_settled(TiaProject *project, const TiaMap *recorded)
 		g_hash_table_insert(tests, (char *)tia_map_test(recorded, i)->id,
 				    tia_map_test(recorded, i));
 	GPtrArray *settled = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(sqlite3_stmt) row =
-		tia_state_query(project->state, "SELECT test, path FROM failing WHERE profile = ?",
-				"t", project->profile);
-	while (tia_state_next(project->state, row))
-		if (is_settled(recorded, tests, tia_state_text(row, 0), tia_state_text(row, 1)))
-			g_ptr_array_add(settled, g_strdup(tia_state_text(row, 0)));
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		project->database, "SELECT test, path FROM failing WHERE profile = ?", "t",
+		project->profile);
+	while (tia_database_next(project->database, row))
+		if (is_settled(recorded, tests, tia_database_text(row, 0),
+			       tia_database_text(row, 1)))
+			g_ptr_array_add(settled, g_strdup(tia_database_text(row, 0)));
 	return settled;
 }
 
 void tia_failing_update(TiaProject *project, const TiaMap *recorded)
 {
-	create_table(project->state);
+	create_table(project->database);
 	g_autoptr(GPtrArray) settled = find_settled(project, recorded);
-	tia_state_run(project->state, "BEGIN", "");
+	tia_database_run(project->database, "BEGIN", "");
 	for (guint i = 0; i < settled->len; i++)
-		tia_state_run(project->state, "DELETE FROM failing WHERE profile = ? AND test = ?",
-			      "tt", project->profile, settled->pdata[i]);
+		tia_database_run(project->database,
+				 "DELETE FROM failing WHERE profile = ? AND test = ?", "tt",
+				 project->profile, settled->pdata[i]);
 	for (guint i = 0; i < recorded->tests->len; i++) {
 		const TiaTest *test = tia_map_test(recorded, i);
 		if (test->status == TIA_TEST_FAILED)
@@ -60,18 +62,18 @@ void tia_failing_update(TiaProject *project, const TiaMap *recorded)
 		if (file->flags & TIA_FILE_RAISED && file->flags & TIA_FILE_UNCOLLECTED)
 			add(project, file->path, file->path);
 	}
-	tia_state_run(project->state, "COMMIT", "");
+	tia_database_run(project->database, "COMMIT", "");
 }
 
 GPtrArray *tia_failing_files(TiaProject *project, const TiaMap *map)
 {
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	create_table(project->state);
-	g_autoptr(sqlite3_stmt) row = tia_state_query(
-		project->state, "SELECT DISTINCT path FROM failing WHERE profile = ?", "t",
+	create_table(project->database);
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		project->database, "SELECT DISTINCT path FROM failing WHERE profile = ?", "t",
 		project->profile);
-	while (tia_state_next(project->state, row))
-		g_ptr_array_add(paths, g_strdup(tia_state_text(row, 0)));
+	while (tia_database_next(project->database, row))
+		g_ptr_array_add(paths, g_strdup(tia_database_text(row, 0)));
 	for (guint i = 0; map && i < map->tests->len; i++)
 		if (tia_map_test(map, i)->status == TIA_TEST_FAILED)
 			g_ptr_array_add(

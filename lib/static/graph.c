@@ -4,8 +4,9 @@
 #include "base/progress.h"
 #include "static/cache.h"
 #include "static/kinds.h"
-#include "static/links.h"
 #include "static/mentions.h"
+
+#include <string.h>
 
 static void file_free(gpointer data)
 {
@@ -52,7 +53,7 @@ static GBytes *mentions_of(TiaSnapshot *snapshot, TiaCache *cache, const TiaTree
 	GBytes *known = is_cacheable ? tia_cache_get(cache, entry) : NULL;
 	if (known)
 		return g_bytes_ref(known);
-	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, entry->path);
+	g_autoptr(GBytes) content = tia_files_read(snapshot->files, entry->path);
 	if (!content)
 		return NULL;
 	gsize length;
@@ -76,8 +77,7 @@ static void read_file(TiaGraphFile *file, TiaSnapshot *snapshot, TiaCache *cache
 		file->flags = 0;
 }
 
-TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed,
-			const char *const *source_roots)
+TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed)
 {
 	TiaGraph *graph = g_new(TiaGraph, 1);
 	graph->snapshot = snapshot;
@@ -86,7 +86,7 @@ TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed,
 	graph->files = g_ptr_array_new_with_free_func(file_free);
 	graph->by_path = g_hash_table_new(g_str_hash, g_str_equal);
 
-	g_autoptr(TiaCache) cache = tia_cache_open(snapshot->project->state,
+	g_autoptr(TiaCache) cache = tia_cache_open(snapshot->project->database,
 						   "mentions " G_STRINGIFY(TIA_MENTIONS_VERSION));
 	for (guint i = 0; i < snapshot->tree->entries->len; i++) {
 		const TiaTreeEntry *entry = tia_tree_at(snapshot->tree, i);
@@ -95,11 +95,6 @@ TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed,
 	}
 	for (guint i = 0; removed && i < removed->len; i++)
 		add_file(graph, removed->pdata[i], TIA_GRAPH_REMOVED);
-
-	if (!source_roots || !*source_roots)
-		source_roots =
-			tia_config_get_all(snapshot->project->repo->config, "tia.sourceroot");
-	tia_graph_link(graph, source_roots);
 	return graph;
 }
 
@@ -194,4 +189,25 @@ GPtrArray *tia_graph_direct_dependents(const TiaGraph *graph, const char *path)
 GPtrArray *tia_graph_tests_reaching(const TiaGraph *graph, const char *path)
 {
 	return list_dependents(graph, path, TESTS);
+}
+
+static gboolean has_marker(const TiaGraphFile *file, const char *name)
+{
+	TiaMention mention;
+	for (gsize offset = 0;
+	     file->mentions && tia_mentions_next(file->mentions, &offset, &mention);)
+		if (mention.kind == TIA_MENTION_MARK && g_str_equal(mention.name, name))
+			return TRUE;
+	return FALSE;
+}
+
+gboolean tia_file_matches_tests(const TiaGraphFile *file, const char *const *patterns)
+{
+	for (; *patterns; patterns++) {
+		g_autofree char *path = tia_path_of_test(*patterns);
+		if (g_str_has_prefix(path, "mark:") ? has_marker(file, path + strlen("mark:"))
+						    : tia_path_matches(path, file->path))
+			return TRUE;
+	}
+	return FALSE;
 }

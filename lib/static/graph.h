@@ -1,6 +1,7 @@
 #ifndef TIA_STATIC_GRAPH_H
 #define TIA_STATIC_GRAPH_H
 
+#include "inputs/snapshot.h"
 #include "static/suite.h"
 #include "static/workspace.h"
 
@@ -49,11 +50,10 @@ typedef struct {
 } TiaGraph;
 
 /*
- * Borrows `snapshot`, and the paths in `removed`: files that are gone, but may still be imported.
- * `source_roots` replace tia.sourceRoot and the roots that the layout suggests. Both may be NULL.
+ * The files, as yet without edges; see links.h. Borrows `snapshot`, and the paths in `removed` (may
+ * be NULL): files that are gone, but may still be imported.
  */
-TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed,
-			const char *const *source_roots);
+TiaGraph *tia_graph_new(TiaSnapshot *snapshot, const GPtrArray *removed);
 void tia_graph_free(TiaGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaGraph, tia_graph_free)
 
@@ -81,5 +81,8 @@ GArray *tia_graph_reach(const TiaGraph *graph, const GPtrArray *starts);
 
 /* The set of `starts` and of all files that they use, however indirectly. */
 GHashTable *tia_graph_closure(const GPtrArray *starts);
+
+/* Whether a file holds a test that one of these patterns names; see TiaSettings.always. */
+gboolean tia_file_matches_tests(const TiaGraphFile *file, const char *const *patterns);
 
 #endif

@@ -1,11 +1,11 @@
 #include "static/infer.h"
 
 #include "base/error.h"
-#include "base/path.h"
+#include "base/strings.h"
 #include "git/git.h"
 #include "static/asv.h"
 #include "static/attribution.h"
-#include "static/mentions.h"
+#include "static/links.h"
 
 #include <string.h>
 
@@ -56,27 +56,6 @@ static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaSna
 		g_ptr_array_add(removed, (char *)tia_plan_keep(plan, path));
 	}
 	return removed;
-}
-
-static gboolean has_marker(const TiaGraphFile *file, const char *name)
-{
-	TiaMention mention;
-	for (gsize offset = 0;
-	     file->mentions && tia_mentions_next(file->mentions, &offset, &mention);)
-		if (mention.kind == TIA_MENTION_MARK && g_str_equal(mention.name, name))
-			return TRUE;
-	return FALSE;
-}
-
-gboolean tia_file_matches_tests(const TiaGraphFile *file, const char *const *patterns)
-{
-	for (; *patterns; patterns++) {
-		g_autofree char *path = tia_path_of_test(*patterns);
-		if (g_str_has_prefix(path, "mark:") ? has_marker(file, path + strlen("mark:"))
-						    : tia_path_matches(path, file->path))
-			return TRUE;
-	}
-	return FALSE;
 }
 
 /* The files to choose from. */
@@ -174,13 +153,14 @@ TiaInference *tia_inference_new(TiaSnapshot *snapshot, const TiaTree *older,
 	plan->noun = options->subject == TIA_SUBJECT_BENCHMARKS ? "benchmark" : "test file";
 	plan->source = describe(options->level);
 	g_autoptr(GPtrArray) removed = find_changes(plan, older, snapshot);
-	inference->graph = tia_graph_new(snapshot, removed, options->source_roots);
+	inference->graph = tia_graph_build(snapshot, removed, options->source_roots);
 	inference->causes = g_new0(const TiaCause *, inference->graph->files->len + 1);
 	g_autoptr(GPtrArray) subjects = find_subjects(inference->graph, options->subject, error);
 	if (!subjects)
 		return NULL;
 
-	const TiaCause *everything = tia_attribute_changes(inference, subjects, options);
+	const TiaCause *everything =
+		tia_attribute_changes(inference->graph, plan, inference->causes, subjects, options);
 	add_choices(inference, subjects, options->subject);
 	if (settings->run_all)
 		everything = tia_plan_cause(plan, NULL, NULL, 0, "%s", settings->run_all);

@@ -1,9 +1,10 @@
 #include "static/jobs.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "inputs/pytest.h"
+#include "source/modules.h"
 #include "static/kinds.h"
-#include "static/modules.h"
+#include "static/tool-settings.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ static GPtrArray *sources_of(const TiaGraph *graph, const TiaPackage *package)
 static char *threshold_in(const TiaGraph *graph, const char *dir)
 {
 	const TiaSuite *suite = tia_suites_at(graph->suites, dir);
-	g_auto(GStrv) given = tia_option_values(suite->addopts, "--cov-fail-under");
+	g_auto(GStrv) given = tia_pytest_option_values(suite->addopts, "--cov-fail-under");
 	if (*given && g_str_equal(suite->dir, dir))
 		return g_strdup(given[g_strv_length(given) - 1]);
 	static const char *const places[][2] = {
@@ -168,16 +169,9 @@ static GString *begin_pytest(const TiaGraph *graph, const TiaPackage *package)
 	append_program(command, graph->snapshot->project, package->dir);
 	g_string_append(command, " -o addopts=");
 	const TiaSuite *suite = tia_suites_at(graph->suites, package->dir);
-	for (const char *const *name = TIA_STRV("--import-mode", "--doctest-glob", "-p", "-m");
-	     *name; name++) {
-		g_auto(GStrv) values = tia_option_values(suite->addopts, *name);
-		for (char **value = values; *value; value++) {
-			append_word(command, *name);
-			append_word(command, *value);
-		}
-	}
-	if (g_strv_contains((const char *const *)suite->addopts, "--doctest-modules"))
-		append_word(command, "--doctest-modules");
+	g_auto(GStrv) kept = tia_pytest_collection_options(suite->addopts);
+	for (char **word = kept; *word; word++)
+		append_word(command, *word);
 	return command;
 }
 
@@ -286,7 +280,7 @@ static char *smoke_command(const TiaGraph *graph)
 
 static void job_free(gpointer data)
 {
-	TiaJob *job = data;
+	TiaCiJob *job = data;
 	g_free(job->name);
 	g_free(job->command);
 	g_free(job->reason);
@@ -295,7 +289,7 @@ static void job_free(gpointer data)
 
 static gboolean has_name(gconstpointer job, gconstpointer name)
 {
-	return g_str_equal(((const TiaJob *)job)->name, name);
+	return g_str_equal(((const TiaCiJob *)job)->name, name);
 }
 
 /* Takes `command` and `reason`. */
@@ -310,7 +304,7 @@ static void add_job(GPtrArray *jobs, const char *kind, const TiaPackage *package
 		g_free(name);
 		name = g_strdup_printf("%s (%u)", stem, copy);
 	}
-	TiaJob job = {name, kind, package, command, reason};
+	TiaCiJob job = {name, kind, package, command, reason};
 	g_ptr_array_add(jobs, g_memdup2(&job, sizeof job));
 }
 

@@ -10,9 +10,9 @@ typedef struct {
 	const TiaPackage *package; /* NULL in a baseline job */
 	char *command;		   /* for sh, at the repository's root */
 	char *reason;
-} TiaJob;
+} TiaCiJob;
 
-/* The baseline jobs, then a TiaJob for each affected package. They borrow from `inference`. */
+/* The baseline jobs, then a TiaCiJob for each affected package. They borrow from `inference`. */
 GPtrArray *tia_jobs_of(const TiaInference *inference);
 
 #endif

@@ -1,7 +1,7 @@
 #include "static/kinds.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 
 #include <string.h>
 
@@ -70,11 +70,4 @@ gboolean tia_kind_is_documentation(const char *path)
 gboolean tia_kind_is_among_tests(const char *path)
 {
 	return tia_path_matches_any(TIA_STRV("tests", "test"), path);
-}
-
-char *tia_path_ascend(char *path)
-{
-	char *slash = strrchr(path, '/');
-	*(slash ? slash : path) = '\0';
-	return path;
 }

@@ -17,7 +17,4 @@ gboolean tia_kind_is_documentation(const char *path);
 /* One of its components is named as a directory of tests is. */
 gboolean tia_kind_is_among_tests(const char *path);
 
-/* Cuts off the last component in place, and returns `path`. */
-char *tia_path_ascend(char *path);
-
 #endif

@@ -1,28 +1,25 @@
 #include "static/links.h"
 
+#include "base/lists.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "inputs/pytest.h"
+#include "source/modules.h"
+#include "static/import-path.h"
 #include "static/kinds.h"
 #include "static/mentions.h"
-#include "static/modules.h"
+#include "static/tool-settings.h"
 
 #include <string.h>
 
 typedef struct {
 	TiaGraph *graph;
-	TiaModules *modules;
+	TiaImportPath *imports;
 	GHashTable *by_name;  /* a path's last component -> TiaGraphFile array */
 	GHashTable *commands; /* the name of an installed script -> TiaGraphFile array */
 	GPtrArray *found;     /* TiaGraphFile that are about to be linked */
 	guint *last_user;     /* for each file, 1 + the index of the last one linked to it */
 } Linker;
-
-static GPtrArray *files_at(GHashTable *index, const char *key)
-{
-	if (!g_hash_table_contains(index, key))
-		g_hash_table_insert(index, (char *)key, g_ptr_array_new());
-	return g_hash_table_lookup(index, key);
-}
 
 static void append_edge(GArray **edges, TiaEdge edge)
 {
@@ -65,7 +62,7 @@ static void find_among(Linker *linker, const TiaGraphFile *user, GPtrArray *file
 	for (guint i = 0; files && i < files->len; i++) {
 		TiaGraphFile *file = files->pdata[i];
 		if (!*file->package->dir ||
-		    tia_modules_can_see(linker->modules, user->package, file->package))
+		    tia_import_path_can_see(linker->imports, user->package, file->package))
 			g_ptr_array_add(linker->found, file);
 	}
 	if (files && !must_see && linker->found->len == before)
@@ -78,13 +75,13 @@ static void find_computed(Linker *linker, const TiaGraphFile *user, const char *
 	if (*prefix || !(user->flags & TIA_GRAPH_TEST_MODULE || tia_kind_is_conftest(user->path))) {
 		g_autofree char *name =
 			g_strconcat(prefix, g_str_has_suffix(prefix, ".") ? "**" : ".**", NULL);
-		tia_modules_resolve(linker->modules, user, name, FALSE, linker->found);
+		tia_import_path_resolve(linker->imports, user, name, FALSE, linker->found);
 		return;
 	}
 	for (guint i = 0; i < linker->graph->files->len; i++) {
 		TiaGraphFile *file = tia_graph_file(linker->graph, i);
 		if (tia_kind_is_code(file->path) && !(file->flags & TIA_GRAPH_TEST_MODULE) &&
-		    tia_modules_can_see(linker->modules, user->package, file->package))
+		    tia_import_path_can_see(linker->imports, user->package, file->package))
 			g_ptr_array_add(linker->found, file);
 	}
 }
@@ -97,17 +94,18 @@ static void link_mention(Linker *linker, TiaGraphFile *user, const TiaMention *m
 	case TIA_MENTION_DOCTEST:
 		kind = TIA_EDGE_DOCTEST;
 		if (user->flags & TIA_GRAPH_TESTS)
-			tia_modules_resolve(linker->modules, user, name, FALSE, linker->found);
+			tia_import_path_resolve(linker->imports, user, name, FALSE, linker->found);
 		break;
 	case TIA_MENTION_IMPORT:
 		kind = TIA_EDGE_IMPORT;
-		tia_modules_resolve(linker->modules, user, name, FALSE, linker->found);
+		tia_import_path_resolve(linker->imports, user, name, FALSE, linker->found);
 		break;
 	case TIA_MENTION_STRING: {
-		tia_modules_resolve(linker->modules, user, name, TRUE, linker->found);
+		tia_import_path_resolve(linker->imports, user, name, TRUE, linker->found);
 		if (linker->found->len) {
 			g_autofree char *program = g_strconcat(name, ".__main__", NULL);
-			tia_modules_resolve(linker->modules, user, program, TRUE, linker->found);
+			tia_import_path_resolve(linker->imports, user, program, TRUE,
+						linker->found);
 		}
 		find_among(linker, user, g_hash_table_lookup(linker->commands, name), TRUE);
 		break;
@@ -144,9 +142,9 @@ static void find_above(Linker *linker, const TiaGraphFile *user, const char *nam
 static void find_configured_plugins(Linker *linker, const TiaGraphFile *user, const char *dir)
 {
 	g_auto(GStrv) names =
-		tia_option_values(tia_suites_at(linker->graph->suites, dir)->options, "-p");
+		tia_pytest_option_values(tia_suites_at(linker->graph->suites, dir)->options, "-p");
 	for (char **name = names; *name; name++)
-		tia_modules_resolve(linker->modules, user, *name, FALSE, linker->found);
+		tia_import_path_resolve(linker->imports, user, *name, FALSE, linker->found);
 }
 
 /* What stands behind a symbolic link is used by whatever uses the link. */
@@ -178,7 +176,8 @@ static void link_file(Linker *linker, TiaGraphFile *file)
 
 	g_autofree char *stem = tia_module_stem(file->path);
 	if (g_str_has_suffix(file->path, ".pyx"))
-		find_among(linker, file, (GPtrArray *)tia_modules_at(linker->modules, stem), FALSE);
+		find_among(linker, file,
+			   (GPtrArray *)tia_import_path_files_at(linker->imports, stem), FALSE);
 	find_above(linker, file, "__init__.py");
 	link_found(linker, file, TIA_EDGE_PACKAGE, 0);
 	if (!(file->flags & TIA_GRAPH_TESTS))
@@ -202,9 +201,9 @@ static void read_entry_points(Linker *linker, TiaPackage *package, json_t *table
 		const char *target = json_is_string(value) ? json_string_value(value) : "";
 		g_autofree char *module = g_strndup(target, strcspn(target, ": "));
 		g_autoptr(GPtrArray) files = g_ptr_array_new();
-		tia_modules_resolve(linker->modules, &manifest, module, FALSE, files);
+		tia_import_path_resolve(linker->imports, &manifest, module, FALSE, files);
 		if (are_commands)
-			g_ptr_array_extend(files_at(linker->commands, name), files, NULL, NULL);
+			g_ptr_array_extend(tia_lists_at(linker->commands, name), files, NULL, NULL);
 		for (guint i = 0; !are_commands && i < files->len; i++)
 			((TiaGraphFile *)files->pdata[i])->flags |= TIA_GRAPH_ENTRY_POINT;
 	}
@@ -235,26 +234,21 @@ static void add_undeclared_needs(const TiaGraphFile *file)
 	}
 }
 
-static GHashTable *new_index(void)
+static void link_files(TiaGraph *graph, const char *const *source_roots)
 {
-	return g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-				     (GDestroyNotify)g_ptr_array_unref);
-}
-
-void tia_graph_link(TiaGraph *graph, const char *const *source_roots)
-{
-	g_autoptr(TiaModules) modules = tia_modules_new(graph, source_roots);
-	g_autoptr(GHashTable) by_name = new_index();
-	g_autoptr(GHashTable) commands = new_index();
+	g_autoptr(TiaImportPath) imports = tia_import_path_new(graph, source_roots);
+	g_autoptr(GHashTable) by_name = tia_lists_new();
+	g_autoptr(GHashTable) commands = tia_lists_new();
 	g_autoptr(GPtrArray) found = g_ptr_array_new();
 	g_autofree guint *last_user = g_new0(guint, graph->files->len + 1);
-	Linker linker = {graph, modules, by_name, commands, found, last_user};
+	Linker linker = {graph, imports, by_name, commands, found, last_user};
 
 	for (guint i = 0; i < graph->workspace->packages->len; i++)
 		read_manifest(&linker, graph->workspace->packages->pdata[i]);
 	for (guint i = 0; i < graph->files->len; i++)
-		g_ptr_array_add(files_at(by_name, tia_path_name(tia_graph_file(graph, i)->path)),
-				tia_graph_file(graph, i));
+		g_ptr_array_add(
+			tia_lists_at(by_name, tia_path_name(tia_graph_file(graph, i)->path)),
+			tia_graph_file(graph, i));
 	for (guint i = 0; i < graph->files->len; i++) {
 		link_target(&linker, tia_graph_file(graph, i));
 		if (tia_graph_file(graph, i)->mentions)
@@ -262,4 +256,15 @@ void tia_graph_link(TiaGraph *graph, const char *const *source_roots)
 	}
 	for (guint i = 0; i < graph->files->len; i++)
 		add_undeclared_needs(tia_graph_file(graph, i));
+}
+
+TiaGraph *tia_graph_build(TiaSnapshot *snapshot, const GPtrArray *removed,
+			  const char *const *source_roots)
+{
+	TiaGraph *graph = tia_graph_new(snapshot, removed);
+	if (!source_roots || !*source_roots)
+		source_roots =
+			tia_config_get_all(snapshot->project->repo->config, "tia.sourceroot");
+	link_files(graph, source_roots);
+	return graph;
 }

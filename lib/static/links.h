@@ -3,7 +3,11 @@
 
 #include "static/graph.h"
 
-/* Adds the edges between a graph's files, and the dependencies of packages that imports reveal. */
-void tia_graph_link(TiaGraph *graph, const char *const *source_roots);
+/*
+ * tia_graph_new() with its edges, and with the dependencies of packages that imports reveal.
+ * `source_roots`, if there are any, replace tia.sourceRoot and the roots that the layout suggests.
+ */
+TiaGraph *tia_graph_build(TiaSnapshot *snapshot, const GPtrArray *removed,
+			  const char *const *source_roots);
 
 #endif

@@ -1,7 +1,7 @@
 #include "static/mentions.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "source/tokens.h"
 
 #include <stdlib.h>

@@ -1,8 +1,10 @@
 #include "static/suite.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "inputs/pytest.h"
 #include "static/kinds.h"
+#include "static/tool-settings.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -14,28 +16,12 @@ struct TiaSuites {
 	GHashTable *by_dir; /* any directory -> its TiaSuite */
 };
 
-/* In pytest's order of precedence. */
-static const struct {
-	const char *file;
-	const char *section;
-	gboolean counts_when_empty;
-} places[] = {
-	{"pytest.toml", "pytest", TRUE},
-	{".pytest.toml", "pytest", TRUE},
-	{"pytest.ini", "pytest", TRUE},
-	{".pytest.ini", "pytest", TRUE},
-	{"pyproject.toml", "tool/pytest/ini_options", FALSE},
-	{"pyproject.toml", "tool/pytest", FALSE},
-	{"tox.ini", "pytest", FALSE},
-	{"setup.cfg", "tool:pytest", FALSE},
-};
-
 static gboolean find_section(json_t *settings, const char *dir, json_t **section)
 {
-	for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
-		json_t *file = tia_tool_settings_file(settings, dir, places[i].file);
-		*section = tia_json_at(file, places[i].section);
-		if (*section || (file && places[i].counts_when_empty))
+	for (const TiaPytestPlace *place = tia_pytest_places; place->file; place++) {
+		json_t *file = tia_tool_settings_file(settings, dir, place->file);
+		*section = tia_json_at(file, place->section);
+		if (*section || (file && place->counts_when_empty))
 			return TRUE;
 	}
 	return FALSE;
@@ -78,18 +64,16 @@ static TiaSuite *suite_new(const TiaSnapshot *snapshot, const char *dir, json_t 
 	*suite = (TiaSuite){
 		.dir = g_strdup(dir),
 		.python_files =
-			words_or(json_object_get(section, "python_files"), "test_*.py *_test.py"),
+			words_or(json_object_get(section, "python_files"), TIA_PYTEST_PYTHON_FILES),
 		.skipped_dirs = words_or(json_object_get(section, "norecursedirs"),
-					 "*.egg .* _darcs build CVS dist node_modules venv {arch}"),
+					 TIA_PYTEST_NORECURSEDIRS),
 		.addopts = tia_json_words(json_object_get(section, "addopts")),
 		.options = options_of(snapshot, section),
 		.test_paths = paths_of(json_object_get(section, "testpaths"), dir),
 		.import_roots = paths_of(json_object_get(section, "pythonpath"), dir),
 	};
-	suite->doctest_modules =
-		g_strv_contains((const char *const *)suite->options, "--doctest-modules");
-	g_auto(GStrv) globs = tia_option_values(suite->options, "--doctest-glob");
-	suite->doctest_globs = *globs ? g_steal_pointer(&globs) : words_or(NULL, "test*.txt");
+	suite->doctest_modules = tia_pytest_has_doctest_modules(suite->options);
+	suite->doctest_globs = tia_pytest_doctest_globs(suite->options);
 	return suite;
 }
 
@@ -195,18 +179,4 @@ gboolean tia_suite_visits(const TiaSuite *suite, const char *dir, const char *pa
 		if (is_found_from(suite, suite->test_paths->pdata[i], path))
 			return TRUE;
 	return FALSE;
-}
-
-GStrv tia_option_values(char *const *words, const char *name)
-{
-	g_autoptr(GStrvBuilder) values = g_strv_builder_new();
-	gboolean is_short = name[1] != '-';
-	for (char *const *word = words; *word; word++) {
-		const char *rest = g_str_has_prefix(*word, name) ? *word + strlen(name) : NULL;
-		if (rest && !*rest && word[1])
-			g_strv_builder_add(values, word[1]);
-		else if (rest && (*rest == '=' || (*rest && is_short)))
-			g_strv_builder_add(values, rest + (*rest == '='));
-	}
-	return g_strv_builder_end(values);
 }

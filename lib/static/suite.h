@@ -1,7 +1,7 @@
 #ifndef TIA_STATIC_SUITE_H
 #define TIA_STATIC_SUITE_H
 
-#include "static/tool-settings.h"
+#include "inputs/snapshot.h"
 
 /* What one pytest configuration collects. */
 typedef struct {
@@ -33,8 +33,5 @@ gboolean tia_suite_takes(const TiaSuite *suite, const char *path);
 gboolean tia_suite_takes_as_module(const TiaSuite *suite, const char *path);
 /* Whether pytest comes upon a file when it starts in `dir` with no paths as arguments. */
 gboolean tia_suite_visits(const TiaSuite *suite, const char *dir, const char *path);
-
-/* Each value that `words` give to an option like "-p" or "--cov-fail-under". */
-GStrv tia_option_values(char *const *words, const char *name);
 
 #endif

@@ -1,8 +1,10 @@
 #include "static/tool-settings.h"
 
 #include "base/error.h"
+#include "base/installation.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "inputs/pytest.h"
 #include "static/cache.h"
 
 #include <gio/gio.h>
@@ -12,10 +14,9 @@
 
 static gboolean is_settings_file(const char *path)
 {
-	return g_strv_contains(TIA_STRV("pyproject.toml", "pytest.toml", ".pytest.toml",
-					"pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg",
-					".coveragerc", "asv.conf.json", "asv.conf.jsonc"),
-			       tia_path_name(path));
+	const char *name = tia_path_name(path);
+	return g_strv_contains(tia_pytest_files, name) ||
+	       g_strv_contains(TIA_STRV(".coveragerc", "asv.conf.json", "asv.conf.jsonc"), name);
 }
 
 static json_t *parse_with_python(const TiaProject *project, json_t *texts, GError **error)
@@ -65,7 +66,7 @@ static void parse_all(TiaSnapshot *snapshot, TiaCache *cache, json_t *texts, jso
 
 static json_t *text_of(TiaSnapshot *snapshot, const char *path)
 {
-	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
+	g_autoptr(GBytes) content = tia_files_read(snapshot->files, path);
 	gsize length = content ? g_bytes_get_size(content) : 0;
 	if (!content || length > LARGEST_FILE)
 		return NULL;
@@ -76,7 +77,7 @@ static json_t *text_of(TiaSnapshot *snapshot, const char *path)
 
 json_t *tia_tool_settings_read(TiaSnapshot *snapshot)
 {
-	g_autoptr(TiaCache) cache = tia_cache_open(snapshot->project->state, "settings 1");
+	g_autoptr(TiaCache) cache = tia_cache_open(snapshot->project->database, "settings 1");
 	json_t *settings = json_object();
 	json_auto_t *texts = json_object();
 	for (guint i = 0; i < snapshot->tree->entries->len; i++) {

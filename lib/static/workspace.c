@@ -1,8 +1,9 @@
 #include "static/workspace.h"
 
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
 #include "static/kinds.h"
+#include "static/tool-settings.h"
 
 #include <fnmatch.h>
 #include <string.h>

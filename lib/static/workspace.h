@@ -1,7 +1,7 @@
 #ifndef TIA_STATIC_WORKSPACE_H
 #define TIA_STATIC_WORKSPACE_H
 
-#include "static/tool-settings.h"
+#include "inputs/snapshot.h"
 
 /* A directory with a pyproject.toml or setup.py of its own, or the repository's root. */
 typedef struct {

@@ -112,7 +112,7 @@ typedef struct {
 static Local best_local(TiaSnapshot *snapshot, GBytes *manifest)
 {
 	TiaProject *project = snapshot->project;
-	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	g_autoptr(GArray) maps = tia_maps_list(project->database, project->profile, manifest);
 	Local best = {0};
 	for (guint i = 0; !best.fits && i < MIN(maps->len, LOCAL_MAPS_TRIED); i++) {
 		const TiaKeptMap *kept = &g_array_index(maps, TiaKeptMap, i);
@@ -120,7 +120,7 @@ static Local best_local(TiaSnapshot *snapshot, GBytes *manifest)
 		evidence->is_local = TRUE;
 		evidence->commit = g_strdup(kept->head);
 		evidence->map = tia_map_unseal(
-			tia_maps_load(project->state, kept->id, &evidence->size), snapshot);
+			tia_maps_load(project->database, kept->id, &evidence->size), snapshot);
 		gboolean fits = evidence->map && fits_environment(snapshot, evidence->map);
 		if (!fits && (best.evidence || !evidence->map))
 			continue;
@@ -148,7 +148,7 @@ TiaEvidence *tia_evidence_best(TiaSnapshot *snapshot, const char *commit, GError
 	Local local = best_local(snapshot, manifest);
 	g_autoptr(TiaEvidence) kept = local.evidence;
 	if (local.fits && !local.kept.distance && snapshot->tree->is_work_tree)
-		tia_maps_touch(snapshot->project->state, &local.kept);
+		tia_maps_touch(snapshot->project->database, &local.kept);
 	if (!may_gain_from_notes(snapshot, commit, &local))
 		return g_steal_pointer(&kept);
 	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(snapshot->project, commit, error);
@@ -192,10 +192,10 @@ void tia_evidence_unseal(TiaEvidence *evidence, TiaSnapshot *snapshot)
 		return;
 	TiaProject *project = snapshot->project;
 	g_autoptr(GBytes) manifest = tia_manifest_of_map(evidence->map);
-	g_autoptr(GArray) maps = tia_maps_list(project->state, project->profile, manifest);
+	g_autoptr(GArray) maps = tia_maps_list(project->database, project->profile, manifest);
 	gsize size;
 	g_autoptr(TiaMap) local =
-		maps->len ? tia_maps_load(project->state, g_array_index(maps, TiaKeptMap, 0).id,
+		maps->len ? tia_maps_load(project->database, g_array_index(maps, TiaKeptMap, 0).id,
 					  &size)
 			  : NULL;
 	if (local)

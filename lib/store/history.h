@@ -19,17 +19,26 @@ typedef struct {
 
 /* For a run of this plan that ends now. */
 TiaPastRun tia_history_entry(const TiaPlan *plan, const char *head);
-void tia_history_add(TiaState *state, const char *profile, const TiaPastRun *run);
+void tia_history_add(TiaDatabase *database, const char *profile, const TiaPastRun *run);
 /* For time that went into a map and saved none, as in a recording or post-commit. */
-void tia_history_add_cost(TiaState *state, const char *profile, double seconds);
+void tia_history_add_cost(TiaDatabase *database, const char *profile, double seconds);
 /* What all runs have saved, less all costs. It may be negative. */
-double tia_history_saved_seconds(TiaState *state, const char *profile);
+double tia_history_saved_seconds(TiaDatabase *database, const char *profile);
 /* An array of TiaPastRun, oldest first. */
-GArray *tia_history_list(TiaState *state, const char *profile);
+GArray *tia_history_list(TiaDatabase *database, const char *profile);
+
+typedef struct {
+	guint count;
+	double percent_selected; /* on average */
+	guint escaped;
+} TiaHistoryTotals;
+
+/* Of the selective runs, or of the audits. */
+TiaHistoryTotals tia_history_totals(TiaDatabase *database, const char *profile, gboolean of_audits);
 
 /* `ids` are tests that have just failed. */
-void tia_history_add_failures(TiaState *state, const char *profile, const GPtrArray *ids);
+void tia_history_add_failures(TiaDatabase *database, const char *profile, const GPtrArray *ids);
 /* Id of a test that failed lately -> its rank, from 1 for the latest. */
-GHashTable *tia_history_failures(TiaState *state, const char *profile);
+GHashTable *tia_history_failures(TiaDatabase *database, const char *profile);
 
 #endif

@@ -67,33 +67,35 @@ static gint64 environment_of(const TiaMap *map)
 	return (gint64)sum;
 }
 
-void tia_maps_keep(TiaState *state, const char *profile, const TiaMap *map, const char *head,
+void tia_maps_keep(TiaDatabase *database, const char *profile, const TiaMap *map, const char *head,
 		   const char *notes)
 {
 	g_autoptr(GBytes) manifest = tia_manifest_of_map(map);
 	g_autoptr(GBytes) data = tia_map_encode(map);
 	gint64 environment = environment_of(map);
 	gboolean is_stored =
-		tia_state_run(state, "BEGIN IMMEDIATE", "") &&
-		tia_state_run(
-			state,
+		tia_database_run(database, "BEGIN IMMEDIATE", "") &&
+		tia_database_run(
+			database,
 			"DELETE FROM maps WHERE profile = ? AND environment = ? AND manifest = ?",
 			"tib", profile, environment, manifest) &&
-		tia_state_run(state, "INSERT INTO maps VALUES (NULL, ?, ?, ?, ?, ?, ?)", "tttibb",
-			      profile, head, notes ? notes : "", environment, manifest, data) &&
-		tia_state_run(state,
-			      "DELETE FROM maps WHERE id IN (SELECT id FROM maps WHERE profile = ?"
-			      " ORDER BY id DESC LIMIT -1 OFFSET " MAPS_KEPT ")",
-			      "t", profile);
-	tia_state_run(state, is_stored ? "COMMIT" : "ROLLBACK", "");
+		tia_database_run(database, "INSERT INTO maps VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+				 "tttibb", profile, head, notes ? notes : "", environment, manifest,
+				 data) &&
+		tia_database_run(
+			database,
+			"DELETE FROM maps WHERE id IN (SELECT id FROM maps WHERE profile = ?"
+			" ORDER BY id DESC LIMIT -1 OFFSET " MAPS_KEPT ")",
+			"t", profile);
+	tia_database_run(database, is_stored ? "COMMIT" : "ROLLBACK", "");
 }
 
-void tia_maps_touch(TiaState *state, const TiaKeptMap *kept)
+void tia_maps_touch(TiaDatabase *database, const TiaKeptMap *kept)
 {
 	if (!kept->is_newest)
-		tia_state_run(state,
-			      "UPDATE maps SET id = (SELECT max(id) + 1 FROM maps) WHERE id = ?",
-			      "i", kept->id);
+		tia_database_run(database,
+				 "UPDATE maps SET id = (SELECT max(id) + 1 FROM maps) WHERE id = ?",
+				 "i", kept->id);
 }
 
 static int compare_distances(gconstpointer a, gconstpointer b)
@@ -101,31 +103,31 @@ static int compare_distances(gconstpointer a, gconstpointer b)
 	return (int)((const TiaKeptMap *)a)->distance - (int)((const TiaKeptMap *)b)->distance;
 }
 
-GArray *tia_maps_list(TiaState *state, const char *profile, GBytes *manifest)
+GArray *tia_maps_list(TiaDatabase *database, const char *profile, GBytes *manifest)
 {
 	GArray *maps = g_array_new(FALSE, FALSE, sizeof(TiaKeptMap));
-	g_autoptr(sqlite3_stmt) row = tia_state_query(
-		state,
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		database,
 		"SELECT id, head, notes, manifest FROM maps WHERE profile = ? ORDER BY id DESC",
 		"t", profile);
-	while (tia_state_next(state, row)) {
-		g_autoptr(GBytes) files = tia_state_bytes(row, 3);
+	while (tia_database_next(database, row)) {
+		g_autoptr(GBytes) files = tia_database_bytes(row, 3);
 		TiaKeptMap kept = {.id = sqlite3_column_int64(row, 0),
 				   .is_newest = !maps->len,
 				   .distance = tia_manifest_distance(files, manifest)};
-		g_strlcpy(kept.head, tia_state_text(row, 1), sizeof kept.head);
-		g_strlcpy(kept.notes, tia_state_text(row, 2), sizeof kept.notes);
+		g_strlcpy(kept.head, tia_database_text(row, 1), sizeof kept.head);
+		g_strlcpy(kept.notes, tia_database_text(row, 2), sizeof kept.notes);
 		g_array_append_val(maps, kept);
 	}
 	g_array_sort(maps, compare_distances);
 	return maps;
 }
 
-TiaMap *tia_maps_load(TiaState *state, gint64 id, gsize *size)
+TiaMap *tia_maps_load(TiaDatabase *database, gint64 id, gsize *size)
 {
 	g_autoptr(sqlite3_stmt) row =
-		tia_state_query(state, "SELECT data FROM maps WHERE id = ?", "i", id);
-	if (!tia_state_next(state, row))
+		tia_database_query(database, "SELECT data FROM maps WHERE id = ?", "i", id);
+	if (!tia_database_next(database, row))
 		return NULL;
 	const void *start = sqlite3_column_blob(row, 0);
 	*size = sqlite3_column_bytes(row, 0);

@@ -21,13 +21,13 @@ GBytes *tia_manifest_of_map(const TiaMap *map);
 guint tia_manifest_distance(GBytes *a, GBytes *b);
 
 /* Replaces a map of the same files and environment, and drops the oldest. */
-void tia_maps_keep(TiaState *state, const char *profile, const TiaMap *map, const char *head,
+void tia_maps_keep(TiaDatabase *database, const char *profile, const TiaMap *map, const char *head,
 		   const char *notes);
 /* Makes it the newest, for a work tree that has come back to its files. It gets another id. */
-void tia_maps_touch(TiaState *state, const TiaKeptMap *kept);
+void tia_maps_touch(TiaDatabase *database, const TiaKeptMap *kept);
 /* An array of TiaKeptMap: the nearest to `manifest` first, and of equals the newest. */
-GArray *tia_maps_list(TiaState *state, const char *profile, GBytes *manifest);
+GArray *tia_maps_list(TiaDatabase *database, const char *profile, GBytes *manifest);
 /* NULL if it is gone or damaged. */
-TiaMap *tia_maps_load(TiaState *state, gint64 id, gsize *size);
+TiaMap *tia_maps_load(TiaDatabase *database, gint64 id, gsize *size);
 
 #endif

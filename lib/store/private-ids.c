@@ -29,7 +29,7 @@ static gboolean open_test_file(TestFile *file, TiaSnapshot *snapshot, const TiaM
 		return FALSE;
 	test_file_clear(file);
 	const char *path = tia_map_file(map, index)->path;
-	g_autoptr(GBytes) content = tia_snapshot_read(snapshot, path);
+	g_autoptr(GBytes) content = tia_files_read(snapshot->files, path);
 	gsize size = content ? g_bytes_get_size(content) : 0;
 	*file = (TestFile){index, g_strndup(size ? g_bytes_get_data(content, NULL) : "", size),
 			   tia_text_new(), FALSE};
@@ -250,7 +250,7 @@ void tia_ids_reveal(TiaMap *map, const TiaMap *known, TiaRepo *repo)
 		const char *found = tia_token_find(test->id);
 		if (!found)
 			continue;
-		ids = ids ? ids : ids_by_token(known, tia_key_of(repo));
+		ids = ids ? ids : ids_by_token(known, tia_repo_key(repo));
 		present = present ? present : tia_map_tests_by_id(map);
 		g_autofree char *token = g_strndup(found, TIA_TOKEN_LENGTH);
 		const char *id = g_hash_table_lookup(ids, token);

@@ -1,7 +1,7 @@
 #include "store/private-inputs.h"
 
 #include "base/path.h"
-#include "inputs/options.h"
+#include "inputs/pytest-options.h"
 #include "inputs/variables.h"
 
 #include <glib/gstdio.h>
@@ -52,7 +52,7 @@ static void add_file(TiaPrivateInputs *inputs, const char *path)
 {
 	if (!g_hash_table_add(inputs->paths, g_strdup(path)))
 		return;
-	g_autofree char *absolute = tia_snapshot_absolute(inputs->snapshot, path);
+	g_autofree char *absolute = tia_files_absolute(inputs->snapshot->files, path);
 	if (!tia_tree_find(inputs->commit, path))
 		tia_text_add_value(inputs->text, tia_path_name(path));
 	add_content(inputs, absolute, TRUE);
@@ -61,7 +61,7 @@ static void add_file(TiaPrivateInputs *inputs, const char *path)
 /* Returns whether there is any. With no `text`, it only looks. */
 static gboolean add_untracked_names(const TiaPrivateInputs *inputs, const char *dir, TiaText *text)
 {
-	g_autofree char *absolute = tia_snapshot_absolute(inputs->snapshot, dir);
+	g_autofree char *absolute = tia_files_absolute(inputs->snapshot->files, dir);
 	g_autoptr(GDir) listing = g_dir_open(absolute, 0, NULL);
 	gboolean has_any = FALSE;
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
@@ -101,8 +101,8 @@ TiaPrivateInputs *tia_private_inputs_new(TiaSnapshot *snapshot, const TiaTree *c
 		.text = tia_text_new(),
 		.paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.is_complete = TRUE};
-	g_autoptr(TiaOptions) options =
-		tia_options_new(snapshot->project, snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) options =
+		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
 	for (guint i = 0; i < options->values->len; i++)
 		tia_text_add_value(inputs->text, options->values->pdata[i]);
 	for (guint i = 0; i < map->files->len; i++) {

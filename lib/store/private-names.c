@@ -1,6 +1,7 @@
 #include "store/private-names.h"
 
 #include "inputs/packages.h"
+#include "source/modules.h"
 #include "store/private-edits.h"
 #include "store/sealed.h"
 
@@ -126,7 +127,7 @@ static gboolean is_from_input(Screen *screen, const char *name)
 
 static char *read_module(const GPtrArray *dirs, const char *module)
 {
-	g_autofree char *stem = g_strdelimit(g_strdup(module), ".", '/');
+	g_autofree char *stem = tia_module_stem_of_name(module);
 	for (guint i = 0; i < 2 * dirs->len; i++) {
 		g_autofree char *file = g_strconcat(dirs->pdata[i / 2], "/", stem,
 						    i % 2 ? ".py" : "/__init__.py", NULL);
@@ -243,7 +244,7 @@ static GHashTable *withheld_modules(const TiaMap *map)
 	return names;
 }
 
-GHashTable *tia_names_suspect(TiaMap *map, const TiaPrivateInputs *inputs)
+GHashTable *tia_names_in_doubt(TiaMap *map, const TiaPrivateInputs *inputs)
 {
 	GHashTable *suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_auto(Modules) modules = modules_of(map, inputs->commit);
@@ -360,7 +361,8 @@ void tia_names_hide(TiaMap *draft, TiaSnapshot *commit)
 			*fact = (TiaFact){.kind = TIA_FACT_NAMED};
 		} else if (is_private) {
 			/* A reader has no list of names in which to look for a token. */
-			g_autofree char *token = tia_key_encrypt_text(tia_key_of(repo), fact->key);
+			g_autofree char *token =
+				tia_key_encrypt_text(tia_repo_key(repo), fact->key);
 			fact->key = tia_map_keep(draft, token);
 		}
 	}

@@ -18,7 +18,7 @@ TiaText *tia_names_shown(const TiaMap *map, const TiaTree *commit);
  * In a map that has just been recorded, flags the facts that name a private module. Returns those
  * that are private unless the commit spells some names: TiaFact -> the names, one on each line.
  */
-GHashTable *tia_names_suspect(TiaMap *map, const TiaPrivateInputs *inputs);
+GHashTable *tia_names_in_doubt(TiaMap *map, const TiaPrivateInputs *inputs);
 
 /* In a draft whose paths are still in clear. A fact that is dropped loses its key. */
 void tia_names_hide(TiaMap *draft, TiaSnapshot *commit);

@@ -1,10 +1,9 @@
 #include "store/private-origins.h"
 
 #include "base/path.h"
-#include "git/git.h"
 #include "git/search.h"
-#include "inputs/options.h"
 #include "inputs/packages.h"
+#include "inputs/pytest-options.h"
 #include "inputs/variables.h"
 #include "store/private-ids.h"
 #include "store/private-inputs.h"
@@ -164,7 +163,7 @@ static void flag_unless_spelled(const TiaOrigins *origins, GHashTable *names)
 }
 
 /* Whether pytest was sent outside the repository, where it imports what the commit never names. */
-static gboolean collects_outside(const TiaMap *map, const TiaOptions *options)
+static gboolean collects_outside(const TiaMap *map, const TiaPytestOptions *options)
 {
 	for (guint i = 0; i < options->paths->len; i++) {
 		const char *path = options->paths->pdata[i];
@@ -266,8 +265,8 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 	TiaTree *listed = tia_tree_of_commit(snapshot->project->repo, origins->head, NULL);
 	g_autoptr(TiaTree) commit =
 		listed ? listed : tia_tree_of_commit(snapshot->project->repo, NULL, NULL);
-	g_autoptr(TiaOptions) options =
-		tia_options_new(snapshot->project, snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) options =
+		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
 	g_autoptr(TiaPrivateInputs) inputs = tia_private_inputs_new(snapshot, commit, map);
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
@@ -277,7 +276,7 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 	}
 	flag_variables(origins, map, inputs->text);
 	flag_keys(origins, map, commit, inputs->text, collects_outside(map, options));
-	g_autoptr(GHashTable) suspects = tia_names_suspect(map, inputs);
+	g_autoptr(GHashTable) suspects = tia_names_in_doubt(map, inputs);
 	flag_unless_spelled(origins, suspects);
 	generalise_searches(map, snapshot->project->repo->root);
 	tia_ids_flag(map, snapshot, commit);

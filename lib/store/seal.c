@@ -1,6 +1,6 @@
 #include "store/seal.h"
 
-#include "git/git.h"
+#include "base/strings.h"
 #include "inputs/variables.h"
 #include "map/transfer.h"
 #include "select/plan.h"
@@ -74,7 +74,7 @@ static gboolean leads_into_untracked(const Sealer *sealer, const char *path)
 {
 	gsize length = tracked_length(sealer, path);
 	g_autofree char *first = g_strndup(path, length + strcspn(path + length, "/"));
-	g_autofree char *absolute = tia_snapshot_absolute(sealer->bare, first);
+	g_autofree char *absolute = tia_files_absolute(sealer->bare->files, first);
 	return g_file_test(absolute, G_FILE_TEST_EXISTS);
 }
 
@@ -303,8 +303,8 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit)
 {
 	g_autoptr(TiaMap) draft = tia_map_draft(map);
 	g_autoptr(TiaSnapshot) bare = tia_snapshot_new(commit->project, commit->tree, NULL);
-	bare->is_bare = TRUE;
-	const Sealer sealer = {draft, bare, tia_key_of(commit->project->repo)};
+	bare->files->is_bare = TRUE;
+	const Sealer sealer = {draft, bare, tia_repo_key(commit->project->repo)};
 	seal_patterns(&sealer);
 	tia_names_hide(draft, commit);
 	for (guint i = 0; i < draft->files->len; i++)

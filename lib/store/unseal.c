@@ -34,7 +34,7 @@ static void offer_with_stem(const Unsealer *unsealer, const char *name)
 /* Returns FALSE if the directory is there and cannot be listed. */
 static gboolean offer_listing(const Unsealer *unsealer, const char *dir)
 {
-	char *absolute = tia_snapshot_absolute(unsealer->snapshot, dir);
+	char *absolute = tia_files_absolute(unsealer->snapshot->files, dir);
 	gpointer is_known;
 	if (!g_hash_table_lookup_extended(unsealer->listed, absolute, NULL, &is_known)) {
 		g_autoptr(GDir) listing = g_dir_open(absolute, 0, NULL);
@@ -254,7 +254,7 @@ static gboolean has_seals(const TiaMap *map, guint spared)
 
 gboolean tia_map_needs_other_key(const TiaMap *map, TiaRepo *repo)
 {
-	return has_seals(map, 0) && has_seals(map, tia_key_id(tia_key_of(repo)));
+	return has_seals(map, 0) && has_seals(map, tia_key_id(tia_repo_key(repo)));
 }
 
 TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
@@ -264,7 +264,7 @@ TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
 	g_autoptr(GHashTable) names =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const Unsealer unsealer = {map, snapshot, tia_key_of(snapshot->project->repo), names,
+	const Unsealer unsealer = {map, snapshot, tia_repo_key(snapshot->project->repo), names,
 				   listed};
 	offer(&unsealer, ".");
 	for (char **entry = snapshot->environment; *entry; entry++) {

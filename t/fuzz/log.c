@@ -4,7 +4,8 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "git/git.h"
+#include "base/strings.h"
+#include "run/read-logs.h"
 #include "run/recording.h"
 
 #include <stdio.h>
@@ -41,8 +42,8 @@ void fuzz_log(GBytes *input)
 		g_ptr_array_add(paths, path);
 	}
 	TiaSnapshot *snapshot = fuzz_snapshot();
-	g_autoptr(TiaOptions) options =
-		tia_options_new(snapshot->project, snapshot->pytest_arguments);
+	g_autoptr(TiaPytestOptions) options =
+		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
 	g_autoptr(TiaRecording) recording =
 		tia_recording_read(snapshot, fuzz_scratch(), options, TIA_STRV(NULL));
 	fuzz_use_map(recording->map);

@@ -2,6 +2,8 @@
 
 #include "fuzz.h"
 
+#include "base/installation.h"
+
 #include <stdint.h>
 #include <stdio.h>
 
@@ -36,6 +38,7 @@ TiaSnapshot *fuzz_snapshot(void)
 		g_assert_nonnull(tia_snapshot_interpreter(snapshot));
 	}
 	g_hash_table_remove_all(snapshot->observed);
+	tia_files_forget(snapshot->files);
 	return snapshot;
 }
 

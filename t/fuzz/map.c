@@ -3,6 +3,7 @@
 #include "fuzz.h"
 
 #include "base/path.h"
+#include "map/codec.h"
 #include "map/envelope.h"
 #include "map/merge.h"
 #include "report/explain.h"

@@ -5,6 +5,7 @@
 #include "coverage/statements.h"
 #include "source/codec.h"
 #include "source/cython-units.h"
+#include "source/parse.h"
 
 static void check_outline(const TiaOutline *outline)
 {

@@ -1,6 +1,7 @@
 /* Reads sources that end in NUL, and prints for each a line with the shapes of its units. */
 
 #include "source/outline.h"
+#include "source/parse.h"
 
 #include <stdio.h>
 #include <stdlib.h>
