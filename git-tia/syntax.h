@@ -8,7 +8,8 @@
 /* A subcommand. Each is defined as cmd_NAME, and named in `commands` of a Makefile.am. */
 typedef struct {
 	const char *summary;
-	/* argv[0] is its name. With `error` set, main() reports that and chooses the exit status.
+	/*
+	 * argv[0] is its name. With `error` set, main() reports that and chooses the exit status.
 	 */
 	int (*run)(char **argv, GError **error);
 } Command;

@@ -433,8 +433,8 @@ libtia_a_SOURCES = \
 	lib/store/private-names.h \
 	lib/store/private-origins.c \
 	lib/store/private-origins.h \
-	lib/store/private-state.c \
-	lib/store/private-state.h \
+	lib/store/private-slots.c \
+	lib/store/private-slots.h \
 	lib/store/private-text.c \
 	lib/store/private-text.h \
 	lib/store/publish.c \

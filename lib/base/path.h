@@ -17,8 +17,7 @@ char *tia_path_dir(const char *path);
 /* Cuts off the last component in place, and returns `path`. */
 char *tia_path_ascend(char *path);
 
-/* What comes before "::" in the id of a test, or in a pattern for ids: all of it if there is none.
- */
+/* The part of a test's id, or of a pattern for ids, before any "::". */
 char *tia_path_of_test(const char *id);
 
 /* Whether pytest, given this as an argument, stays below the directory that it starts in. */

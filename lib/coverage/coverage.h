@@ -101,7 +101,10 @@ static inline TiaLine tia_file_line(const TiaFileCoverage *file, guint index)
 	return g_array_index(file->lines, TiaLine, index);
 }
 
-/* A place among the visits of a file. Start with one that is all zero. */
+/*
+ * A visit says that a test ran a line. To step through those of a file, start with one that is all
+ * zero.
+ */
 typedef struct {
 	guint offset;
 	guint test;

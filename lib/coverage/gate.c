@@ -7,8 +7,7 @@
 #include "coverage/notes.h"
 #include "coverage/source.h"
 
-/* Absorbs the error of writing a decimal threshold in binary, and nothing that a line could make.
- */
+/* Allows for rounding in a decimal threshold. It is far less than one line can change. */
 #define THRESHOLD_SLACK 1e-11
 
 /* Whether the measured files are all as they are in a tree. */
@@ -34,7 +33,7 @@ static TiaCoverage *load_from_work_tree(TiaProject *project, const TiaPatch *pat
 	return tree ? tia_reports_load(project, reports, format, head, tree, error) : NULL;
 }
 
-/* A report that merely lies about says nothing of a file that was edited after it was written. */
+/* A report that was found on disk says nothing of a file that has been edited since. */
 static void disown_later_edits(TiaCoverage *coverage, const TiaRepo *repo, const TiaPatch *patch)
 {
 	TIA_EACH_NODE (node, patch->edits) {

@@ -5,8 +5,7 @@
 #include "coverage/guards.h"
 #include "inputs/project.h"
 
-/* Changed lines with no changed line of the other sort, and no unchanged statement, between them.
- */
+/* A run of changed lines that are all covered or all uncovered, with no other statement between. */
 typedef struct {
 	const char *path;
 	guint first;

@@ -8,8 +8,9 @@
 #include "static/graph.h"
 
 /*
- * Which tests watch over a piece of code: by the per-test map of a report, else by the recorded
- * map, else by names and imports. It loads each of these only when it is needed.
+ * The tests that guard a piece of code, which are those that run it. The answer comes from a report
+ * that names tests, else from the recorded map, else from names and imports. Each is loaded only
+ * when it is needed.
  */
 typedef struct TiaGuards TiaGuards;
 

@@ -6,9 +6,9 @@
 #include "select/plan.h"
 
 /*
- * Selects, by the per-test map of the coverage note nearest to `head`, the tests that ran the lines
- * which differ in `newer`, or in `older` (may be NULL). What the reports cannot vouch for selects
- * everything. NULL if no note has such a map.
+ * Selects the tests that ran the lines which differ in `newer`, or in `older` (may be NULL). It
+ * goes by the coverage note nearest to `head`, and is NULL unless that says which test ran which
+ * line. A change that the note does not cover selects everything.
  */
 TiaPlan *tia_lines_plan(TiaProject *project, const char *head, const TiaTree *older,
 			const TiaTree *newer);

@@ -64,7 +64,8 @@ static char *normalize(const char *path)
 	return g_strdup(canonical + 1);
 }
 
-/* What is left of a normalized path without a configured prefix or the root; NULL if it has none.
+/*
+ * What is left of a normalized path without a configured prefix or the root; NULL if it has none.
  */
 static const char *strip_prefix(const TiaMatcher *matcher, const char *path, gboolean was_absolute)
 {
@@ -89,7 +90,9 @@ static TiaMatch match_tail(const TiaMatcher *matcher, const char *path)
 		const TiaTreeEntry *whole = tia_tree_find(matcher->tree, tail);
 		if (whole)
 			return (TiaMatch){whole, NULL, 2 * components + 1};
-		/* Two files in directories of different names are not the same for one name. */
+		/*
+		 * The file's name alone is not enough if the report puts it in another directory.
+		 */
 		const TiaMatch *part = g_hash_table_lookup(matcher->tails, tail);
 		if (part && (components > 1 || tail == path))
 			return (TiaMatch){part->entry, part->rival, 2 * components};

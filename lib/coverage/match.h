@@ -23,8 +23,7 @@ typedef struct {
 /* `sources` are directories that the path may be relative to, or NULL. */
 TiaMatch tia_matcher_find(const TiaMatcher *matcher, const char *path, const GPtrArray *sources);
 
-/* The name of a test as pytest would give it from the root, if its file can be told; else a copy.
- */
+/* A test's id from the root, as pytest gives it. If its file is not found, a copy of `name`. */
 char *tia_matcher_name_test(const TiaMatcher *matcher, const char *name);
 
 #endif

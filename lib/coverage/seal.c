@@ -143,7 +143,9 @@ static char *seal_test(gpointer data, const char *id)
 	return file ? g_strconcat(file, "::", token, NULL) : g_steal_pointer(&token);
 }
 
-/* A report is no change, and a reader could not tell its token from that of an input. */
+/*
+ * A report is left out of the edits. As a token, it would look like a changed input of the tests.
+ */
 static void forget_edits_of_reports(TiaCoverage *coverage)
 {
 	g_autoptr(GPtrArray) reports = g_ptr_array_new();

@@ -14,14 +14,14 @@
  */
 
 /*
- * Makes it fit to leave this machine. `map`, which may be NULL, can vouch for ids. If the clone
- * lacks the commit, HEAD's files say which names are public.
+ * Makes it fit to leave this machine. `map`, which may be NULL, can show that ids are public. If
+ * the clone lacks the commit, HEAD's files say which names are public.
  */
 void tia_coverage_seal(TiaCoverage *coverage, TiaProject *project, const TiaMap *map);
 
 /*
- * Gives back what this clone has sealed, and what its key finds in the work tree or in later
- * commits. What stays a token equals nothing.
+ * Restores what this clone has sealed, and what its key can match in the work tree or in later
+ * commits. What stays a token counts as changed.
  */
 void tia_coverage_unseal(TiaCoverage *coverage, TiaProject *project);
 

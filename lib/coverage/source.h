@@ -19,7 +19,7 @@ GString *tia_source_read(TiaRepo *repo, const TiaTree *tree, const TiaTreeEntry 
 			 GError **error);
 GString *tia_source_read_blob(TiaRepo *repo, const char *blob, GError **error);
 
-/* A world of its own for a tree that is at or on `commit`. */
+/* A new snapshot of a tree that is at or on `commit`. */
 TiaSnapshot *tia_source_snapshot(TiaProject *project, const char *commit, const TiaTree *tree,
 				 GError **error);
 

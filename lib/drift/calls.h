@@ -3,8 +3,7 @@
 
 #include "drift/recording.h"
 
-/* Fills an empty recording from the files that each of the suite's processes left in `directory`.
- */
+/* Fills an empty recording from the files that the suite's processes have left in `directory`. */
 gboolean tia_drift_read_calls(TiaDriftRecording *recording, const char *directory, guint cap,
 			      GError **error);
 

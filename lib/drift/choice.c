@@ -1,6 +1,6 @@
 /*
- * An input that runs nothing that has changed does the same in both versions. The recording says
- * what each input runs. It cannot say who feels a change to what importing builds; the map can.
+ * An input that runs no changed code does the same in both versions, and the recording says what
+ * each input runs. Only the map can say who is affected by a change to what imports build.
  */
 
 #include "drift/choice.h"
@@ -35,7 +35,10 @@ TiaDriftChanges *tia_drift_changes_of(const TiaDriftStage *stage, GError **error
 	return g_steal_pointer(&changes);
 }
 
-/* Where what the recording says about reach may not hold for one version. */
+/*
+ * What differs between the recording and one version. A call that ran such code may now run other
+ * code.
+ */
 static TiaDriftChanges *changes_since_recording(const TiaDriftStage *stage, TiaDriftSide side,
 						GError **error)
 {
@@ -59,7 +62,10 @@ static TiaDriftChanges *changes_since_recording(const TiaDriftStage *stage, TiaD
 	return g_steal_pointer(&changes);
 }
 
-/* Reach that holds for either version will do, since both run alike up to the first change. */
+/*
+ * Takes the version that is nearer to the recording. Either will do, since both run alike up to the
+ * first change.
+ */
 static TiaDriftChanges *find_stale(const TiaDriftStage *stage, GError **error)
 {
 	g_autoptr(TiaDriftChanges) before = changes_since_recording(stage, TIA_DRIFT_BEFORE, error);

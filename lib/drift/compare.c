@@ -3,8 +3,8 @@
 #include <math.h>
 
 /*
- * A difference has to recur in fresh processes. For a function's example it has to in two more, and
- * several times in each, which a toss of a coin survives once in a million.
+ * A difference has to recur in fresh processes. One that is shown as an example has to recur in two
+ * more, several times in each. A random result passes that about once in a million.
  */
 #define EXAMPLE_ROUNDS 2
 #define EXAMPLE_REPEATS 4
@@ -104,14 +104,14 @@ static gboolean confirm(const Judge *judge, const GArray *indices, TiaDriftSide 
  */
 static gboolean confirm_all(const Judge *judge, GError **error)
 {
-	g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(guint));
+	g_autoptr(GArray) differing = g_array_new(FALSE, FALSE, sizeof(guint));
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(guint));
 	for (guint i = 0; i < judge->inputs->len; i++) {
 		g_array_append_val(all, i);
 		if (judge->comparison->verdicts[i] == TIA_DRIFT_DIFFERENT)
-			g_array_append_val(suspects, i);
+			g_array_append_val(differing, i);
 	}
-	return confirm(judge, suspects, TIA_DRIFT_AFTER, FALSE, error) &&
+	return confirm(judge, differing, TIA_DRIFT_AFTER, FALSE, error) &&
 	       confirm(judge, all, TIA_DRIFT_BEFORE, FALSE, error);
 }
 
@@ -132,7 +132,10 @@ static GArray *next_examples(const Judge *judge)
 	return examples;
 }
 
-/* A hang or a crash has recurred already, needs no explaining, and is dear to repeat. */
+/*
+ * A hang or a crash is left out: it has recurred already, needs no explaining, and is slow to
+ * repeat.
+ */
 static gboolean confirm_examples(const Judge *judge, const GArray *examples, TiaDriftSide side,
 				 GError **error)
 {
@@ -149,7 +152,7 @@ static gboolean confirm_examples(const Judge *judge, const GArray *examples, Tia
 	return confirm(judge, repeated, side, TRUE, error);
 }
 
-/* A function whose examples keep falling is erratic as a whole. */
+/* If several examples in a row do not recur, the whole function counts as erratic. */
 static gboolean find_examples(const Judge *judge, GError **error)
 {
 	const int max_attempts = 3;

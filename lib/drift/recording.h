@@ -18,7 +18,8 @@ typedef struct {
 
 /*
  * What the suite called, and what each of those calls ran when it was replayed. A place is
- * "path:label" for a function, and "path:" for the rest of a file.
+ * "path:label" for a function, and "path:" for the rest of a file. A reach is the set of places
+ * that one call ran.
  */
 typedef struct {
 	json_t *index;	     /* holds all the JSON values below */

@@ -5,7 +5,7 @@
 
 static const char *const test_files[] = {"test_*.py", "*_test.py", "tests.py", "conftest.py", NULL};
 static const char *const test_directories[] = {"test", "tests", NULL};
-/* Further down, these may well be parts of a package. */
+/* These are left out only at the top, since further down they may be parts of a package. */
 static const char *const top_level_extras[] = {"benchmarks", "doc",	   "docs",     "examples",
 					       "testing",    "noxfile.py", "setup.py", NULL};
 

@@ -35,7 +35,7 @@ static const Rule scoped_signals[] = {
 };
 
 static const Rule rules[] = {
-/* A file that is not opened for writing is truncated all the same. */
+/* O_TRUNC empties a file even if that is not opened for writing. */
 #ifdef SYS_open
 	{SYS_open, 1, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC, REFUSE},
 	{SYS_open, 1, O_ACCMODE | O_TRUNC, O_ACCMODE | O_TRUNC, REFUSE},
@@ -56,8 +56,10 @@ static const Rule rules[] = {
 	{SYS_ioctl, 1, ALL_BITS, TIOCGWINSZ, ALLOW},
 	{SYS_ioctl, .verdict = SECCOMP_RET_ERRNO | ENOTTY},
 
-	/* A socket can be made, so that its address gets reported. Only a pair, as asyncio's,
-	   works. */
+	/*
+	 * A socket can be made, so that its address gets reported. Only a pair, as asyncio's,
+	 * works.
+	 */
 	{SYS_socket, 0, ALL_BITS, AF_UNIX, ALLOW},
 	{SYS_socket, 0, ALL_BITS, AF_INET, ALLOW},
 	{SYS_socket, 0, ALL_BITS, AF_INET6, ALLOW},

@@ -59,7 +59,7 @@ void tia_checkout_sweep(const TiaRepo *repo)
 		g_autofree char *entry = g_build_filename(entries, name, NULL);
 		if (!is_abandoned(entry))
 			continue;
-		/* Without these, git overlooks the rest, and prunes it if this process dies. */
+		/* These go first: should this process die halfway, git then prunes the rest. */
 		for (const char *const *part = TIA_STRV("locked", "gitdir"); *part; part++) {
 			g_autofree char *path = g_build_filename(entry, *part, NULL);
 			g_unlink(path);

@@ -40,7 +40,7 @@ GStrv tia_test_environment(void)
 		if (is_committing || !g_str_has_prefix(*name, "GIT_AUTHOR_"))
 			environment = g_environ_unsetenv(environment, *name);
 
-	/* Each level of git puts its own directory before the others. */
+	/* Each nested git command has put git's own directory at the front of PATH. */
 	const char *path = g_getenv("PATH");
 	if (!path || !g_getenv("GIT_EXEC_PATH"))
 		return environment;

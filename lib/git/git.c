@@ -19,7 +19,8 @@ GString *tia_git(const char *dir, const char *const *args, const GString *input,
 	g_strv_builder_addv(builder, (const char **)args);
 	g_auto(GStrv) argv = g_strv_builder_end(builder);
 
-	/* With no descriptors to close, GLib can use posix_spawn(), which is cheaper than a fork.
+	/*
+	 * With no descriptors to close, GLib can use posix_spawn(), which is cheaper than a fork.
 	 */
 	g_autoptr(GSubprocess) git = g_subprocess_newv(
 		(const char *const *)argv,

@@ -5,12 +5,13 @@
 #include "git/config.h"
 
 /*
- * The secret under which notes digest what their commit does not show. Without it, such a digest
- * can be neither compared nor guessed.
+ * Notes can be public, so what they say of files and variables that are not committed is hashed or
+ * encrypted with this secret. Without it, such a value can be neither compared nor guessed.
  */
 typedef struct TiaKey TiaKey;
 
-/* GIT_TIA_KEY, else tia.key, else the clone's own, which is made in its git directory if need be.
+/*
+ * GIT_TIA_KEY, else tia.key, else the clone's own, which is made in its git directory if need be.
  */
 TiaKey *tia_key_load(const TiaConfig *config, const char *common_dir);
 void tia_key_free(TiaKey *key);
@@ -20,14 +21,17 @@ guint tia_key_id(const TiaKey *key);
 /* `label` says what the value is of, so that equal values of two things do not show as equal. */
 TiaDigest tia_key_digest(const TiaKey *key, const char *label, TiaDigest value);
 
-/* A token stands for a name: TIA_TOKEN_MARK, then the key's id and the name's digest, in hex. */
+/*
+ * A token takes the place of a private name in a note. It is TIA_TOKEN_MARK, and then in hex the
+ * key's id and a digest of the name under that key.
+ */
 #define TIA_TOKEN_MARK "#tia"
 #define TIA_TOKEN_LENGTH 22
 #define TIA_TOKEN_DIGITS 12 /* of the digest */
 
 /* A name that is a token already stays as it is. */
 char *tia_key_token(const TiaKey *key, const char *name);
-/* Borrowed. The secret of the HMAC-SHA256 in tokens, which is of no use for other digests. */
+/* Borrowed. The HMAC-SHA256 secret that makes tokens. It gives away nothing else of the key. */
 const char *tia_key_token_secret(const TiaKey *key);
 /* The first token in a text, or NULL. */
 const char *tia_token_find(const char *text);
@@ -41,7 +45,7 @@ GBytes *tia_key_decrypt(const TiaKey *key, GBytes *sealed);
 char *tia_key_encrypt_text(const TiaKey *key, const char *text);
 char *tia_key_decrypt_text(const TiaKey *key, const char *token);
 
-/* Ends a message about what is unknown for want of a key. */
+/* The end of a message about something that this clone lacks the key to read. */
 #define TIA_KEY_HINT "to compare it, share one key through GIT_TIA_KEY or tia.key"
 
 #endif

@@ -1,6 +1,6 @@
 #include "git/note-times.h"
 
-/* Leaves room to count on from any time that a fetched ledger gives. */
+/* Fetched times are capped, so that adding to one cannot overflow. */
 static gint64 time_of(const json_t *object, const char *key)
 {
 	return CLAMP(json_integer_value(json_object_get(object, key)), 0, G_MAXINT64 / 2);

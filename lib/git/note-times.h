@@ -9,7 +9,7 @@
  */
 typedef struct {
 	gint64 pruned;	 /* when the ref's history was last cut off; 0 if never */
-	gint64 horizon;	 /* notes that were written up to then went with it */
+	gint64 horizon;	 /* notes that were written up to this time were dropped then */
 	json_t *written; /* id of an annotated commit -> time */
 } TiaNoteTimes;
 

@@ -13,7 +13,7 @@ typedef struct {
 	char *tip;	     /* its commit; NULL if the ref does not exist */
 	GHashTable *blobs;   /* id of an annotated commit -> id of its note */
 	char *latest;	     /* id of the note that was written last, or NULL */
-	char *times_blob;    /* id of the stored ledger, or NULL */
+	char *times_blob;    /* id of the blob that holds `times`, or NULL */
 	TiaNoteTimes *times; /* read on first use */
 } TiaNotes;
 
@@ -31,7 +31,7 @@ const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const 
 /* Borrowed. Edits to it are committed with the notes. */
 TiaNoteTimes *tia_notes_times(TiaRepo *repo, TiaNotes *notes, GError **error);
 
-/* The annotated commits, borrowed, from the last written to the first. Needs the ledger read. */
+/* The annotated commits, borrowed, the last written first. Call tia_notes_times() before. */
 GPtrArray *tia_notes_by_age(const TiaNotes *notes);
 
 /* A commit that has a note. */
@@ -61,7 +61,7 @@ char *tia_notes_write(TiaRepo *repo, TiaNotes *notes, const char *const *parents
 gboolean tia_notes_commit(TiaRepo *repo, TiaNotes *notes, const char *const *parents,
 			  const char *message, GError **error);
 
-/* Moves the ref to another commit, on the same terms. */
+/* Moves the ref to another commit. This too fails if the ref has moved since it was read. */
 gboolean tia_notes_move(const TiaRepo *repo, TiaNotes *notes, const char *tip, GError **error);
 
 /* Makes its changes to freshly read notes, and commits them. */

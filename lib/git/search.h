@@ -4,11 +4,9 @@
 #include "git/tree.h"
 
 /*
- * The lines of a commit's text files that hold one of `names` as a whole word. With `is_brief`, it
- * is just those names. Both have one to a line. Huge files are left out, and what a partial clone
- * lacks.
- *
- * git grep does the same, but reads all the text again for each name.
+ * Searches a commit's text files for `names`, one on each line, as whole words. Returns the lines
+ * that hold one, or with `is_brief` just the names that were found. It passes over huge files, and
+ * those that a partial clone lacks. git grep would read all the text again for each name.
  */
 char *tia_search_words(TiaRepo *repo, const TiaTree *commit, const char *names, gboolean is_brief);
 

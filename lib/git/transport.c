@@ -25,7 +25,9 @@ static gboolean create_bare(const TiaRepo *repo, const char *dir, GError **error
 {
 	g_autofree char *parent = g_path_get_dirname(dir);
 	g_autofree char *draft = g_strconcat(dir, ".XXXXXX", NULL);
-	/* Others may be at it too, and must not find half a repository. A mount point is as it is.
+	/*
+	 * Another process must not find half a repository, so it is made aside and renamed. A
+	 * directory that exists may be a mount point, and is used in place.
 	 */
 	gboolean is_in_place = g_file_test(dir, G_FILE_TEST_IS_DIR);
 	if (!is_in_place &&

@@ -10,7 +10,7 @@ typedef struct {
 	gboolean was_stopped;	  /* by a signal to this process, such as the user's Ctrl-C */
 } TiaEnding;
 
-/* That of the tests, in which Python finds the plugins of git tia. */
+/* The variables for the command: those of the tests, with git tia's plugins on PYTHONPATH. */
 GStrv tia_command_environment(void);
 
 /*

@@ -160,7 +160,8 @@ static void visit(GPtrArray *units, GHashTable *seen, GPtrArray *pending)
 		g_ptr_array_add(pending, units);
 }
 
-/* The order of the units behind one key counts, and the order in which keys are reached does not.
+/*
+ * A digest of some units and of all that they use, whatever the order in which those are reached.
  */
 static TiaDigest digest_closure(const TiaCython *cython, GPtrArray *start)
 {

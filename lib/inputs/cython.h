@@ -4,9 +4,9 @@
 #include "inputs/files.h"
 
 /*
- * The Cython sources of a tree, as keys whose values change with the code behind them and with all
- * that this code names. A key is "path: label" for code that ran, a bare name for a global that
- * Python code uses, or TIA_CYTHON_BUILD.
+ * The Cython sources of a tree, which give the values of TIA_FACT_CYTHON. A value changes with the
+ * code that its key names, and with all that this code uses. A key is "path: label" for code that
+ * ran, a bare name for a global that Python code uses, or TIA_CYTHON_BUILD.
  */
 typedef struct TiaCython TiaCython;
 

@@ -1,5 +1,4 @@
-/* Files of installed distributions that were edited in place. Mostly, each costs just one stat().
- */
+/* Finds installed files that were edited in place. Most cost just one stat(). */
 
 #include "inputs/edits.h"
 
@@ -16,7 +15,7 @@
 
 #define SHA256_PREFIX "sha256="
 
-/* A file whose content has to be looked at. */
+/* A file that may have been edited, so that its content has to be read. */
 typedef struct {
 	char *path;	   /* below the directory of packages */
 	char *checksum;	   /* as RECORD has it, or NULL */

@@ -4,8 +4,9 @@
 #include "inputs/interpreter.h"
 
 /*
- * How the files behind a top-level import name differ from what their distributions installed.
- * TIA_DIGEST_ABSENT if they do not. Where no checksums were installed, it is of all their content.
+ * A digest of how a library's files differ from what was installed, or TIA_DIGEST_ABSENT if they do
+ * not. `name` is its top-level import name. A file that was installed with no checksum always
+ * counts.
  */
 TiaDigest tia_edits_digest(TiaProject *project, const TiaInterpreter *interpreter,
 			   const char *name);

@@ -73,7 +73,10 @@ TiaDigest tia_observe_disk(const char *absolute)
 			       info.st_mode & S_IXUSR ? TIA_MODE_EXECUTABLE : TIA_MODE_FILE);
 }
 
-/* What a commit lacks may still be on disk, but a checkout would keep it only if git ignores it. */
+/*
+ * Whether the disk decides about a path that the tree lacks. For a commit, that is so only if git
+ * ignores the path, since a checkout would remove any other.
+ */
 static gboolean is_up_to_disk(TiaFiles *files, const char *path)
 {
 	if (files->is_bare || files->tree->is_work_tree || *path == '/')

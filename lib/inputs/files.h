@@ -23,8 +23,8 @@ char *tia_files_absolute(const TiaFiles *files, const char *path);
 GBytes *tia_files_read(TiaFiles *files, const char *path);
 
 /*
- * The paths of the submodules that are checked out otherwise than the tree says. Their files are
- * read from disk, so nothing is known of them. Borrowed.
+ * Borrowed: the paths of the submodules that are checked out otherwise than the tree says. Their
+ * files can only be read from disk, so tia_files_is_unknown() is true for any path in them.
  */
 const GPtrArray *tia_files_other_submodules(TiaFiles *files);
 gboolean tia_files_is_unknown(TiaFiles *files, const char *path);

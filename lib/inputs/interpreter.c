@@ -65,7 +65,7 @@ static TiaDigest stamp_files(const TiaProject *project, const char *const *names
 	return stamp;
 }
 
-/* Of all that decides which Python the command starts, how, and what that can import. */
+/* A digest of all that decides which Python the command starts, and what that can import. */
 static gint64 stamp_of(const TiaProject *project, const TiaInterpreter *interpreter)
 {
 	TiaDigest launcher = tia_launcher_stamp(project, interpreter->answer);

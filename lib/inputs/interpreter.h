@@ -11,9 +11,8 @@
 typedef struct {
 	json_t *answer;	  /* the recorder's description */
 	json_t *packages; /* what its import path offers; see packages.h */
-	GPtrArray *
-		path; /* the directories of that path that hold libraries, borrowed from `answer` */
-	char *own_path; /* those of the project, relative to the root and joined by ":" */
+	GPtrArray *path;  /* its directories of libraries, borrowed from `answer` */
+	char *own_path; /* its directories in the project, relative to the root and joined by ":" */
 } TiaInterpreter;
 
 /* Starts the command only if something that decides the answer has changed since it last ran. */

@@ -5,7 +5,10 @@
 #include "base/scratch.h"
 #include "inputs/command.h"
 
-/* One finished run of tia.command under the recorder. */
+/*
+ * One finished run of tia.command under the recorder. Besides running tests, this is the only way
+ * to ask the interpreter what it is; see interpreter.h.
+ */
 typedef struct {
 	TiaScratch *scratch;
 	const char *dir; /* its path: it holds the logs, and goes when this is freed */

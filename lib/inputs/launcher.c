@@ -151,7 +151,9 @@ TiaDigest tia_launcher_stamp(const TiaProject *project, const json_t *python)
 	json_t *is_listed;
 	json_object_foreach (json_object_get(launcher, "files"), key, is_listed)
 		stamp = tia_digest_mix(stamp, stamp_file(project, key, json_is_true(is_listed)));
-	/* One that cannot be followed shows only by what it sets. */
+	/*
+	 * A launcher that the recorder cannot follow may have read variables too, if it sets any.
+	 */
 	gboolean reads_variables = json_object_get(launcher, "reads_variables") ||
 				   json_object_size(json_object_get(launcher, "variables"));
 	g_auto(GStrv) environment = tia_test_environment();

@@ -2,8 +2,8 @@
 #define TIA_INPUTS_LAUNCHER_H
 
 /*
- * What tia.command does on its way to pytest, as a wrapper does. It is compared by its result: the
- * variables and the arguments that pytest gets.
+ * The launcher is whatever tia.command runs before pytest, such as `uv run` or a shell script. Only
+ * its result is compared: the variables and the arguments that pytest gets.
  */
 
 #include "base/digest.h"
@@ -18,9 +18,12 @@ typedef struct {
 	gint64 time;
 } TiaLaunchInput;
 
-/* Turns what the recorder's description of Python says of its start into a record of that. */
+/* Works out what the launcher did, and adds that to `python`, the recorder's description. */
 void tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input, json_t *python);
-/* Of all that the launcher has read. TIA_DIGEST_UNKNOWN if its result cannot be kept. */
+/*
+ * Changes with anything that the launcher has read. TIA_DIGEST_UNKNOWN if it has to run again each
+ * time.
+ */
 TiaDigest tia_launcher_stamp(const TiaProject *project, const json_t *python);
 /* The variables that the tests get. `python` may be NULL. */
 GStrv tia_launcher_environment(const json_t *python);

@@ -3,17 +3,15 @@
 
 #include "inputs/project.h"
 
-/* What has the dynamic loader put the native recorder into tia.command. */
+/* Gets the native recorder into tia.command, through LD_PRELOAD. */
 typedef struct TiaPreload TiaPreload;
 
-/* Prepares `dir` for the logs of a run. Where there is no recorder, what it returns adds nothing.
- */
+/* Prepares `dir` for the logs of a run. It is no failure if the recorder cannot be loaded. */
 TiaPreload *tia_preload_new(const TiaProject *project, const char *dir, GError **error);
 void tia_preload_free(TiaPreload *preload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPreload, tia_preload_free)
 
-/* Returns a copy of `environment` with the variables for that, which the recorder takes out again.
- */
+/* A copy of `environment` that loads the recorder, which then hides these variables again. */
 GStrv tia_preload_environment(const TiaPreload *preload, char **environment);
 
 #endif

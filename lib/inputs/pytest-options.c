@@ -11,7 +11,7 @@
 typedef struct {
 	TiaPytestOptions *options;
 	const TiaProject *project;
-	gboolean is_users; /* a choice of tests in tia.command is the project's, and so counts */
+	gboolean is_users;     /* the words are the user's, and not those of tia.command */
 	gboolean is_committed; /* the words are those of .gittia */
 	guint depth;	       /* of files of arguments */
 } Reading;
@@ -33,7 +33,10 @@ static void count_value(const Reading *reading, const char *word, guint traits)
 		g_ptr_array_add(reading->options->values, g_strdup(word));
 }
 
-/* Returns the option's traits, with TIA_OPTION_COUNTS if it counts where it stands. */
+/*
+ * Returns the option's traits. In tia.command, a choice of tests is the project's own, and so goes
+ * into the digest.
+ */
 static guint apply(const Reading *reading, const char *name)
 {
 	TiaPytestOptions *options = reading->options;
@@ -50,8 +53,7 @@ static guint apply(const Reading *reading, const char *name)
 	return traits;
 }
 
-/* Reads "--name[=value]" or a run of short options. Returns the traits that bear on the next word.
- */
+/* Reads "--name[=value]" or short options. Returns their traits if the next word may be a value. */
 static guint read_option(const Reading *reading, const char *word)
 {
 	if (word[1] == '-') {
@@ -159,7 +161,10 @@ static guint read_words(const Reading *reading, const char *const *words, guint 
 	return before;
 }
 
-/* Which launcher starts pytest shows in the interpreter, unless it sets a variable. */
+/*
+ * Returns the words of tia.command after "pytest". Of those before, only NAME=value counts, since
+ * any other effect shows in the interpreter.
+ */
 static const char *const *read_launcher(const Reading *reading)
 {
 	const char *const *command = (const char *const *)reading->project->command;

@@ -6,15 +6,14 @@
 
 /* What pytest is told by tia.command, PYTEST_ADDOPTS and the user's arguments. */
 typedef struct {
-	TiaDigest
-		digest; /* of all that can change an outcome or the project's own choice of tests */
-	TiaDigest verdict;    /* of what can only fail the run as a whole; 0 if there is none */
-	GPtrArray *values;    /* those in `digest` that .gittia does not give */
-	GPtrArray *files;     /* of arguments, that tia.command names; absolute */
-	gboolean filters;     /* the user deselects tests, as with -k */
+	TiaDigest digest;  /* of all that can change an outcome, or which tests there are */
+	TiaDigest verdict; /* of those like --cov-fail-under, which only set the exit code; or 0 */
+	GPtrArray *values; /* the values in `digest` that .gittia does not give */
+	GPtrArray *files;  /* the absolute paths of the @files in tia.command */
+	gboolean filters;  /* the user deselects tests, as with -k */
 	gboolean has_markers; /* with -m, which overrides the project's own */
 	gboolean narrows; /* the user leaves out files, or parts of them, as with --lf or a path */
-	gboolean splits_files; /* parts of them, so that pytest does not collect all of a file */
+	gboolean splits_files; /* pytest collects only a part of some file */
 	gboolean may_stop;     /* pytest may end before its last test, as with -x */
 	GPtrArray *paths;      /* those that the user names, relative to the root */
 	GPtrArray *arguments; /* the user's, with those paths as the command's directory has them */

@@ -7,7 +7,10 @@
 #include "inputs/spelling.h"
 #include "select/inputs.h"
 
-/* The real world: one tree of the project, on this machine. It looks at each thing once. */
+/*
+ * One tree of the project as it is on this machine, with the interpreter and the variables that its
+ * tests would get. It looks at each thing once, and keeps the answer.
+ */
 typedef struct {
 	TiaInputs inputs; /* what planning sees of it */
 	TiaProject *project;
@@ -20,10 +23,10 @@ typedef struct {
 	GError *error;		     /* why the interpreter is unknown, if it is */
 	TiaCython *cython;	     /* NULL until it is needed */
 	GHashTable *observed;	     /* "KIND key" -> TiaDigest */
-	GHashTable *outlines;	     /* path -> TiaOutline, or NULL for no file */
-	TiaCorpus *corpus;	     /* likewise */
+	GHashTable *outlines;	     /* path -> TiaOutline, or NULL if there is no such file */
+	TiaCorpus *corpus;	     /* NULL until it is needed */
 	TiaSurvey survey;	     /* empty until it is needed */
-	gboolean was_stopped;	     /* the user has interrupted that */
+	gboolean was_stopped;	     /* the user has interrupted the survey */
 	gint64 start_time;	     /* in microseconds, from before the tree was listed */
 } TiaSnapshot;
 

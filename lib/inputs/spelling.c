@@ -95,7 +95,7 @@ static void add_package(TiaCorpus *corpus, const TiaInterpreter *interpreter, co
 		is_found |= add_installed(corpus, package) || add_installed(corpus, module) ||
 			    add_extension(corpus, interpreter->path->pdata[i], name);
 	}
-	/* A finder brings it from elsewhere. */
+	/* It is not on the import path, so an import hook brings it, and its text is unknown. */
 	corpus->is_incomplete |= !is_found;
 }
 

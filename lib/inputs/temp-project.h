@@ -16,8 +16,9 @@ void tia_temp_project_free(TiaTempProject *temp);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaTempProject, tia_temp_project_free)
 
 /*
- * Takes `environment`, and returns one in which the prelude has Python import from the checkout at
- * `root` what it would import from `origin`. `scratch` is a directory that outlives the command.
+ * Takes `environment`, and returns one in which Python imports from the checkout at `root` what an
+ * editable install would have it import from `origin`. `scratch` is a directory that outlives the
+ * command.
  */
 GStrv tia_temp_project_redirect(GStrv environment, const char *origin, const char *root,
 				const char *scratch);

@@ -17,8 +17,9 @@ static gboolean is_volatile(const char *name)
 			       name);
 }
 
-/* These tell one terminal, job or measurement from the next, and matter only to code that names
- * them. */
+/*
+ * These differ between terminals or CI jobs. Code that reads all variables does not depend on them.
+ */
 static gboolean is_incidental(const char *name)
 {
 	static const char names[] =

@@ -9,8 +9,7 @@ gboolean tia_variable_is_public(const char *name);
 /* Whether the key of a fact, which may be a pattern, stands for a variable. */
 gboolean tia_variable_matches(const char *key, const char *name);
 
-/* Where the value starts after the first NAME=, NAME: or "NAME", in a text. NULL if there is none.
- */
+/* Where the value starts after the first NAME=, NAME: or "NAME", in a text; or NULL. */
 const char *tia_assignment_find(const char *text, const char *name);
 
 /* The value of TIA_FACT_VARIABLE. `root` is that of the user's work tree. */

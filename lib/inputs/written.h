@@ -5,7 +5,10 @@
 
 #include "inputs/snapshot.h"
 
-/* Whether a file was touched during the run, so that no one knows what the tests saw. */
+/*
+ * Whether a file was written or removed meanwhile, so that no one knows which version the tests
+ * saw. `digest` is what the snapshot has for it.
+ */
 gboolean tia_was_disturbed(const TiaSnapshot *snapshot, const char *path, TiaDigest digest);
 /* Whether a fact is about a file, and can differ once that is written. */
 gboolean tia_writing_changes(const TiaSnapshot *snapshot, TiaFactKind kind, const char *key);

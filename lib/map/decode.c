@@ -254,7 +254,7 @@ static void unpack_map(Reader *reader)
 	map->awaits_survey = (flags & TIA_MAP_AWAITS_SURVEY) != 0;
 	if (flags & TIA_MAP_HAS_SLOTS && tia_unpack_record(in)) {
 		map->slots_key_id = tia_unpack_below(in, G_MAXUINT);
-		/* They are the rest, and few plans need them. */
+		/* The slots take up the rest. Few plans need them, so they are decoded later. */
 		map->slots = g_bytes_new(in->data + in->offset, in->length - in->offset);
 		in->offset = in->length;
 	}

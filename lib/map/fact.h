@@ -5,7 +5,7 @@
 
 /* The numbers are stored in notes: add kinds at the end. git-tia-map(5) describes each. */
 typedef enum {
-	/* Observations, which hold while the world gives the same value. */
+	/* Observations: each holds for as long as looking again gives the same value. */
 	TIA_FACT_READ,	   /* a path: the file's content */
 	TIA_FACT_PROBE,	   /* a path: whether it is a file, a directory or absent */
 	TIA_FACT_LIST,	   /* a path: the directory's names */
@@ -17,7 +17,7 @@ typedef enum {
 	TIA_FACT_SITE,	   /* a path below the import path, outside the project: its content */
 	TIA_FACT_PYTHON,   /* "version", "flags", "plugins" or "path" of the interpreter */
 
-	/* Relations, which have no value. */
+	/* Relations: things that a test did. They have no value to compare. */
 	TIA_FACT_IMPORTS, /* a path: the module was imported */
 	TIA_FACT_HOLDS,	  /* a path: the module went to code that may read any of its names */
 	TIA_FACT_RUNS,	  /* a path: the file ran as a script */
@@ -37,17 +37,20 @@ typedef enum {
 	TIA_FACT_LINE,	   /* an observation of "path:number": which code is on that line */
 
 	/* More relations. */
-	TIA_FACT_CLASS,	 /* a dotted name, or TIA_ANY_CLASS: it was touched */
-	TIA_FACT_LOOKUP, /* "owner:name", asked of a module's path or of a dotted name, or of
-			    anything */
-	TIA_FACT_RAN,	 /* a top-level name: that library's code ran, or a function imported it */
-	TIA_FACT_NAMED,	 /* in the session, "path:name" that code has spelled; see git-tia-map(5) */
-	TIA_FACT_LATE,	 /* in the session, a module's name: a test was the first to import it */
+	TIA_FACT_CLASS, /* a dotted name, or TIA_ANY_CLASS: it was touched */
+	/*
+	 * "owner:name": that name was looked up. The owner is a module's path, a dotted name, or ""
+	 * for any.
+	 */
+	TIA_FACT_LOOKUP,
+	TIA_FACT_RAN,	/* a top-level name: that library's code ran, or a function imported it */
+	TIA_FACT_NAMED, /* in the session, "path:name" that code has spelled; see git-tia-map(5) */
+	TIA_FACT_LATE,	/* in the session, a module's name: a test was the first to import it */
 
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
 
-/* Stands for the classes of a process in which no touch is seen. */
+/* Says that a test may have touched any class, where the recorder cannot tell which. */
 #define TIA_ANY_CLASS "*"
 #define TIA_ALL_VARIABLES "*"
 #define TIA_VARIABLE_NAMES "="
@@ -70,8 +73,8 @@ typedef enum {
 typedef enum {
 	TIA_FACT_SHOWN = 1 << 0,       /* the commit shows its value, or installed code its key */
 	TIA_FACT_PRIVATE_KEY = 1 << 1, /* its key has text from a private input */
-	TIA_FACT_REPINNED = 1 << 2,    /* a file that may decide it has changed since it was seen */
-	TIA_FACT_WITHHELD = 1 << 3,    /* it is from a note, under a key that this clone lacks */
+	TIA_FACT_REPINNED = 1 << 2, /* a file such as a lock file has changed since it was seen */
+	TIA_FACT_WITHHELD = 1 << 3, /* it is from a note, under a key that this clone lacks */
 } TiaFactFlags;
 
 /* Something that a test depends on, other than code. */
@@ -80,18 +83,18 @@ typedef struct {
 	const char *key;
 	TiaDigest value;
 	guint flags;  /* TiaFactFlags */
-	guint key_id; /* of the key that its value is under, so that it equals no value; or 0 */
+	guint key_id; /* of the TiaKey that has sealed its value, or 0 if that is in clear */
 } TiaFact;
 
 gboolean tia_fact_is_observation(const TiaFact *fact);
 /* Whether it describes the machine and not the project's files. */
 gboolean tia_fact_is_environment(const TiaFact *fact);
 gboolean tia_fact_names_a_path(const TiaFact *fact);
-/* Whether the world's value `now` is the one that was observed. */
+/* Whether `now` is the value that was recorded. */
 gboolean tia_fact_holds(const TiaFact *fact, TiaDigest now);
-/* The path to name before the text of tia_fact_describe_change(), or NULL. */
+/* The file that a reason should name before tia_fact_describe_change(), or NULL. */
 char *tia_fact_changed_path(const TiaFact *fact);
-/* Says how the world came to differ, as in "the variable TZ is now set". */
+/* Says how the value has changed, as in "the variable TZ is now set". */
 char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now);
 
 /* Splits the key of TIA_FACT_TOUCHES or TIA_FACT_LINE. Returns its path, or NULL without a name. */

@@ -7,7 +7,7 @@
 
 #define TIA_NO_FILE G_MAXUINT
 
-/* In a note, these stand for the test patterns that the commit does not show. They match all. */
+/* In a note, these replace test patterns that are not committed. They match every path. */
 #define TIA_WITHHELD_NAMES "**"
 #define TIA_WITHHELD_DIRS "**/"
 
@@ -39,13 +39,13 @@ static inline guint tia_dep_index(TiaDep dep)
 }
 
 typedef enum {
-	TIA_FILE_LISTED = 1 << 0,     /* git knows it, or would add it */
-	TIA_FILE_LOADED = 1 << 1,     /* it ran as Python, and has units */
-	TIA_FILE_RESIDENT = 1 << 2,   /* it stayed imported, where every later test could feel it */
-	TIA_FILE_RAISED = 1 << 3,     /* importing it ended in an exception */
-	TIA_FILE_TESTS = 1 << 4,      /* pytest looks for tests in it */
-	TIA_FILE_PLUGIN = 1 << 5,     /* a conftest or another plugin */
-	TIA_FILE_UNCOMPILED = 1 << 6, /* no interpreter has seen it since it changed */
+	TIA_FILE_LISTED = 1 << 0,	  /* git knows it, or would add it */
+	TIA_FILE_LOADED = 1 << 1,	  /* it ran as Python, and has units */
+	TIA_FILE_RESIDENT = 1 << 2,	  /* it stayed in sys.modules for later tests */
+	TIA_FILE_RAISED = 1 << 3,	  /* importing it ended in an exception */
+	TIA_FILE_TESTS = 1 << 4,	  /* pytest looks for tests in it */
+	TIA_FILE_PLUGIN = 1 << 5,	  /* a conftest or another plugin */
+	TIA_FILE_UNCOMPILED = 1 << 6,	  /* no interpreter has seen it since it changed */
 	TIA_FILE_UNCOLLECTED = 1 << 7,	  /* pytest has to collect it again */
 	TIA_FILE_REWRITTEN = 1 << 9,	  /* by an import hook, which may act on any of its text */
 	TIA_FILE_UNPROVEN_SKIP = 1 << 10, /* skipped as a whole, perhaps on something unobserved */
@@ -78,13 +78,10 @@ typedef enum {
 } TiaTestStatus;
 
 typedef enum {
-	TIA_TEST_PRIVATE_ID = 1 << 0, /* its id has text that the commit does not show */
-	TIA_TEST_UNPROVEN_SKIP = 1
-				 << 1, /* something unobserved may have decided its skip or xfail */
-	TIA_TEST_MAY_BE_FIXED =
-		1 << 2, /* something that it depends on has changed since it failed */
-	TIA_TEST_PASSES_ALONE =
-		1 << 3,		     /* it has failed after other tests, and passed without them */
+	TIA_TEST_PRIVATE_ID = 1 << 0,	 /* its id has text that the commit does not show */
+	TIA_TEST_UNPROVEN_SKIP = 1 << 1, /* its skip or xfail may rest on something unobserved */
+	TIA_TEST_MAY_BE_FIXED = 1 << 2,	 /* its dependencies have changed since it failed */
+	TIA_TEST_PASSES_ALONE = 1 << 3,	 /* it failed after other tests, and passed alone */
 	TIA_TEST_EDITED_ID = 1 << 4, /* its id has text from an edit that was not committed then */
 } TiaTestFlags;
 
@@ -110,14 +107,14 @@ typedef enum {
 	TIA_N_RED_KINDS,
 } TiaRedKind;
 
-/* A run that failed, and that no later one has made good. See red.h. */
+/* A run that failed, and has not passed since. See red.h. */
 typedef struct {
 	TiaRedKind kind;
 	gint64 time;	   /* in Unix microseconds; no two have the same */
 	GPtrArray *tests;  /* the ids that one process ran, in order; for the first two kinds */
 	GPtrArray *failed; /* those that failed */
 	TiaDigest options; /* see TIA_VERDICT_OPTIONS */
-	gboolean needs_options; /* it has since passed with others */
+	gboolean needs_options; /* it has since passed, but with other options */
 } TiaRedRun;
 
 /* What every test depends on, as of one state of the project's files. */
@@ -132,13 +129,12 @@ typedef struct {
 	gboolean awaits_discovery; /* files have come since pytest last looked for tests */
 	gint64 full_run_time;	   /* when all tests last ran, in Unix seconds; 0 if never */
 	GArray *reds;		   /* TiaRedRun, oldest first */
-	gint64 green_time;    /* of the last run that made good a failure of a whole run, or 0 */
-	gboolean is_outdated; /* it is from format 1, and vouches for no pass */
-	gboolean is_whole;    /* it has just come from one run of all tests; never stored */
+	gint64 green_time;	   /* when a run that had failed as a whole last passed, or 0 */
+	gboolean is_outdated;	   /* it is from format 1, so none of its passes counts */
+	gboolean is_whole;	   /* it has just come from one run of all tests; never stored */
 	GBytes *slots;	    /* the state that the passes rest on, as slots.h encodes it, or NULL */
-	guint slots_key_id; /* of the key that they are sealed under, or 0 */
-	gboolean awaits_survey; /* imports may have built another state since, so no pass counts yet
-				 */
+	guint slots_key_id; /* of the TiaKey that has encrypted `slots`, or 0 */
+	gboolean awaits_survey; /* `slots` may be out of date, so no pass counts yet */
 	char *tree;		/* id of the tree that a note was written for, or NULL */
 
 	GArray *set_starts; /* guint: where each set starts in set_deps, then where the last ends */
@@ -190,7 +186,7 @@ static inline const TiaDep *tia_map_set(const TiaMap *map, TiaSetId set, guint *
 	return &g_array_index(map->set_deps, TiaDep, starts[0]);
 }
 
-/* `slots` is in clear, or NULL. It is of the map's own files. */
+/* `slots` may be NULL. They must be unencrypted, and taken from the map's own files. */
 void tia_map_set_slots(TiaMap *map, GBytes *slots);
 void tia_map_copy_slots(TiaMap *map, const TiaMap *from);
 
@@ -216,7 +212,7 @@ TiaTest *tia_map_add_test(TiaMap *map, const char *id, guint file, TiaTestStatus
 /* With the time, kind and options of `like`, and no tests. */
 TiaRedRun *tia_map_add_red(TiaMap *map, const TiaRedRun *like);
 
-/* These return what the map already has, if it has it. */
+/* These add nothing if the map has an equal fact or set, and return that one. */
 TiaDep tia_map_copy_fact(TiaMap *map, const TiaFact *fact);
 TiaDep tia_map_add_fact(TiaMap *map, TiaFactKind kind, const char *key, TiaDigest value);
 /* Reorders `deps`, an array of TiaDep. */

@@ -114,7 +114,7 @@ static void merge_files(TiaTransfer *const sides[2], TiaMergeRule rule)
 	}
 }
 
-/* The side whose state the merged map gets. */
+/* Which map's slots the merged map gets: 0 for the first, 1 for the second. */
 static int leader_of(const TiaMap *first, const TiaMap *second, TiaMergeRule rule)
 {
 	if (rule == TIA_MERGE_RUN || first->awaits_survey != second->awaits_survey)
@@ -122,7 +122,7 @@ static int leader_of(const TiaMap *first, const TiaMap *second, TiaMergeRule rul
 	return !first->slots && !first->awaits_survey;
 }
 
-/* Whether a map's passes rest on another state than the leader's, and are yet to be confirmed. */
+/* Whether a map's tests passed with other slots than those of `leader`, and so may not count. */
 static gboolean lags_behind(const TiaMap *map, const TiaMap *leader)
 {
 	return map != leader && map->awaits_survey &&

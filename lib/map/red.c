@@ -53,7 +53,7 @@ static void copy_ids(TiaMap *map, GPtrArray *to, const GPtrArray *from)
 		g_ptr_array_add(to, (char *)tia_map_keep(map, from->pdata[i]));
 }
 
-/* Each shard makes good its own tests, so only what neither has made good remains. */
+/* Each shard clears its own tests from a red run, so only those that both still list remain. */
 static void reconcile(TiaRedRun *own, const TiaRedRun *other)
 {
 	own->needs_options |= other->needs_options;

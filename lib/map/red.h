@@ -3,7 +3,10 @@
 
 #include "map/map.h"
 
-/* The failed runs that a map remembers, so that a smaller run which passes does not undo them. */
+/*
+ * A map remembers each red run, one in which pytest failed. Otherwise a later run of fewer tests
+ * could pass, and make the failure look fixed.
+ */
 
 #define TIA_RED_CAUSE "pytest failed the run as a whole last time"
 
@@ -11,13 +14,13 @@
 gboolean tia_red_applies(const TiaRedRun *red, TiaDigest options);
 
 gboolean tia_map_has_failure(const TiaMap *map);
-/* Whether it has a failed test, or a run that is not made good. */
+/* Whether it has a failed test or a red run. */
 gboolean tia_map_is_red(const TiaMap *map);
 
 /* The last run in which a test failed, or NULL. */
 const TiaRedRun *tia_red_of_test(const TiaMap *map, const char *id);
 
-/* Adds those of `from` that `to` has neither seen nor made good. */
+/* Adds the red runs of `from`, except those that `to` has already or has seen pass. */
 void tia_reds_merge(TiaMap *to, const TiaMap *from);
 
 /* Drops the tests that a map no longer has, and the runs whose failed tests have passed. */

@@ -6,7 +6,10 @@
 #include <zlib.h>
 
 #define OWNERS_PER_BLOCK 23
-/* Digests do not shrink, so real blocks stay far below this. */
+/*
+ * The most that a block may grow when it is inflated. Digests hardly compress, so real ones stay
+ * far below.
+ */
 #define MAX_INFLATION 200
 
 /* How a record gives the later stage. */
@@ -106,7 +109,9 @@ gboolean tia_next_slot_pair(const GArray *first, const GArray *second, TiaSlotPa
 	return pair->slots[0] || pair->slots[1];
 }
 
-/* A slot is its flags and how much of its name the one before has, the rest, its part and digest.
+/*
+ * A stored slot has: one number for its flags and for how much of its name it shares with the slot
+ * before; the rest of its name; its part, if any; and its digest.
  */
 #define FLAG_BITS 5
 #define HAS_PART (1 << (FLAG_BITS - 1))
@@ -217,7 +222,9 @@ GBytes *tia_slots_encode(const TiaSlots *slots)
 	g_autoptr(GPtrArray) owners = tia_slots_list(slots);
 	for (guint i = 0; i < owners->len;) {
 		tia_packer_init(&packer);
-		/* A name alone decides whether a block ends with it, so a new owner moves no end.
+		/*
+		 * An owner's name alone decides whether a block ends after it, so adding one
+		 * changes only its own block.
 		 */
 		const TiaOwner *owner;
 		do

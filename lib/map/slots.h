@@ -2,8 +2,9 @@
 #define TIA_MAP_SLOTS_H
 
 /*
- * The state that imports have built. A slot is a global of a module or a member of a class. Its
- * digest is kept apart for each class in whose instances' attributes a part of its value lies.
+ * What imports have built. A slot is a global of a module or a member of a class, and that module
+ * or class is its owner. A slot's digest is split into parts: what lies in the attributes of an
+ * instance of Signal is the part of Signal, which only tests that touched that class can see.
  */
 
 #include "base/digest.h"
@@ -23,15 +24,15 @@ enum {
 
 /* The slot whose digest is that of the order of the others. Each owner has it. */
 #define TIA_SLOT_ORDER ""
-/* The slot that stands for all of a library's owner, but for the volatile ones. */
+/* One slot that takes the place of all those of a library's owner, except the volatile ones. */
 #define TIA_SLOT_REST "*"
 
 typedef enum {
 	TIA_SLOT_FUNCTION = 1 << 0, /* a plain function, or a method that is only called by name */
 	TIA_SLOT_VOLATILE = 1 << 1, /* it has differed between two imports of the same code */
 	TIA_SLOT_UNREADABLE = 1 << 2, /* it holds an object of C code whose state cannot be read */
-	TIA_SLOT_UNCONFIRMED =
-		1 << 3, /* no second sample has had that digest; it may be volatile */
+	/* Only one import has given this digest, so it may be volatile. */
+	TIA_SLOT_UNCONFIRMED = 1 << 3,
 } TiaSlotFlags;
 
 typedef struct {
@@ -71,7 +72,7 @@ TiaOwner *tia_slots_owner(TiaSlots *slots, const char *name);
 /* TiaOwner, by name. */
 GPtrArray *tia_slots_list(const TiaSlots *slots);
 
-/* Never 0. The part of a library, by its top-level name, is its modules and its C code. */
+/* The number of a part, which is never 0. That of a library covers its modules and its C code. */
 guint32 tia_slot_part(const char *class_name);
 guint32 tia_slot_library_part(const char *package);
 static inline gboolean tia_part_is_class(guint32 part)
@@ -96,7 +97,8 @@ static inline gboolean tia_slot_is_unconfirmed(const TiaSlots *slots, const TiaS
 	return slots->is_first || slot->flags & TIA_SLOT_UNCONFIRMED;
 }
 
-/* Where a walk through two arrays of slots has come to. Either slot is NULL if its array lacks it.
+/*
+ * Where a walk through two arrays of slots has come to. Either slot is NULL if its array lacks it.
  */
 typedef struct {
 	TiaSlot *slots[2];

@@ -22,7 +22,7 @@ TiaFile *tia_transfer_file(TiaTransfer *transfer, const TiaFile *file);
 
 /* These need all files to be in place. */
 TiaSetId tia_transfer_set(TiaTransfer *transfer, TiaSetId set);
-/* Adds the sets of all files and units to those that their counterparts have. */
+/* Adds the sets of each file and unit to those of the same file or unit in `to`. */
 void tia_transfer_contexts(TiaTransfer *transfer);
 /* NULL if `to` lacks the test's file. */
 TiaTest *tia_transfer_test(TiaTransfer *transfer, const TiaTest *test);

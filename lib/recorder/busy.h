@@ -3,8 +3,8 @@
 
 /*
  * Functions that may fill a cache, and are called too often to tell the plugin of each call. The
- * plugin gives each a slot, and gets each sighting with the slots of those that were running.
- * Changes need the GIL.
+ * plugin gives each a number, its slot here, and gets each sighting with the slots of those that
+ * were running. Changes need the GIL.
  */
 
 #include "recorder/python.h"

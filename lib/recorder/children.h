@@ -27,13 +27,14 @@ void tia_child_measure(char *const *environment, size_t *n_entries, size_t *text
 /* Fills `entries` with an environment that loads the recorder, which will take itself out again. */
 void tia_child_environment(const TiaBirth *birth, char *const *environment, char **entries,
 			   char *text);
-/* Does that, in place. */
+/* Takes the recorder out of an environment again, in place. */
 void tia_child_restore(char **environment);
 
 TiaBirth tia_fork_plan(void);
 void tia_fork_become(const TiaBirth *birth);
 
-/* A forkserver's worker belongs to whoever has asked for it, and tells that by its socket's name.
+/*
+ * A forkserver's worker belongs to whoever has asked for it, and tells that by its socket's name.
  */
 void tia_fork_ask(int socket);
 void tia_fork_accept(int socket);

@@ -30,8 +30,8 @@ typedef struct {
 	bool is_outlined; /* it is the project's source */
 	bool has_argument;
 	bool is_wrapper; /* see wrappers.h */
-	bool awaits; /* a filler that other tasks may work for, so that it runs on while suspended
-		      */
+	/* A filler that other tasks may work for, so that it runs on while suspended. */
+	bool awaits;
 	bool is_lookup;		  /* a module's __getattr__ */
 	PyObject *before, *after; /* the plugin's functions for its start and its end, or NULL */
 } TiaWatch;

@@ -6,7 +6,7 @@
  * interpreter's own start, which is compared by its result. All of this needs the guard.
  */
 
-/* The recorder has started: sees what code that ran before it has used. */
+/* The recorder has started: sees what was used before, except for Python's own start. */
 void tia_early_adopt(void);
 /* Sees all that was held back, as of a program that is no Python. More may be held afterwards. */
 void tia_early_release(void);

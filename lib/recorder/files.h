@@ -19,8 +19,10 @@ void tia_file_made(int folder, const char *path);
 /* Comes before a link or a move, and returns whether the new name is of something that was made. */
 bool tia_file_pass_on(int folder, const char *path);
 
-/* Fills in what an access to a path depends on: the path, and where its links lead.
- * If a child has made it, this sees that child. */
+/*
+ * Fills in what an access to a path depends on: the path, and where its links lead. If a child has
+ * made it, this sees that child.
+ */
 #define TIA_MAX_KEYS 2
 int tia_file_keys(const char *absolute, const char *keys[TIA_MAX_KEYS]);
 

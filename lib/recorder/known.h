@@ -22,8 +22,7 @@ enum {
 	TIA_MARK_PATCHES = 1 << 1,   /* it imports what a patch names */
 	TIA_MARK_PARENT_IMPORT = 1 << 3, /* the import system asks for a module's package */
 	TIA_MARK_HOUSEKEEPING = 1 << 4,
-	TIA_MARK_KIND_ONLY =
-		1 << 5, /* a stat() tells it no more than what kind of thing is there */
+	TIA_MARK_KIND_ONLY = 1 << 5, /* its stat() only asks what kind of thing is there */
 	TIA_MARK_SETS_VARIABLE = 1 << 6,
 	TIA_MARK_COPIES = 1 << 7,
 	TIA_MARK_SEEKS_PROXIES = 1 << 8,

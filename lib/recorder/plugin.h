@@ -5,7 +5,8 @@
 
 #include "recorder/python.h"
 
-/* Its functions and values, which git_tia/native.py describes. All are NULL until it has started.
+/*
+ * Its functions and values, which git_tia/native.py describes. All are NULL until it has started.
  */
 #define TIA_PLUGIN_MEMBERS(X)                                                                      \
 	X(is_probe)                                                                                \

@@ -10,8 +10,10 @@ typedef enum {
 	TIA_PROGRAM_UNFIT,  /* its loader would complain, or fail */
 } TiaProgram;
 
-/* Judges a script by its interpreter. Calls `visit`, unless that is NULL, with each file on the
- * way. */
+/*
+ * Judges a script by its interpreter. Calls `visit`, unless that is NULL, with each file on the
+ * way.
+ */
 TiaProgram tia_program_inspect(const char *path, void (*visit)(const char *path));
 
 #endif

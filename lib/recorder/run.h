@@ -80,7 +80,7 @@ static inline bool tia_is_child(void)
 	return tia_self.role == TIA_ROLE_CHILD || tia_self.role == TIA_ROLE_ISOLATED;
 }
 
-/* A maker is a family, or one of these. */
+/* The maker of a path is the family that has written it, or one of these. */
 #define TIA_MAKER_NONE 0U
 #define TIA_MAKER_PYTEST UINT32_MAX
 #define TIA_MAKER_INPUT (UINT32_MAX - 1) /* it was read before anything wrote it */

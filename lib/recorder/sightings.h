@@ -2,9 +2,9 @@
 #define TIA_RECORDER_SIGHTINGS_H
 
 /*
- * What has been seen. A child may be killed at any time, so it writes each sighting to its log at
- * once. pytest keeps them until its plugin takes them, and decides whose they are. All of this
- * needs the lock.
+ * A sighting is one thing that a test depends on, such as a function or a file. A child may be
+ * killed at any time, so it writes each to its log at once. pytest keeps them until its plugin
+ * takes them, and decides whose they are. All of this needs the lock.
  */
 
 #include "recorder/busy.h"
@@ -27,8 +27,10 @@ typedef enum {
 /* How a file is used. */
 typedef enum {
 	TIA_USE_READ,
-	TIA_USE_MEASURE, /* which is to read, unless the caller only asks what kind of thing it is
-			  */
+	/*
+	 * A stat(), which counts as reading, unless the caller only asks what kind of thing it is.
+	 */
+	TIA_USE_MEASURE,
 	TIA_USE_PROBE,
 	TIA_USE_LIST,
 } TiaUse;
@@ -55,7 +57,7 @@ typedef struct {
 /* NULL if memory has run out. */
 TiaSighting *tia_sighting(const char *kind, const char *key, int line);
 void tia_see_again(TiaSighting *sighting, TiaReach reach);
-/* Whether that would be news. The GIL will do for the lock. */
+/* Whether seeing it again would add anything. The GIL will do for the lock. */
 bool tia_sighting_is_due(const TiaSighting *sighting);
 void tia_see(const char *kind, const char *key, TiaReach reach);
 /* `command` names the child in case it leaves no log. */

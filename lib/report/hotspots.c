@@ -25,7 +25,7 @@ const char *tia_risk_name(TiaRisk risk)
 	return names[risk];
 }
 
-/* Lately counts back from the last commit, so that a project at rest keeps its hotspots. */
+/* The days count back from the last commit, so that a project at rest keeps its hotspots. */
 static GString *read_history(const TiaRepo *repo, const char *commit, guint days, GError **error)
 {
 	g_autofree char *time = tia_git_text(
@@ -46,7 +46,8 @@ static GString *read_history(const TiaRepo *repo, const char *commit, guint days
 		       : NULL;
 }
 
-/* `spots` maps paths to TiaSpot. History comes newest first, so a rename hands on to the old name.
+/*
+ * `spots` maps paths to TiaSpot. History comes newest first, so a rename hands on to the old name.
  */
 static void count_commits(const GString *history, GHashTable *spots)
 {
@@ -67,7 +68,7 @@ static int compare_commits(gconstpointer a, gconstpointer b)
 	return (int)((const TiaSpot *)b)->commits - (int)((const TiaSpot *)a)->commits;
 }
 
-/* What the last file in the top quartile of those that changed at all has. */
+/* The fewest commits that put a file in the top quarter of those that have changed at all. */
 static guint busy_commits(TiaHotspots *hotspots)
 {
 	g_array_sort(hotspots->spots, compare_commits);

@@ -31,8 +31,10 @@ typedef struct {
 	char *source;  /* where the coverage is from, or NULL */
 } TiaHotspots;
 
-/* For the newer end of a review, whose paths it borrows. NULL `days_text` means
- * tia.coverage.churnDays. */
+/*
+ * For the newer end of a review, whose paths it borrows. With no `days_text`,
+ * tia.coverage.churnDays applies.
+ */
 TiaHotspots *tia_hotspots_new(TiaProject *project, const TiaReview *review, const char *days_text,
 			      GError **error);
 void tia_hotspots_free(TiaHotspots *hotspots);

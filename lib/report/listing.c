@@ -13,7 +13,10 @@ static GHashTable *path_set(void)
 	return g_hash_table_new(g_str_hash, g_str_equal);
 }
 
-/* A file that has to be imported, and has no selected test, gets there by its quickest one. */
+/*
+ * A list can only name tests. So a file that has to be imported, and has no selected test, is
+ * listed by its quickest one.
+ */
 static GHashTable *find_witnesses(const TiaPlan *plan)
 {
 	GHashTable *witnesses = path_set();

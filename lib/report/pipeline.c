@@ -36,8 +36,10 @@ static void print_job(FILE *out, const TiaCiJob *job)
 	print_variable(out, "TIA_PACKAGE", job->package ? job->package->name : "");
 	print_variable(out, "TIA_DIRECTORY", directory_of(job));
 	print_variable(out, "TIA_REASON", job->reason);
-	/* Under `set -e`, a failure in the middle of `a && b` ends nothing, but one of a subshell
-	 * does. */
+	/*
+	 * Under `set -e`, a failure in the middle of `a && b` ends nothing, but one of a subshell
+	 * does.
+	 */
 	g_autofree char *script =
 		g_strdup_printf(strpbrk(job->command, "#\n") ? "( %s\n)" : "( %s )", job->command);
 	print_quoted(out, "  script:\n    - ", script, "");

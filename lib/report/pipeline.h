@@ -6,8 +6,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-/* The hidden job that all others extend, and the file that holds it unless tia.ciTemplate is set.
- */
+/* The hidden job that all others extend, and its file unless tia.ciTemplate names another. */
 #define TIA_GITLAB_TEMPLATE_JOB ".tia-job"
 #define TIA_GITLAB_TEMPLATE_FILE ".gitlab/tia.yml"
 

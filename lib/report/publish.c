@@ -116,7 +116,7 @@ static TiaPlan *publish_plan(const Editor *editor, const TiaPlan *whole, const T
 					      : NULL;
 		tia_plan_choice(plan, i)->id = tia_plan_keep(plan, id ? id : UNNAMED_TEST);
 	}
-	/* Past its path, a reason can quote an edit that is not committed. */
+	/* What follows the path in a reason may quote an edit that is not committed. */
 	for (guint i = 0; i < plan->causes->len; i++) {
 		TiaCause *cause = plan->causes->pdata[i];
 		if (cause->path && is_edited(editor, newer, cause->path))

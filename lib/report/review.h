@@ -29,8 +29,7 @@ typedef struct {
 	TiaPlan *plan;	    /* the tests to run */
 	const char *basis;  /* of the plan: "measured", "line-coverage", "inferred" or "none" */
 	GArray *untested;   /* TiaFinding that no test ran, with the tests to extend */
-	GArray *untouched;  /* TiaFinding that ran, with their test files, of which none has changed
-			     */
+	GArray *untouched;  /* TiaFinding that ran, with test files that were all left unchanged */
 	GPtrArray *unknown; /* paths of changed code about which there is no data */
 	GPtrArray *to_update; /* up to three test files, the likeliest first */
 

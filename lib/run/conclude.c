@@ -76,7 +76,10 @@ static void doubt_stale_files(TiaMap *map, const GPtrArray *paths)
 	}
 }
 
-/* Were the culprit skipped next time, its victim would pass. */
+/*
+ * A test that passed may have caused a failure. If it were skipped next time, the failure would
+ * seem to be fixed.
+ */
 static void withhold_passes(TiaMap *recorded)
 {
 	for (guint i = 0; i < recorded->tests->len; i++) {
@@ -102,7 +105,10 @@ static gboolean is_thorough(const TiaAttempt *attempt)
 	       !attempt->recording->unfinished;
 }
 
-/* Whether pytest's status is a failure that no test or file is left to show again. */
+/*
+ * Whether pytest failed for a reason other than a failed test or file, such as a coverage
+ * threshold.
+ */
 static gboolean has_failed_whole(const TiaAttempt *attempt)
 {
 	const TiaRecording *recording = attempt->recording;
@@ -157,7 +163,7 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 	map->awaits_discovery |= recording->has_unproven_skip;
 	doubt_disturbed_files(map, recording->map, attempt->snapshot);
 	doubt_stale_files(map, recording->stale);
-	/* The passes that are left have been confirmed for the environment that the pins gave. */
+	/* The passes that remain are from the environment as the lock files now have it. */
 	for (guint i = 0;
 	     !attempt->snapshot->project->settings->warn_environment && i < map->facts->len; i++)
 		tia_map_fact(map, i)->flags &= ~TIA_FACT_REPINNED;
@@ -190,7 +196,9 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 	}
 	const TiaMap *known = selection->evidence->map;
 	gboolean has_reds = known && known->reds->len;
-	/* An inferred plan does not say what has changed since a failure, so nothing has. */
+	/*
+	 * A plan from the code cannot say what has changed since a failure, so all failures stay.
+	 */
 	g_autoptr(TiaMap) before = impact && (!is_whole || has_reds) ? tia_impact_advance(impact)
 				   : has_reds			     ? tia_map_rebuild(known)
 								     : NULL;

@@ -21,9 +21,9 @@ typedef struct {
 	GPtrArray *doubted; /* likewise; see tia_red_conclude() */
 } TiaConclusion;
 
-/* What is known after a run: what it saw, with what still holds of the selection's map. */
+/* What is known after a run: what it saw, and what still holds of the selection's map. */
 TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *attempt);
-/* The same for a second run in the same world, after which `before` was known. */
+/* The same for a second run on the same snapshot. `before` is the map that the first run gave. */
 TiaConclusion tia_conclude_again(TiaMap *before, const TiaAttempt *attempt);
 
 #endif

@@ -5,12 +5,16 @@
 #include "inputs/snapshot.h"
 #include "map/map.h"
 
-/* The functions that may fill a cache, for the recorder: path -> first line -> "shared" or "own".
+/*
+ * The fillers, which are the functions that may fill a cache, for the recorder: path -> first line
+ * -> "shared" or "own".
  */
 json_t *tia_fillers_find(TiaSnapshot *snapshot);
 
-/* Flags the functions of a map that a cache wraps from afar, as in `fast = cache(slow)`. */
-/* `followed` has the indexes of the units whose wrappers the recorder has watched. */
+/*
+ * Flags the functions of a map that are put into a cache elsewhere, as in `fast = cache(slow)`.
+ * `followed` has the indexes of the units whose wrappers the recorder has watched.
+ */
 void tia_fillers_flag(TiaSnapshot *snapshot, TiaMap *map, GHashTable *followed);
 
 #endif

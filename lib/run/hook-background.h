@@ -12,7 +12,7 @@
 /* Starts `git tia hook refresh` detached, unless a job is waiting already. */
 gboolean tia_background_start(const TiaProject *project, GError **error);
 
-/* Is that job: waits for its turn, and sends all of this process's output to the log. */
+/* The work of that job: waits for its turn, and sends all of this process's output to the log. */
 gboolean tia_background_work(TiaProject *project, TiaAnnounceFunc announce, GError **error);
 
 /* How the last job went or is going; NULL if there has been none. */

@@ -15,8 +15,9 @@ gboolean tia_hooks_install(const TiaRepo *repo, const char *dir, GError **error)
 gboolean tia_hooks_uninstall(const TiaRepo *repo, const char *dir, guint *removed, GError **error);
 
 /*
- * For the hook `name` when its caller has not said that it ran the kept one. Warns if nothing runs
- * that any more. Fails if a moved script has just missed it, after mending the script.
+ * Checks that the user's earlier hook, NAME.before-tia, still runs. Warns if nothing runs it any
+ * more. If a script of git tia's has just missed it after being moved, this mends the script and
+ * fails.
  */
 gboolean tia_hooks_check_kept(const TiaRepo *repo, const char *name, GError **error);
 

@@ -14,7 +14,7 @@ gboolean tia_script_write(const TiaRepo *repo, const char *dir, const char *name
 gboolean tia_script_is_shared(const TiaRepo *repo, const char *dir);
 
 gboolean tia_script_is_own(const char *path);
-/* As in 0.1.0, it looks for the kept hook by its own path alone. */
+/* Whether it is a script of 0.1.0, which loses the user's earlier hook if it is moved. */
 gboolean tia_script_goes_by_path(const char *path);
 gboolean tia_script_is_of_pre_commit(const char *path);
 

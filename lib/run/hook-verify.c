@@ -71,7 +71,9 @@ static TiaSelection *assess(TiaProject *project, const char *commit, GError **er
 	return g_steal_pointer(&selection);
 }
 
-/* It reads all the system's certificates, which takes as long as finding the evidence does. */
+/*
+ * libgit2 reads all the system's certificates as it starts, so that is done in a thread meanwhile.
+ */
 static gpointer start_libgit2(gpointer unused G_GNUC_UNUSED)
 {
 	git_libgit2_init();

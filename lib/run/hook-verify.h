@@ -5,8 +5,8 @@
 #include "run/run.h"
 
 /*
- * Gives a commit its note from the evidence at hand, without starting Python. Sets *has_pending if
- * that leaves work for pytest. Does nothing if there is no map.
+ * Gives a commit its note from the maps at hand, without starting Python. Sets *has_pending if that
+ * leaves work for pytest. Does nothing if there is no map.
  */
 gboolean tia_refresh_note(TiaProject *project, const char *commit, gboolean *has_pending,
 			  GError **error);

@@ -5,7 +5,7 @@
 #include "inputs/pytest-options.h"
 #include "run/options.h"
 
-/* The recorder's orders. They name what to leave out, so that whatever is new runs. */
+/* What the recorder is told to do. It gets the tests to leave out, so that any new test runs. */
 typedef struct {
 	json_t *orders;
 	GHashTable *pruned; /* paths of the test files that pytest is not to collect */

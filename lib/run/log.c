@@ -40,8 +40,7 @@ static void read_record(const char *type, const json_t *record, gpointer data)
 	TiaLog *log = data;
 	gpointer number = GUINT_TO_POINTER(tia_record_number(record, 1));
 	if (g_str_equal(type, "dependency")) {
-		/* Several processes write to a child's log, and nothing there refers to a number.
-		 */
+		/* The numbers in a child's log come from several processes, and may clash. */
 		if (log->is_child)
 			number = GUINT_TO_POINTER(g_hash_table_size(log->sightings));
 		TiaSighting sighting = {

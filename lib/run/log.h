@@ -22,8 +22,7 @@ typedef struct {
 	GStringChunk *strings;
 } TiaLog;
 
-/* File name -> TiaLog, for all in a directory. A line that is cut short or malformed is passed
- * over. */
+/* File name -> TiaLog, for all logs in a directory. Malformed lines are passed over. */
 GHashTable *tia_logs_read(const char *dir);
 
 typedef void (*TiaRecordFunc)(const char *type, const json_t *record, gpointer data);

@@ -6,7 +6,7 @@
 /* How to run a selection. */
 typedef struct {
 	gboolean everything;	/* whatever the plan says */
-	gboolean afresh;	/* variables that earlier runs were told to watch no longer are */
+	gboolean afresh;	/* forget the variables that earlier runs were told to watch */
 	gboolean reverse;	/* the last test first */
 	const GPtrArray *order; /* ids in the order to run them, after any others; may be NULL */
 	const char *const *variables; /* that C code reads; may be NULL */

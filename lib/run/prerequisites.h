@@ -4,7 +4,10 @@
 #include "run/recording.h"
 #include "select/plan.h"
 
-/* A plugin may skip a test because another has not passed, and that may have been left out. */
+/*
+ * A plugin such as pytest-dependency skips a test unless another has passed, which git tia may have
+ * left out.
+ */
 
 /*
  * Adds to `wanted`, a set that owns its ids, the tests of `known` that the plan left out and that

@@ -138,8 +138,7 @@ static char *base_of(const TiaPush *push, const TiaPushedTip *tip)
 			     NULL);
 	if (!listing || !*listing)
 		return g_strdup(tip->commit);
-	/* Of several boundary commits, the one that holds the others leaves out most of what is
-	 * old. */
+	/* Of several boundary commits, the base is the one that has the others as ancestors. */
 	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 	g_strv_builder_add_many(words, "merge-base", "--independent", NULL);
 	g_auto(GStrv) lines = g_strsplit(listing, "\n", -1);

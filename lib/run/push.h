@@ -25,8 +25,7 @@ TiaPush *tia_push_parse(const TiaRepo *repo, const char *remote, const char *inp
 void tia_push_free(TiaPush *push);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPush, tia_push_free)
 
-/* "BASE..TIP" for what a tip brings, or the tip alone if it is a root. NULL if it brings nothing.
- */
+/* "BASE..TIP" for the commits that a tip brings; the tip alone for a root; NULL for none. */
 char *tia_push_range(const TiaPush *push, const TiaPushedTip *tip);
 
 /* Of the commits that the remote lacks, those with a parent and a "Refactor: true" trailer. */

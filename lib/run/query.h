@@ -16,7 +16,10 @@ typedef enum {
 	TIA_INFER_ALWAYS,
 } TiaInferring;
 
-/* A question. With nothing set, it is "what lacks a valid pass in this work tree?". */
+/*
+ * A question about which tests to run. With nothing set, it is "what lacks a valid pass in this
+ * work tree?".
+ */
 typedef struct {
 	const char *since;	  /* what the change from there to the work tree can affect */
 	const char *range;	  /* likewise for a commit, A..B or A...B */
@@ -24,23 +27,29 @@ typedef struct {
 	const char *map_revision; /* go by this commit's note */
 	const char *const *pytest_arguments; /* may be NULL */
 	const char *const *variables;	     /* that C code reads; may be NULL */
-	gboolean never_collects; /* the answer matters little, since all tests are about to run */
+	gboolean never_collects; /* start no survey, since all tests are about to run anyway */
 	TiaInferring inferring;
 	TiaInferOptions inference;
 } TiaQuery;
 
-/* The answer, with all that it rests on. */
+/*
+ * The answer, with all that it rests on. It compares two ends: an older commit or a map, and a
+ * newer commit or the work tree.
+ */
 typedef struct {
-	char *head;		    /* the commit at the newer end, or below the work tree */
-	TiaSnapshot *snapshot;	    /* the newer end */
-	TiaEvidence *evidence;	    /* never NULL */
-	TiaImpact *impact;	    /* of `snapshot` on the map; NULL if the plan is not measured */
-	TiaInference *inference;    /* NULL if the plan is not inferred */
-	TiaPlan *plan;		    /* with neither, it says why everything runs */
+	char *head;		 /* the commit at the newer end, or below the work tree */
+	TiaSnapshot *snapshot;	 /* the newer end */
+	TiaEvidence *evidence;	 /* never NULL */
+	TiaImpact *impact;	 /* of `snapshot` on the map; NULL if the plan is not measured */
+	TiaInference *inference; /* NULL if the plan is not inferred */
+	TiaPlan *plan;		 /* owned by one of those two; without them it selects everything */
 	gboolean overlooks_failure; /* the user named the map, and the work tree's has failed */
 } TiaSelection;
 
-/* Borrows both arguments, which must outlive it. */
+/*
+ * Finds a map, and plans from that; else from a coverage note, or from the code. Borrows both
+ * arguments, which must outlive the result.
+ */
 TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GError **error);
 /* Puts the tests that are likeliest to fail first. */
 void tia_selection_prioritize(const TiaSelection *selection);

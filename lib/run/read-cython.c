@@ -168,7 +168,10 @@ static const char *find_newer(TiaReading *reading, const char *extension, const 
 	return newer;
 }
 
-/* The sources stand for a build only if it was made from them. Otherwise its own content does. */
+/*
+ * Tests depend on the sources of an extension only if it was built from them as they are. Otherwise
+ * they depend on the compiled file.
+ */
 TiaDep tia_read_cython_extension(TiaReading *reading, const TiaSighting *sighting)
 {
 	g_auto(GStrv) names = g_strsplit(sighting->key, "\n", 2);

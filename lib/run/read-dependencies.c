@@ -48,8 +48,10 @@ static GArray *innermost(TiaReading *reading, const char *path, guint line,
 		if (!holds_line(unit, line) ||
 		    (unit->shape.kind == TIA_UNIT_INNER && !enters_functions))
 			continue;
-		/* An inner function's header runs with the function around it, and so does a
-		 * class's. */
+		/*
+		 * The header of an inner function runs with the function around it, and that of a
+		 * class likewise.
+		 */
 		gboolean is_shared =
 			unit->shape.kind == TIA_UNIT_INNER
 				? line <= unit->body_line
@@ -91,7 +93,7 @@ GArray *tia_units_of_code(TiaReading *reading, const TiaSighting *sighting)
 static TiaDep resolve_code(TiaReading *reading, const TiaSighting *sighting)
 {
 	g_autoptr(GArray) units = tia_units_of_code(reading, sighting);
-	/* Code that matches no unit is vouched for only by its whole file. */
+	/* Code that matches no unit depends on its whole file. */
 	if (!units->len)
 		return tia_read_fact(reading, TIA_FACT_READ, sighting->key);
 	g_autoptr(GArray) deps = g_array_copy(units);
@@ -176,7 +178,10 @@ static TiaDep resolve_line(TiaReading *reading, const TiaSighting *sighting)
 	return tia_read_fact(reading, TIA_FACT_LINE, key);
 }
 
-/* A fact that never holds, and one that no setting lets pass once a file has changed. */
+/*
+ * The recorder saw nothing, so tests get two facts: one that never holds, and one that selects them
+ * on any change even if the environment is ignored.
+ */
 static TiaDep resolve_blindness(TiaReading *reading)
 {
 	const TiaDep both[] = {

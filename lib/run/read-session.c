@@ -71,7 +71,10 @@ static void read_package(TiaReading *reading, const char *name, const json_t *fi
 {
 	const json_t *inventory = reading->snapshot->interpreter->packages;
 	add_once(reading->map, reading->map->imported, name);
-	/* The standard library comes with Python's version, until a namesake takes its place. */
+	/*
+	 * The standard library goes with Python's version. It counts here only in case a library of
+	 * the same name is installed later.
+	 */
 	if (json_array_size(files) || !tia_packages_digest(inventory, name))
 		depend(reading, TIA_FACT_PACKAGE, name);
 	for (gsize i = 0; tia_packages_is_loose(inventory, name) && i < json_array_size(files); i++)

@@ -9,11 +9,11 @@
 /* NULL if the answer is NULL or malformed. */
 TiaSlots *tia_read_slots(TiaSnapshot *snapshot, GBytes *answer, guint32 seed);
 
-/* Flags the slots that differ in another sample of the same code. */
+/* Flags as volatile the slots that differ in another sample of the same code. */
 void tia_slots_flag_differing(TiaSlots *slots, const TiaSlots *sample);
-/* Flags those that were flagged before. */
+/* Flags as volatile those that were so before. */
 void tia_slots_flag_again(TiaSlots *slots, const TiaSlots *before);
-/* Flags those that were otherwise before. */
+/* Flags as unconfirmed those that differ from before. */
 void tia_slots_flag_unconfirmed(TiaSlots *slots, const TiaSlots *before);
 
 /* Folds the slots of each library's owner into one, since no source shows who reads which. */

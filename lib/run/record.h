@@ -8,7 +8,8 @@ typedef struct {
 	const char *const *pytest_arguments;
 	const char *const *variables; /* as in TiaRunOptions */
 	TiaShard *shard;	      /* may be NULL */
-	/* If set, the tests run again in reverse, and this gets the ids of those that go otherwise.
+	/*
+	 * If set, the tests run again in reverse, and this gets the ids of those that go otherwise.
 	 */
 	void (*report_unstable)(const GPtrArray *ids);
 } TiaRecordOptions;

@@ -8,16 +8,14 @@ typedef struct {
 	/* Tests that the run left alone are pending in it, with no reason. */
 	TiaMap *map;
 	gboolean is_complete;	/* pytest reached its end, so that passes count */
-	gboolean has_collected; /* and collection reached its */
+	gboolean has_collected; /* collection reached its end */
 	gboolean has_collection_error;
 	gboolean is_reordered;	    /* the tests did not run in the order of their collection */
-	gboolean lifted_threshold;  /* of coverage, since only some tests ran */
+	gboolean lifted_threshold;  /* --cov-fail-under was ignored, since only some tests ran */
 	gboolean has_failed_whole;  /* pytest failed the run for more than its failed tests */
-	gboolean has_unproven_skip; /* of a directory or an ignored file; see TIA_FILE_UNPROVEN_SKIP
-				     */
-	GHashTable *turns; /* for each process, a GPtrArray of the ids that it ran, in order */
-	GHashTable
-		*awaiting; /* id -> message, for the skips that other tests' outcomes may decide */
+	gboolean has_unproven_skip; /* of a whole directory or file; see TIA_FILE_UNPROVEN_SKIP */
+	GHashTable *turns;    /* for each process, a GPtrArray of the ids that it ran, in order */
+	GHashTable *awaiting; /* id -> message, for skips that may wait on another test */
 	GPtrArray *uncompilable; /* paths */
 	GPtrArray *stale; /* paths of sources that ran from the bytecode of an earlier version */
 	guint unfinished; /* tests that were due and have no result */

@@ -55,7 +55,10 @@ static gboolean has_repeated(const TiaRedRun *red, const char *id, const TiaVerd
 			     GHashTable *tests)
 {
 	const TiaRecording *recording = verdict->recording;
-	/* As plain pytest runs the suite. Nothing else can clear a test that has been moved. */
+	/*
+	 * A run of the whole suite, as plain pytest makes it, always counts. Nothing else could
+	 * clear a test whose place in the order has changed.
+	 */
 	if (verdict->is_whole &&
 	    (verdict->is_reversed ||
 	     (!recording->is_reordered && g_hash_table_size(recording->turns) == 1)))
@@ -64,7 +67,10 @@ static gboolean has_repeated(const TiaRedRun *red, const char *id, const TiaVerd
 	       had_same_company(red, id, recording, tests);
 }
 
-/* Adds to `lesser` the tests whose new failure says less than the one that is known. */
+/*
+ * Returns the tests that stay failed although they have passed. Adds to `lesser` those that failed
+ * in a run which does not repeat the earlier one, and so must not replace it.
+ */
 static GPtrArray *hold_failures(TiaMap *map, const TiaMap *before, const TiaVerdict *verdict,
 				GHashTable *lesser)
 {
@@ -159,7 +165,10 @@ static void settle_collection(TiaMap *map, const TiaVerdict *verdict)
 		add_red(map, TIA_RED_FILES, TIA_DIGEST_ABSENT);
 }
 
-/* The plan has seen to it that such a run had all that the failed one had, or a shard its part. */
+/*
+ * Clears the red runs that this green one has repeated. The plan has selected all of their tests,
+ * of which a shard runs only its own.
+ */
 static void make_good(TiaMap *map, const TiaVerdict *verdict)
 {
 	for (guint i = map->reds->len; i--;) {

@@ -4,7 +4,10 @@
 #include "run/recording.h"
 #include "run/shard.h"
 
-/* Keeps a failed run failed, until a run that could have shown the failure passes. */
+/*
+ * Keeps a failed run failed, until a run passes that could have shown the same failure. See
+ * map/red.h.
+ */
 
 /* How a run of pytest went, as a whole. */
 typedef struct {
@@ -23,13 +26,17 @@ typedef struct {
 } TiaVerdict;
 
 /*
- * `map` is what is known after the run, and `before` (may be NULL) what still held before it. A
- * test that has passed without the tests that it failed after, and with nothing changed, stays
- * failed. Returns the ids of those, borrowed from `map`.
+ * Updates the red runs of `map`, which is what is known after the run. `before` (may be NULL) is
+ * what still held before it. A test stays failed if it has now passed with nothing changed, but
+ * without the tests that ran before it when it failed. Returns the ids of such tests, borrowed from
+ * `map`.
  */
 GPtrArray *tia_red_conclude(TiaMap *map, const TiaMap *before, const TiaVerdict *verdict);
 
-/* Those tests, each after the ones that it failed after. The ids are borrowed from `map`. */
+/*
+ * An order in which to run those tests again, each after the tests that ran before it when it
+ * failed. The ids are borrowed from `map`.
+ */
 GPtrArray *tia_red_sequence(const TiaMap *map, const GPtrArray *doubted);
 
 #endif

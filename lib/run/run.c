@@ -129,7 +129,10 @@ static TiaLaunch *launch_job(const Runner *runner, json_t *orders, GError **erro
 			  (const char *const *)runner->options->arguments->pdata, FALSE, error);
 }
 
-/* A sample of its own comes before the tests, so that its imports cannot undo what those write. */
+/*
+ * The run of the tests takes the sample too, if it collects all of them. Otherwise the sample is
+ * taken first, so that its imports cannot undo what the tests write.
+ */
 static TiaLaunch *launch_with_baseline(const Runner *runner, const TiaJob *job, TiaSample *baseline,
 				       GError **error)
 {
@@ -190,7 +193,7 @@ static void adopt(Runner *runner, TiaConclusion conclusion)
 	runner->doubted = conclusion.doubted;
 }
 
-/* Whether the map that a job leads to starts afresh, as far as the state goes. */
+/* Whether the new map needs new slots, because it cannot take over those of the old one. */
 static gboolean needs_baseline(const Runner *runner, const TiaJob *job)
 {
 	const TiaSelection *selection = runner->selection;
@@ -219,9 +222,15 @@ static gboolean run_plan(Runner *runner, GError **error)
 	if (selection->impact && (lacks_others || !job->wants_everything))
 		tia_prerequisites_find(runner->prerequisites, recording, selection->plan,
 				       selection->evidence->map, lacks_others);
-	/* A map that lacked the files which an inferred plan left out would vouch for them. */
+	/*
+	 * A plan from the code gives no map, since that would wrongly cover the files that were
+	 * left out.
+	 */
 	gboolean makes_map = !selection->plan->is_inferred || job->wants_everything;
-	/* A plan would lead to the same crash again, but nothing makes a user record again. */
+	/*
+	 * A crash in a full run has to be saved. A planned run would crash again anyway, but this
+	 * one may never be repeated.
+	 */
 	gboolean has_crashed = run_options->everything && selection->impact && run->status &&
 			       recording->unfinished && !attempt.ending.was_stopped;
 	if (makes_map && (recording->is_complete || run->failed->len || has_crashed))

@@ -30,8 +30,7 @@ gboolean tia_run_is_needed(const TiaSelection *selection);
 
 /* Stores what a run has learned. Returns whether that became the note of the selection's commit. */
 gboolean tia_run_save(const TiaRun *run, const TiaSelection *selection);
-/* How long the command has taken. Tests that ran side by side count as if one had followed the
- * other. */
+/* How long the command has taken, with parallel tests counted one after the other. */
 double tia_run_seconds(const TiaRun *run, const TiaProject *project);
 /* Adds what a run has saved, or a recording has cost, to the history that `status` sums up. */
 void tia_run_remember(const TiaRun *run, const TiaSelection *selection, gboolean was_selective);

@@ -2,8 +2,8 @@
 #define TIA_RUN_SAMPLE_H
 
 /*
- * One start of pytest that collects all tests. It leaves forks behind, which digest the state.
- * git_tia/survey.py is the other side.
+ * A sample of the slots: pytest collects all tests, and then forks of it digest what the imports
+ * have built. git_tia/survey.py is the other side.
  */
 
 #include "base/json.h"
@@ -17,16 +17,16 @@ TiaSample *tia_sample_new(TiaSnapshot *snapshot, guint32 seed);
 void tia_sample_free(TiaSample *sample);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaSample, tia_sample_free)
 
-/* Starts a pytest that runs no test. Returns FALSE if it did not come to where it would. */
+/* Starts a pytest that only collects. Returns FALSE if it did not get through that. */
 gboolean tia_sample_take(TiaSample *sample);
-/* In place of that, adds to the orders of a run of tests that collects the same. */
+/* In place of that, has a run of tests take the sample. That run must collect all tests. */
 void tia_sample_join(TiaSample *sample, json_t *job);
-/* Whether that run has ended before it imported anything, since its state would be another. */
+/* Whether that run has refused, since it would build other slots. It has then imported nothing. */
 gboolean tia_sample_was_declined(const TiaSample *sample);
 
 /* Whether a signal ended it, or the user did. */
 gboolean tia_sample_was_stopped(const TiaSample *sample);
-/* Lets the fork go on, with the modules that a map has as late. */
+/* Lets the fork go on to import the modules that the map's tests were the first to import. */
 void tia_sample_continue(TiaSample *sample, const TiaMap *map);
 /* What the collection ran and read. */
 TiaRecording *tia_sample_recording(const TiaSample *sample);

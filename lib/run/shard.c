@@ -34,8 +34,7 @@ void tia_shard_free(TiaShard *shard)
 	g_free(shard);
 }
 
-/* A JSON object: id -> microseconds. It becomes a note, so it lacks what the commit does not show.
- */
+/* A JSON object: id -> microseconds. It becomes a note, so private ids are left out. */
 static GBytes *durations_of(const TiaMap *map, const TiaTree *commit)
 {
 	g_autoptr(json_t) durations = json_object();

@@ -8,8 +8,7 @@
 typedef struct {
 	guint index; /* from 0 */
 	guint count;
-	json_t *owners;	 /* id of a test -> its shard; one that is not there goes by its id's CRC-32
-			  */
+	json_t *owners;	 /* id -> its shard; any other id goes by its CRC-32 */
 	TiaDigest split; /* shards cover all tests exactly once if they agree on this */
 } TiaShard;
 
@@ -26,7 +25,10 @@ gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, GError 
 
 gboolean tia_shard_owns(const TiaShard *shard, const char *id);
 
-/* Keeps a shard's map from speaking for the others. `is_full`: it ran all of its own tests. */
+/*
+ * Keeps a shard's map from claiming results for other shards. `is_full` says that it ran all of its
+ * own tests.
+ */
 void tia_shard_settle(const TiaShard *shard, const TiaPlan *plan, TiaMap *map, gboolean is_full);
 
 /* A plan with the tests of one shard. It owns its array of choices, and borrows the rest. */

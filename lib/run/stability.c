@@ -18,8 +18,7 @@ static char *name_of(const TiaMap *map, TiaDep dep)
 	return g_strdup_printf("%s:%u", file->path, index - file->first_unit);
 }
 
-/* The names of the code and inputs of some sets, with what the caches that they use were filled
- * from. */
+/* The names of the code and inputs in some sets, and of those that filled the caches they use. */
 static GHashTable *evidence_of(const TiaMap *map, const GArray *sets)
 {
 	GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -38,7 +37,7 @@ static GHashTable *evidence_of(const TiaMap *map, const GArray *sets)
 	return names;
 }
 
-/* Whichever test comes first runs these for all, and the rules know it. */
+/* Whichever test comes first runs these on behalf of all, so they do not make it unstable. */
 static GHashTable *shared_evidence(const TiaMap *map)
 {
 	g_autoptr(GArray) sets = g_array_new(FALSE, FALSE, sizeof(TiaSetId));

@@ -29,7 +29,7 @@ GBytes *tia_baseline_finish(TiaSnapshot *snapshot, TiaSample *baseline, const Ti
 	return encoded;
 }
 
-/* Stands for all that a survey rests on besides what its own recording has observed. */
+/* The key of a survey in the cache. It covers all that still_holds() does not check. */
 static gint64 key_of(TiaSnapshot *snapshot, const TiaMap *map, const TiaSlots *before)
 {
 	g_autoptr(GBytes) manifest = tia_manifest_of_tree(snapshot->tree);
@@ -165,7 +165,7 @@ static void take_elsewhere(TiaSnapshot *snapshot, const TiaMap *map, guint32 see
 	g_clear_pointer(&here, tia_snapshot_free);
 }
 
-/* A survey that no run has followed has learned what is volatile all the same. */
+/* The last survey may know which slots are volatile, even if it never became part of a map. */
 static void flag_as_latest(TiaSnapshot *snapshot, TiaSlots *slots)
 {
 	TiaDatabase *database = snapshot->project->database;

@@ -1,11 +1,14 @@
 #ifndef TIA_RUN_SURVEY_H
 #define TIA_RUN_SURVEY_H
 
-/* Finds out what importing a tree builds, by having pytest collect it. */
+/*
+ * A survey finds out what importing a tree builds, by having pytest collect it. The answer is
+ * cached.
+ */
 
 #include "run/sample.h"
 
-/* Lets planning ask for that. Without this, what needs a survey stays undecided. */
+/* Lets selection ask for a survey. Without this, what needs one stays undecided. */
 void tia_survey_allow(TiaSnapshot *snapshot);
 
 /* The sample for a map that starts afresh, under a new seed. NULL if there is no room for it. */

@@ -37,7 +37,10 @@ gboolean tia_notes_are_old(const TiaRepo *repo, const char *ref, const char *tip
 	return FALSE;
 }
 
-/* A test that a split lacks goes by a hash of its id. NULL if the note is no split. */
+/*
+ * Drops the ids with parameters from a split into shards, which then go by their hash. NULL if the
+ * note is no split.
+ */
 static GBytes *rewrite_split(GBytes *note)
 {
 	g_autoptr(json_t) old = json_loadb(g_bytes_get_data(note, NULL), g_bytes_get_size(note),
@@ -79,7 +82,7 @@ static GBytes *rewrite_old(TiaProject *project, const char *commit, GBytes *note
 	return tia_coverage_encode(coverage, NULL);
 }
 
-/* Somebody's own note stays, less an old one of ours that git has appended to it. */
+/* A note that is not git tia's stays, but loses any old map that git has appended to it. */
 static GBytes *rewrite_foreign(GBytes *note)
 {
 	static const char start[] = "\n\n" TIA_ENVELOPE_OLD;

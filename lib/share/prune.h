@@ -20,7 +20,10 @@ typedef struct {
 gboolean tia_prune_notes(TiaProject *project, guint keep, gboolean is_dry, TiaPruned *pruned,
 			 GError **error);
 
-/* Drops cached outlines of files that are not in the work tree, old history and leftovers. */
+/*
+ * Drops the cached outlines of files that are not in the work tree, old history and abandoned
+ * temporary files.
+ */
 void tia_prune_database(TiaProject *project);
 
 #endif

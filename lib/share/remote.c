@@ -13,7 +13,10 @@
 #define NOTES "refs/notes/"
 #define FOLLOWED TIA_SIDE_REFS "remotes/"
 #define PUSH_ATTEMPTS 100
-/* A refusal with no rival to blame is tried this often: the rival may be just about to finish. */
+/*
+ * How often a refused push is tried while the remote's refs stay the same. Another push may be just
+ * about to finish.
+ */
 #define IDLE_ATTEMPTS 3
 #define MAX_BACKOFF_MICROS 2000000
 

@@ -215,7 +215,7 @@ static void walk_assignment(Walk *walk, const TiaNode *node, gboolean guarded)
 			   value->type == N_conditional_expression);
 }
 
-/* The attribute that `not a.b` or `a.b is None` finds wanting, or NULL. */
+/* The attribute that a condition like `not a.b` or `a.b is None` tests for being unset, or NULL. */
 static const TiaNode *wanting_attribute(const TiaNode *condition)
 {
 	gboolean is_wanting = tia_node_is(condition, N_not_operator) ||

@@ -119,7 +119,10 @@ static const TiaToken *function_name(const TiaToken *line)
 	return NULL;
 }
 
-/* Others may keep results or register the function, and these two hide its calls. */
+/*
+ * Another decorator may keep results or register the function. `profile` and `ufunc` hide its calls
+ * from the recorder.
+ */
 static gboolean is_plain_decorator(const TiaToken *line)
 {
 	return !find_word(line, TIA_STRV("profile", "ufunc")) &&

@@ -59,8 +59,10 @@ static gboolean binds_by_precedence(const TiaNode *node)
 	}
 }
 
-/* The grammar ranks some operators otherwise than Python does, so its tree cannot be trusted to
- * tell `a ^ b & c` from `(a ^ b) & c`. Parentheses between two operators therefore count. */
+/*
+ * The grammar ranks some operators otherwise than Python does, so its tree cannot be trusted to
+ * tell `a ^ b & c` from `(a ^ b) & c`. Parentheses between two operators therefore count.
+ */
 static gboolean has_redundant_parentheses(const TiaNode *node)
 {
 	const TiaNode *inner = tia_node_operand(node, 0);

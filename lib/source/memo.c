@@ -89,7 +89,7 @@ typedef struct {
 	gboolean is_kept;
 } Flow;
 
-/* Returns whether an expression can be, or hold, such a result. */
+/* Returns whether an expression can be, or hold, what a function of the closure has returned. */
 static gboolean follow_result(Flow *flow, const TiaNode *node)
 {
 	if (node->type == N_identifier) {

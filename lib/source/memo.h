@@ -6,7 +6,7 @@
 /* Whether a function's header shows that something else keeps its results, or compiles it. */
 gboolean tia_is_memoised(const TiaNode *definition);
 
-/* Whether a decorator's result is used: it is not if nothing names the function that it ends as. */
+/* Whether a decorator's result is used. It is not if nothing refers to the decorated function. */
 gboolean tia_decorator_wraps(const TiaNode *decorator);
 /* TIA_USE_CALLS_CLOSURE and TIA_USE_KEEPS_RESULT, for the body of an inner function. */
 guint tia_wrapper_flags(const TiaNode *body, const TiaScope *scope);

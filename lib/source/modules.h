@@ -24,8 +24,10 @@ char *tia_module_find_file(const char *stem, gboolean (*exists)(const char *path
 char *tia_module_stem_above(const char *path, gsize dots);
 /* The stem of the top-level package of a .py file that was imported as `name`. */
 char *tia_module_top_stem(const char *path, const char *name);
-/* Whether a file would be the module `name` or lie below it, if any folder above were imported
- * from. */
+/*
+ * Whether a file would be the module `name` or lie below it, if any folder above were imported
+ * from.
+ */
 gboolean tia_module_may_hold(const char *name, const char *path);
 
 /* Stems, with the folders above them. Each may have items of the caller's. */

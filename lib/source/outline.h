@@ -23,12 +23,13 @@ typedef enum {
 	TIA_REF_QUOTED = 1 << 13,   /* in a string */
 	TIA_REF_INSIDE = 1 << 14,   /* mutated by a change within one of its items */
 	TIA_REF_PASSED = 1 << 17,   /* as an argument of a call whose result is kept */
-	TIA_REF_TAKES = 1 << 18,    /* is such a call, or a decorator whose result is used */
+	TIA_REF_TAKES = 1 << 18,    /* as the callee of such a call, or a decorator that wraps */
 } TiaRefFlags;
 
 /*
- * A dotted name. "a.b" starts from the global a; ".b" from an object that is not known; "@a.b" from
- * the module a; "@.a" from the current package. A last component with "*" in it is computed.
+ * A use of a dotted name, or chain. "a.b" starts from the global a; ".b" from an object that is not
+ * known; "@a.b" from the module a; "@.a" from the current package. A last component with "*" in it
+ * is computed.
  */
 typedef struct {
 	const char *chain;
@@ -42,9 +43,8 @@ typedef enum {
 	TIA_USE_FINDS_MODULES = 1 << 1, /* gets at modules by something other than an import */
 	TIA_USE_UNREADABLE = 1 << 2,	/* did not parse: it may use anything */
 	TIA_USE_PEEKS_AT_MODULES = 1 << 4, /* finds modules, and hands none of them on */
-	TIA_USE_KEEPS_RESULT =
-		1 << 11,	   /* an inner function that stores what a closure's call gave */
-	TIA_USE_WRAPPED = 1 << 12, /* an inner function that is reached through a decorator */
+	TIA_USE_KEEPS_RESULT = 1 << 11,	   /* an inner function that stores a call's result */
+	TIA_USE_WRAPPED = 1 << 12,	 /* an inner function that is reached through a decorator */
 	TIA_USE_CALLS_CLOSURE = 1 << 13, /* an inner function that calls a variable of the outer */
 } TiaUseFlags;
 
@@ -74,16 +74,15 @@ typedef enum {
 	TIA_UNIT_FILLS_SELF = 1 << 6,	/* it keeps results in its first argument */
 	TIA_UNIT_OVERLOAD = 1 << 7, /* a signature for type checkers, which a later one replaces */
 	/* These come from a recording. */
-	TIA_UNIT_ACTS = 1 << 8,	       /* evaluating it may change more than its own names */
-	TIA_UNIT_ACTS_UNSEEN = 1 << 9, /* and may do so in C code, or through a socket */
-	TIA_UNIT_CACHE_NAMED =
-		1 << 10, /* from the outline again: a decorator is named like a cache */
+	TIA_UNIT_ACTS = 1 << 8,		/* evaluating it may change more than its own names */
+	TIA_UNIT_ACTS_UNSEEN = 1 << 9,	/* and may do so in C code, or through a socket */
+	TIA_UNIT_CACHE_NAMED = 1 << 10, /* not recorded: a decorator is named like a cache */
 } TiaUnitFlags;
 
-/* Those that an outline alone does not show. */
+/* The flags that a recording may add to those of the outline. */
 #define TIA_UNIT_LEARNED (TIA_UNIT_MEMO | TIA_UNIT_ACTS | TIA_UNIT_ACTS_UNSEEN)
 
-/* The parts of a unit that can change independently. */
+/* The parts of a unit that can change independently. Each has its own fingerprint. */
 typedef enum {
 	TIA_PRINT_HEAD,	      /* a statement; a definition's name, parameters or bases */
 	TIA_PRINT_DECORATORS, /* and the definition's place in a compound statement */
@@ -111,7 +110,7 @@ static inline gboolean tia_is_module_getattr(const TiaShape *shape)
 	return shape->parent == TIA_NO_UNIT && g_str_equal(shape->name, "__getattr__");
 }
 
-/* The TIA_PRINT_HEAD of an import, from the chains that it loads and binds. */
+/* The fingerprint of an import, from the chains that it loads and binds. */
 static inline TiaDigest tia_import_print(const char *loads, const char *target)
 {
 	return tia_digest_mix(tia_digest_string(loads), tia_digest_string(target));
@@ -126,7 +125,10 @@ typedef struct {
 	TiaUsage body; /* evaluated when a function is called */
 } TiaUnit;
 
-/* One Python source as units, in source order. */
+/*
+ * One Python source, cut into units: its functions, classes, imports and other statements, in
+ * source order.
+ */
 typedef struct {
 	TiaUnit *units;
 	guint n_units;

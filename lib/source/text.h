@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* A source with "\n" line ends and no BOM. It starts after a newline, so every line has one before.
+/*
+ * A source with "\n" line ends and no BOM. A newline is put first, so that each line follows one.
  */
 GString *tia_python_text(const char *source, gsize length);
 

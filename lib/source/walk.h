@@ -18,10 +18,10 @@ typedef struct {
 	const TiaScope *scope;	/* NULL in a module or class body */
 	const TiaScope *own;	/* the function's, while `scope` is that of a lambda in it */
 	gboolean constructs;	/* its first parameter is an object that nothing else holds yet */
-	gboolean follows_alias; /* it is at what a variable was set to, and goes no further */
-	guint n_takers;		/* how often a name has been added with TIA_REF_TAKES */
+	gboolean follows_alias; /* it is following a variable to its value, one step only */
+	guint n_takers;		/* how many callees have been added with TIA_REF_TAKES */
 	guint last_taker;	/* 1 + the index in refs of the latest */
-	guint taker;		/* that of the arguments that it is at; see TiaRef */
+	guint taker;		/* the callee whose arguments are being walked; see TiaRef */
 } TiaWalk;
 
 TiaWalk tia_walk_begin(GStringChunk *strings, const TiaScope *scope);

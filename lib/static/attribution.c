@@ -1,4 +1,5 @@
-/* Follows each change as finely as it can: through imports, else to packages, else to everything.
+/*
+ * Follows each change as finely as it can: through imports, else to packages, else to everything.
  */
 
 #include "static/attribution.h"
@@ -165,7 +166,7 @@ static gboolean is_documentation(const Attribution *work, const TiaGraphFile *fi
 	       !is_among_sources(work->graph, file);
 }
 
-/* Whether the graph's edges can be taken for all the uses of a file. */
+/* Whether the graph can be trusted to show every use of a file. */
 static gboolean is_followable(const Attribution *work, const TiaGraphFile *file)
 {
 	if (work->options->level != TIA_LEVEL_MODULE || tia_kind_is_build_file(file->path))
@@ -234,7 +235,10 @@ static void mark_packages(Attribution *work)
 	}
 }
 
-/* For tests, a module that only benchmarks import is as unexplained as one that nothing does. */
+/*
+ * The files that the subjects are known to use. When tests are chosen, use by a benchmark does not
+ * count.
+ */
 static GHashTable *find_explained(const TiaGraph *graph, TiaSubject subject)
 {
 	g_autoptr(GPtrArray) benchmarks = tia_asv_files(graph);

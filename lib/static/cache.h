@@ -4,7 +4,7 @@
 #include "git/tree.h"
 #include "inputs/database.h"
 
-/* What one reader has made of files, kept in the local state by the id of their content. */
+/* What one reader has made of files, kept in the database by the id of their content. */
 typedef struct TiaCache TiaCache;
 
 /* `reader` names the reader and its version. Borrows both arguments. */

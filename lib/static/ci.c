@@ -24,7 +24,7 @@ static char *lacking(char **why, const char *base)
 	return NULL;
 }
 
-/* A commit that the CI has found to be the base already, so that a shallow clone of it will do. */
+/* The CI names the base itself here, so no history is needed, and a shallow clone will do. */
 static char *given_commit(const TiaRepo *repo, const char *id, char **why)
 {
 	char *commit = tia_repo_commit(repo, id, NULL);

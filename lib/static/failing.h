@@ -4,7 +4,10 @@
 #include "inputs/project.h"
 #include "map/map.h"
 
-/* The tests that are failing on this machine. A run of an inferred plan leaves no map to say so. */
+/*
+ * The tests that are failing on this machine. They are kept apart, since a plan from the code
+ * leaves no map.
+ */
 
 /* `recorded` holds what one run saw. */
 void tia_failing_update(TiaProject *project, const TiaMap *recorded);

@@ -136,7 +136,7 @@ GArray *tia_graph_reach(const TiaGraph *graph, const GPtrArray *starts)
 	}
 	for (guint i = 0; i < hops->len; i++)
 		hop_to_users(hops, is_reached, i, FALSE);
-	/* What a module's doctests import is nothing to those who import that module. */
+	/* Importing a module does not run its doctests, so a search ends after such an edge. */
 	for (guint i = 0, count = hops->len; i < count; i++)
 		hop_to_users(hops, is_reached, i, TRUE);
 	return hops;

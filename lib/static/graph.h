@@ -5,7 +5,10 @@
 #include "static/suite.h"
 #include "static/workspace.h"
 
-/* Which file uses which, as far as the code shows without being run. */
+/*
+ * Which file uses which, as far as the code shows without being run. The "user" of an edge is the
+ * file that uses the other.
+ */
 
 typedef enum {
 	TIA_EDGE_IMPORT,

@@ -13,7 +13,7 @@
 typedef struct {
 	char *dir;
 	const TiaPackage *package;
-	gboolean is_declared; /* otherwise it merely is no package itself */
+	gboolean is_declared; /* by the project; else it is a guess, as it has no __init__.py */
 } Root;
 
 struct TiaImportPath {
@@ -125,7 +125,7 @@ gboolean tia_import_path_can_see(TiaImportPath *imports, const TiaPackage *user,
 	return g_hash_table_contains(g_hash_table_lookup(imports->closures, user), used);
 }
 
-/* Whether the user can be expected to have a root on its import path. */
+/* Whether the importing file can be expected to have a root on its import path. */
 static gboolean is_near(TiaImportPath *imports, const TiaGraphFile *user, const Root *root,
 			const char *top, gboolean is_guess)
 {
@@ -133,7 +133,7 @@ static gboolean is_near(TiaImportPath *imports, const TiaGraphFile *user, const 
 		return TRUE;
 	if (!root->is_declared)
 		return !imports->is_overridden && !is_guess && root->package == user->package;
-	/* Every package has its own of these. */
+	/* Each package has its own tests and conftest, and does not mean another's. */
 	return !g_strv_contains(TIA_STRV("tests", "test", "conftest"), top) &&
 	       tia_import_path_can_see(imports, user->package, root->package);
 }

@@ -20,8 +20,7 @@ gboolean tia_import_path_can_see(TiaImportPath *imports, const TiaPackage *user,
 
 /*
  * Adds to `found` each TiaGraphFile that importing `name` from `user` may load; see
- * tia_module_index_resolve(). A guess
- * is only looked for where `user` is known to import from.
+ * tia_module_index_resolve(). A guess is only looked for where `user` is known to import from.
  */
 void tia_import_path_resolve(TiaImportPath *imports, const TiaGraphFile *user, const char *name,
 			     gboolean is_guess, GPtrArray *found);

@@ -46,7 +46,7 @@ static gboolean is_own_code(const TiaGraphFile *file)
 	       !tia_kind_is_documentation(path) && !tia_kind_is_among_tests(path);
 }
 
-/* From the best sign of being a package's source to the weakest. */
+/* What may hold a package's own code, the likeliest first. */
 typedef enum {
 	SOURCE_ROOT,
 	SOURCE_PACKAGE,

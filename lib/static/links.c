@@ -28,7 +28,10 @@ static void append_edge(GArray **edges, TiaEdge edge)
 	g_array_append_val(*edges, edge);
 }
 
-/* Otherwise one computed import in a library would make it depend on all that its tests import. */
+/*
+ * Whether a guess leads from other code to a test. If those counted, one computed import would make
+ * a library depend on all that its tests import.
+ */
 static gboolean is_far_fetched(const TiaGraphFile *user, const TiaGraphFile *used, TiaEdgeKind kind)
 {
 	if (kind == TIA_EDGE_STRING)

@@ -66,7 +66,10 @@ static gboolean matches_glob(json_t *globs, const char *base, const char *dir)
 	return FALSE;
 }
 
-/* Below a uv workspace, its list decides. Elsewhere, a project among tests is only their data. */
+/*
+ * Below a uv workspace, its list of members decides. Elsewhere, a project in a folder of tests is
+ * only test data.
+ */
 static gboolean is_member(json_t *settings, const char *dir)
 {
 	for (g_autofree char *above = g_strdup(dir); *above;) {

@@ -9,7 +9,7 @@
 #include "store/private-ids.h"
 #include "store/seal.h"
 
-/* Each costs a decoding, and is tried only if those before it come from another environment. */
+/* How many local maps are decoded, in search of one from this environment. */
 #define LOCAL_MAPS_TRIED 3
 
 void tia_evidence_free(TiaEvidence *evidence)
@@ -161,10 +161,16 @@ TiaEvidence *tia_evidence_best(TiaSnapshot *snapshot, const char *commit, GError
 		return g_steal_pointer(&kept);
 	}
 	tia_ids_reveal(note->map, kept->map, snapshot->project->repo);
-	/* Merged in, what cannot be compared here would void the local passes too. */
+	/*
+	 * A note under another key is not merged, since its sealed facts would void the local
+	 * passes.
+	 */
 	if (tia_map_agree(kept->map, note->map) &&
 	    !tia_map_needs_other_key(note->map, snapshot->project->repo)) {
-		/* A pass that had cleared the note's failure would have replaced it there. */
+		/*
+		 * The note's failures stand, since a later local pass would have been written to
+		 * the note.
+		 */
 		g_autoptr(TiaMap) own = kept->map;
 		kept->map = tia_map_merge(own, note->map, TIA_MERGE_PEERS);
 		return g_steal_pointer(&kept);

@@ -11,8 +11,8 @@ typedef struct {
 	gboolean is_audit;
 	guint selected;
 	guint known;
-	double spent_seconds; /* on the selected tests, and on planning, starting and recording them
-			       */
+	/* On the selected tests, and on planning, starting and recording them. */
+	double spent_seconds;
 	double known_seconds; /* that all tests take */
 	guint escaped;	      /* failures that an audit found outside the selection */
 } TiaPastRun;

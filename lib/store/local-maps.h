@@ -14,7 +14,7 @@ typedef struct {
 	gboolean is_newest;
 } TiaKeptMap;
 
-/* Stands for the files of a tree or a map. */
+/* A manifest is a compact list of the files of a tree or a map, with their versions. */
 GBytes *tia_manifest_of_tree(const TiaTree *tree);
 GBytes *tia_manifest_of_map(const TiaMap *map);
 /* How many versions of files only one of them has. */

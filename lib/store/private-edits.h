@@ -7,7 +7,7 @@
 /* What a file of a commit holds, or "" if that cannot be read. */
 char *tia_committed_text(TiaRepo *repo, const TiaTreeEntry *entry);
 
-/* The words that tracked files have on disk, and not in a commit. */
+/* The words that uncommitted edits have added to tracked files. */
 typedef struct TiaEditedText TiaEditedText;
 
 /* Borrows both arguments. */

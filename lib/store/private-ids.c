@@ -10,8 +10,9 @@
 typedef struct {
 	guint index;
 	char *source;
-	TiaText *spelled;  /* its own words */
-	gboolean is_privy; /* its collection read a private input, and may have reworked that */
+	TiaText *spelled; /* its own words */
+	/* Collecting it read a private input, which its ids may hold in any form. */
+	gboolean is_privy;
 } TestFile;
 
 static void test_file_clear(TestFile *file)
@@ -48,7 +49,9 @@ static GHashTable *defined_names(const TiaMap *map)
 	return names;
 }
 
-/* What follows the path, and then the names that the project defines. */
+/*
+ * The end of an id, after its path and after the class and function names that the project defines.
+ */
 static const char *computed_part(const TiaMap *map, const TiaTest *test, GHashTable *defined)
 {
 	const char *rest = test->id + strlen(tia_map_file(map, test->file)->path);
@@ -192,7 +195,9 @@ static void hide(TiaMap *draft, TiaTest *test, const char *computed, const TiaKe
 		has_name ? g_strdup_printf("%.*s[%s]", (int)(computed - test->id), test->id, token)
 			 : g_strconcat(tia_map_file(draft, test->file)->path, "::", token, NULL);
 	test->id = tia_map_keep(draft, id);
-	/* Selection goes by the names in an id too. */
+	/*
+	 * Rules can match the names in an id, so a pass counts only as long as those are in clear.
+	 */
 	if (!has_name && test->status == TIA_TEST_PASSED) {
 		test->status = TIA_TEST_PENDING;
 		test->reason = "has a name that the note withholds";
@@ -212,7 +217,9 @@ void tia_ids_hide(TiaMap *draft, const TiaKey *key)
 		if (!id || tia_token_find(id))
 			continue;
 		const char *computed = computed_part(draft, test, defined);
-		/* Such a test may be of an edit that was never committed. It runs if it is found.
+		/*
+		 * Such a test may exist only in an uncommitted edit, so the note leaves it out. If
+		 * it does exist, it runs as a new one.
 		 */
 		TiaFile *file = tia_map_file(draft, test->file);
 		if ((file->flags & TIA_FILE_UNCOLLECTED || draft->awaits_survey) &&

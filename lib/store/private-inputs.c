@@ -35,7 +35,9 @@ static void add_content(TiaPrivateInputs *inputs, const char *absolute, gboolean
 	gsize length = fread(content, 1, room, file);
 	(void)fclose(file);
 	content[length] = '\0';
-	/* An extension has words in plenty, and they mean nothing. Those of a database are unknown.
+	/*
+	 * A binary file is not searched. That is harmless for a compiled library, but a database
+	 * may hold private text.
 	 */
 	if (strlen(content) < length) {
 		inputs->is_complete &= !may_be_data || g_str_has_prefix(content, "\177ELF");

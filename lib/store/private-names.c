@@ -62,7 +62,7 @@ static Name parse(const Modules *modules, const TiaFact *fact)
 					      FALSE};
 	}
 	g_autofree char *start = g_strndup(key, strcspn(key, ":"));
-	/* The last name of a class or function is its own. */
+	/* In the name of a class or function, the last component is no module. */
 	gboolean is_module = fact->kind != TIA_FACT_CLASS && fact->kind != TIA_FACT_LOOKUP;
 	for (char *end = is_module ? strchr(start, '\0') : strrchr(start, '.'); end;
 	     end = strrchr(start, '.')) {
@@ -196,7 +196,7 @@ static void screen_own(Screen *screen, const TiaFact *fact, const Name *name, GS
 	/* A value can have dots of its own, with little between them. */
 	const char *whole = name->rest + (*name->rest == '.' || *name->rest == ':');
 	gboolean is_value = tia_text_is_value(screen->inputs->text, whole);
-	/* Code that spells a name may be that of an untracked test, which is no input. */
+	/* The name may stand only in an untracked test file, whose text is not among the inputs. */
 	gboolean is_unsure =
 		name->is_ambiguous || (fact->kind == TIA_FACT_NAMED && screen->has_untracked);
 	for (char **part = parts; *part; part++)
@@ -246,7 +246,7 @@ static GHashTable *withheld_modules(const TiaMap *map)
 
 GHashTable *tia_names_in_doubt(TiaMap *map, const TiaPrivateInputs *inputs)
 {
-	GHashTable *suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	GHashTable *in_doubt = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_auto(Modules) modules = modules_of(map, inputs->commit);
 	g_autoptr(TiaEditedText) edited =
 		tia_edited_text_new(inputs->snapshot->project->repo, inputs->commit);
@@ -271,10 +271,10 @@ GHashTable *tia_names_in_doubt(TiaMap *map, const TiaPrivateInputs *inputs)
 		if (!name.is_untracked)
 			screen_fact(&screen, fact, &name, names);
 		if (names->len)
-			g_hash_table_insert(suspects, fact, g_strdup(names->str));
+			g_hash_table_insert(in_doubt, fact, g_strdup(names->str));
 	}
 	g_clear_pointer(&screen.shown, tia_text_free);
-	return suspects;
+	return in_doubt;
 }
 
 static gboolean is_in_name(char c)
@@ -357,10 +357,16 @@ void tia_names_hide(TiaMap *draft, TiaSnapshot *commit)
 							 : tia_map_keep(draft, name.path)};
 		} else if (is_private && fact->kind == TIA_FACT_NAMED &&
 			   !g_hash_table_size(modules.untracked)) {
-			/* No code is left that spells it. Without a library's, more is selected. */
+			/*
+			 * No code of the project spells it any more. If a library's did, leaving it
+			 * out only selects more.
+			 */
 			*fact = (TiaFact){.kind = TIA_FACT_NAMED};
 		} else if (is_private) {
-			/* A reader has no list of names in which to look for a token. */
+			/*
+			 * It is encrypted, since whoever uses the note would have no names to try a
+			 * hash against.
+			 */
 			g_autofree char *token =
 				tia_key_encrypt_text(tia_repo_key(repo), fact->key);
 			fact->key = tia_map_keep(draft, token);
@@ -376,7 +382,10 @@ gboolean tia_names_reveal(TiaMap *map, const TiaKey *key)
 		if (!tia_fact_names_state(fact) || !tia_token_find(fact->key))
 			continue;
 		g_autofree char *plain = tia_key_decrypt_text(key, fact->key);
-		/* It is a library's, which then selects more, or only a sealed module spells it. */
+		/*
+		 * This may stay encrypted: either only a sealed module spells it, or not knowing it
+		 * selects more.
+		 */
 		if (!plain && fact->kind == TIA_FACT_NAMED)
 			continue;
 		if (plain)

@@ -4,7 +4,7 @@
 #include "git/key.h"
 #include "store/private-inputs.h"
 
-/* The names of modules, classes and their members, in the facts that lead from slots to tests. */
+/* Finds and hides the private names of modules, classes and members in a map's facts. */
 
 static inline gboolean tia_fact_names_state(const TiaFact *fact)
 {
@@ -15,8 +15,9 @@ static inline gboolean tia_fact_names_state(const TiaFact *fact)
 TiaText *tia_names_shown(const TiaMap *map, const TiaTree *commit);
 
 /*
- * In a map that has just been recorded, flags the facts that name a private module. Returns those
- * that are private unless the commit spells some names: TiaFact -> the names, one on each line.
+ * In a map that has just been recorded, flags the facts that name a private module. Returns the
+ * facts that are in doubt: TiaFact -> names, one on each line. Such a fact is private unless the
+ * commit has all of its names.
  */
 GHashTable *tia_names_in_doubt(TiaMap *map, const TiaPrivateInputs *inputs);
 

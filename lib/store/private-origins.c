@@ -38,7 +38,10 @@ static GHashTable *variables_of(const TiaMap *map)
 	return variables;
 }
 
-/* A name is the code's own, unless it may have come from a private file or a list of all. */
+/*
+ * A variable's name is public, unless the code may have got it from a private file or by listing
+ * all variables.
+ */
 static void flag_variables(const TiaOrigins *origins, TiaMap *map, const TiaText *private_text)
 {
 	g_autoptr(GHashTable) earlier = variables_of(origins->before);
@@ -143,7 +146,10 @@ static gboolean has_each_line(const TiaText *words, const char *text)
 	return TRUE;
 }
 
-/* Such names are often the commonest of words, and hiding one costs a reader much. */
+/*
+ * These names are hidden only if the commit lacks them. They are often common words, and each
+ * hidden one makes the note less useful.
+ */
 static void flag_unless_spelled(const TiaOrigins *origins, GHashTable *names)
 {
 	if (!g_hash_table_size(names))
@@ -203,7 +209,10 @@ static void flag_keys(const TiaOrigins *origins, TiaMap *map, const TiaTree *com
 		if (module && *module &&
 		    ((is_outside && fact->value) || tia_text_has_value(private_text, module)))
 			g_hash_table_insert(names, fact, g_steal_pointer(&module));
-		/* pytest puts its directory on the import path, so no survey has seen it. */
+		/*
+		 * A module beside an outside test is in no inventory of packages, since pytest adds
+		 * that directory to the path.
+		 */
 		if (stems && fact->kind == TIA_FACT_PACKAGE && !fact->value &&
 		    g_hash_table_contains(stems, fact->key))
 			g_hash_table_insert(names, fact, g_strdup(fact->key));
@@ -231,7 +240,9 @@ static const char *missed_above(const TiaFact *fact, const char *root)
 	return is_miss && strncmp(root, fact->key, name - fact->key) == 0 ? name : NULL;
 }
 
-/* A search up to "/", as for a .env, can be put without any path, and holds for a clone anywhere.
+/*
+ * A search of each directory above the root, as for a .env, becomes one fact. That names no path,
+ * and holds for a clone anywhere.
  */
 static void generalise_searches(TiaMap *map, const char *root)
 {
@@ -276,8 +287,8 @@ void tia_origins_flag(const TiaOrigins *origins, TiaMap *map)
 	}
 	flag_variables(origins, map, inputs->text);
 	flag_keys(origins, map, commit, inputs->text, collects_outside(map, options));
-	g_autoptr(GHashTable) suspects = tia_names_in_doubt(map, inputs);
-	flag_unless_spelled(origins, suspects);
+	g_autoptr(GHashTable) in_doubt = tia_names_in_doubt(map, inputs);
+	flag_unless_spelled(origins, in_doubt);
 	generalise_searches(map, snapshot->project->repo->root);
 	tia_ids_flag(map, snapshot, commit);
 }

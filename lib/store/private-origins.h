@@ -12,7 +12,7 @@ typedef struct {
 	TiaSnapshot *snapshot;
 	const char *head;	    /* the commit below the work tree */
 	const char *const *watched; /* variables that the user has named */
-	const TiaMap *before;	    /* a map whose verdicts on variables may be reused, or NULL */
+	const TiaMap *before;	    /* a map whose flags on variables may be reused, or NULL */
 } TiaOrigins;
 
 void tia_origins_flag(const TiaOrigins *origins, TiaMap *map);

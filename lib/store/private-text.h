@@ -26,7 +26,9 @@ void tia_text_add_paths(TiaText *words, const TiaText *other);
 gboolean tia_text_is_part_of(const TiaText *words, const char *name);
 /* Whether they have every word of a text. */
 gboolean tia_text_covers(const TiaText *words, const char *text);
-/* Whether a text has one of their values, or a word of four characters or more, that `known` lacks.
+/*
+ * Whether `text` holds one of their values, or one of their words of four characters or more. Words
+ * that `known` has do not count.
  */
 gboolean tia_text_occurs_in(const TiaText *words, const char *text, const TiaText *known);
 

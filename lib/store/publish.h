@@ -14,7 +14,7 @@ typedef struct TiaPublisher TiaPublisher;
  */
 TiaPublisher *tia_publisher_new(const TiaProject *project, const char *commit,
 				const char *local_base);
-/* The map that was compared with may have seen edits that were never committed. */
+/* Also hides the uncommitted edits that a local map has seen. */
 void tia_publisher_add_local_map(TiaPublisher *publisher, const TiaMap *map);
 void tia_publisher_free(TiaPublisher *publisher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPublisher, tia_publisher_free)
@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPublisher, tia_publisher_free)
 gboolean tia_publisher_shows(const TiaPublisher *publisher, const char *path);
 /* `is_private` as for TIA_TEST_UNSHOWN_ID. */
 char *tia_publish_id(const TiaPublisher *publisher, const char *id, gboolean is_private);
-/* A copy in which each cause is cut to its first link. It borrows from `plan`. */
+/* A copy in which each reason names only the change that it starts from. It borrows from `plan`. */
 TiaPlan *tia_publish_plan(const TiaPublisher *publisher, const TiaPlan *plan);
 
 #endif

@@ -34,7 +34,10 @@ static char *tree_of(TiaRepo *repo, const char *id)
 	return tree;
 }
 
-/* Such a map has few results, and the note that it would replace is of use where it was made. */
+/*
+ * Whether tests were skipped on passes from another environment. Such a map has few results of its
+ * own, and must not replace that environment's note.
+ */
 static gboolean is_borrowed(const TiaMap *map)
 {
 	for (guint i = 0; i < map->tests->len; i++)
@@ -79,7 +82,10 @@ static gboolean write_note(TiaNotes *notes, gpointer data, GError **error)
 	    (g_strcmp0(blob, before) != 0 &&
 	     !tia_notes_commit(project->repo, notes, TIA_STRV(notes->tip), message, error)))
 		return FALSE;
-	/* With no tip, the next query looks at the note again. */
+	/*
+	 * If the note knows more, the local map names no tip of the notes, so the next query reads
+	 * the note again.
+	 */
 	if (note->is_kept)
 		tia_maps_keep(project->database, project->profile, note->map, commit,
 			      has_more ? NULL : notes->tip);
@@ -109,7 +115,8 @@ static gboolean holds_all_of(const TiaTree *tree, const TiaTree *part)
 	for (guint i = 0; i < part->entries->len; i++) {
 		const TiaTreeEntry *wanted = tia_tree_at(part, i);
 		const TiaTreeEntry *entry = tia_tree_find(tree, wanted->path);
-		/* A submodule, or what a sparse checkout leaves out, is not listed in a work tree.
+		/*
+		 * A submodule, or what a sparse checkout leaves out, is not listed in a work tree.
 		 */
 		if (entry && entry->digest != wanted->digest)
 			return FALSE;

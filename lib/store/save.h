@@ -4,8 +4,9 @@
 #include "inputs/snapshot.h"
 
 /*
- * Keeps a map locally, and makes a sealed copy the note of `commit`, whose files it and `snapshot`
- * must describe. That adds to a note that agrees with it, and replaces most others.
+ * Keeps a map locally, and writes it sealed to the note of `commit`. The map and `snapshot` must be
+ * of that commit's files. A note that agrees with the map is merged with it, and most others are
+ * replaced.
  */
 gboolean tia_save_as_note(TiaSnapshot *snapshot, const TiaMap *map, const char *commit,
 			  GError **error);

@@ -7,7 +7,7 @@
 #include "store/private-edits.h"
 #include "store/private-ids.h"
 #include "store/private-names.h"
-#include "store/private-state.h"
+#include "store/private-slots.h"
 #include "store/private-text.h"
 #include "store/sealed.h"
 
@@ -86,7 +86,7 @@ static void seal_value(const Sealer *sealer, TiaFact *fact)
 	fact->key_id = tia_key_id(sealer->key);
 }
 
-/* The name of what is absent comes from the code, unless it was found to come from elsewhere. */
+/* The name of a missing file is taken to stand in the code, unless it is flagged as private. */
 static void seal_observed_path(const Sealer *sealer, TiaFact *fact)
 {
 	const TiaTree *tree = sealer->bare->tree;
@@ -130,7 +130,10 @@ static void seal_effect(const Sealer *sealer, TiaFact *fact)
 {
 	const char *name;
 	g_autofree char *path = tia_touched_path(fact->key, &name);
-	/* The reader then takes it for new, which selects more. */
+	/*
+	 * Without the fact, whoever uses the note takes this change for a new one, and selects
+	 * more.
+	 */
 	if (fact->flags & TIA_FACT_PRIVATE_KEY)
 		fact->key = NULL;
 	if (!path || tia_tree_holds(sealer->bare->tree, path))
@@ -236,7 +239,7 @@ static void seal_file(const Sealer *sealer, TiaFile *file)
 		seal_unit(sealer, tia_map_unit(sealer->draft, file->first_unit + i));
 }
 
-/* Past its path, a reason can quote an edit that was never committed. */
+/* What follows the path in a reason may quote an edit that was never committed. */
 static const char *public_reason(const Sealer *sealer, const char *reason)
 {
 	const char *colon = strstr(reason, ": ");
@@ -269,7 +272,10 @@ static char *committed_settings(const Sealer *sealer)
 	return g_string_free(text, FALSE);
 }
 
-/* A directory is made to count from the root, so the settings have only its words. */
+/*
+ * Whether the settings spell a pattern. A directory was made relative to the root, so only its
+ * words can be looked for.
+ */
 static gboolean is_spelled(const char *pattern, const char *settings)
 {
 	if (!g_str_has_suffix(pattern, "/"))
@@ -279,7 +285,7 @@ static gboolean is_spelled(const char *pattern, const char *settings)
 	return tia_text_covers(words, pattern);
 }
 
-/* Options and untracked settings can give these too. */
+/* Patterns of tests can come from options or untracked settings, and are then private. */
 static void seal_patterns(const Sealer *sealer)
 {
 	g_autofree char *settings = NULL;
@@ -313,7 +319,7 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit)
 	for (guint i = 0; i < draft->facts->len; i++)
 		if (tia_map_fact(draft, i)->key)
 			seal_fact(&sealer, tia_map_fact(draft, i));
-	tia_state_seal(draft, sealer.key);
+	tia_slots_seal(draft, sealer.key);
 	for (guint i = 0; i < draft->tests->len; i++) {
 		TiaTest *test = tia_map_test(draft, i);
 		test->reason = public_reason(&sealer, test->reason);

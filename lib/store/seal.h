@@ -5,16 +5,19 @@
 #include "map/map.h"
 
 /*
- * A local map has everything in clear. In a note, what the commit does not show is sealed: a name
- * becomes a token, and a digest is keyed. git-tia-sharing(7) says what that leaves in clear.
+ * A local map has everything in clear. A note may be read by anyone who can read its commit, so it
+ * is sealed: it gives away only what the commit shows, that is, what stands in the commit's files.
+ * All else is private, such as untracked files and the values of variables. A private name becomes
+ * a token and a private digest is hashed with the key; see git/key.h and git-tia-sharing(7). The
+ * private-*.c files find out what is private.
  */
 
 /* A copy that is fit to leave this machine. `commit` has the files that the map describes. */
 TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit);
 
 /*
- * Takes a map, and returns it with whatever this clone's key shows to be as in `snapshot` in clear
- * again. What stays sealed equals nothing.
+ * Takes a map from a note, and returns it unsealed as far as this clone's key can match it with
+ * `snapshot`. What stays sealed counts as changed.
  */
 TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot);
 

@@ -13,7 +13,7 @@
  */
 #define TIA_OUTSIDE "outside "
 
-/* A key of TIA_FACT_OPAQUE, in place of a fact that cannot be told. */
+/* A key of TIA_FACT_OPAQUE. It replaces a fact that a note must not give away. */
 #define TIA_WITHHELD_CODE "code that the note withholds"
 
 #define TIA_LABEL_FILE "file"

@@ -1,10 +1,10 @@
-/* A token cannot be undone. Its name is found among those that it could stand for here. */
+/* A token is a hash, so a name is found by hashing each name that it could stand for here. */
 
 #include "store/seal.h"
 
 #include "map/transfer.h"
 #include "store/private-names.h"
-#include "store/private-state.h"
+#include "store/private-slots.h"
 #include "store/sealed.h"
 
 #include <errno.h>
@@ -111,7 +111,10 @@ static char *find_module(const Unsealer *unsealer, const char *hidden, const cha
 	return g_strjoinv(".", parts);
 }
 
-/* It stays sealed unless all that it defined is still there: a token's readers cannot be found. */
+/*
+ * A file stays sealed unless all that it defined is still there, since the users of a name cannot
+ * be found by its token.
+ */
 static gboolean unseal_file(const Unsealer *unsealer, TiaFile *file)
 {
 	TiaMap *map = unsealer->map;
@@ -214,7 +217,7 @@ static void unseal_fact(const Unsealer *unsealer, TiaFact *fact)
 	}
 }
 
-/* Only its key finds a test by its token, so under another it is as good as new. */
+/* Without the key, a test cannot be found by its token, so it has to run like a new one. */
 static void withhold_tests(const Unsealer *unsealer)
 {
 	for (guint i = 0; i < unsealer->map->tests->len; i++) {
@@ -279,7 +282,7 @@ TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
 		if (!tia_fact_names_state(tia_map_fact(map, i)))
 			unseal_fact(&unsealer, tia_map_fact(map, i));
 	gboolean has_new_facts = tia_names_reveal(map, unsealer.key);
-	tia_state_unseal(map, unsealer.key);
+	tia_slots_unseal(map, unsealer.key);
 	withhold_tests(&unsealer);
 	if (!has_moved_files && !has_new_facts)
 		return map;

@@ -1,4 +1,4 @@
-#include "store/private-state.h"
+#include "store/private-slots.h"
 
 #include "map/slots.h"
 
@@ -35,7 +35,7 @@ static gboolean has_late_loose_module(const TiaMap *map)
 
 static gboolean is_shown(const TiaMap *map)
 {
-	/* They may then be of edits that were never committed. */
+	/* The slots may then come from edits that were never committed. */
 	if (map->awaits_survey)
 		return FALSE;
 	g_autofree gboolean *private_sets = tia_map_sets_with(map, is_private);
@@ -69,7 +69,7 @@ static void recode(TiaMap *map, TiaBlockFunc func, const TiaKey *key)
 	map->slots = before ? tia_slots_recode(before, func, key) : NULL;
 }
 
-void tia_state_seal(TiaMap *draft, const TiaKey *key)
+void tia_slots_seal(TiaMap *draft, const TiaKey *key)
 {
 	if (!draft->slots || draft->slots_key_id || is_shown(draft))
 		return;
@@ -77,7 +77,7 @@ void tia_state_seal(TiaMap *draft, const TiaKey *key)
 	draft->slots_key_id = draft->slots ? tia_key_id(key) : 0;
 }
 
-void tia_state_unseal(TiaMap *map, const TiaKey *key)
+void tia_slots_unseal(TiaMap *map, const TiaKey *key)
 {
 	if (map->slots_key_id != tia_key_id(key))
 		return;
