@@ -38,7 +38,7 @@ check-newest:
 	$(configure_variant) newest CFLAGS=-O0 PKG_CONFIG_PATH='$(NEWEST)/lib/pkgconfig' \
 		LDFLAGS='-Wl,--disable-new-dtags,-rpath,$(NEWEST)/lib'
 	$(MAKE) -C newest -j "$(JOBS)" all
-	PATH='$(NEWEST)/bin':"$$PATH" $(MAKE) -C newest check T='$(NEWEST_T)'
+	TIA_TEST_PYTHON='$(NEWEST)' $(MAKE) -C newest check T='$(NEWEST_T)'
 
 # SUITE is a clone and its options; see t/real-suite.
 check-suite: all

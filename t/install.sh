@@ -6,8 +6,6 @@ test_description='each way to install it; `make check-install` runs this, as it 
 
 PATH=${PATH#"$TIA_BUILD_DIR/git-tia:"}
 unset GIT_TIA_DATADIR MAKEFLAGS MAKELEVEL
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD
 : "${CFLAGS:=-O0}"
 export CFLAGS
 

@@ -1,7 +1,10 @@
 # shellcheck shell=sh
 # What the coverage scripts share.
 
-pytest --help 2>/dev/null | grep -q -e --cov-context && test_set_prereq PYTEST_COV
+load_pytest_cov() {
+	load_plugins
+	pytest --help 2>/dev/null | grep -q -e --cov-context && test_set_prereq PYTEST_COV
+}
 
 # sources FILE...: files of 20 lines each, older than any report that a test writes.
 sources() {

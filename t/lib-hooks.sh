@@ -3,9 +3,7 @@
 
 unset CI_COMMIT_BRANCH GITHUB_REF PRE_COMMIT
 RAN=$SHARNESS_TRASH_DIRECTORY/ran
-# Plugins that these tests do not use take half of pytest's start.
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export RAN PYTEST_DISABLE_PLUGIN_AUTOLOAD
+export RAN
 
 # new_logged_project NAME: as new_project, but each test that runs adds its name to $RAN.
 new_logged_project() {

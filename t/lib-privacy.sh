@@ -2,8 +2,6 @@
 # For the tests of what notes give away. All secrets in them are made up.
 
 unset GIT_TIA_KEY
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD
 
 # inflate FILE: appends what the deflated blocks in it hold.
 inflate() {

@@ -3,6 +3,7 @@
 test_description='recording beside other tools'
 
 . ./test-lib.sh
+load_plugins
 
 test_expect_success 'a map recorded under xdist serves a plain run, and the reverse' '
 	new_project parallel &&

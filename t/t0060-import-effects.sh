@@ -138,7 +138,7 @@ test_expect_success 'explain shows the way to what differs in a slot' '
 '
 
 test_expect_success 'with xdist in the settings, a recording has a survey of its own' '
-	new_project parallel && printf "[pytest]\naddopts = -n 2\n" >pytest.ini &&
+	new_project parallel && printf "[pytest]\naddopts = -p xdist.plugin -n 2\n" >pytest.ini &&
 	echo "ZERO = 0" >>calc.py && swap calc.py "a + b" "a + b + ZERO" && commit_all &&
 	git tia record -- -q >../out && test "$(grep -c passed ../out)" = 1 &&
 	swap calc.py "ZERO = 0" "ZERO = 1" && selects test_calc.py::test_add

@@ -2,8 +2,8 @@
 test_description='a skip stands only while all that decided it is observed'
 . ./test-lib.sh
 
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 SERVICE=$scratch/service
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD SERVICE
+SERVICE=$scratch/service
+export SERVICE
 
 # retried [NAME...]: exactly these tests and files are selected now.
 retried() {

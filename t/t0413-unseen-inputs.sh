@@ -2,9 +2,6 @@
 test_description='inputs that are easily overlooked'
 . ./test-lib.sh
 
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD
-
 selects_all() {
 	git tia select --format args "$@" >../out && lines_are ../out :all
 }

@@ -3,8 +3,8 @@ test_description='files of installed distributions that are edited in place'
 . ./test-lib.sh
 
 site=$SHARNESS_TRASH_DIRECTORY/site
-PYTHONPATH=$site PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export PYTHONPATH PYTEST_DISABLE_PLUGIN_AUTOLOAD
+PYTHONPATH=$site
+export PYTHONPATH
 
 # install_library (checksums | names | nothing): what its RECORD has.
 install_library() {

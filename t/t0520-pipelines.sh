@@ -1,6 +1,7 @@
 #!/bin/sh
 test_description='one CI job for each affected package'
 . ./test-lib.sh
+load_plugins
 
 for name in $(env | sed -n 's/^\(CI_[A-Z_]*\|GITHUB_[A-Z_]*\)=.*/\1/p'); do unset "$name"; done
 command -v uv >/dev/null && test_set_prereq UV

@@ -6,6 +6,7 @@ test_description='the data file of coverage.py'
 . ./test-lib.sh
 # shellcheck source=lib-coverage.sh
 . "$TIA_SOURCE_DIR/t/lib-coverage.sh"
+load_pytest_cov
 
 # measure [OPTION...]: runs the tests, then has the same Python's coverage.py write ../own.json.
 measure() {

@@ -6,6 +6,7 @@ test_description='selection by the per-test map of a report'
 . ./test-lib.sh
 # shellcheck source=lib-coverage.sh
 . "$TIA_SOURCE_DIR/t/lib-coverage.sh"
+load_pytest_cov
 
 # selects ITEM...: then undoes the edits.
 selects() {

@@ -150,8 +150,8 @@ test_expect_success 'floats are exact unless they are given a tolerance' '
 '
 
 test_expect_success XDIST 'the workers of xdist add up to one recording' '
-	record_calls && grep ^recorded ../out >../alone &&
-	record_calls -- -n 2 && grep ^recorded ../out | diff ../alone -
+	(load_plugins && record_calls && grep ^recorded ../out >../alone && record_calls -- -n 2) &&
+	grep ^recorded ../out | diff ../alone -
 '
 
 test_expect_success NUMPY 'a tolerance applies to numpy arrays' '

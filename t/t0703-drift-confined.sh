@@ -12,7 +12,6 @@ if ! test_have_prereq LANDLOCK; then
 	test_done
 fi
 strace -o /dev/null true 2>/dev/null && test_set_prereq STRACE
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 
 # in_world COMMAND...: runs it among the files, servers and processes of t0703/world.py.
 in_world() {

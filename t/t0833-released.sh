@@ -9,7 +9,7 @@ test_description='all that release 0.1.0 stored opens whole, and its hooks run'
 # t0833/make has the project. Never store these again: a change of format has to migrate them.
 # An old map may select more than it did, so the tests name what has to run, not what may not.
 stored=$TIA_SOURCE_DIR/t/t0833/0.1.0
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 SHOP_REGION=atlantis
+export SHOP_REGION=atlantis
 
 # new_clone NAME: the project as it was recorded, without its notes.
 new_clone() {

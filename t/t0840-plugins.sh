@@ -4,8 +4,6 @@ test_description='beside common plugins and options; `make check-newest` has the
 
 . ./test-lib.sh
 
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD
 for module in pytest_randomly pytest_rerunfailures pytest_asyncio pytest_django hypothesis \
 	pytest_benchmark dotenv tqdm fastapi sqlalchemy syrupy typeguard pytest_dependency; do
 	python3 -c "import $module" 2>/dev/null && test_set_prereq $module

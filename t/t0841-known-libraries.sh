@@ -4,9 +4,6 @@ test_description='the facts about libraries hold; `make check-newest` has all th
 
 . ./test-lib.sh
 
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD
-
 test_expect_success 'each library that is installed does what is known of it' '
 	python3 -B -m pytest -q -rs -p no:cacheprovider "$TIA_SOURCE_DIR/t/t0841/facts.py"
 '

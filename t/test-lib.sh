@@ -6,6 +6,18 @@ TIA_SOURCE_DIR=$(cd .. && pwd)
 . "$TIA_SOURCE_DIR/t/lib-environment.sh"
 : "${TIA_BUILD_DIR:=$TIA_SOURCE_DIR/_build}"
 : "${SHARNESS_TEST_SRCDIR:=/usr/share/sharness}"
+
+# The tests use the system's Python, whichever is active. TIA_TEST_PYTHON names another prefix.
+python_bin=${TIA_TEST_PYTHON:-/usr}/bin
+if test -x "$python_bin/pytest"; then
+	test "$(command -v pytest) $(command -v python3)" = "$python_bin/pytest $python_bin/python3" ||
+		PATH=$python_bin:$PATH
+	unset CONDA_PREFIX PYTHONHOME PYTHONUSERBASE VIRTUAL_ENV
+elif test -n "$TIA_TEST_PYTHON"; then
+	echo "fatal: TIA_TEST_PYTHON is set, and there is no $python_bin/pytest" >&2
+	exit 1
+fi
+
 PATH=$TIA_BUILD_DIR/git-tia:$PATH
 GIT_TIA_DATADIR=$TIA_SOURCE_DIR/lib/python
 GIT_CONFIG_NOSYSTEM=1
@@ -17,10 +29,12 @@ PYTHONDONTWRITEBYTECODE=1
 GIT_TIA_BYTECODE=$TIA_BUILD_DIR/bytecode
 # All clones of a test belong to one team.
 GIT_TIA_KEY="the key of the tests"
-export GIT_TIA_KEY
+# Plugins can change what a test sees, and take a third of pytest's start. See load_plugins.
+PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+export GIT_TIA_KEY PYTEST_DISABLE_PLUGIN_AUTOLOAD
 export PATH GIT_TIA_BYTECODE GIT_TIA_DATADIR GIT_CONFIG_NOSYSTEM PYTHONDONTWRITEBYTECODE SHARNESS_TEST_SRCDIR
 export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
-unset CI GITHUB_STEP_SUMMARY PYTEST_ADDOPTS PYTHONPATH XDG_CONFIG_HOME
+unset CI GITHUB_STEP_SUMMARY PYTEST_ADDOPTS PYTEST_PLUGINS PYTHONPATH XDG_CONFIG_HOME
 
 # Outside the source tree, neither git nor pytest finds this project's files above a test's.
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/git-tia-test.XXXXXX")
@@ -36,6 +50,11 @@ else
 	git config --global tia.drift.unconfined true
 fi
 
+# load_plugins: from here on, pytest loads the plugins that are installed, such as xdist.
+load_plugins() {
+	unset PYTEST_DISABLE_PLUGIN_AUTOLOAD
+}
+
 # write FILE: stores standard input, making the directories on the way.
 write() {
 	mkdir -p "$(dirname "$1")" && cat >"$1"
@@ -43,11 +62,13 @@ write() {
 
 # swap FILE OLD NEW: replaces text, and fails if the file lacks it.
 swap() {
-	python3 -c '
-import pathlib, sys
-file, old, new = pathlib.Path(sys.argv[1]), *map(str.encode, sys.argv[2:])
-assert old in file.read_bytes(), f"{file} lacks {old!r}"
-file.write_bytes(file.read_bytes().replace(old, new))' "$@"
+	perl -C0 -0777 -e '
+		my ($name, $old, $new) = @ARGV;
+		open(my $in, "<", $name) or die "$name: $!\n";
+		my $text = <$in>;
+		$text =~ s/\Q$old\E/$new/g or die "$name lacks $old\n";
+		open(my $out, ">", $name) or die "$name: $!\n";
+		print $out $text' -- "$@"
 }
 
 commit_all() {
