@@ -11,4 +11,5 @@ dist_man_MANS = \
 	man/git-tia-selection.7 \
 	man/git-tia-sharing.7 \
 	man/git-tia-static.7 \
+	man/git-tia-tutorial.7 \
 	man/git-tia.1
