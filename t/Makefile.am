@@ -1,5 +1,6 @@
-# `make check T='t0010-*.sh'` runs some of the scripts.
-T = t[0-9]*.sh
+# `make check T='t0010-*.sh'` runs some of the scripts. The slow ones start first, so that no core
+# is idle at the end; prove runs a script once, however often it is named.
+T = t0100-*.sh t0[78]*.sh t[0-9]*.sh
 JOBS = $$(getconf _NPROCESSORS_ONLN)
 
 # Takes a directory and settings, and configures another build there.
@@ -20,6 +21,11 @@ endif
 
 check-local: all $(check_PROGRAMS)
 	cd $(srcdir)/t && TIA_BUILD_DIR='$(abs_builddir)' prove -j "$(JOBS)" --exec sh $(T)
+
+# Under a minute on two cores: the quickest broad scripts, and one case of the judge for each rule.
+QUICK_T = t0100-*.sh t0070-*.sh t000*.sh t0020-*.sh t0030-*.sh t0500-*.sh t0600-*.sh
+check-quick:
+	$(MAKE) $(AM_MAKEFLAGS) -j "$(JOBS)" check T='$(QUICK_T)' TIA_TEST_JUDGE=--first
 
 check-kills:
 	TIA_TEST_KILLS=200 $(MAKE) $(AM_MAKEFLAGS) check T=t0800-kills.sh
@@ -62,5 +68,6 @@ check-packages: all $(PACKAGES)/bin/pytest
 bench: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/perf/selection $(BENCH)
 
-.PHONY: bench check-kills check-newest check-packages check-properties check-renamed check-suite
+.PHONY: bench check-kills check-newest check-packages check-properties check-quick check-renamed \
+	check-suite
 EXTRA_DIST += t bootstrap
