@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/strings.h"
 #include "coverage/ingest.h"
+#include "git/key.h"
 #include "inputs/launch.h"
 #include "inputs/pytest.h"
 #include "run/conclude.h"
@@ -43,7 +44,11 @@ gboolean tia_run_is_needed(const TiaSelection *selection)
 	return is_needed(selection->plan, options);
 }
 
-/* A variable that was named once stays watched, until a recording starts afresh. */
+/*
+ * A variable that was named once stays watched, until a recording starts afresh. One with a private
+ * name was only observed. To name it would publish it, or carry on a token that nobody here can
+ * read.
+ */
 static GStrv watched_variables(const TiaSelection *selection, const TiaRunOptions *options)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -56,7 +61,8 @@ static GStrv watched_variables(const TiaSelection *selection, const TiaRunOption
 	g_autoptr(GPtrArray) session = map ? tia_map_facts(map, map->session) : NULL;
 	for (guint i = 0; session && i < session->len; i++) {
 		const TiaFact *fact = session->pdata[i];
-		if (fact->kind == TIA_FACT_VARIABLE)
+		if (fact->kind == TIA_FACT_VARIABLE && !(fact->flags & TIA_FACT_PRIVATE_KEY) &&
+		    !tia_token_find(fact->key))
 			g_strv_builder_add(names, fact->key);
 	}
 	return g_strv_builder_end(names);

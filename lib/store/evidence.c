@@ -88,9 +88,39 @@ TiaEvidence *tia_evidence_of_revision(TiaProject *project, const char *revision,
 	return g_steal_pointer(&evidence);
 }
 
+static gboolean is_withheld(const TiaFact *fact)
+{
+	return fact->flags & TIA_FACT_WITHHELD && tia_fact_is_observation(fact);
+}
+
+static gboolean is_withheld_file(const TiaFact *fact)
+{
+	return is_withheld(fact) && !tia_fact_is_environment(fact);
+}
+
+/* Whether this clone lacks the key to an input of the session or of an import. Then all tests run.
+ */
+static gboolean withholds_from_all(const TiaMap *map, const TiaProject *project)
+{
+	if (!tia_map_needs_other_key(map, project->repo))
+		return FALSE;
+	g_autofree gboolean *withheld = tia_map_sets_with(
+		map, project->settings->warn_environment ? is_withheld_file : is_withheld);
+	for (guint i = 0; i < map->units->len; i++)
+		if (withheld[tia_map_unit(map, i)->context])
+			return TRUE;
+	for (guint i = 0; i < map->files->len; i++)
+		if (tia_token_find(tia_map_file(map, i)->path))
+			return TRUE;
+	return withheld[map->session];
+}
+
 static gboolean fits_environment(TiaSnapshot *snapshot, const TiaMap *map)
 {
 	const TiaSettings *settings = snapshot->project->settings;
+	/* This observes nothing, so post-commit too can tell which map is worth carrying on. */
+	if (withholds_from_all(map, snapshot->project))
+		return FALSE;
 	if (map->is_outdated || settings->keep_environment || settings->warn_environment)
 		return !map->is_outdated;
 	g_autoptr(GPtrArray) session = tia_map_facts(map, map->session);

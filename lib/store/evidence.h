@@ -22,7 +22,8 @@ char *tia_evidence_label(const TiaEvidence *evidence);
 
 /*
  * The map, local or from a note, whose files differ least from those of `snapshot`, which is at or
- * on `commit`. One from the same environment comes before any other.
+ * on `commit`. One from the same environment comes before any other, unless it withholds something
+ * on which all tests depend.
  */
 TiaEvidence *tia_evidence_best(TiaSnapshot *snapshot, const char *commit, GError **error);
 /* Unseals the map of a note, and gives it the ids that the nearest local map has in clear. */
