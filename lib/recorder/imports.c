@@ -6,6 +6,7 @@
 #include "recorder/plugin.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
+#include "recorder/variables.h"
 
 #define INTERPRETER_WORDS 4096 /* each release's state is larger */
 
@@ -60,6 +61,7 @@ static PyObject *import(PyObject *builtins, PyObject *arguments, PyObject *keywo
 	static char *names[] = {"name", "globals", "locals", "fromlist", "level", NULL};
 	(void)builtins;
 	ssize_t mark = py.PyList_Size(tia_plugin.started);
+	size_t variables = tia_variables_before_import();
 	TIA_OWNED module = py.PyObject_Call(real_import, arguments, keywords);
 	if (!module) {
 		tell_failure(mark);
@@ -70,6 +72,7 @@ static PyObject *import(PyObject *builtins, PyObject *arguments, PyObject *keywo
 	if (!py.PyArg_ParseTupleAndKeywords(arguments, keywords, "O|OOOi", names, &name, &globals,
 					    &locals, &wanted, &level))
 		return NULL;
+	tia_variables_after_import(variables, level ? NULL : tia_utf8(name));
 	if (!is_of_project(name, globals, level)) {
 		see_library(level ? NULL : tia_utf8(name));
 		return tia_share(module);

@@ -14,6 +14,7 @@ typedef struct TiaKnownFunction {
 /*
  * The standard library's housekeeping is to import, to quote source lines in reports, to ask about
  * the machine, and to remove a tree. wsgiref, which Django imports, copies all variables for CGI.
+ * doctest makes a debugger for each run, which imports readline only to set it up for a prompt.
  */
 static const Function standard_functions[] = {
 	{"_collections_abc.py", "__iter__", TIA_MARK_COPIES},
@@ -36,6 +37,7 @@ static const Function standard_functions[] = {
 	{"pathlib/__init__.py", PATH_TESTS, TIA_MARK_KIND_ONLY},
 	{"pathlib/_abc.py", PATH_TESTS, TIA_MARK_KIND_ONLY},
 	{"pathlib/_local.py", PATH_TESTS, TIA_MARK_KIND_ONLY},
+	{"pdb.py", "__init__", TIA_MARK_BORROWS},
 	{"platform.py", "_syscmd_file", TIA_MARK_HOUSEKEEPING},
 	{"posixpath.py", "islink ismount lexists realpath", TIA_MARK_KIND_ONLY},
 	{"shutil.py", "_rmtree_safe_fd _rmtree_safe_fd_step", TIA_MARK_HOUSEKEEPING},

@@ -34,6 +34,8 @@ enum {
 	TIA_MARK_SPAWNS = 1 << 14,
 	TIA_MARK_INVENTS_NAME = 1 << 15,
 	TIA_MARK_LOADS = 1 << 16,
+	TIA_MARK_BORROWS =
+		1 << 17, /* of a C module that it imports, it keeps and returns nothing */
 };
 
 typedef struct {

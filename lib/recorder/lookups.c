@@ -11,6 +11,7 @@
 #include "recorder/plugin.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
+#include "recorder/variables.h"
 
 #include <stdio.h>
 
@@ -144,11 +145,21 @@ static void before_global(PyObject *module, PyObject *name)
 	py.Py_DecRef(old_name);
 }
 
+/* An import of a loaded module asks for its __spec__. Later lookups may take the shortcut. */
+static bool is_use(const char *name)
+{
+	return name && (!is_bookkeeping(name) || tia_equal(name, "__spec__"));
+}
+
 static PyObject *module_getattro(PyObject *module, PyObject *name)
 {
-	if (tia_in_main_interpreter())
-		before_global(module, name);
-	return real_module_getattro(module, name);
+	if (!tia_in_main_interpreter())
+		return real_module_getattro(module, name);
+	before_global(module, name);
+	PyObject *found = real_module_getattro(module, name);
+	if (found && tia_variables_await(module) && is_use(tia_utf8(name)))
+		tia_variables_module_used(module);
+	return found;
 }
 
 static bool watch_modules(void)

@@ -103,6 +103,7 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(PyObject *, PyDescr_NewMember, PyObject *, void *)                                       \
 	X(double, PyFloat_AsDouble, PyObject *)                                                    \
 	X(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *)                              \
+	X(void *, PyModule_GetDef, PyObject *)                                                     \
 	X(PyObject *, PyModule_GetDict, PyObject *)                                                \
 	X(PyObject *, PyNumber_ToBase, PyObject *, int)                                            \
 	X(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *)           \

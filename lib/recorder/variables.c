@@ -6,10 +6,24 @@
 #include "recorder/run.h"
 #include "recorder/text.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 #define ALL "*"
 #define NAMES "="
+#define MAX_DEFERRED 256
+
+/* A variable that a C module has read as it was loaded, and that counts once the module is used. */
+typedef struct {
+	const char *name;
+	pthread_t loader;
+	const void *module; /* its definition, which outlasts a second import; NULL until that is
+			       known */
+} Deferred;
+
+/* It never moves, so the GIL will do for reading it. */
+static Deferred deferred[MAX_DEFERRED];
+static _Atomic size_t n_deferred;
 
 static bool is_observed(const char *name)
 {
@@ -26,14 +40,74 @@ static void see(const char *name, const TiaCaller *caller, TiaReach reach)
 			caller->marks & TIA_MARK_IMPORTING ? TIA_REACH_SESSION : reach);
 }
 
+static bool only_loads(const TiaCaller *caller)
+{
+	return caller->owner == TIA_BY_TOOL || caller->marks & TIA_MARK_BORROWS;
+}
+
+static bool defer(const char *name)
+{
+	const char *kept =
+		n_deferred < MAX_DEFERRED && !tia_self.is_starting ? tia_keep(name) : NULL;
+	if (kept) {
+		deferred[n_deferred] = (Deferred){.name = kept, .loader = pthread_self()};
+		n_deferred++;
+	}
+	return kept;
+}
+
 void tia_variable_read(const char *name)
 {
 	if (!is_observed(name))
 		return;
 	TiaCaller caller = tia_caller(0);
 	/* C code is apt to ask once, and keep the answer. */
-	see(name, &caller,
-	    caller.marks & TIA_MARK_LOADS ? TIA_REACH_SESSION : TIA_REACH_LATER_TESTS);
+	TiaReach reach = TIA_REACH_LATER_TESTS;
+	if (caller.marks & TIA_MARK_LOADS)
+		reach = only_loads(&caller) && defer(name) ? TIA_REACH_OWN : TIA_REACH_SESSION;
+	see(name, &caller, reach);
+}
+
+static const void *definition_of(PyObject *module)
+{
+	return module && module->type == py.PyModule_Type ? py.PyModule_GetDef(module) : NULL;
+}
+
+size_t tia_variables_before_import(void)
+{
+	return n_deferred;
+}
+
+void tia_variables_after_import(size_t mark, const char *name)
+{
+	if (mark == n_deferred || !name)
+		return;
+	const void *module =
+		definition_of(py.PyDict_GetItemString(py.PyImport_GetModuleDict(), name));
+	for (size_t i = mark; i < n_deferred; i++)
+		if (!deferred[i].module && pthread_equal(deferred[i].loader, pthread_self()))
+			deferred[i].module = module;
+}
+
+bool tia_variables_await(PyObject *module)
+{
+	const void *definition = n_deferred ? definition_of(module) : NULL;
+	for (size_t i = 0; definition && i < n_deferred; i++)
+		if (deferred[i].module == definition)
+			return true;
+	return false;
+}
+
+/* The user may keep the module or its functions, and calls of those are not seen. */
+void tia_variables_module_used(PyObject *module)
+{
+	const void *used = definition_of(module);
+	TIA_OBSERVE_QUICKLY () {
+		TiaCaller caller = tia_caller(0);
+		for (size_t i = 0; !only_loads(&caller) && i < n_deferred; i++)
+			if (deferred[i].module == used)
+				see(deferred[i].name, &caller, TIA_REACH_LATER_TESTS);
+	}
 }
 
 /* python-dotenv copies all variables in order to expand the ${NAME} in one value. */
