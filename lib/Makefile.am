@@ -464,11 +464,13 @@ dist_recorder_DATA = \
 	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \
 	lib/python/git_tia/launch.py \
+	lib/python/git_tia/lazy.py \
 	lib/python/git_tia/leftovers.py \
 	lib/python/git_tia/lines.py \
 	lib/python/git_tia/log.py \
 	lib/python/git_tia/native.py \
 	lib/python/git_tia/paths.py \
+	lib/python/git_tia/per_class.py \
 	lib/python/git_tia/plugin.py \
 	lib/python/git_tia/precedence.py \
 	lib/python/git_tia/process.py \
@@ -479,6 +481,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \
 	lib/python/git_tia/skips.py \
+	lib/python/git_tia/stores.py \
 	lib/python/git_tia/subscripts.py \
 	lib/python/git_tia/classes.py \
 	lib/python/git_tia/known.py \

@@ -52,6 +52,13 @@ typedef enum {
 
 /* Says that a test may have touched any class, where the recorder cannot tell which. */
 #define TIA_ANY_CLASS "*"
+/* After the key of TIA_FACT_LOOKUP: a library made that lookup in an earlier test. */
+#define TIA_KEPT_BY_LIBRARY ":"
+/*
+ * After a class's name: the test that filled a cache touched it, perhaps while it did so. After
+ * TIA_ANY_CLASS: a filler's globals hold only classes, and nothing that tests have put in them.
+ */
+#define TIA_PERHAPS_TOUCHED ":"
 #define TIA_ALL_VARIABLES "*"
 #define TIA_VARIABLE_NAMES "="
 /* A name, among the variables, for the arguments that a launcher has added. */

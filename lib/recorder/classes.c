@@ -5,6 +5,7 @@
 
 #include "recorder/classes.h"
 
+#include "recorder/callers.h"
 #include "recorder/guard.h"
 #include "recorder/run.h"
 #include "recorder/sightings.h"
@@ -27,16 +28,27 @@ typedef struct {
 	unsigned counted_tag;
 	bool is_own;
 	bool is_untaggable;
+	bool is_touched; /* these two say that it is in the list of that name */
+	bool is_assigned;
 } Known;
+
+typedef enum {
+	UNTOUCHED,
+	TOUCHED,
+	ALWAYS_TOUCHED
+} Touch;
 
 static TiaWords positions; /* class -> 1 + index in `known` */
 static TiaList known;
-static TiaList tracked; /* of Known */
+static TiaList tracked;	  /* of Known */
+static TiaWords followed; /* class -> Touch */
 static bool has_tags;
 static bool has_untaggable;
 static PyObject *probe;	     /* a class whose tag shows how many have been given out */
 static unsigned last_tag;    /* when the tags were last cleared */
 static unsigned unaccounted; /* how many of those given out since then are yet to be found */
+static TiaList touched;	     /* of Known */
+static TiaList assigned;     /* of Known: the project's own code has set an attribute of each */
 static int (*real_setattro)(PyObject *class, PyObject *name, PyObject *value);
 
 static Known *find(PyObject *class)
@@ -58,11 +70,30 @@ bool tia_class_is_projects(PyObject *class)
 	return !found || found->is_own;
 }
 
-static void see(TiaSighting *sighting)
+/* A touch is known only for a test or a fixture as a whole, so it waits for see_classes(). */
+static void note_touch(Known *class)
 {
-	if (sighting && tia_sighting_is_due(sighting))
-		TIA_OBSERVE_QUICKLY ()
-			tia_see_again(sighting, TIA_REACH_OWN);
+	if (!class || !class->sighting || class->is_touched)
+		return;
+	Known *place = tia_list_add(&touched, sizeof *place);
+	class->is_touched = place;
+	if (place)
+		*place = *class;
+	else
+		tia_self.run->has_gap = true;
+}
+
+static void see_touched(bool is_seen)
+{
+	for (; touched.count; touched.count--) {
+		const Known *each = (Known *)touched.items + touched.count - 1;
+		Known *found = find(each->class);
+		if (found)
+			found->is_touched = false;
+		if (is_seen && tia_sighting_is_due(each->sighting))
+			TIA_OBSERVE_QUICKLY ()
+				tia_see_again(each->sighting, TIA_REACH_OWN);
+	}
 }
 
 static void restore_versions(PyTypeObject *type)
@@ -72,14 +103,16 @@ static void restore_versions(PyTypeObject *type)
 }
 
 /* Notes a class and its subclasses, as far as they have tags, before they lose them. */
-static void harvest(PyObject *class, bool is_seen)
+static void harvest(PyObject *class)
 {
 	PyTypeObject *type = (PyTypeObject *)class;
 	if (!(type->flags & Py_TPFLAGS_HEAPTYPE) || !type->version_tag)
 		return;
 	Known *found = find(class);
-	if (found && is_seen)
-		see(found->sighting);
+	note_touch(found);
+	uint64_t *touch = tia_words_get(&followed, class, false);
+	if (touch && *touch == UNTOUCHED)
+		*touch = TOUCHED;
 	/* A class with several bases is reached more than once. */
 	if (found && unaccounted && type->version_tag > last_tag &&
 	    type->version_tag != found->counted_tag) {
@@ -91,16 +124,27 @@ static void harvest(PyObject *class, bool is_seen)
 	for (ssize_t at = 0;
 	     type->subclasses && py.PyDict_Next(type->subclasses, &at, NULL, &reference);)
 		if (((Reference *)reference)->referent != py._Py_NoneStruct)
-			harvest(((Reference *)reference)->referent, is_seen);
+			harvest(((Reference *)reference)->referent);
+}
+
+static void note_assignment(Known *class)
+{
+	TIA_OBSERVE_QUICKLY ()
+		class->is_assigned = tia_caller(0).owner == TIA_BY_PROJECT;
+	Known *place = class->is_assigned ? tia_list_add(&assigned, sizeof *place) : NULL;
+	if (place)
+		*place = *class;
 }
 
 /* A change to a class, as by a patch that is undone, takes the tags away. */
 static int setattro(PyObject *class, PyObject *name, PyObject *value)
 {
 	if (tracked.count && !tia_is_child() && tia_in_main_interpreter()) {
-		const Known *found = find(class);
-		see(found ? found->sighting : NULL);
-		harvest(class, true);
+		Known *found = find(class);
+		note_touch(found);
+		harvest(class);
+		if (found && found->is_own && !found->is_assigned)
+			note_assignment(found);
 	}
 	return real_setattro(class, name, value);
 }
@@ -168,7 +212,7 @@ static bool add_known(PyObject *class, PyObject *fresh)
 	Known *place = position ? tia_list_add(&known, sizeof *place) : NULL;
 	if (!place)
 		return false;
-	*place = (Known){class, (Reference *)reference, NULL, 0, false, false};
+	*place = (Known){.class = class, .reference = (Reference *)reference};
 	*position = known.count;
 	if (has_tags)
 		restore_versions((PyTypeObject *)class);
@@ -237,15 +281,15 @@ static unsigned next_tag(void)
 }
 
 /* Returns whether it had a tag. */
-static bool clear_tag(const Known *each, bool is_seen)
+static bool clear_tag(const Known *each)
 {
 	if (each->reference->referent != each->class)
 		return false;
-	if (each->is_untaggable && is_seen)
-		see(each->sighting);
+	if (each->is_untaggable)
+		note_touch(find(each->class));
 	if (!has_tags || !((PyTypeObject *)each->class)->version_tag)
 		return false;
-	harvest(each->class, is_seen);
+	harvest(each->class);
 	py.PyType_Modified(each->class);
 	return true;
 }
@@ -260,20 +304,54 @@ TIA_FUNCTION(see_classes)
 	for (size_t i = 0, front = 0; i < tracked.count && (unaccounted || !can_count); i++) {
 		if (i + PREFETCH < tracked.count)
 			__builtin_prefetch(&((PyTypeObject *)all[i + PREFETCH].class)->version_tag);
-		if (clear_tag(&all[i], given == py._Py_TrueStruct)) {
+		if (clear_tag(&all[i])) {
 			Known used = all[i];
 			all[i] = all[front];
 			all[front++] = used;
 		}
 	}
+	see_touched(given == py._Py_TrueStruct);
 	last_tag = tag;
 	unaccounted = 0;
 	return tia_none();
 }
 
+TIA_FUNCTION(follow_class)
+{
+	uint64_t *touch = tia_words_get(&followed, given, true);
+	if (touch)
+		*touch = has_tags && takes_tag(given) ? TOUCHED : ALWAYS_TOUCHED;
+	return tia_none();
+}
+
+TIA_FUNCTION(take_touch)
+{
+	uint64_t *touch = tia_words_get(&followed, given, false);
+	bool was_touched = !touch || *touch != UNTOUCHED;
+	if (touch && *touch == TOUCHED)
+		*touch = UNTOUCHED;
+	return py.Py_BuildValue("i", was_touched);
+}
+
+TIA_PROCEDURE(take_assigned)
+{
+	PyObject *classes = has_tags ? py.PyList_New(0) : tia_none();
+	for (; assigned.count; assigned.count--) {
+		Known *found = find(((Known *)assigned.items)[assigned.count - 1].class);
+		if (found)
+			found->is_assigned = false;
+		if (found && (!classes || py.PyList_Append(classes, found->class) < 0))
+			return NULL;
+	}
+	return classes;
+}
+
 const PyMethodDef tia_class_methods[] = {
+	TIA_METHOD("follow_class", follow_class, METH_O),
 	TIA_METHOD("new_classes", new_classes, METH_NOARGS),
 	TIA_METHOD("see_classes", see_classes, METH_O),
+	TIA_METHOD("take_assigned", take_assigned, METH_NOARGS),
+	TIA_METHOD("take_touch", take_touch, METH_O),
 	TIA_METHOD("track", track, METH_VARARGS),
 	TIA_METHOD("watch_classes", watch_classes, METH_NOARGS),
 	{0},

@@ -23,14 +23,6 @@ static bool is_tools(const TiaCaller *caller)
 	return caller->owner == TIA_BY_TOOL;
 }
 
-/* A library may keep what it has found, for later tests. What it keeps at import is surveyed. */
-static TiaReach reach_of(const TiaCaller *caller)
-{
-	return caller->owner == TIA_BY_LIBRARY && tia_files_is_testing() && !tia_is_importing()
-		       ? TIA_REACH_LATER_TESTS
-		       : TIA_REACH_OWN;
-}
-
 static TiaSighting *sighting_of(const char *kind, const char *owner, const char *name)
 {
 	static char key[PATH_MAX + 1];
@@ -38,6 +30,21 @@ static TiaSighting *sighting_of(const char *kind, const char *owner, const char 
 	for (char *locals; (locals = strstr(key, LOCALS));)
 		memmove(locals, locals + strlen(LOCALS), strlen(locals + strlen(LOCALS)) + 1);
 	return tia_sighting(kind, key, 0);
+}
+
+/*
+ * A library may keep what it has found, for the later tests that use a library. Their key ends in
+ * a colon. What it keeps at import is surveyed.
+ */
+static void see_lookup(const char *owner, const char *name, bool is_by_library)
+{
+	char kept[NAME_MAX];
+	bool may_last = is_by_library && tia_files_is_testing() && !tia_is_importing();
+	tia_see_again(sighting_of("lookup", owner, name), TIA_REACH_OWN);
+	if (!may_last)
+		return;
+	bool fits = (size_t)snprintf(kept, sizeof kept, "%s:", name) < sizeof kept;
+	tia_see_again(sighting_of("lookup", owner, fits ? kept : name), TIA_REACH_LATER_TESTS);
 }
 
 /* What imports do with classes and functions shows in the state that they build. */
@@ -48,8 +55,7 @@ static void see_member(const char *owner, const char *name, bool may_last)
 		/* The plugin notes the one name that a patch takes from a class's dict. */
 		if (!is_tools(&caller) && !(caller.marks & TIA_MARK_PATCHES) &&
 		    (tia_files_is_testing() || tia_is_child()))
-			tia_see_again(sighting_of("lookup", owner, name),
-				      may_last ? reach_of(&caller) : TIA_REACH_OWN);
+			see_lookup(owner, name, may_last && caller.owner == TIA_BY_LIBRARY);
 	}
 }
 
@@ -106,9 +112,12 @@ static bool see_global(const char *file, const char *name, PyObject *code, bool 
 		if (caller.owner == TIA_BY_LIBRARY && !is_shortcut &&
 		    (!tia_files_is_testing() || tia_is_importing()) && !tia_is_child())
 			tia_see_again(sighting_of("named", path, "__dict__"), TIA_REACH_SESSION);
+		else if (is_shortcut && (caller.owner != TIA_BY_LIBRARY ||
+					 !tia_files_is_testing() || tia_is_importing()))
+			tia_see_again(sighting_of("lookup", path, name), TIA_REACH_LATER_TESTS);
 		else
-			tia_see_again(sighting_of("lookup", path, is_in_dir ? "__dir__" : name),
-				      is_shortcut ? TIA_REACH_LATER_TESTS : reach_of(&caller));
+			see_lookup(path, is_in_dir ? "__dir__" : name,
+				   caller.owner == TIA_BY_LIBRARY);
 	}
 	return false;
 }

@@ -49,9 +49,9 @@ static json_t *fillers_of(const TiaOutline *outline, const Cached *cached)
 		g_autofree char *line = g_strdup_printf("%u", outline->units[i].first_line);
 		lines = lines ? lines : json_object();
 		json_object_set_new(lines, line,
-				    json_string(flags & (TIA_UNIT_MEMO | TIA_UNIT_FILLS_SHARED)
-							? "shared"
-							: "own"));
+				    json_string(flags & TIA_UNIT_MEMO		? "wrapped"
+						: flags & TIA_UNIT_FILLS_SHARED ? "shared"
+										: "own"));
 	}
 	return lines;
 }

@@ -6,8 +6,8 @@
 #include "map/map.h"
 
 /*
- * The fillers, which are the functions that may fill a cache, for the recorder: path -> first line
- * -> "shared" or "own".
+ * The functions that may fill a cache, for the recorder: path -> first line -> "wrapped" by one,
+ * "shared" if it stores in a global or a class, or "own" if only in its object.
  */
 json_t *tia_fillers_find(TiaSnapshot *snapshot);
 

@@ -92,18 +92,33 @@ static void read_fills(TiaReading *reading, const json_t *record)
 	}
 }
 
+/* The recorder has followed the wrapper around a function, or the objects of a cached_property. */
 static void read_wrapped(const char *type, const json_t *record, gpointer data)
 {
 	TiaReading *reading = data;
 	const TiaSighting *filler =
-		g_str_equal(type, "wrapped")
+		g_str_equal(type, "wrapped") || g_str_equal(type, "lazy")
 			? g_hash_table_lookup(reading->log->sightings,
 					      GUINT_TO_POINTER(tia_record_number(record, 1)))
 			: NULL;
 	g_autoptr(GArray) units = filler ? tia_units_of_code(reading, filler) : NULL;
-	for (guint i = 0; units && i < units->len; i++)
-		g_hash_table_add(reading->followed,
-				 GUINT_TO_POINTER(g_array_index(units, guint, i)));
+	for (guint i = 0; units && i < units->len; i++) {
+		guint unit = g_array_index(units, guint, i);
+		g_hash_table_add(reading->followed, GUINT_TO_POINTER(unit));
+		if (g_str_equal(type, "lazy"))
+			tia_map_unit(reading->map, unit)->shape.flags |= TIA_UNIT_LAZY;
+	}
+}
+
+static void fill_nested_classes(TiaMap *map, const TiaFile *file, guint outer, TiaSetId set)
+{
+	for (guint i = outer + 1; i < file->n_units; i++) {
+		TiaMapUnit *unit = tia_map_unit(map, file->first_unit + i);
+		if (unit->shape.parent == TIA_NO_UNIT)
+			return;
+		if (unit->shape.kind == TIA_UNIT_CLASS)
+			unit->fills = tia_map_join(map, unit->fills, set);
+	}
 }
 
 /* The readers of a global get what the tests that filled it ran. */
@@ -112,16 +127,24 @@ static void read_growth(TiaReading *reading, const json_t *record)
 	TiaMap *map = reading->map;
 	guint index = tia_map_find_file(map, tia_record_text(record, 1));
 	const TiaFile *file = index == TIA_NO_FILE ? NULL : tia_map_file(map, index);
+	gboolean is_traced = json_is_true(json_array_get(record, 4));
+	gboolean is_nested = json_is_true(json_array_get(record, 5));
+	gboolean is_by_tests = json_is_true(json_array_get(record, 6));
 	for (guint i = 0; file && i < file->n_units; i++) {
 		TiaMapUnit *unit = tia_map_unit(map, file->first_unit + i);
 		g_auto(GStrv) names = g_strsplit(unit->shape.name, " ", -1);
 		if (unit->shape.parent != TIA_NO_UNIT ||
 		    !g_strv_contains((const char *const *)names, tia_record_text(record, 2)))
 			continue;
-		unit->fills = tia_map_join(map, unit->fills,
-					   tia_read_set(reading, json_array_get(record, 3)));
+		TiaSetId set = tia_read_set(reading, json_array_get(record, 3));
+		unit->fills = tia_map_join(map, unit->fills, set);
+		/* A class under an `if` is nested too, and is itself the global. */
+		if (is_nested || unit->shape.kind != TIA_UNIT_CLASS)
+			fill_nested_classes(map, file, i, set);
+		if (is_by_tests && unit->shape.kind == TIA_UNIT_CLASS)
+			unit->shape.flags |= TIA_UNIT_STEPPED;
 		/* Planning then looks for what else may hold it, and for a function's callers. */
-		if (!json_is_true(json_array_get(record, 4)) || tia_shape_has_body(&unit->shape))
+		if (!is_traced || tia_shape_has_body(&unit->shape))
 			unit->shape.flags |= TIA_UNIT_MEMO;
 	}
 }

@@ -174,6 +174,8 @@ void tia_mark_lookup(TiaImpact *impact, const char *owner, const char *name, Tia
 void tia_doubt(TiaImpact *impact, TiaModule *module, guint unit, const TiaCause *cause);
 /* Likewise for running the module, with no unit to blame. */
 void tia_doubt_module(TiaImpact *impact, TiaModule *module, const TiaCause *cause);
+/* A hit if the mark satisfies a watch, and else nothing. */
+TiaMark tia_settle(const TiaImpact *impact, TiaMark mark);
 /* Makes a hit of a mark on what ran where no touch of a class is seen, if any touch would. */
 TiaMark tia_settle_unseen(const TiaImpact *impact, TiaMark mark);
 /* Marks the names that a unit, new or old, binds in `owner`: a class, or TIA_NO_UNIT. */
@@ -212,6 +214,9 @@ gboolean tia_awaits_survey(const TiaImpact *impact);
 /* A slot has changed, come or gone. Either of the pair may be NULL. */
 void tia_rule_slot(TiaImpact *impact, const char *owner, const TiaSlotPair *pair,
 		   const TiaCause *from);
+/* What a library has looked up differs. `key` is that of the fact that later tests have. */
+void tia_rule_kept_lookup(TiaImpact *impact, const char *key, const TiaCause *cause);
+void tia_rule_lost_class(TiaImpact *impact, const char *class);
 /* Code may reach it as an attribute of its package, which nothing sets now. */
 void tia_rule_lost_library(TiaImpact *impact, const char *module, TiaMark mark);
 void tia_rule_library(TiaImpact *impact, const char *module, TiaMark mark);
@@ -231,6 +236,8 @@ void tia_rule_member(TiaImpact *impact, const char *class, const char *name, Tia
 void tia_rule_class(TiaImpact *impact, const char *class, TiaMark mark);
 /* The namer bit for what only the tests that touch a class can see; 0 if none has touched it. */
 TiaMask tia_seen_through(TiaImpact *impact, guint32 part, const TiaCause *cause);
+/* Likewise for what tests have put in a class. */
+TiaMask tia_seen_as_filled(TiaImpact *impact, const char *class, const TiaCause *cause);
 void tia_rule_constructor(TiaImpact *impact, TiaModule *module, guint constructor,
 			  const TiaCause *cause);
 /* The docstring or the annotations of a unit have changed. */

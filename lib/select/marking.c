@@ -28,7 +28,14 @@ void tia_mark_relation(TiaImpact *impact, TiaFactKind kind, const char *key, Tia
 void tia_mark_lookup(TiaImpact *impact, const char *owner, const char *name, TiaMark mark)
 {
 	g_autofree char *key = g_strconcat(owner, ":", name, NULL);
+	g_autofree char *kept = g_strconcat(key, TIA_KEPT_BY_LIBRARY, NULL);
+	const TiaMark *known = tia_relation_mark(impact, TIA_FACT_LOOKUP, kept);
 	tia_mark_relation(impact, TIA_FACT_LOOKUP, key, mark);
+	if (!known)
+		return;
+	tia_mark_relation(impact, TIA_FACT_LOOKUP, kept, tia_mark_only(mark, ~(TiaMask)TIA_HIT));
+	if (mark.mask & TIA_HIT && !(known->mask & TIA_HOLDERS))
+		tia_rule_kept_lookup(impact, kept, mark.cause);
 }
 
 void tia_mark_symbol(TiaImpact *impact, TiaModule *module, const char *name, TiaMark mark)
@@ -92,10 +99,10 @@ void tia_doubt_module(TiaImpact *impact, TiaModule *module, const TiaCause *caus
 {
 	const char *path = module->source->path;
 	tia_mark_relation(impact, TIA_FACT_RUNS, path, tia_hit(cause));
-	if (!(module->flags & TIA_FILE_RESIDENT))
-		return;
-	tia_need_survey(impact, cause);
-	if (!tia_is_surveyed(impact, module))
+	gboolean is_resident = (module->flags & TIA_FILE_RESIDENT) != 0;
+	if (is_resident)
+		tia_need_survey(impact, cause);
+	if (!is_resident || !tia_is_surveyed(impact, module))
 		tia_mark_relation(impact, TIA_FACT_IMPORTS, path, tia_hit(cause));
 }
 
@@ -140,11 +147,14 @@ void tia_mark_reader(TiaImpact *impact, const TiaReader *reader, const char *nam
 		tia_doubt(impact, module, reader->unit, mark.cause);
 }
 
+TiaMark tia_settle(const TiaImpact *impact, TiaMark mark)
+{
+	mark = tia_mark_only(mark, TIA_TAINTS | TIA_HOLDERS);
+	return tia_mark_only(tia_watches_settle(impact->watches, mark), TIA_HIT);
+}
+
 TiaMark tia_settle_unseen(const TiaImpact *impact, TiaMark mark)
 {
-	TiaMark settled = tia_watches_settle(
-		impact->watches,
-		(TiaMark){(mark.mask & (TIA_TAINTS | TIA_HOLDERS)) | impact->touch_bits,
-			  mark.cause});
-	return tia_mark_only(settled, TIA_HIT);
+	mark.mask |= impact->touch_bits;
+	return tia_settle(impact, mark);
 }

@@ -15,7 +15,8 @@ enum {
 	TIA_HIT = 1 << 0,
 	/* What code does, whatever has changed. */
 	TIA_USES_LIBRARY = 1 << 1,
-	TIA_READS_DATA = 1 << 2, /* a file, which may be a template */
+	TIA_READS_DATA = 1 << 2,   /* a file, which may be a template */
+	TIA_GOES_OUTSIDE = 1 << 3, /* it uses anything that is not the project's */
 
 	/* From here up, each watch takes a holder bit and the namer bit above it. */
 	TIA_FIRST_WATCH_BIT = 4,

@@ -41,6 +41,14 @@ static gboolean is_spelled_outside(TiaImpact *impact, const char *name)
 	return is_spelled;
 }
 
+static const char filled[] = ", in which another test has left that";
+
+static void mark_perhaps_touched(TiaImpact *impact, const char *class, TiaMask bit)
+{
+	g_autofree char *key = g_strconcat(class, TIA_PERHAPS_TOUCHED, NULL);
+	tia_mark_relation(impact, TIA_FACT_CLASS, key, (TiaMark){bit, NULL});
+}
+
 /* The bit of the tests that touched a class, for a watch that `instead` can also meet. */
 static TiaMask touch_bit(TiaImpact *impact, const char *class, const char *purpose, TiaMask instead,
 			 const TiaCause *cause)
@@ -58,8 +66,16 @@ static TiaMask touch_bit(TiaImpact *impact, const char *class, const char *purpo
 	impact->touch_bits |= bit;
 	impact->has_news = TRUE;
 	tia_mark_relation(impact, TIA_FACT_CLASS, class, (TiaMark){bit, NULL});
+	mark_perhaps_touched(impact, class, bit);
+	if (purpose != filled)
+		mark_perhaps_touched(impact, TIA_ANY_CLASS, bit);
 	tia_mark_relation(impact, TIA_FACT_CLASS, TIA_ANY_CLASS, (TiaMark){bit, NULL});
 	return bit;
+}
+
+TiaMask tia_seen_as_filled(TiaImpact *impact, const char *class, const TiaCause *cause)
+{
+	return touch_bit(impact, class, filled, 0, cause) << 1;
 }
 
 TiaMask tia_seen_through(TiaImpact *impact, guint32 part, const TiaCause *cause)
@@ -159,9 +175,11 @@ void tia_rule_member(TiaImpact *impact, const char *class, const char *name, Tia
 				 !g_hash_table_contains(impact->declared, name));
 	if (!is_asked_for || !(mark.mask & TIA_HIT)) {
 		tia_rule_class(impact, class, mark);
-		if (mark.mask & TIA_HIT)
-			mark_namers(impact, name,
-				    touch_bit(impact, TIA_ANY_CLASS, "member", 0, mark.cause) << 1);
+		if (!(mark.mask & TIA_HIT))
+			return;
+		TiaMask unseen = touch_bit(impact, TIA_ANY_CLASS, "member", 0, mark.cause);
+		mark_perhaps_touched(impact, class, unseen);
+		mark_namers(impact, name, unseen << 1);
 		return;
 	}
 	tia_mark_lookup(impact, class, name, mark);

@@ -91,6 +91,31 @@ static void mark_fellow_readers(TiaImpact *impact, TiaModule *module, guint unit
 			    mark_readers_if_cache, &(Filling){impact, kept});
 }
 
+/* A table of classes keeps nothing of what tests have put in those classes. */
+static gboolean reaches_globals(const TiaImpact *impact, guint old)
+{
+	const TiaMark *table =
+		tia_relation_mark(impact, TIA_FACT_CLASS, TIA_ANY_CLASS TIA_PERHAPS_TOUCHED);
+	if (!table)
+		return TRUE;
+	g_autoptr(GArray) deps = tia_map_expand(impact->map, tia_map_unit(impact->map, old)->fills);
+	gboolean is_table = FALSE;
+	TiaMark mark = {0};
+	for (guint i = 0; i < deps->len; i++) {
+		TiaDep dep = g_array_index(deps, TiaDep, i);
+		const TiaMark *each =
+			(tia_dep_kind(dep) == TIA_DEP_UNIT ? impact->units : impact->facts) +
+			tia_dep_index(dep);
+		is_table |= each == table;
+		/* A hit that it has only from what it keeps says nothing new. */
+		gboolean is_echo = g_hash_table_contains(impact->suspected, each) &&
+				   each == &impact->units[old];
+		mark.mask |= each->mask & ~(TiaMask)(is_echo ? TIA_HIT : 0);
+	}
+	mark.mask &= ~TIA_HOLDERS | table->mask;
+	return !is_table || tia_settle(impact, mark).mask;
+}
+
 /* A decorator can put a function into any object that a library takes from its module. */
 static void mark_lookups(TiaImpact *impact, const TiaModule *module, TiaMark kept)
 {
@@ -116,13 +141,24 @@ static gboolean is_declared_pure(TiaImpact *impact, const TiaUnit *unit)
 	return !g_hash_table_contains(impact->kept, unit);
 }
 
+/* The tests that met an object which had the attribute already count as having touched this. */
+static void mark_lazy_readers(TiaImpact *impact, TiaModule *module, guint unit, TiaMark kept)
+{
+	g_autofree char *attribute = tia_module_dotted(module, unit);
+	kept.cause = tia_module_cause(impact, module, unit, kept.cause, "keeps a result of that");
+	tia_rule_member(impact, attribute, tia_module_unit(module, unit)->shape.name,
+			TIA_MEMBER_METHOD, kept);
+}
+
 /* A later caller gets what a function has kept, without running the code that made it. */
 void tia_rule_fills(TiaImpact *impact, guint old)
 {
 	const TiaMapUnit *recorded = tia_map_unit(impact->map, old);
-	TiaMark kept = tia_settle_unseen(impact, impact->sets[recorded->fills]);
+	gboolean is_function = tia_shape_has_body(&recorded->shape);
+	TiaMark kept = tia_settle(impact, impact->sets[recorded->fills]);
 	gboolean is_memo = (recorded->shape.flags & TIA_UNIT_MEMO) != 0;
-	if (is_memo)
+	gboolean is_lazy = !is_memo && recorded->shape.flags & TIA_UNIT_LAZY;
+	if (is_memo || is_lazy)
 		tia_mark_add(&kept, tia_settle_unseen(impact, impact->units[old]));
 	if (!kept.mask)
 		return;
@@ -130,20 +166,24 @@ void tia_rule_fills(TiaImpact *impact, guint old)
 	guint unit = tia_current_unit(impact, old, &module);
 	if (unit == TIA_NO_UNIT)
 		return;
-	if (is_memo && is_declared_pure(impact, tia_module_unit(module, unit))) {
+	if (is_lazy)
+		mark_lazy_readers(impact, module, unit, kept);
+	if (is_lazy || (is_memo && is_declared_pure(impact, tia_module_unit(module, unit)))) {
 		if (!(recorded->shape.flags & (TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)))
 			return;
 		is_memo = FALSE;
 	}
-	gboolean is_function = tia_shape_has_body(&recorded->shape);
-	if (kept.mask & ~impact->units[old].mask & TIA_HIT)
+	if (kept.mask & ~impact->units[old].mask & TIA_HIT) {
+		g_hash_table_add(impact->suspected, &impact->units[old]);
 		kept.cause = tia_module_cause(impact, module, unit, kept.cause,
 					      is_function ? "keeps a result of that"
 							  : "was filled by a test that ran that");
+	}
 	tia_mark_run(impact, module, unit, kept);
 	tia_readers_index(impact);
 	mark_rebound_globals(impact, module, unit, kept);
-	if (recorded->shape.flags & TIA_UNIT_FILLS_SHARED)
+	if (recorded->shape.flags & TIA_UNIT_FILLS_SHARED &&
+	    (is_memo || reaches_globals(impact, old)))
 		mark_fellow_readers(impact, module, unit, kept);
 	/* What a module's __getattr__ has kept can be any global that it does not bind. */
 	if (tia_is_module_getattr(&recorded->shape))

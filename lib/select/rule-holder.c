@@ -35,17 +35,15 @@ static void mark_users(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark)
 
 void tia_rule_holder(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
 {
-	const TiaOutline *outline = module->source->outline;
-	g_auto(GStrv) names = g_strsplit(outline->units[unit].shape.name, " ", -1);
-	for (char **name = names; *name; name++)
-		mark_users(impact, tia_module_symbol(impact, module, *name), mark);
-	for (guint i = unit;
-	     i < outline->n_units && (i == unit || outline->units[i].shape.parent != TIA_NO_UNIT);
-	     i++) {
-		if (outline->units[i].shape.kind != TIA_UNIT_CLASS)
-			continue;
-		g_autofree char *class = tia_module_dotted(module, i);
+	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
+	if (shape->kind == TIA_UNIT_CLASS) {
+		g_autofree char *class = tia_module_dotted(module, unit);
 		tia_mark_relation(impact, TIA_FACT_CLASS, class, mark);
 		tia_mark_lookup(impact, class, "__dict__", mark);
+		/* To get at the class is not yet to look into it. */
+		mark = (TiaMark){tia_seen_as_filled(impact, class, mark.cause), NULL};
 	}
+	g_auto(GStrv) names = g_strsplit(shape->name, " ", -1);
+	for (char **name = names; shape->parent == TIA_NO_UNIT && *name; name++)
+		mark_users(impact, tia_module_symbol(impact, module, *name), mark);
 }

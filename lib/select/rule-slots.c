@@ -204,16 +204,9 @@ static gboolean is_plugin(const TiaImpact *impact, const char *package)
 	return tia_relation_mark(impact, TIA_FACT_NAMED, key) != NULL;
 }
 
-/* The standard library uses itself throughout, and no start of its functions is recorded. */
-static void judge_standard(TiaImpact *impact, const char *owner, TiaMark mark)
+static void mark_users_of_outside(TiaImpact *impact, TiaMark mark)
 {
-	if (!(mark.mask & TIA_HIT) || tia_lore_serves_python(owner)) {
-		mark_everyone(impact, mark);
-		return;
-	}
 	const GArray *readers = g_hash_table_lookup(impact->externals, "");
-	if (!g_hash_table_add(impact->suspected, &impact->externals))
-		return;
 	for (guint i = 0; readers && i < readers->len; i++) {
 		TiaReader reader = g_array_index(readers, TiaReader, i);
 		/* What a statement has got from there may be all that a test has of it. */
@@ -227,6 +220,38 @@ static void judge_standard(TiaImpact *impact, const char *owner, TiaMark mark)
 		    (fact->kind == TIA_FACT_FIXTURE && !g_str_equal(fact->key, "request")))
 			tia_mark_relation(impact, fact->kind, fact->key, mark);
 	}
+}
+
+/* The standard library uses itself throughout, and no start of its functions is recorded. */
+static void judge_standard(TiaImpact *impact, const char *owner, TiaMark mark)
+{
+	if (!(mark.mask & TIA_HIT) || tia_lore_serves_python(owner))
+		mark_everyone(impact, mark);
+	else if (g_hash_table_add(impact->suspected, &impact->externals))
+		mark_users_of_outside(impact, mark);
+}
+
+void tia_rule_kept_lookup(TiaImpact *impact, const char *key, const TiaCause *cause)
+{
+	cause = tia_plan_cause(impact->plan, cause, NULL, 0,
+			       "a library looked that up in an earlier test, and may have kept it");
+	TiaMask kept = tia_watches_add_pair(impact->watches, TIA_GOES_OUTSIDE, cause);
+	tia_mark_relation(impact, TIA_FACT_LOOKUP, key, (TiaMark){kept, NULL});
+	tia_readers_index(impact);
+	if (g_hash_table_add(impact->suspected, &impact->watches))
+		mark_users_of_outside(impact, (TiaMark){TIA_GOES_OUTSIDE, NULL});
+}
+
+void tia_rule_lost_class(TiaImpact *impact, const char *class)
+{
+	const char *label = class;
+	const TiaModule *module = tia_module_named(impact, class, &label);
+	TiaSlot whole = {.name = ""};
+	TiaMark mark = mark_of(impact, &(TiaSlotPair){.slots = {&whole}}, NULL, module, label);
+	/* Whatever led to it differs too, so it does not matter who names a member. */
+	tia_rule_class(impact, class, mark);
+	if (module && !(module->flags & TIA_FILE_LISTED))
+		tia_mark_relation(impact, TIA_FACT_HOLDS, module->source->path, mark);
 }
 
 void tia_rule_lost_library(TiaImpact *impact, const char *module, TiaMark mark)

@@ -85,7 +85,9 @@ static void compare_stage(TiaImpact *impact, const char *owner, const GArray *wa
 static void judge_lost(TiaImpact *impact, const TiaOwner *owner)
 {
 	const char *name = owner->name + 1;
-	if (!tia_owner_is_library(owner))
+	if (*owner->name == TIA_OWNER_CLASS)
+		tia_rule_lost_class(impact, name);
+	else if (!tia_owner_is_library(owner))
 		compare_stage(impact, owner->name, owner->stages[TIA_ALL_IMPORTED], NULL);
 	if (*owner->name == TIA_OWNER_MODULE)
 		tia_mark_relation(impact, TIA_FACT_IMPORTS, name,

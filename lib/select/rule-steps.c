@@ -26,7 +26,7 @@ void tia_rule_steps(TiaImpact *impact)
 	const TiaMap *map = impact->map;
 	for (guint i = 0; i < map->units->len; i++) {
 		const TiaMapUnit *unit = tia_map_unit(map, i);
-		if (!unit->fills || unit->shape.kind != TIA_UNIT_CLASS ||
+		if (!(unit->shape.flags & TIA_UNIT_STEPPED) ||
 		    !impact->files[unit->file].is_collected)
 			continue;
 		g_autofree char *prefix = g_strconcat(tia_map_file(map, unit->file)->path,

@@ -57,7 +57,7 @@ static void spread_through_evidence(TiaImpact *impact)
 		const TiaMapUnit *unit = tia_map_unit(impact->map, i);
 		if (!impact->is_among_tests)
 			spread_context(impact, i, impact->sets[unit->context]);
-		else if (unit->fills || unit->shape.flags & TIA_UNIT_MEMO)
+		else if (unit->fills || unit->shape.flags & (TIA_UNIT_MEMO | TIA_UNIT_LAZY))
 			tia_rule_fills(impact, i);
 		spread_to_products(impact, i);
 	}

@@ -61,10 +61,13 @@ void tia_mark_unbound_names(TiaImpact *impact, TiaModule *module, TiaMark mark)
 	g_autofree char *start = g_strconcat(module->source->path, ":", NULL);
 	for (guint i = 0; i < impact->map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(impact->map, i);
-		if ((fact->kind == TIA_FACT_LOOKUP || fact->kind == TIA_FACT_NAMED) &&
-		    g_str_has_prefix(fact->key, start) &&
-		    !tia_source_bindings(module->source, fact->key + strlen(start)))
-			tia_mark_symbol(impact, module, fact->key + strlen(start), mark);
+		if ((fact->kind != TIA_FACT_LOOKUP && fact->kind != TIA_FACT_NAMED) ||
+		    !g_str_has_prefix(fact->key, start))
+			continue;
+		const char *rest = fact->key + strlen(start);
+		g_autofree char *name = g_strndup(rest, strcspn(rest, TIA_KEPT_BY_LIBRARY));
+		if (!tia_source_bindings(module->source, name))
+			tia_mark_symbol(impact, module, name, mark);
 	}
 }
 

@@ -77,10 +77,14 @@ typedef enum {
 	TIA_UNIT_ACTS = 1 << 8,		/* evaluating it may change more than its own names */
 	TIA_UNIT_ACTS_UNSEEN = 1 << 9,	/* and may do so in C code, or through a socket */
 	TIA_UNIT_CACHE_NAMED = 1 << 10, /* not recorded: a decorator is named like a cache */
+	/* These come from a recording too. */
+	TIA_UNIT_LAZY = 1 << 11,    /* a cached_property */
+	TIA_UNIT_STEPPED = 1 << 12, /* a class in which tests have left something */
 } TiaUnitFlags;
 
 /* The flags that a recording may add to those of the outline. */
-#define TIA_UNIT_LEARNED (TIA_UNIT_MEMO | TIA_UNIT_ACTS | TIA_UNIT_ACTS_UNSEEN)
+#define TIA_UNIT_LEARNED                                                                           \
+	(TIA_UNIT_MEMO | TIA_UNIT_LAZY | TIA_UNIT_STEPPED | TIA_UNIT_ACTS | TIA_UNIT_ACTS_UNSEEN)
 
 /* The parts of a unit that can change independently. Each has its own fingerprint. */
 typedef enum {

@@ -194,7 +194,9 @@ static void screen_own(Screen *screen, const TiaFact *fact, const Name *name, GS
 {
 	g_auto(GStrv) parts = g_strsplit_set(name->rest, ".:", -1);
 	/* A value can have dots of its own, with little between them. */
-	const char *whole = name->rest + (*name->rest == '.' || *name->rest == ':');
+	const char *start = name->rest + (*name->rest == '.' || *name->rest == ':');
+	g_autofree char *whole =
+		g_strndup(start, strlen(start) - g_str_has_suffix(start, TIA_KEPT_BY_LIBRARY));
 	gboolean is_value = tia_text_is_value(screen->inputs->text, whole);
 	/* The name may stand only in an untracked test file, whose text is not among the inputs. */
 	gboolean is_unsure =

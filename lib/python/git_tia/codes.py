@@ -11,7 +11,8 @@ from typing import Any
 
 from git_tia.fills import Fills
 from git_tia.native import LATER_TESTS, OWN, Hooks, native
-from git_tia.scopes import Scope, Scopes
+from git_tia.scopes import Place, Scope, Scopes
+from git_tia.stores import functions_of, is_class
 
 TEMPLATE = "library", "template"  # the dependency of whoever renders one
 # Whether a call is on the stack when the recorder hears of its start and its end.
@@ -60,7 +61,7 @@ def _is_an_import(executors: list[tuple[object, str]]) -> bool:
 class Codes:
     def __init__(self, scopes: Scopes, fillers: dict[str, dict[str, str]]) -> None:
         self.scopes = scopes
-        self.fills = Fills(scopes, lambda kind: module_of(kind) in self.modules)
+        self.fills = Fills(scopes, self._is_own)
         self.sources: set[str] = set()  # the paths of all that is watched
         self.modules: dict[str, str] = {}  # name -> path, of those imported
         self.packages: set[str] = set()  # their top-level names
@@ -76,19 +77,35 @@ class Codes:
         self.sources.add(path)
         hooks: Hooks = {0: (partial(self._start_module, path), partial(self._end_module, path))}
         for line, kind in self._fillers.get(path, {}).items():
-            enter = self.fills.enter_shared if kind == "shared" else self.fills.enter_own
+            enter = self.fills.enter_own if kind == "own" else self.fills.enter
             hooks[int(line)] = partial(enter, (path, int(line))), self.scopes.leave
         native.watch(code, path, hooks)
 
     def fills_shared(self, code: CodeType) -> bool:
         _, path, line = native.place(code) or ("", "", 0)
-        return self._fillers.get(path, {}).get(str(line)) == "shared"
+        return self.kind_of_filler((path, line)) in ("shared", "wrapped")
+
+    def kind_of_filler(self, function: Place) -> str | None:
+        """See lib/run/fillers.h."""
+        return self._fillers.get(function[0], {}).get(str(function[1]))
 
     def _follow_wrappers(self, namespace: dict[str, Any]) -> None:
         for name, value in namespace.copy().items():
             is_closure = type(value) is FunctionType and value.__closure__
             if place := is_closure and native.follow_wrapper(value, name):
                 self.scopes.log.write("wrapped", self.scopes.log.dependency("function", *place))
+        for place in self.fills.lazy.find(namespace, self.fills.shared.__contains__):
+            self.scopes.log.write("lazy", self.scopes.log.dependency("function", *place))
+
+    def note_function(self, function: FunctionType) -> None:
+        found = native.place(function.__code__)
+        if found and self.kind_of_filler(found[1:]) == "shared":
+            self.fills.add_function(found[1:], function)
+
+    def _is_own(self, value: Any) -> bool:
+        """For a class or a module."""
+        name = module_of(value) if is_class(value) else vars(value).get("__name__")
+        return type(name) is str and name in self.modules
 
     def is_probe(self, name: object) -> bool:
         """If a module's __getattr__ changes, all tests are collected, which repeats these calls."""
@@ -117,12 +134,13 @@ class Codes:
             return False
         self._name_module(name, path)
         self.started.append(name)
+        native.see("imports", path)
+        scopes.pause_caches(identity(namespace))
         if scopes.test is None and not scopes.log.is_child:
             scopes.log.write("resident", path)
         else:
             # What it builds may rest on the variables and the patches of this very test.
             native.see("runs", path)
-        native.see("imports", path)
         if self.around_import and scopes.test is not None and not scopes.log.is_child:
             if not self._importing:
                 self.around_import[0]()
@@ -135,6 +153,7 @@ class Codes:
         return {self.scopes.log.dependency(*place) for place in places if place}
 
     def _end_module(self, path: str, namespace: dict[str, Any]) -> None:
+        self.scopes.resume_caches(identity(namespace))
         if self.around_import and identity(namespace) in self._importing:
             self._importing.remove(identity(namespace))
             if not self._importing:
@@ -143,6 +162,8 @@ class Codes:
             return
         if path in self._fillers:
             self._follow_wrappers(namespace)
+            for function in functions_of(namespace):
+                self.note_function(function)
         if self.scopes.test is None:
             self.finished.append((path, namespace))
         else:

@@ -8,14 +8,18 @@ from collections.abc import Callable, Iterator
 from functools import _lru_cache_wrapper
 from types import FunctionType
 
+from git_tia.lazy import LazyAttributes
 from git_tia.native import native
 from git_tia.scopes import Place, Scope, Scopes
+from git_tia.stores import has_no_place, is_class
 
 # By an object's address: a weak reference, if it can have one, and what it has kept.
 Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
 
 # Past this many calls in one test, a function is busy, and its objects are not told apart.
 _TOLD_CALLS = 300
+# The same for one that has been busy before, and so is likely to be again.
+_TOLD_AGAIN = 10
 # With more objects than this after a test, a busy method counts as a cache that they all share.
 _MAX_SURVIVORS = 300
 _address = object.__hash__
@@ -34,23 +38,63 @@ def _scope_of(owners: Owners, owner: object) -> Scope | None:
 class Fills:
     """Each enter_ method gets a number for the call, and may return a slot for a busy one."""
 
-    def __init__(self, scopes: Scopes, is_own: Callable[[type], bool]) -> None:
+    def __init__(self, scopes: Scopes, is_own: Callable[[object], bool]) -> None:
         self._scopes, self._is_own = scopes, is_own
         self.shared: dict[Place, Scope] = {}  # by function
+        self.recent: dict[Place, Scope] = {}  # likewise, but only what this test has added
+        self._functions: dict[Place, ref[FunctionType]] = {}
+        self._have_no_place: dict[Place, bool] = {}
+        self._given: dict[Place, set[int]] = {}  # in this test; see given()
+        self.lazy = LazyAttributes()
         self._kept: dict[Place, Owners] = {}  # by method
         # By method: the addresses of the objects that outlived its busy tests, and their fills.
         self._survivors: dict[Place, tuple[set[int], Scope]] = {}
+        self._first: list[tuple[Callable[[], object] | None, Scope]] = []  # owners new in this test
         self._crowded: set[Place] = set()
         self._calls: dict[Place, int] = {}
+        self._were_busy: set[Place] = set()
         self._busy: list[tuple[Place, list[type], Scope]] = []  # methods, and who may define them
 
-    def _is_busy(self, function: Place) -> bool:
-        calls = self._calls[function] = self._calls.get(function, 0) + 1
-        return calls > _TOLD_CALLS
+    def _was_busy(self, function: Place) -> bool:
+        limit = _TOLD_AGAIN if function in self._were_busy else _TOLD_CALLS
+        return self._calls.get(function, 0) > limit
 
-    def enter_shared(self, function: Place, call: int, _argument: object) -> int | None:
-        scope = self.shared.setdefault(function, set())
-        if self._is_busy(function):
+    def _is_busy(self, function: Place) -> bool:
+        """Counts a call."""
+        calls = self._calls[function] = self._calls.get(function, 0) + 1
+        if calls > _TOLD_CALLS and function not in self.lazy.methods:
+            self._were_busy.add(function)
+        return self._was_busy(function)
+
+    def add_function(self, place: Place, function: FunctionType) -> None:
+        self._functions[place] = ref(function)
+
+    def function_at(self, place: Place) -> FunctionType | None:
+        return self._functions[place]() if place in self._functions else None
+
+    def enter(self, place: Place, call: int, argument: object) -> int | None:
+        """For one that looks as if it fills a shared cache."""
+        is_own = self._have_no_place.get(place)
+        if is_own is None:
+            function = self.function_at(place)
+            is_own = bool(function and has_no_place(function, self._is_own))
+            # Until the first test, its names may yet be bound otherwise.
+            if self._scopes.test is not None:
+                self._have_no_place[place] = is_own
+        is_own = is_own and not is_class(argument)
+        return (self.enter_own if is_own else self.enter_shared)(place, call, argument)
+
+    def enter_shared(self, function: Place, call: int, argument: object) -> int | None:
+        scope = self.recent.get(function)
+        if scope is None:
+            scope = self.recent[function] = {self._scopes.log.dependency("function", *function)}
+            self.shared.setdefault(function, set())
+        if is_class(argument):
+            bases = _class_attribute(argument, "__mro__") + type(argument).__mro__
+            self._given.setdefault(function, set()).update(map(_address, bases))
+        is_busy = self._is_busy(function)
+        self.lazy.note_call(function, argument, is_busy=is_busy)
+        if is_busy:
             return self._scopes.take_slot(scope)
         self._scopes.enter(call, scope)
         return None
@@ -90,16 +134,26 @@ class Fills:
         if scope is None:
             scope = set()
             owners[_address(owner)] = _weakly(owner), scope
+            self._first.append(owners[_address(owner)])
         elif scope:
             self._inherit(scope.copy())
         self._scopes.enter(call, scope)
         return None
 
-    def has_filled_for(self, path: str) -> bool:
-        """Whether this test ran a function of that file that is known to fill a shared cache."""
-        return any(
-            file == path for file, _ in (self.shared.keys() & self._calls) - self._kept.keys()
-        )
+    def given(self, kind: object) -> list[Place]:
+        """The functions whose first argument in this test may have been that class, or below it."""
+        return [
+            function
+            for function, classes in tuple(self._given.items())
+            if _address(kind) in classes or self._was_busy(function)
+        ]
+
+    def keeps_in_objects(self, function: Place) -> bool:
+        return function in self._kept
+
+    def filling_files(self) -> set[str]:
+        """Those of the functions that this test ran, and that are known to fill a shared cache."""
+        return {file for file, _ in (self.shared.keys() & self._calls) - self._kept.keys()}
 
     def kept_by(self, owner: object, *, is_any_time: bool) -> Scope | None:
         """What an object's own methods have kept in it, if any of them ran in this test."""
@@ -108,6 +162,7 @@ class Fills:
         scopes += [self._kept_when_busy(method, owner) for method in methods]
         if any(method in methods for method, _, _ in self._busy):
             scopes += [scope for _, _, scope in self._busy] if any(scopes) else []
+        scopes += map(self.recent.get, self.given(owner)) if is_class(owner) else []
         kept = [scope for scope in scopes if scope is not None]
         return set().union(*kept) if kept else None
 
@@ -130,12 +185,26 @@ class Fills:
             if addresses:
                 self._survivors[method] = addresses, earlier | filled
 
+    def end_test(self, test: Scope) -> None:
+        """The first call for an object is the one that goes to other classes for a result."""
+        left = [scope for reference, scope in self._first if reference and reference() is not None]
+        touched = self._scopes.perhaps_touched(test) if left else set()
+        for scope in left:
+            scope.update(touched)
+        self._first.clear()
+
     def settle(self) -> None:
         """Call this between tests."""
-        if self._scopes.free_slots():
+        are_free = self._scopes.free_slots()
+        for function, scope in tuple(self.recent.items()):
+            self.shared[function].update(scope)
+        if are_free:
             if self._busy:
                 self._pass_to_survivors()
             self._calls.clear()
+            self._given.clear()
+            if not self._scopes.open:
+                self.recent.clear()
         else:
             # A thread keeps them busy, so their next callers can only inherit through the method.
             for method, _, filled in self._busy:

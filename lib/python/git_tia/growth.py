@@ -18,11 +18,13 @@ from git_tia.codes import Codes, identity, module_of
 from git_tia.folders import Folders
 from git_tia.leftovers import Global, Leftovers
 from git_tia.native import native
+from git_tia.per_class import PerClass
 from git_tia.remains import Remains
-from git_tia.scopes import Scope
+from git_tia.scopes import ANY_CLASS, Scope
+from git_tia.stores import is_class
 
-# A global, and the object in it whose container has changed, if it is any's.
-Change = tuple[Global, object]
+# A global; the object in it whose container has changed, if it is any's; that container's identity.
+Change = tuple[Global, object, int]
 
 _CONTAINERS = (dict, list, set)
 _PLAIN = (*_CONTAINERS, tuple, type)
@@ -65,14 +67,16 @@ class Watched:
     def __init__(self, group: int) -> None:
         self.group = group
         self.paths: dict[int, str] = {}  # by the number of a module's globals
-        self.changed: dict[int, Global] = {}  # by the address of each container that ever has
+        # By the address of each container that has ever changed: its global and its identity.
+        self.changed: dict[int, tuple[Global, int]] = {}
 
     def take_changed(self) -> list[Change]:
         changes = []
         for root, name, address, container, keeper in native.take_resized(self.group):
             if not _is_bookkeeping(container):
-                self.changed[address] = self.paths[root], name or "__getattr__"
-                changes.append((self.changed[address], keeper))
+                owner = self.paths[root], name or "__getattr__"
+                self.changed[address] = owner, identity(container)
+                changes.append((owner, keeper, identity(container)))
         return changes
 
 
@@ -87,11 +91,17 @@ class Growth:
         self._namespaces: dict[str, dict[str, Any]] = {}  # by path
         self._sizes: dict[Global, int] = {}
         self._grown: dict[Global, Scope] = {}
+        self._by_container: dict[int, Scope] = {}  # the same, by identity
+        self.in_nested_class: set[Global] = set()  # those of them with such a container
+        self.by_tests: set[Global] = set()  # and those that not only fixtures and imports changed
+        self._by_calls: list[Scope] = []  # those that single calls of this test have added to
+        self.per_class = PerClass(codes)
+        self._classes: list[Any] = []  # those in which a container has changed in this test
         self.leftovers = Leftovers()
         self.folders = Folders()
         self._remains = Remains()
         # A survey shows what an import puts there, which leaves the question of who asked for it.
-        codes.around_import = self.enter_part, self.leave_part
+        codes.around_import = self.enter_part, self._leave_import
 
     def _is_own(self, kind: type) -> bool:
         return module_of(kind) in self._codes.modules
@@ -159,7 +169,7 @@ class Growth:
         self._by_fixture[setup] = owner, containers, sizes
         rows = zip(containers, before, sizes, strict=True)
         return [
-            (owner, None) for each, old, new in rows if old != new and not _is_bookkeeping(each)
+            (owner, None, 0) for each, old, new in rows if old != new and not _is_bookkeeping(each)
         ]
 
     def end_fixture(self, setup: object) -> None:
@@ -179,27 +189,45 @@ class Growth:
                     self._watch_module(*finished.pop(0))
                 self._remains.begin_test()
         self.folders.begin_test()
+        native.take_assigned()
 
     def _take_near_globals(self) -> list[Change]:
         own = self._by_test_file.get(self._codes.scopes.test_path)
         return self._common.take_changed() + (own.take_changed() if own else [])
 
-    def _credit(self, changes: list[Change], scope: Scope, *, has_failed: bool = False) -> None:
+    def _credit(
+        self,
+        changes: list[Change],
+        scope: Scope,
+        *,
+        has_failed: bool = False,
+        are_calls: bool = False,
+    ) -> None:
+        """`scope` is that of a test or a fixture, or else of calls, in which no touch is seen."""
         fills = self._codes.fills
-        unexplained: set[Global] = set()
-        for owner, keeper in changes:
+        files = fills.filling_files() if changes else set()
+        by_owner: dict[Global, Scope | None] = {}
+        for owner, keeper, container in changes:
+            is_inner = keeper is not None and keeper is not self._value_of(owner)
+            if is_class(keeper):
+                self._classes.append(keeper)
+                self.in_nested_class.update([owner] if is_inner else [])
             if not has_failed:
                 self.leftovers.changed.add(owner)
-            if fills.has_filled_for(owner[0]):
+            if owner[0] in files or any(self._is_global_of(each, container) for each in files):
                 continue
-            is_inner = keeper is not None and keeper is not self._value_of(owner)
             kept = fills.kept_by(keeper, is_any_time=False) if is_inner else None
             if kept is None:
-                unexplained.add(owner)
-            else:
-                self._grown.setdefault(owner, set()).update(kept)
-        for owner in unexplained:
-            self._grown.setdefault(owner, set()).update(self._filler_of(owner, scope))
+                if owner not in by_owner:
+                    by_owner[owner] = self._kept_by_value(owner)
+                kept = by_owner[owner]
+            for filled in (
+                self._grown.setdefault(owner, set()),
+                self._by_container.setdefault(container, set()),
+            ):
+                filled.update(scope if kept is None else kept)
+                if are_calls or kept is not None:
+                    self._by_calls.append(filled)
 
     def enter_part(self) -> None:
         """What a shared fixture or an import fills does not rest on the rest of the test."""
@@ -208,11 +236,26 @@ class Growth:
     def leave_part(self, scope: Scope) -> None:
         self._credit(self._take_near_globals(), scope)
 
-    def end_test(self, scope: Scope, *, has_failed: bool) -> None:
+    def _leave_import(self, callers: Scope) -> None:
+        self._credit(self._take_near_globals(), callers, are_calls=True)
+
+    def end_test(self, scope: Scope, test_class: object, *, has_failed: bool) -> None:
         changed, self._changed_by_test = self._changed_by_test + self._take_near_globals(), []
         for setup in tuple(self._by_fixture):
             changed += self._take_changed(setup)
+        assigned = native.take_assigned()
+        # What a framework puts on the class for each test, as Django does a client, is no message.
+        if assigned is not None and all(kind is not test_class for kind in assigned):
+            members = identity(native.own_dict(test_class))
+            changed = [change for change in changed if change[2] != members]
+        self.by_tests.update(owner for owner, _, _ in changed)
         self._credit(changed, scope, has_failed=has_failed)
+        if assigned is not None:
+            self.per_class.end_test(assigned + self._classes, scope)
+        self._classes.clear()
+        touched = self._codes.scopes.perhaps_touched(scope) if self._by_calls else set()
+        while self._by_calls:
+            self._by_calls.pop().update(touched)
         self.folders.end_test()
         for file, move in self._remains.take_moves():
             scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))
@@ -220,37 +263,58 @@ class Growth:
     def find_grown(self) -> Iterator[tuple[Global, Scope, bool]]:
         """Each global, what has filled it, and whether all that hold the same are among them."""
         containers = [
-            (address, self._grown[owner], owner)
+            (address, self._by_container[container], owner)
             for watched in (self._common, *self._by_test_file.values())
-            for address, owner in watched.changed.items()
-            if owner in self._grown
+            for address, (owner, container) in watched.changed.items()
+            if container in self._by_container
         ]
-        caches = list(self._codes.fills.filled_caches())
+        any_class = self._codes.scopes.log.dependency("class", ANY_CLASS)
+        caches = [(at, scope | {any_class}) for at, scope in self._codes.fills.filled_caches()]
         filled = [(address, scope) for address, scope, _ in containers] + caches
         holders = self._remains.holders([address for address, _ in filled])
         grown = {owner: scope.copy() for owner, scope in self._grown.items()}
         for (_, scope), others in zip(filled, holders or (), strict=False):
-            for other in others:
+            for other in filter(self._is_at_home, others):
                 grown.setdefault(other, set()).update(scope)
         # The others are fixtures.
         unsure = self._grown.keys() - {owner for _, _, owner in containers if holders}
         return ((owner, scope, owner not in unsure) for owner, scope in grown.items())
 
+    def find_changed(self, left: set[Global]) -> set[int]:
+        """The identities of the containers that have changed size, and of those globals."""
+        watched = self._common, *self._by_test_file.values()
+        return {container for each in watched for _, container in each.changed.values()} | {
+            identity(self._value_of((path, name.partition("|")[0]))) for path, name in left
+        }
+
     def find_left(self) -> set[Global]:
         files = self.folders.find(self.leftovers.values())
         return self.leftovers.find().union(self._remains.find(), files)
 
+    def _is_at_home(self, owner: Global) -> bool:
+        """A class is touched under whatever name it goes, so that its own name is enough."""
+        value: Any = self._value_of(owner)
+        if not is_class(value):
+            return True
+        home = (
+            self._codes.modules.get(module_of(value), ""),
+            _class_attribute(value, "__qualname__"),
+        )
+        return owner == home or self._value_of(home) is not value
+
     def _value_of(self, owner: Global) -> object:
         return self._namespaces.get(owner[0], {}).get(owner[1])
 
-    def _filler_of(self, owner: Global, test: Scope) -> Scope:
+    def _is_global_of(self, path: str, container: int) -> bool:
+        return container in map(identity, tuple(self._namespaces.get(path, {}).values()))
+
+    def _kept_by_value(self, owner: Global) -> Scope | None:
         """An object that is its own cache holds only what its methods have put there."""
         value = self._value_of(owner)
         size = sum(map(_size, self._containers_in(value, _PARTS, set())))
         has_shrunk = size < self._sizes.get(owner, 0)
         self._sizes[owner] = size
-        kept = self._codes.fills.kept_by(value, is_any_time=has_shrunk)
-        return test if kept is None else kept
+        return self._codes.fills.kept_by(value, is_any_time=has_shrunk)
 
 
 def _is_container(value: object) -> bool:

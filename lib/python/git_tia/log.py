@@ -26,6 +26,7 @@ class Log:
         self.is_child = path is None
         self._lines: list[str] = []
         self._numbers: dict[tuple[str, str, int], int] = {}
+        self._identities: dict[int, tuple[str, str, int]] = {}
         self._lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
 
     def write(self, *record: object) -> None:
@@ -60,8 +61,13 @@ class Log:
         if number is None:
             with self._lock:
                 number = self._numbers.setdefault(identity, len(self._numbers))
+                self._identities[number] = identity
                 self.write("dependency", number, kind, key, line)
         return number
+
+    def keys_of(self, kind: str, numbers: Iterable[int]) -> list[str]:
+        """Of those dependencies, the keys of the ones of that kind."""
+        return [key for each, key, _ in map(self._identities.__getitem__, numbers) if each == kind]
 
     def known(self, kind: str, keys: Iterable[str]) -> set[int]:
         """The numbers that those dependencies have so far."""

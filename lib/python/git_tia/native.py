@@ -72,6 +72,13 @@ class Blind:
         """A bit for each slot whose busy function is running."""
         return 0
 
+    def pause_slots(self) -> bytes:
+        """From here on, no busy function counts as running. Returns those that were."""
+        return b""
+
+    def resume_slots(self, paused: bytes) -> None:
+        """Undo that."""
+
     def free_slots(self) -> bool:
         """Return whether that could be done."""
         return True
@@ -158,6 +165,16 @@ class Blind:
 
     def see_classes(self, is_seen: bool) -> None:
         """Note the tracked classes that were touched since the last call, or only forget them."""
+
+    def follow_class(self, kind: type) -> None:
+        """Prepare for take_touch(). The class need not be tracked itself, but a base has to be."""
+
+    def take_touch(self, kind: type) -> bool:
+        """Whether see_classes() has found it touched since the last call."""
+        return True
+
+    def take_assigned(self) -> list[type] | None:
+        """The project's classes on which its own code has set an attribute since the last call."""
 
     def digest(self, owners: list[Any], terms: tuple[Any, ...]) -> bytes | None:
         """

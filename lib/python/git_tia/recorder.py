@@ -127,6 +127,7 @@ class Recorder:
         for each in gc.get_objects() if paths else ():
             if type(each) is FunctionType and each.__code__.co_filename in paths:
                 self.codes.add(each.__code__, paths[each.__code__.co_filename])
+                self.codes.note_function(each)
 
     def note_modules(self) -> None:
         for package in self._followed - self._early:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import _thread
+
 from git_tia.log import Log
 from git_tia.native import native
 
 Scope = set[int]
 Place = tuple[str, int]  # a path and a line
 
-ANY_CLASS = "*"  # as in lib/map/fact.h
+# As in lib/map/fact.h.
+ANY_CLASS = "*"
+PERHAPS = ":"
 _N_SLOTS = 64  # as in busy.h
 
 
@@ -31,6 +35,7 @@ class Scopes:
         self.open: dict[object, Scope] = {}
         self._busy: list[Scope] = []  # by slot; past the last slot, they begin to share
         self.statements: dict[Place, Scope] = {}
+        self._paused: dict[int, tuple[dict[object, Scope], bytes]] = {}  # by import
 
     def become_child(self) -> None:
         """From here on, all that the log has is a dependency of whoever started this process."""
@@ -72,6 +77,31 @@ class Scopes:
         self.flush()
         self.open.pop(owner, None)
         return True
+
+    def pause_caches(self, key: int) -> None:
+        """
+        A function that imports a module keeps only what it takes from there, and a survey shows
+        whether that differs. With other threads about, it is not known whose the open calls are.
+        """
+        calls = [owner for owner in self.open if type(owner) is int]
+        if (calls or native.running_slots()) and not _thread._count():
+            self.flush()
+            self._paused[key] = {call: self.open.pop(call) for call in calls}, native.pause_slots()
+
+    def resume_caches(self, key: int) -> None:
+        if key in self._paused:
+            self.flush()
+            scopes, slots = self._paused.pop(key)
+            self.open.update(scopes)
+            native.resume_slots(slots)
+
+    def perhaps_touched(self, test: Scope) -> Scope:
+        """Touches are seen only for a test as a whole, so a call in it may have made any."""
+        return {
+            self.log.dependency("class", name if name == ANY_CLASS else name + PERHAPS)
+            for name in self.log.keys_of("class", tuple(test))
+            if not name.endswith(PERHAPS)
+        }
 
     def take_slot(self, scope: Scope) -> int:
         """The scope gets what is seen while a function with that slot is running."""

@@ -171,7 +171,8 @@ class Session:
         self._scopes.switch_test(None)
         native.set_nested(False)
         recorder.codes.end_test()
-        self._growth.end_test(run.scope, has_failed=run.has_failed)
+        recorder.codes.fills.end_test(run.scope)
+        self._growth.end_test(run.scope, getattr(item, "cls", None), has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
         recorder.codes.fills.settle()
         self._run = None
@@ -226,6 +227,20 @@ class Session:
         note_places(self._scopes)
         yield
 
+    def _write_caches(self) -> None:
+        log, growth = self._log, self._growth
+        left = growth.find_left()
+        classes, functions = growth.per_class.divide(growth.find_changed(left))
+        for place, scope in functions.items():
+            log.write("fills", log.dependency("function", *place), list(scope))
+        for owner, scope in classes:
+            log.write("grown", *owner, list(scope), True, owner in growth.per_class.nested, False)
+        for owner, scope, is_traced in growth.find_grown():
+            traits = is_traced, owner in growth.in_nested_class, owner in growth.by_tests
+            log.write("grown", *owner, list(scope), *traits)
+        for path, name in left:
+            self._scopes.session.add(log.dependency("touches", f"{path}:{name}"))
+
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:
         scopes, codes, log = self._scopes, self._recorder.codes, self._log
@@ -243,12 +258,7 @@ class Session:
         self._fixtures.write()
         for (path, line), scope in tuple(scopes.statements.items()):
             log.write("statement", path, line, list(scope))
-        for place, scope in tuple(codes.fills.shared.items()):
-            log.write("fills", log.dependency("function", *place), list(scope))
-        for (path, name), scope, is_traced in self._growth.find_grown():
-            log.write("grown", path, name, list(scope), is_traced)
-        for path, name in self._growth.find_left():
-            scopes.session.add(log.dependency("touches", f"{path}:{name}"))
+        self._write_caches()
         for name in self._process.find() if self._process else ():
             scopes.session.add(log.dependency("touches", f":{name}"))
         for path, scope in self._collections.items():

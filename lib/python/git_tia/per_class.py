@@ -1,0 +1,94 @@
+"""
+Finds the functions that keep a result in the class that they are given.
+
+Whoever gets such a result touches that class. So what made it goes to the users of that class, and
+not to all callers of the function, which would tie each subclass to all the others.
+"""
+
+from __future__ import annotations
+
+from types import FunctionType, ModuleType
+
+from git_tia.codes import Codes, identity, module_of
+from git_tia.leftovers import Global
+from git_tia.scopes import ANY_CLASS, PERHAPS, Place, Scope
+from git_tia.stores import FIXED, has_hidden_place, is_class
+
+_CONTAINERS = (dict, list, set, tuple, frozenset)
+_class_attribute = type.__getattribute__
+
+
+def _is_table_of_classes(value: object) -> bool:
+    return type(value) is dict and all(map(is_class, value.values()))
+
+
+class PerClass:
+    def __init__(self, codes: Codes) -> None:
+        self._codes, self._fills = codes, codes.fills
+        # By function and class: what the one ran, and its test touched, while the other changed.
+        self._made: dict[Place, dict[Global, Scope]] = {}
+        self.nested: set[Global] = set()  # where the class is one inside that global
+
+    def end_test(self, changed: list[type], test: Scope) -> None:
+        touched: Scope | None = None
+        for kind in changed:
+            path = self._codes.modules.get(module_of(kind))
+            name, _, inner = _class_attribute(kind, "__qualname__").partition(".")
+            for function in self._fills.given(kind) if path and "<" not in inner else ():
+                touched = touched or self._codes.scopes.perhaps_touched(test)
+                made = self._made.setdefault(function, {}).setdefault((path or "", name), set())
+                made.update(self._fills.recent.get(function, ()), touched)
+                if inner:
+                    self.nested.add((path or "", name))
+
+    def _holds_no_result(self, value: object, changed: set[int]) -> bool:
+        if type(value) in _CONTAINERS:
+            return identity(value) not in changed
+        if type(value) is FunctionType:
+            return not vars(value)
+        if type(value) is ModuleType:
+            return vars(value).get("__name__") in self._codes.modules
+        return type(value) in FIXED or is_class(value)
+
+    def _tables(self, place: Place, changed: set[int]) -> list[object] | None:
+        """The globals in which a function may have kept something, if that is known."""
+        function = self._fills.function_at(place)
+        if function is None:
+            return None
+        values = map(function.__globals__.get, function.__code__.co_names)
+        return [value for value in values if not self._holds_no_result(value, changed)]
+
+    def _has_other_place(self, place: Place) -> bool:
+        function = self._fills.function_at(place)
+        return not function or self._fills.keeps_in_objects(place) or has_hidden_place(function)
+
+    def _makes_objects(self, place: Place) -> bool:
+        function = self._fills.function_at(place)
+        return function is not None and function.__name__ == "__call__"
+
+    def divide(self, changed: set[int]) -> tuple[list[tuple[Global, Scope]], dict[Place, Scope]]:
+        """
+        Return what the users of each class inherit, and the callers of each function that fills a
+        shared cache. `changed` has the identities of the containers that tests have changed.
+        """
+        shared, dependency = self._fills.shared.copy(), self._codes.scopes.log.dependency
+        made = {
+            at: each
+            for at, each in self._made.items()
+            if self._tables(at, changed) == [] and not self._has_other_place(at)
+        }
+        for_objects = set().union(*(shared[at] for at in made if self._makes_objects(at)))
+        for place, scope in shared.items():
+            if place in made:
+                shared[place] = scope.difference(*made[place].values())
+                continue
+            tables = self._tables(place, changed) if for_objects else None
+            has_classes = tables is not None and all(map(_is_table_of_classes, tables))
+            # Touches are seen only for a test as a whole, so it may have made any.
+            shared[place] = scope | {dependency("class", ANY_CLASS + PERHAPS * has_classes)}
+            if has_classes and self._has_other_place(place):
+                shared[place].add(dependency("class", ANY_CLASS))
+            elif has_classes:
+                # Such a table keeps nothing of the objects that are made from its classes.
+                shared[place] -= for_objects - {dependency("function", *place)}
+        return [pair for each in made.values() for pair in each.items()], shared
