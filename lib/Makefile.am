@@ -284,10 +284,22 @@ libtia_a_SOURCES = \
 	lib/select/actions.c \
 	lib/select/actions.h \
 	lib/select/advance.c \
-	lib/select/analysis.h \
+	lib/select/advance.h \
+	lib/select/affected.c \
+	lib/select/affected.h \
 	lib/select/budget.c \
 	lib/select/budget.h \
+	lib/select/cause.c \
+	lib/select/cause.h \
+	lib/select/change.h \
+	lib/select/choose.c \
+	lib/select/choose.h \
+	lib/select/collects.c \
+	lib/select/collects.h \
+	lib/select/differences.c \
+	lib/select/differences.h \
 	lib/select/excuses.c \
+	lib/select/excuses.h \
 	lib/select/impact.c \
 	lib/select/impact.h \
 	lib/select/inputs.h \
@@ -295,12 +307,14 @@ libtia_a_SOURCES = \
 	lib/select/keepers.h \
 	lib/select/libraries.c \
 	lib/select/libraries.h \
-	lib/select/lore.c \
-	lib/select/lore.h \
+	lib/select/mark.c \
 	lib/select/marking.c \
+	lib/select/marking.h \
 	lib/select/marks.c \
 	lib/select/marks.h \
 	lib/select/modules.c \
+	lib/select/names.c \
+	lib/select/names.h \
 	lib/select/pairing.c \
 	lib/select/pairing.h \
 	lib/select/plan.c \
@@ -312,18 +326,16 @@ libtia_a_SOURCES = \
 	lib/select/readers.c \
 	lib/select/resolve.c \
 	lib/select/resolve.h \
+	lib/select/rule-caches.c \
 	lib/select/rule-classes.c \
-	lib/select/rule-debris.c \
+	lib/select/rule-containers.c \
 	lib/select/rule-facts.c \
 	lib/select/rule-files.c \
-	lib/select/rule-fills.c \
-	lib/select/rule-holder.c \
-	lib/select/rule-imports.c \
+	lib/select/rule-left-state.c \
 	lib/select/rule-pytest.c \
-	lib/select/rule-red.c \
 	lib/select/rule-slots.c \
 	lib/select/rule-state.c \
-	lib/select/rule-steps.c \
+	lib/select/rule-tests.c \
 	lib/select/rule-units.c \
 	lib/select/rule-unsure.c \
 	lib/select/rule-whole-map.c \
@@ -335,7 +347,6 @@ libtia_a_SOURCES = \
 	lib/select/stars.c \
 	lib/select/stars.h \
 	lib/select/symbols.c \
-	lib/select/verdicts.c \
 	lib/share/combine.c \
 	lib/share/combine.h \
 	lib/share/export-file.c \
@@ -452,23 +463,27 @@ recorderdir = $(pkgdatadir)/git_tia
 dist_recorder_DATA = \
 	lib/python/git_tia/__init__.py \
 	lib/python/git_tia/bytecode.py \
+	lib/python/git_tia/caches.py \
 	lib/python/git_tia/child.py \
+	lib/python/git_tia/classes.py \
 	lib/python/git_tia/codes.py \
 	lib/python/git_tia/cython.py \
 	lib/python/git_tia/databases.py \
 	lib/python/git_tia/environment.py \
-	lib/python/git_tia/fills.py \
 	lib/python/git_tia/fixtures.py \
 	lib/python/git_tia/folders.py \
-	lib/python/git_tia/growth.py \
 	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \
+	lib/python/git_tia/known.py \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/lazy.py \
-	lib/python/git_tia/leftovers.py \
+	lib/python/git_tia/left_globals.py \
+	lib/python/git_tia/left_objects.py \
+	lib/python/git_tia/left_state.py \
 	lib/python/git_tia/lines.py \
 	lib/python/git_tia/log.py \
 	lib/python/git_tia/native.py \
+	lib/python/git_tia/objects.py \
 	lib/python/git_tia/paths.py \
 	lib/python/git_tia/per_class.py \
 	lib/python/git_tia/plugin.py \
@@ -476,17 +491,13 @@ dist_recorder_DATA = \
 	lib/python/git_tia/process.py \
 	lib/python/git_tia/recorder.py \
 	lib/python/git_tia/redirect.py \
-	lib/python/git_tia/remains.py \
 	lib/python/git_tia/scopes.py \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \
 	lib/python/git_tia/skips.py \
+	lib/python/git_tia/slots.py \
 	lib/python/git_tia/stores.py \
 	lib/python/git_tia/subscripts.py \
-	lib/python/git_tia/classes.py \
-	lib/python/git_tia/known.py \
-	lib/python/git_tia/objects.py \
-	lib/python/git_tia/slots.py \
 	lib/python/git_tia/survey.py \
 	lib/python/git_tia/verdict.py
 

@@ -12,7 +12,8 @@ configure_variant = variant() { \
 clean-local:
 	rm -rf bytecode newest packages sanitized
 
-check_PROGRAMS = t/properties/fingerprints t/properties/maps
+check_PROGRAMS = t/properties/fingerprints t/properties/maps t/unit/select
+t_unit_select_SOURCES = t/unit/project.c t/unit/project.h t/unit/select.c
 if HAVE_RECORDER
 check_PROGRAMS += t/properties/recorder
 t_properties_recorder_SOURCES = t/properties/recorder.c lib/recorder/places.c lib/recorder/run.c \

@@ -31,8 +31,8 @@ typedef struct {
 
 static void give_up(Planner *planner, const char *path, guint line, const char *why)
 {
-	tia_plan_select_all(planner->plan,
-			    tia_plan_cause(planner->plan, NULL, path, line, "unknown: %s", why));
+	tia_plan_select_all(planner->plan, tia_cause_new(planner->plan->causes, NULL, path, line,
+							 "unknown: %s", why));
 }
 
 static void choose(Planner *planner, guint test, const TiaCause *cause)
@@ -132,8 +132,8 @@ static void trace_hunk(Planner *planner, Edit *edit, const TiaHunk *hunk)
 	guint shown = MAX(hunk->new_first, 1);
 	if (is_vouched || widen(edit, hunk, &first, &last))
 		mark(edit, first, last,
-		     tia_plan_cause(planner->plan, NULL, edit->file->path, shown, "line %u changed",
-				    shown));
+		     tia_cause_new(planner->plan->causes, NULL, edit->file->path, shown,
+				   "line %u changed", shown));
 	else
 		give_up(planner, edit->file->path, shown,
 			"line coverage cannot vouch for a changed line");
@@ -193,7 +193,7 @@ static void trace_lines(Planner *planner, const TiaFileCoverage *file, const Tia
 static void trace_test_file(Planner *planner, const char *path, TiaChangeKind kind)
 {
 	const TiaCause *cause =
-		tia_plan_cause(planner->plan, NULL, path, 0, "the test file changed");
+		tia_cause_new(planner->plan->causes, NULL, path, 0, "the test file changed");
 	const TiaFileCoverage *file = tia_coverage_find(planner->coverage, path);
 	for (TiaVisit visit = {0}; file && tia_visits_next(file, &visit);)
 		if (visit.test != TIA_NO_TEST)
@@ -216,8 +216,8 @@ static gboolean trace_declared(Planner *planner, const char *path)
 			continue;
 		is_declared = TRUE;
 		choose_matching(planner, declared->tests,
-				tia_plan_cause(planner->plan, NULL, path, 0,
-					       "a declared dependency changed"));
+				tia_cause_new(planner->plan->causes, NULL, path, 0,
+					      "a declared dependency changed"));
 	}
 	return is_declared;
 }
@@ -229,7 +229,7 @@ static void trace_file(Planner *planner, const char *path, TiaChangeKind kind, c
 	if (!is_withheld && (tia_reports_include(planner->coverage, path) ||
 			     tia_path_matches_any(settings->ignore, path)))
 		return;
-	TiaChange change = {tia_plan_keep(planner->plan, path), kind};
+	TiaChange change = {tia_causes_keep(planner->plan->causes, path), kind};
 	if (g_hash_table_add(planner->seen, (char *)change.path))
 		g_array_append_val(planner->plan->changes, change);
 
@@ -273,8 +273,8 @@ static void list_tests(Planner *planner, const TiaTree *committed)
 	for (guint test = 1; test < planner->coverage->tests->len; test++) {
 		const char *id = planner->coverage->tests->pdata[test];
 		g_autofree char *path = tia_path_of_test(id);
-		TiaChoice choice = {.id = tia_plan_keep(planner->plan, id),
-				    .path = tia_plan_keep(planner->plan, path),
+		TiaChoice choice = {.id = tia_causes_keep(planner->plan->causes, id),
+				    .path = tia_causes_keep(planner->plan->causes, path),
 				    .is_excluded = !tia_test_id_is_inside(id)};
 		g_array_append_val(planner->plan->choices, choice);
 		if (*tia_source_measured_blob(planner->coverage, committed, path))
@@ -333,10 +333,10 @@ TiaPlan *tia_lines_plan(TiaProject *project, const char *head, const TiaTree *ol
 	if (older)
 		trace_tree(&planner, committed, older);
 	choose_matching(&planner, project->settings->always,
-			tia_plan_cause(planner.plan, NULL, NULL, 0, "listed in tia.always"));
+			tia_cause_new(planner.plan->causes, NULL, NULL, 0, "listed in tia.always"));
 	if (project->settings->run_all)
-		tia_plan_select_all(planner.plan, tia_plan_cause(planner.plan, NULL, NULL, 0, "%s",
-								 project->settings->run_all));
+		tia_plan_select_all(planner.plan, tia_cause_new(planner.plan->causes, NULL, NULL, 0,
+								"%s", project->settings->run_all));
 	exclude_absent_tests(&planner, newer);
 	add_caveats(&planner);
 	return planner.plan;

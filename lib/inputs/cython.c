@@ -3,7 +3,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/strings.h"
-#include "select/lore.h"
+#include "select/names.h"
 #include "source/cython-units.h"
 #include "source/modules.h"
 
@@ -32,7 +32,7 @@ gboolean tia_cython_is_c_source(const TiaTree *tree, const char *path)
 {
 	if (g_str_has_suffix(path, ".in"))
 		return strstr(path, ".pyx.") || strstr(path, ".pxd.") || strstr(path, ".pxi.");
-	if (!tia_lore_is_compiled_source(path) || is_cython(path))
+	if (!tia_path_is_compiled_source(path) || is_cython(path))
 		return FALSE;
 	g_autofree char *stem = tia_module_stem(path);
 	g_autofree char *origin = g_strconcat(stem, ".pyx", NULL);

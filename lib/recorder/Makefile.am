@@ -48,6 +48,8 @@ recorder_sources = \
 	lib/recorder/kernel.h \
 	lib/recorder/known.c \
 	lib/recorder/known.h \
+	lib/recorder/left-objects.c \
+	lib/recorder/left-objects.h \
 	lib/recorder/libc-files.c \
 	lib/recorder/libc-processes.c \
 	lib/recorder/libc-system.c \
@@ -71,8 +73,6 @@ recorder_sources = \
 	lib/recorder/program.h \
 	lib/recorder/python.c \
 	lib/recorder/python.h \
-	lib/recorder/remains.c \
-	lib/recorder/remains.h \
 	lib/recorder/run.c \
 	lib/recorder/run.h \
 	lib/recorder/sightings.c \

@@ -1,9 +1,9 @@
 #include "recorder/codes.h"
 
 #include "recorder/guard.h"
+#include "recorder/left-objects.h"
 #include "recorder/monitoring.h"
 #include "recorder/plugin.h"
-#include "recorder/remains.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 
@@ -211,7 +211,7 @@ int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool 
 			       ? -1
 			       : true;
 	if (watch->role == TIA_CODE_FILLER && !has_failed)
-		tia_remains_note_result(watch, outcome);
+		tia_note_cached_result(watch, outcome);
 	return watch->role == TIA_CODE_FILLER ? end_filler(watch, call) : end_body(watch, call);
 }
 

@@ -12,11 +12,11 @@
 #include "recorder/forks.h"
 #include "recorder/guard.h"
 #include "recorder/holdings.h"
+#include "recorder/left-objects.h"
 #include "recorder/lines.h"
 #include "recorder/loaded.h"
 #include "recorder/moves.h"
 #include "recorder/places.h"
-#include "recorder/remains.h"
 #include "recorder/slots.h"
 #include "recorder/start.h"
 #include "recorder/text.h"
@@ -354,7 +354,7 @@ PyObject *tia_module_new(void)
 				       tia_slot_methods,
 				       tia_folder_methods,
 				       tia_move_methods,
-				       tia_remains_methods,
+				       tia_left_object_methods,
 				       tia_wrapper_methods,
 				       tia_fork_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)

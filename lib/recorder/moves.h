@@ -1,7 +1,7 @@
 #ifndef TIA_RECORDER_MOVES_H
 #define TIA_RECORDER_MOVES_H
 
-/* How far a test has advanced an iterator or a random generator. See git_tia/remains.py. */
+/* How far a test has advanced an iterator or a random generator. See git_tia/left_objects.py. */
 
 #include "recorder/python.h"
 

@@ -114,11 +114,12 @@ static TiaPlan *publish_plan(const Editor *editor, const TiaPlan *whole, const T
 		g_autofree char *id = tia_choice_runs(choice) && !whole->run_all
 					      ? public_id(editor, choice->id)
 					      : NULL;
-		tia_plan_choice(plan, i)->id = tia_plan_keep(plan, id ? id : UNNAMED_TEST);
+		tia_plan_choice(plan, i)->id =
+			tia_causes_keep(plan->causes, id ? id : UNNAMED_TEST);
 	}
 	/* What follows the path in a reason may quote an edit that is not committed. */
-	for (guint i = 0; i < plan->causes->len; i++) {
-		TiaCause *cause = plan->causes->pdata[i];
+	for (guint i = 0; i < plan->causes->all->len; i++) {
+		TiaCause *cause = plan->causes->all->pdata[i];
 		if (cause->path && is_edited(editor, newer, cause->path))
 			cause->text = "has uncommitted changes";
 	}

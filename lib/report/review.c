@@ -184,8 +184,8 @@ static void choose_tests(TiaPlan *plan, const GPtrArray *ids, const TiaCause *ca
 	}
 	for (guint i = 0; i < ids->len; i++) {
 		g_autofree char *file = tia_path_of_test(ids->pdata[i]);
-		TiaChoice choice = {.id = tia_plan_keep(plan, ids->pdata[i]),
-				    .path = tia_plan_keep(plan, file),
+		TiaChoice choice = {.id = tia_causes_keep(plan->causes, ids->pdata[i]),
+				    .path = tia_causes_keep(plan->causes, file),
 				    .cause = cause};
 		if (g_hash_table_contains(fresh, choice.id))
 			g_array_append_val(plan->choices, choice);
@@ -207,10 +207,10 @@ static void plan_idle(Reviewer *reviewer, const char *path)
 		basis = "inferred";
 	}
 	if (tests->len)
-		choose_tests(plan, tests, tia_plan_cause(plan, NULL, path, 0, "%s", reason));
+		choose_tests(plan, tests, tia_cause_new(plan->causes, NULL, path, 0, "%s", reason));
 	else
-		tia_plan_select_all(
-			plan, tia_plan_cause(plan, NULL, path, 0, "no test is known to use it"));
+		tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, path, 0,
+							"no test is known to use it"));
 	if (tests->len && (g_str_equal(review->basis, "none") || g_str_equal(basis, "inferred")))
 		review->basis = basis;
 	g_ptr_array_add(plan->caveats,

@@ -92,8 +92,8 @@ void tia_prerequisites_select(GHashTable *wanted, TiaPlan *plan)
 {
 	if (!g_hash_table_size(wanted))
 		return;
-	const TiaCause *cause = tia_plan_cause(
-		plan, NULL, NULL, 0, "a test that skipped itself may need it to run first");
+	const TiaCause *cause = tia_cause_new(
+		plan->causes, NULL, NULL, 0, "a test that skipped itself may need it to run first");
 	for (guint i = 0; i < plan->choices->len; i++) {
 		TiaChoice *choice = tia_plan_choice(plan, i);
 		if (is_left_out(choice) && g_hash_table_contains(wanted, choice->id))

@@ -87,9 +87,9 @@ static void require_variables(TiaSelection *selection, const char *const *variab
 	const char *name = first_unobserved(selection->evidence->map, variables);
 	if (name)
 		tia_plan_select_all(selection->plan,
-				    tia_plan_cause(selection->plan, NULL, NULL, 0,
-						   "the map was recorded without watching %s",
-						   name));
+				    tia_cause_new(selection->plan->causes, NULL, NULL, 0,
+						  "the map was recorded without watching %s",
+						  name));
 }
 
 static gboolean add_older_end(TiaSelection *selection, const char *older, GError **error)
@@ -177,8 +177,8 @@ static gboolean plan_from_code(TiaSelection *selection, const TiaQuery *query, c
 				      : NULL;
 	selection->plan = selection->inference ? selection->inference->plan : NULL;
 	if (selection->plan && is_red)
-		tia_plan_select_all(selection->plan,
-				    tia_plan_cause(selection->plan, NULL, NULL, 0, TIA_RED_CAUSE));
+		tia_plan_select_all(selection->plan, tia_cause_new(selection->plan->causes, NULL,
+								   NULL, 0, TIA_RED_CAUSE));
 	return selection->plan != NULL;
 }
 
@@ -238,9 +238,9 @@ static gboolean plan_from_lines(TiaSelection *selection, const TiaQuery *query, 
 	TiaPlan *plan = selection->plan =
 		tia_lines_plan(project, selection->head, before, selection->snapshot->tree);
 	if (plan && !is_about_change && !plan->changes->len)
-		tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0,
-							 "nothing has changed, but a report does "
-							 "not say which tests passed"));
+		tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, NULL, 0,
+							"nothing has changed, but a report does "
+							"not say which tests passed"));
 	return TRUE;
 }
 
@@ -264,8 +264,8 @@ static gboolean plan_without_map(TiaSelection *selection, const TiaQuery *query,
 		g_clear_pointer(&selection->inference, tia_inference_free);
 	}
 	TiaPlan *plan = selection->plan = tia_plan_new();
-	tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0, "%s",
-						 problem ? problem : "there is no map yet"));
+	tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, NULL, 0, "%s",
+						problem ? problem : "there is no map yet"));
 	return TRUE;
 }
 
@@ -301,7 +301,7 @@ static void add_slot_path(const TiaSelection *selection, TiaCause *cause)
 		selection->snapshot->project->database, selection->evidence->map->slots,
 		survey ? survey->slots : NULL, cause->owner, name);
 	g_autofree char *text = path ? g_strconcat(cause->slot, path, " differs", NULL) : NULL;
-	cause->text = text ? tia_plan_keep(selection->plan, text) : cause->text;
+	cause->text = text ? tia_causes_keep(selection->plan->causes, text) : cause->text;
 	cause->owner = NULL;
 }
 

@@ -36,17 +36,16 @@ gboolean tia_schedule_apply(const TiaProject *project, const TiaMap *map, const 
 {
 	for (const char *const *pattern = full_branches(project); branch && *pattern; pattern++)
 		if (fnmatch(*pattern, branch, 0) == 0)
-			tia_plan_select_all(plan,
-					    tia_plan_cause(plan, NULL, NULL, 0,
-							   "tia.fullBranch names %s", branch));
+			tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, NULL, 0,
+								"tia.fullBranch names %s", branch));
 	const char *age = tia_config_get(project->repo->config, "tia.maxage", NULL);
 	gint64 seconds = 0;
 	if (age && !parse_age(age, &seconds, error))
 		return FALSE;
 	if (age && map && map->full_run_time <= g_get_real_time() / G_USEC_PER_SEC - seconds)
 		tia_plan_select_all(
-			plan, tia_plan_cause(plan, NULL, NULL, 0,
-					     "no full run within tia.maxAge, which is %s", age));
+			plan, tia_cause_new(plan->causes, NULL, NULL, 0,
+					    "no full run within tia.maxAge, which is %s", age));
 	return TRUE;
 }
 

@@ -6,7 +6,7 @@
 #include "select/actions.h"
 
 #include "select/libraries.h"
-#include "select/lore.h"
+#include "select/names.h"
 #include "select/resolve.h"
 
 #include <string.h>
@@ -38,7 +38,7 @@ static void inspect(const TiaStep *step, gpointer data)
 	g_autofree char *package = g_strndup(step->name, strcspn(step->name, "."));
 	search->flags |= TIA_UNIT_ACTS;
 	if (is_for_effect &&
-	    (g_hash_table_contains(search->compiled, package) || tia_lore_acts_unseen(step->name)))
+	    (g_hash_table_contains(search->compiled, package) || tia_name_acts_unseen(step->name)))
 		search->flags |= TIA_UNIT_ACTS_UNSEEN;
 }
 

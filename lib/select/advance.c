@@ -1,87 +1,93 @@
-/* Carries a map forward to the inputs that it was compared with. */
-
-#include "select/analysis.h"
+#include "select/advance.h"
 
 #include "git/key.h"
 #include "map/merge.h"
 #include "map/red.h"
 #include "map/transfer.h"
+#include "select/excuses.h"
 
-static void add_changed_source(const TiaImpact *impact, TiaTransfer *transfer, const TiaFile *old,
-			       TiaDigest digest)
+typedef struct {
+	const TiaAffected *affected, *strict;
+	const TiaDifferences *differences;
+	const TiaMap *map;
+	guint64 excuse;
+} Advance;
+
+static void add_changed_source(TiaTransfer *transfer, const TiaFile *old,
+			       const TiaFileDifference *now, TiaDigest digest)
 {
-	const TiaModule *module = tia_module_at((TiaImpact *)impact, old->path);
 	TiaMap *map = transfer->to;
 	guint index = tia_map_add_file(map, old->path, digest, old->flags | TIA_FILE_UNCOMPILED);
 	tia_map_file(map, index)->module = tia_map_keep(map, old->module);
-	for (guint unit = 0; unit < module->source->outline->n_units; unit++) {
-		guint counterpart = tia_module_old_unit(module, unit);
-		if (counterpart != TIA_NO_UNIT)
+	for (guint unit = 0; unit < now->outline->n_units; unit++) {
+		TiaShape shape = now->outline->units[unit].shape;
+		if (now->pairing->old_of[unit] != TIA_NO_UNIT) {
+			guint counterpart = old->first_unit + now->pairing->old_of[unit];
 			transfer->units[counterpart] = map->units->len;
-		/* An outline alone does not show these. */
-		TiaShape shape = tia_module_unit(module, unit)->shape;
-		if (counterpart != TIA_NO_UNIT)
-			shape.flags |= tia_map_unit(impact->map, counterpart)->shape.flags &
+			/* An outline alone does not show these. */
+			shape.flags |= tia_map_unit(transfer->from, counterpart)->shape.flags &
 				       TIA_UNIT_LEARNED;
+		}
 		tia_map_add_unit(map, &shape);
 	}
 }
 
-static void carry_file(const TiaImpact *impact, TiaTransfer *transfer, guint index,
+static void carry_file(const Advance *advance, TiaTransfer *transfer, guint index,
 		       const TiaTreeEntry *entry)
 {
-	const TiaFile *old = tia_map_file(impact->map, index);
-	const TiaFileState *state = &impact->files[index];
+	const TiaFile *old = tia_map_file(advance->map, index);
+	const TiaFileDifference *state = &advance->differences->files[index];
+	TiaInputs *inputs = advance->differences->given.inputs;
 	if (!entry && !(old->flags & (TIA_FILE_LOADED | TIA_FILE_TESTS)))
 		return;
 	TiaDigest digest =
-		entry ? entry->digest
-		      : impact->inputs->observe(impact->inputs, TIA_FACT_READ, old->path);
+		entry ? entry->digest : inputs->observe(inputs, TIA_FACT_READ, old->path);
 	if (!digest)
 		return;
 	if (state->is_changed && old->flags & TIA_FILE_LOADED)
-		add_changed_source(impact, transfer, old, digest);
+		add_changed_source(transfer, old, state, digest);
 	else
 		tia_transfer_file(transfer, old)->digest = digest;
 	TiaFile *file = tia_map_file(transfer->to, transfer->to->files->len - 1);
 	file->flags = (file->flags & ~TIA_FILE_LISTED) | (entry ? TIA_FILE_LISTED : 0);
 	/* The tests that an ignored change has brought are not known, so they cannot be excused. */
-	gboolean may_have_grown = impact->strict && state->is_changed &&
-				  impact->strict->files[index].may_hold_new_tests;
-	if (state->reopened || may_have_grown ||
-	    (file->flags & TIA_FILE_TESTS && impact->everyone.mask & TIA_HIT))
+	gboolean may_have_grown =
+		state->is_changed && advance->strict->files[index].may_hold_new_tests;
+	if (advance->affected->files[index].reopened || may_have_grown ||
+	    (file->flags & TIA_FILE_TESTS && advance->affected->everyone))
 		file->flags |= TIA_FILE_UNCOLLECTED;
 }
 
-static void carry_files(const TiaImpact *impact, TiaTransfer *transfer)
+static void carry_files(const Advance *advance, TiaTransfer *transfer)
 {
-	for (TiaFilePair pair = {0}; tia_next_file_pair(impact, &pair);)
+	for (TiaFilePair pair = {0}; tia_next_file_pair(&advance->differences->given, &pair);)
 		if (pair.file == TIA_NO_FILE)
 			tia_map_add_file(transfer->to, pair.entry->path, pair.entry->digest,
 					 TIA_FILE_LISTED);
 		else
-			carry_file(impact, transfer, pair.file, pair.entry);
-	const GPtrArray *new_tests = (impact->strict ? impact->strict : impact)->new_tests;
+			carry_file(advance, transfer, pair.file, pair.entry);
+	const GPtrArray *new_tests = advance->strict->new_tests;
 	for (guint i = 0; i < new_tests->len; i++)
 		tia_map_file(transfer->to, tia_map_find_file(transfer->to, new_tests->pdata[i]))
 			->flags |= TIA_FILE_UNCOLLECTED;
 }
 
 /* Whoever observed something that has changed is now pending, so the observation can go. */
-static void carry_facts(TiaImpact *impact, TiaTransfer *transfer)
+static void carry_facts(const Advance *advance, TiaTransfer *transfer)
 {
-	for (guint i = 0; i < impact->map->facts->len; i++) {
+	g_autofree gboolean *repinned = tia_find_repinned(advance->differences);
+	for (guint i = 0; i < advance->map->facts->len; i++) {
 		TiaFact *fact = &transfer->facts[i];
-		if (tia_fact_is_environment(fact) && tia_is_repinned(impact, i))
+		if (tia_fact_is_environment(fact) && repinned[i])
 			fact->flags |= TIA_FACT_REPINNED;
-		if (!tia_fact_is_observation(fact) || tia_fact_holds(fact, impact->observed[i]))
+		if (!tia_fact_is_observation(fact) ||
+		    tia_fact_holds(fact, advance->differences->values[i]))
 			continue;
 		/* A variable that the user has named is known from nowhere else. */
-		gboolean is_spent =
-			impact->facts[i].mask & TIA_HIT && fact->kind != TIA_FACT_VARIABLE;
-		*fact = (TiaFact){fact->kind,
-				  is_spent || tia_token_find(fact->key) ? NULL : fact->key,
-				  impact->observed[i], fact->flags & TIA_FACT_PRIVATE_KEY, 0};
+		gboolean is_spent = advance->affected->facts[i] && fact->kind != TIA_FACT_VARIABLE;
+		*fact = (TiaFact){
+			fact->kind, is_spent || tia_token_find(fact->key) ? NULL : fact->key,
+			advance->differences->values[i], fact->flags & TIA_FACT_PRIVATE_KEY, 0};
 	}
 }
 
@@ -119,19 +125,19 @@ static gboolean has_withheld_input(const TiaMap *map, const TiaTest *test)
 	return FALSE;
 }
 
-static void carry_tests(const TiaImpact *impact, TiaTransfer *transfer)
+static void carry_tests(const Advance *advance, TiaTransfer *transfer)
 {
-	for (guint i = 0; i < impact->map->tests->len; i++) {
-		TiaTest *test = tia_transfer_test(transfer, tia_map_test(impact->map, i));
-		const TiaCause *cause = impact->invalidations[i];
-		const TiaCause *excused = impact->strict ? impact->strict->invalidations[i] : NULL;
+	for (guint i = 0; i < advance->map->tests->len; i++) {
+		TiaTest *test = tia_transfer_test(transfer, tia_map_test(advance->map, i));
+		const TiaCause *cause = advance->affected->tests[i];
+		const TiaCause *excused = advance->strict->tests[i];
 		if (test && cause && test->status != TIA_TEST_PASSED &&
-		    tia_red_of_test(impact->map, test->id) &&
-		    !has_withheld_input(impact->map, tia_map_test(impact->map, i)))
+		    tia_red_of_test(advance->map, test->id) &&
+		    !has_withheld_input(advance->map, tia_map_test(advance->map, i)))
 			test->flags |= TIA_TEST_MAY_BE_FIXED;
 		if (test && (cause || excused) && (test->status == TIA_TEST_PASSED || test->excuse))
 			make_pending(transfer->to, test, cause ? cause : excused,
-				     cause ? 0 : tia_add_excuse(impact, test));
+				     cause ? 0 : tia_add_excuse(advance->excuse, test));
 	}
 }
 
@@ -149,32 +155,32 @@ static TiaMap *add_survey(TiaMap *advanced, const TiaMap *survey)
 	return map;
 }
 
-static void carry_slots(const TiaImpact *impact, TiaMap *map)
+static void carry_slots(const Advance *advance, TiaMap *map)
 {
-	const TiaImpact *strict = impact->strict ? impact->strict : impact;
-	if (strict->survey || (!tia_awaits_survey(strict) && strict->everyone.mask & TIA_HIT)) {
-		tia_map_set_slots(map, tia_impact_slots(strict));
+	const TiaAffected *strict = advance->strict;
+	if (strict->survey || strict->everyone) {
+		tia_map_set_slots(map, strict->slots);
 		return;
 	}
-	tia_map_copy_slots(map, impact->map);
-	map->awaits_survey = tia_awaits_survey(strict);
+	tia_map_copy_slots(map, advance->map);
+	map->awaits_survey = strict->unsurveyed != NULL;
 }
 
-TiaMap *tia_impact_advance(TiaImpact *impact)
+TiaMap *tia_advance_map(const TiaAffected *affected, const TiaAffected *strict, guint64 excuse)
 {
-	tia_impact_strict(impact);
+	const Advance *advance = &(Advance){affected, strict, affected->differences,
+					    affected->differences->given.map, excuse};
 	TiaMap *map = tia_map_new();
-	g_autoptr(TiaTransfer) transfer = tia_transfer_new(impact->map, map);
-	carry_facts(impact, transfer);
-	carry_files(impact, transfer);
+	g_autoptr(TiaTransfer) transfer = tia_transfer_new(advance->map, map);
+	carry_facts(advance, transfer);
+	carry_files(advance, transfer);
 	tia_transfer_session(transfer);
 	forget_private_imports(transfer);
 	tia_transfer_contexts(transfer);
-	carry_tests(impact, transfer);
+	carry_tests(advance, transfer);
 	tia_reds_prune(map);
-	map->is_outdated = impact->map->is_outdated;
-	map->awaits_discovery = impact->plan->needs_discovery || impact->everyone.mask & TIA_HIT;
-	carry_slots(impact, map);
-	const TiaMap *survey = (impact->strict ? impact->strict : impact)->survey;
-	return survey ? add_survey(map, survey) : map;
+	map->is_outdated = advance->map->is_outdated;
+	map->awaits_discovery = affected->needs_discovery || affected->everyone;
+	carry_slots(advance, map);
+	return strict->survey ? add_survey(map, strict->survey) : map;
 }

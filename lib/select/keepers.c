@@ -5,7 +5,7 @@
 
 #include "base/strings.h"
 #include "select/libraries.h"
-#include "select/lore.h"
+#include "select/names.h"
 #include "select/resolve.h"
 #include "select/stars.h"
 
@@ -39,7 +39,7 @@ static gboolean may_keep(Search *search, TiaPlace place, gboolean in_head, const
 static void find_cache(const TiaStep *step, gpointer is_found)
 {
 	*(gboolean *)is_found |=
-		step->kind == TIA_STEP_EXTERNAL && tia_lore_hints_at_a_cache(step->name);
+		step->kind == TIA_STEP_EXTERNAL && tia_name_hints_at_a_cache(step->name);
 }
 
 /* A function that returns a cache, or a wrapper that is one. */
@@ -160,9 +160,9 @@ static gboolean library_keeps(const Question *question, const char *name)
 	g_autofree char *whole =
 		g_strconcat(name, question->use.method ? "." : "", question->use.method, NULL);
 	gboolean is_unknown =
-		question->ref->flags & TIA_REF_RECALLED && tia_lore_may_return_callee(whole);
+		question->ref->flags & TIA_REF_RECALLED && tia_name_may_return_callee(whole);
 	return (is_unknown || !tia_library_passes_calls_on(whole)) &&
-	       (tia_lore_hints_at_a_cache(whole) ||
+	       (tia_name_hints_at_a_cache(whole) ||
 		!tia_name_is_under(name, question->search->pure));
 }
 

@@ -1,7 +1,7 @@
 #include "select/libraries.h"
 
 #include "base/strings.h"
-#include "select/lore.h"
+#include "select/names.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ static gboolean is_under_builtin(const char *name)
 		return FALSE;
 	name += strlen(BUILTINS);
 	g_autofree char *first = g_strndup(name, strcspn(name, "."));
-	return tia_lore_is_builtin(first);
+	return tia_name_is_builtin(first);
 }
 
 gboolean tia_library_is_pure(const char *name)
@@ -56,7 +56,7 @@ gboolean tia_library_is_pure(const char *name)
 				 "unittest.skip", "unittest.skipIf", "unittest.skipUnless",
 				 "uuid.UUID"));
 	name += strlen(BUILTINS);
-	return tia_lore_is_builtin(name) && !tia_lore_builtin_acts(name);
+	return tia_name_is_builtin(name) && !tia_builtin_acts(name);
 }
 
 gboolean tia_library_only_skips(const char *name)
@@ -134,7 +134,7 @@ gboolean tia_library_passes_calls_on(const char *name)
 
 gboolean tia_library_makes_plain_value(const char *name)
 {
-	return (is_under_builtin(name) && !tia_lore_builtin_finds(name + strlen(BUILTINS))) ||
+	return (is_under_builtin(name) && !tia_builtin_finds(name + strlen(BUILTINS))) ||
 	       is_listed(name,
 			 TIA_STRV("collections.Counter", "collections.OrderedDict",
 				  "collections.defaultdict", "collections.deque",

@@ -1,7 +1,7 @@
 #ifndef TIA_SELECT_MARKS_H
 #define TIA_SELECT_MARKS_H
 
-#include "select/plan.h"
+#include "select/cause.h"
 
 /*
  * A change marks code, names and facts, and marks spread to whatever depends on them. Most changes

@@ -1,4 +1,4 @@
-#include "select/analysis.h"
+#include "select/marking.h"
 
 #include <string.h>
 
@@ -13,24 +13,27 @@ static void symbol_free(gpointer data)
 	g_free(symbol);
 }
 
-static void attach_file(TiaImpact *impact, TiaModule *module, guint index)
+static void attach_file(TiaMarking *marking, TiaModule *module, guint index)
 {
-	const TiaFile *file = tia_map_file(impact->map, index);
+	const TiaFile *file = tia_map_file(marking->map, index);
 	const TiaOutline *outline = module->source->outline;
 	module->file = file;
 	module->flags = file->flags;
-	impact->files[index].module = module;
+	marking->files[index].module = module;
 	if (!(file->flags & TIA_FILE_LOADED))
 		return;
-	module->pairing = impact->files[index].is_changed || file->n_units != outline->n_units
-				  ? tia_pairing_new(tia_map_unit(impact->map, file->first_unit),
-						    file->n_units, outline)
-				  : tia_pairing_new_identity(file->n_units);
+	module->pairing = marking->differences->files[index].pairing;
+	if (!module->pairing)
+		module->pairing = module->own_pairing =
+			file->n_units == outline->n_units
+				? tia_pairing_new_identity(file->n_units)
+				: tia_pairing_new(tia_map_unit(marking->map, file->first_unit),
+						  file->n_units, outline);
 }
 
-TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source)
+TiaModule *tia_module_of(TiaMarking *marking, TiaSource *source)
 {
-	TiaModule *module = g_hash_table_lookup(impact->modules, source);
+	TiaModule *module = g_hash_table_lookup(marking->modules, source);
 	if (module)
 		return module;
 	module = g_new0(TiaModule, 1);
@@ -40,22 +43,22 @@ TiaModule *tia_module_of(TiaImpact *impact, TiaSource *source)
 	module->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, symbol_free);
 	module->readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	module->star_importers = g_ptr_array_new();
-	g_hash_table_insert(impact->modules, source, module);
-	g_ptr_array_add(impact->module_list, module);
-	guint file = tia_map_find_file(impact->map, source->path);
+	g_hash_table_insert(marking->modules, source, module);
+	g_ptr_array_add(marking->module_list, module);
+	guint file = tia_map_find_file(marking->map, source->path);
 	if (file != TIA_NO_FILE)
-		attach_file(impact, module, file);
+		attach_file(marking, module, file);
 	return module;
 }
 
-TiaModule *tia_module_at(TiaImpact *impact, const char *path)
+TiaModule *tia_module_at(TiaMarking *marking, const char *path)
 {
-	return tia_module_of(impact, tia_program_source(impact->program, path));
+	return tia_module_of(marking, tia_program_source(marking->program, path));
 }
 
 void tia_module_free(TiaModule *module)
 {
-	g_clear_pointer(&module->pairing, tia_pairing_free);
+	g_clear_pointer(&module->own_pairing, tia_pairing_free);
 	g_clear_pointer(&module->documented, g_hash_table_unref);
 	g_ptr_array_unref(module->star_importers);
 	g_array_unref(module->readers);
@@ -65,11 +68,11 @@ void tia_module_free(TiaModule *module)
 	g_free(module);
 }
 
-TiaSymbol *tia_module_symbol(TiaImpact *impact, TiaModule *module, const char *name)
+TiaSymbol *tia_module_symbol(TiaMarking *marking, TiaModule *module, const char *name)
 {
 	TiaSymbol *symbol = g_hash_table_lookup(module->symbols, name);
 	if (!symbol) {
-		tia_budget_hold(impact->budget, BYTES_PER_SYMBOL);
+		tia_budget_hold(marking->budget, BYTES_PER_SYMBOL);
 		symbol = g_new0(TiaSymbol, 1);
 		symbol->module = module;
 		symbol->name = g_strdup(name);
@@ -79,12 +82,12 @@ TiaSymbol *tia_module_symbol(TiaImpact *impact, TiaModule *module, const char *n
 	return symbol;
 }
 
-GPtrArray *tia_loaded_paths(const TiaImpact *impact)
+GPtrArray *tia_loaded_paths(const TiaMarking *marking)
 {
 	GPtrArray *paths = g_ptr_array_new();
-	for (guint i = 0; i < impact->map->files->len; i++)
-		if (tia_map_file(impact->map, i)->flags & TIA_FILE_LOADED)
-			g_ptr_array_add(paths, (char *)tia_map_file(impact->map, i)->path);
+	for (guint i = 0; i < marking->map->files->len; i++)
+		if (tia_map_file(marking->map, i)->flags & TIA_FILE_LOADED)
+			g_ptr_array_add(paths, (char *)tia_map_file(marking->map, i)->path);
 	return paths;
 }
 
@@ -94,40 +97,40 @@ guint tia_module_old_unit(const TiaModule *module, guint unit)
 	return old == TIA_NO_UNIT ? old : module->file->first_unit + old;
 }
 
-const TiaCause *tia_module_cause(TiaImpact *impact, const TiaModule *module, guint unit,
+const TiaCause *tia_module_cause(TiaMarking *marking, const TiaModule *module, guint unit,
 				 const TiaCause *from, const char *text)
 {
 	g_autofree char *label = tia_outline_label(module->source->outline, unit);
-	tia_budget_hold(impact->budget, TIA_BYTES_PER_CAUSE + strlen(label) + strlen(text));
-	return tia_plan_cause(impact->plan, from, module->source->path,
-			      tia_module_unit(module, unit)->first_line, "%s %s", label, text);
+	tia_budget_hold(marking->budget, TIA_BYTES_PER_CAUSE + strlen(label) + strlen(text));
+	return tia_cause_new(marking->causes, from, module->source->path,
+			     tia_module_unit(module, unit)->first_line, "%s %s", label, text);
 }
 
-guint tia_current_unit(TiaImpact *impact, guint old, TiaModule **module)
+guint tia_current_unit(TiaMarking *marking, guint old, TiaModule **module)
 {
-	const TiaFile *file = tia_map_file(impact->map, tia_map_unit(impact->map, old)->file);
-	*module = tia_module_at(impact, file->path);
+	const TiaFile *file = tia_map_file(marking->map, tia_map_unit(marking->map, old)->file);
+	*module = tia_module_at(marking, file->path);
 	return (*module)->pairing ? (*module)->pairing->new_of[old - file->first_unit]
 				  : TIA_NO_UNIT;
 }
 
-TiaModule *tia_module_named(TiaImpact *impact, const char *dotted, const char **rest)
+TiaModule *tia_module_named(TiaMarking *marking, const char *dotted, const char **rest)
 {
-	if (!impact->by_name) {
-		impact->by_name = g_hash_table_new(g_str_hash, g_str_equal);
-		for (guint i = 0; i < impact->map->files->len; i++) {
-			TiaFile *file = tia_map_file(impact->map, i);
+	if (!marking->by_name) {
+		marking->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+		for (guint i = 0; i < marking->map->files->len; i++) {
+			TiaFile *file = tia_map_file(marking->map, i);
 			if (*file->module)
-				g_hash_table_insert(impact->by_name, (char *)file->module, file);
+				g_hash_table_insert(marking->by_name, (char *)file->module, file);
 		}
 	}
 	g_autofree char *name = g_strdup(dotted);
 	for (char *dot; (dot = strrchr(name, '.'));) {
 		*dot = '\0';
-		const TiaFile *file = g_hash_table_lookup(impact->by_name, name);
+		const TiaFile *file = g_hash_table_lookup(marking->by_name, name);
 		*rest = dotted + (dot - name) + 1;
 		if (file)
-			return tia_module_at(impact, file->path);
+			return tia_module_at(marking, file->path);
 	}
 	return NULL;
 }

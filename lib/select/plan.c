@@ -1,21 +1,5 @@
 #include "select/plan.h"
 
-#include <string.h>
-
-const TiaCause *tia_cause_origin(const TiaCause *cause)
-{
-	while (cause->from)
-		cause = cause->from;
-	return cause;
-}
-
-char *tia_cause_summary(const TiaCause *cause)
-{
-	cause = tia_cause_origin(cause);
-	return cause->path ? g_strconcat(cause->path, ": ", cause->text, NULL)
-			   : g_strdup(cause->text);
-}
-
 TiaPlan *tia_plan_new(void)
 {
 	TiaPlan *plan = g_new0(TiaPlan, 1);
@@ -25,8 +9,7 @@ TiaPlan *tia_plan_new(void)
 	plan->changes = g_array_new(FALSE, FALSE, sizeof(TiaChange));
 	plan->compiles = g_ptr_array_new();
 	plan->caveats = g_ptr_array_new_with_free_func(g_free);
-	plan->causes = g_ptr_array_new_with_free_func(g_free);
-	plan->strings = g_string_chunk_new(1 << 16);
+	plan->causes = tia_causes_new();
 	return plan;
 }
 
@@ -37,30 +20,9 @@ void tia_plan_free(TiaPlan *plan)
 	g_array_unref(plan->changes);
 	g_ptr_array_unref(plan->compiles);
 	g_ptr_array_unref(plan->caveats);
-	g_ptr_array_unref(plan->causes);
-	g_string_chunk_free(plan->strings);
+	tia_causes_free(plan->causes);
 	g_free(plan->source);
 	g_free(plan);
-}
-
-const char *tia_plan_keep(TiaPlan *plan, const char *text)
-{
-	return text ? g_string_chunk_insert_const(plan->strings, text) : NULL;
-}
-
-TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, guint line,
-			 const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *text = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	TiaCause *cause = g_new(TiaCause, 1);
-	*cause = (TiaCause){
-		from, tia_plan_keep(plan, path), line, tia_plan_keep(plan, text), FALSE, NULL,
-		NULL};
-	g_ptr_array_add(plan->causes, cause);
-	return cause;
 }
 
 void tia_plan_select_all(TiaPlan *plan, const TiaCause *cause)
@@ -76,10 +38,11 @@ void tia_plan_select_all(TiaPlan *plan, const TiaCause *cause)
 static GHashTable *copy_causes(TiaPlan *plan, const TiaPlan *other)
 {
 	GHashTable *copies = g_hash_table_new(NULL, NULL);
-	for (guint i = 0; i < other->causes->len; i++) {
-		TiaCause *cause = other->causes->pdata[i];
-		TiaCause *copy = tia_plan_cause(plan, g_hash_table_lookup(copies, cause->from),
-						cause->path, cause->line, "%s", cause->text);
+	for (guint i = 0; i < other->causes->all->len; i++) {
+		TiaCause *cause = other->causes->all->pdata[i];
+		TiaCause *copy =
+			tia_cause_new(plan->causes, g_hash_table_lookup(copies, cause->from),
+				      cause->path, cause->line, "%s", cause->text);
 		copy->is_private = cause->is_private;
 		g_hash_table_insert(copies, cause, copy);
 	}
@@ -93,7 +56,7 @@ static void unite_changes(TiaPlan *plan, const TiaPlan *other)
 		g_hash_table_add(known, (char *)g_array_index(plan->changes, TiaChange, i).path);
 	for (guint i = 0; i < other->changes->len; i++) {
 		TiaChange change = g_array_index(other->changes, TiaChange, i);
-		change.path = tia_plan_keep(plan, change.path);
+		change.path = tia_causes_keep(plan->causes, change.path);
 		if (!g_hash_table_contains(known, change.path))
 			g_array_append_val(plan->changes, change);
 	}

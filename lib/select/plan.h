@@ -1,27 +1,8 @@
 #ifndef TIA_SELECT_PLAN_H
 #define TIA_SELECT_PLAN_H
 
-#include <glib.h>
-
-/* One link of a chain of reasons. The first link is a change; each later one follows from it. */
-typedef struct TiaCause TiaCause;
-struct TiaCause {
-	const TiaCause *from; /* NULL in the first link */
-	const char *path;     /* NULL if no file is to blame */
-	guint line;	      /* 0 if none is */
-	const char *text;
-	gboolean is_private; /* its text names something that the commit does not show */
-	const char
-		*slot; /* the global or member that its text names, which code may have computed */
-	const char *owner; /* of that slot, if a survey has it otherwise; see map/slots.h */
-};
-
-/* The first link of a chain. */
-const TiaCause *tia_cause_origin(const TiaCause *cause);
-/* The first link as "path: text". */
-char *tia_cause_summary(const TiaCause *cause);
-/* Stands for a cause that must not be published. */
-#define TIA_PRIVATE_CAUSE "an input that the commit does not hold changed"
+#include "select/cause.h"
+#include "select/change.h"
 
 typedef struct {
 	const char *id;
@@ -40,17 +21,6 @@ typedef struct {
 	gboolean may_hold_new_tests; /* otherwise it is there for what importing it does */
 } TiaCollect;
 
-typedef enum {
-	TIA_CHANGE_ADDED,
-	TIA_CHANGE_MODIFIED,
-	TIA_CHANGE_REMOVED,
-} TiaChangeKind;
-
-typedef struct {
-	const char *path;
-	TiaChangeKind kind;
-} TiaChange;
-
 /* The tests that a set of changes may affect, each with its reason. It may borrow text from a map.
  */
 typedef struct {
@@ -65,9 +35,7 @@ typedef struct {
 	gboolean is_by_lines;	  /* it rests on the line coverage of a report alone */
 	const char *noun;	  /* what a choice is: "test", "test file" or "benchmark" */
 	char *source; /* where the evidence is from, as in "map from 2c8cd3a"; or NULL */
-
-	GPtrArray *causes;
-	GStringChunk *strings;
+	TiaCauses *causes;
 } TiaPlan;
 
 /* An empty plan. */
@@ -89,11 +57,6 @@ static inline gboolean tia_choice_runs(const TiaChoice *choice)
 {
 	return choice->cause && !choice->is_excluded;
 }
-
-/* A copy of `text` that lives as long as the plan. */
-const char *tia_plan_keep(TiaPlan *plan, const char *text);
-TiaCause *tia_plan_cause(TiaPlan *plan, const TiaCause *from, const char *path, guint line,
-			 const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* Selects every test, unless an earlier cause already has. */
 void tia_plan_select_all(TiaPlan *plan, const TiaCause *cause);

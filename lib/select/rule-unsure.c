@@ -4,17 +4,17 @@
  * reach.
  */
 
-#include "select/analysis.h"
+#include "select/marking.h"
 
 #include <string.h>
 
 /* Why each unit of the map may have run otherwise under a statement, or NULL. */
-static const TiaCause **find_doubted_runs(TiaImpact *impact)
+static const TiaCause **find_doubted_runs(TiaMarking *marking)
 {
-	const TiaMap *map = impact->map;
+	const TiaMap *map = marking->map;
 	const TiaCause **causes = g_new0(const TiaCause *, map->units->len + 1);
-	for (guint i = 0; i < impact->module_list->len; i++) {
-		const TiaModule *module = impact->module_list->pdata[i];
+	for (guint i = 0; i < marking->module_list->len; i++) {
+		const TiaModule *module = marking->module_list->pdata[i];
 		for (guint old = 0; module->pairing && old < module->file->n_units; old++) {
 			guint unit = module->pairing->new_of[old];
 			const TiaCause *cause =
@@ -57,7 +57,7 @@ static const TiaCause *doubt_of_readers(const GArray *readers, const TiaCause *c
 	return NULL;
 }
 
-static const TiaCause *doubt_of_global(TiaImpact *impact, TiaModule *module, const char *name,
+static const TiaCause *doubt_of_global(TiaMarking *marking, TiaModule *module, const char *name,
 				       const TiaCause *const *runs)
 {
 	const GArray *bindings = tia_source_bindings(module->source, name);
@@ -65,17 +65,17 @@ static const TiaCause *doubt_of_global(TiaImpact *impact, TiaModule *module, con
 	for (guint i = 0; !cause && bindings && i < bindings->len; i++)
 		cause = doubt_of_unit(module, g_array_index(bindings, TiaBinding, i).unit);
 	return cause ? cause
-		     : doubt_of_readers(tia_module_symbol(impact, module, name)->readers, runs);
+		     : doubt_of_readers(tia_module_symbol(marking, module, name)->readers, runs);
 }
 
 /* What no statement of its class binds comes from a metaclass, which may use any of them. */
-static const TiaCause *doubt_of_member(TiaImpact *impact, const char *class, const char *name,
+static const TiaCause *doubt_of_member(TiaMarking *marking, const char *class, const char *name,
 				       const TiaCause *const *runs)
 {
 	const char *label;
-	TiaModule *module = tia_module_named(impact, class, &label);
+	TiaModule *module = tia_module_named(marking, class, &label);
 	if (!module)
-		return impact->unsurveyed;
+		return marking->state.need;
 	g_auto(GStrv) names = g_strsplit(label, ".", -1);
 	const GArray *bindings = *names ? tia_source_bindings(module->source, *names) : NULL;
 	guint unit = bindings ? g_array_index(bindings, TiaBinding, bindings->len - 1).unit
@@ -91,12 +91,13 @@ static const TiaCause *doubt_of_member(TiaImpact *impact, const char *class, con
 			cause = module->doubts[i];
 	cause = cause ? cause : module->lost_action;
 	return cause ? cause
-		     : doubt_of_readers(g_hash_table_lookup(impact->attributes, name), runs);
+		     : doubt_of_readers(g_hash_table_lookup(marking->readers.attributes, name),
+					runs);
 }
 
 /* What the edits so far put in doubt. */
 typedef struct {
-	TiaImpact *impact;
+	TiaMarking *marking;
 	const TiaCause **runs; /* see find_doubted_runs() */
 	GHashTable *outside; /* each dotted name outside the project that such code spells -> why */
 	const TiaCause *cause; /* of the unit whose names are being added */
@@ -121,13 +122,13 @@ static void add_outside_names(Doubts *doubts, const TiaModule *module, guint uni
 	doubts->cause = cause;
 	for (guint i = 0; cause && i < usage->n_refs; i++)
 		if (usage->refs[i].flags & (TIA_REF_CALLED | TIA_REF_MUTATED | TIA_REF_ASSIGNED))
-			tia_resolve(doubts->impact->program, module->source, owner,
+			tia_resolve(doubts->marking->program, module->source, owner,
 				    usage->refs[i].chain, add_outside_name, doubts);
 }
 
 static const TiaCause *doubt_of_library(Doubts *doubts, const char *owner, const char *name)
 {
-	const GPtrArray *modules = doubts->impact->module_list;
+	const GPtrArray *modules = doubts->marking->module_list;
 	if (!doubts->outside) {
 		doubts->outside = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 		for (guint i = 0; i < modules->len; i++) {
@@ -148,35 +149,35 @@ static const TiaCause *doubt_of_library(Doubts *doubts, const char *owner, const
 
 static const TiaCause *doubt_of_slot(Doubts *doubts, const char *owner, const char *name)
 {
-	TiaImpact *impact = doubts->impact;
+	TiaMarking *marking = doubts->marking;
 	if (*owner == TIA_OWNER_MODULE)
-		return doubt_of_global(impact, tia_module_at(impact, owner + 1), name,
+		return doubt_of_global(marking, tia_module_at(marking, owner + 1), name,
 				       doubts->runs);
 	if (*owner == TIA_OWNER_CLASS)
-		return doubt_of_member(impact, owner + 1, name, doubts->runs);
+		return doubt_of_member(marking, owner + 1, name, doubts->runs);
 	if (*owner == TIA_OWNER_VARIABLES)
 		return doubt_of_library(doubts, "os", "environ");
 	return tia_is_librarys(owner) ? doubt_of_library(doubts, owner + 1, name)
-				      : impact->unsurveyed;
+				      : marking->state.need;
 }
 
 static gboolean judge_owner(Doubts *doubts, const TiaOwner *owner)
 {
-	TiaImpact *impact = doubts->impact;
+	TiaMarking *marking = doubts->marking;
 	gboolean has_news = FALSE;
 	guint unsure = TIA_SLOT_VOLATILE | (tia_owner_is_library(owner) ? 0 : TIA_SLOT_UNREADABLE);
 	for (TiaSlotPair pair = {0};
 	     tia_next_slot_pair(owner->stages[TIA_ALL_IMPORTED], NULL, &pair);) {
 		TiaSlot *slot = pair.slots[0];
 		if (!(slot->flags & unsure) || !*slot->name ||
-		    g_hash_table_contains(impact->suspected, slot) ||
-		    !tia_budget_work(impact->budget, 1))
+		    g_hash_table_contains(marking->judged, slot) ||
+		    !tia_budget_work(marking->budget, 1))
 			continue;
 		const TiaCause *cause = doubt_of_slot(doubts, owner->name, slot->name);
 		if (!cause)
 			continue;
-		has_news = g_hash_table_add(impact->suspected, slot);
-		tia_rule_slot(impact, owner->name, &(TiaSlotPair){.slots = {slot, slot}}, cause);
+		has_news = g_hash_table_add(marking->judged, slot);
+		tia_rule_slot(marking, owner->name, &(TiaSlotPair){.slots = {slot, slot}}, cause);
 	}
 	return has_news;
 }
@@ -186,63 +187,64 @@ static gboolean judge_explained(Doubts *doubts, GArray *differences)
 {
 	guint left = 0, count = differences->len;
 	for (guint i = 0; i < count; i++) {
-		TiaDifference each = g_array_index(differences, TiaDifference, i);
-		if (tia_budget_work(doubts->impact->budget, 1) &&
+		TiaSlotDifference each = g_array_index(differences, TiaSlotDifference, i);
+		if (tia_budget_work(doubts->marking->budget, 1) &&
 		    doubt_of_slot(doubts, each.owner, each.pair.slots[0]->name))
-			tia_rule_slot(doubts->impact, each.owner, &each.pair, NULL);
+			tia_rule_slot(doubts->marking, each.owner, &each.pair, NULL);
 		else
-			g_array_index(differences, TiaDifference, left++) = each;
+			g_array_index(differences, TiaSlotDifference, left++) = each;
 	}
 	g_array_set_size(differences, left);
 	return left < count;
 }
 
-static void blame(TiaImpact *impact, const TiaModule *module, guint unit)
+static void blame(TiaMarking *marking, const TiaModule *module, guint unit)
 {
-	if (!(impact->everyone.mask & TIA_HIT))
-		impact->everyone = tia_hit(tia_module_cause(impact, module, unit,
-							    module->doubts[unit], TIA_ACTS_UNSEEN));
+	if (!(marking->everyone.mask & TIA_HIT))
+		marking->everyone = tia_hit(tia_module_cause(
+			marking, module, unit, module->doubts[unit], TIA_ACTS_UNSEEN));
 }
 
-static gboolean has_acted_unseen(const TiaImpact *impact, const TiaModule *module, guint unit)
+static gboolean has_acted_unseen(const TiaMarking *marking, const TiaModule *module, guint unit)
 {
 	guint old = tia_module_old_unit(module, unit);
 	return old != TIA_NO_UNIT &&
-	       tia_map_unit(impact->map, old)->shape.flags & TIA_UNIT_ACTS_UNSEEN;
+	       tia_map_unit(marking->map, old)->shape.flags & TIA_UNIT_ACTS_UNSEEN;
 }
 
-static void judge_unseen_actions(TiaImpact *impact)
+static void judge_unseen_actions(TiaMarking *marking)
 {
-	for (guint i = 0; i < impact->module_list->len; i++) {
-		const TiaModule *module = impact->module_list->pdata[i];
+	for (guint i = 0; i < marking->module_list->len; i++) {
+		const TiaModule *module = marking->module_list->pdata[i];
 		for (guint unit = 0;
 		     module->flags & TIA_FILE_RESIDENT && unit < module->source->outline->n_units;
 		     unit++)
-			if (module->doubts[unit] && has_acted_unseen(impact, module, unit))
-				blame(impact, module, unit);
+			if (module->doubts[unit] && has_acted_unseen(marking, module, unit))
+				blame(marking, module, unit);
 	}
-	const TiaMap *survey = impact->survey;
+	const TiaMap *survey = marking->state.survey;
 	for (guint i = 0; survey && i < survey->units->len; i++) {
 		if (!(tia_map_unit(survey, i)->shape.flags & TIA_UNIT_ACTS_UNSEEN))
 			continue;
 		const TiaFile *file = tia_map_file(survey, tia_map_unit(survey, i)->file);
-		const TiaModule *module = tia_module_at(impact, file->path);
+		const TiaModule *module = tia_module_at(marking, file->path);
 		if (file->n_units == module->source->outline->n_units &&
-		    !has_acted_unseen(impact, module, i - file->first_unit))
-			blame(impact, module, i - file->first_unit);
+		    !has_acted_unseen(marking, module, i - file->first_unit))
+			blame(marking, module, i - file->first_unit);
 	}
 }
 
-gboolean tia_rule_unsure(TiaImpact *impact)
+gboolean tia_rule_unsure(TiaMarking *marking)
 {
-	judge_unseen_actions(impact);
-	if (impact->everyone.mask & TIA_HIT)
+	judge_unseen_actions(marking);
+	if (marking->everyone.mask & TIA_HIT)
 		return FALSE;
-	tia_readers_index(impact);
-	g_autofree const TiaCause **runs = find_doubted_runs(impact);
-	g_autoptr(GPtrArray) owners = tia_slots_list(impact->slots);
-	Doubts doubts = {impact, runs, NULL, NULL};
-	gboolean has_news = impact->unexplained && judge_explained(&doubts, impact->unexplained);
+	tia_readers_index(marking);
+	g_autofree const TiaCause **runs = find_doubted_runs(marking);
+	g_autoptr(GPtrArray) owners = tia_slots_list(marking->state.slots);
+	Doubts doubts = {marking, runs, NULL, NULL};
+	gboolean has_news =
+		marking->state.unexplained && judge_explained(&doubts, marking->state.unexplained);
 	for (guint i = 0; i < owners->len; i++)
 		has_news |= judge_owner(&doubts, owners->pdata[i]);
 	g_clear_pointer(&doubts.outside, g_hash_table_unref);

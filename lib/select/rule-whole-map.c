@@ -1,6 +1,6 @@
 /* The maps that vouch for no test at all. */
 
-#include "select/analysis.h"
+#include "select/marking.h"
 
 #include "git/key.h"
 
@@ -18,9 +18,10 @@ static const char *find_flaw(const TiaMap *map)
 	return NULL;
 }
 
-void tia_rule_whole_map(TiaImpact *impact)
+void tia_rule_whole_map(TiaMarking *marking)
 {
-	const char *flaw = find_flaw(impact->map);
+	const char *flaw = find_flaw(marking->map);
 	if (flaw)
-		impact->everyone = tia_hit(tia_plan_cause(impact->plan, NULL, NULL, 0, "%s", flaw));
+		marking->everyone =
+			tia_hit(tia_cause_new(marking->causes, NULL, NULL, 0, "%s", flaw));
 }

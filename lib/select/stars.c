@@ -2,7 +2,7 @@
 
 #include "select/stars.h"
 
-#include "select/lore.h"
+#include "select/names.h"
 
 #include <string.h>
 
@@ -125,7 +125,7 @@ const GArray *tia_stars_providers(TiaProgram *program, TiaSource *source, const 
 	g_hash_table_insert(source->providers, g_strdup(name), providers);
 
 	g_autoptr(GArray) reached = reach(program, source, name);
-	gboolean is_bound = tia_source_bindings(source, name) || tia_lore_is_builtin(name) ||
+	gboolean is_bound = tia_source_bindings(source, name) || tia_name_is_builtin(name) ||
 			    tia_program_submodule(program, source, name);
 	for (guint i = 0; i < reached->len; i++) {
 		const TiaStar *star = &g_array_index(reached, TiaStar, i);

@@ -27,8 +27,8 @@ static const TiaCause *cause_of(Attribution *work, const TiaChange *change, cons
 	static const char *const verbs[] = {[TIA_CHANGE_ADDED] = "added",
 					    [TIA_CHANGE_MODIFIED] = "changed",
 					    [TIA_CHANGE_REMOVED] = "removed"};
-	return tia_plan_cause(work->plan, NULL, change->path, 0, "%s%s", verbs[change->kind],
-			      remark);
+	return tia_cause_new(work->plan->causes, NULL, change->path, 0, "%s%s", verbs[change->kind],
+			     remark);
 }
 
 static void select_everything(Attribution *work, const TiaChange *change, const char *remark)
@@ -113,8 +113,8 @@ static gboolean select_packages(Attribution *work, TiaPackage *first, const TiaC
 			if (!g_hash_table_contains(work->packages, user))
 				g_hash_table_insert(
 					work->packages, user,
-					(gpointer)tia_plan_cause(
-						work->plan,
+					(gpointer)tia_cause_new(
+						work->plan->causes,
 						g_hash_table_lookup(work->packages, needed), NULL,
 						0, "%s depends on %s", user->name, needed->name));
 		}
@@ -211,14 +211,14 @@ static void follow_edges(Attribution *work)
 		const TiaHop *hop = &g_array_index(hops, TiaHop, i);
 		const TiaGraphFile *file = hop->edge.file;
 		if (hop->from)
-			work->causes[file->index] = tia_plan_cause(
-				work->plan, work->causes[hop->from->index], file->path,
+			work->causes[file->index] = tia_cause_new(
+				work->plan->causes, work->causes[hop->from->index], file->path,
 				hop->edge.line, "%s %s", verbs[hop->edge.kind], hop->from->path);
 		if (file->flags & TIA_GRAPH_ENTRY_POINT)
 			select_packages(work, file->package,
-					tia_plan_cause(work->plan, work->causes[file->index],
-						       file->path, 0,
-						       "is loaded through an entry point"),
+					tia_cause_new(work->plan->causes, work->causes[file->index],
+						      file->path, 0,
+						      "is loaded through an entry point"),
 					TRUE);
 	}
 }
@@ -230,8 +230,8 @@ static void mark_packages(Attribution *work)
 		const TiaCause *cause = g_hash_table_lookup(work->packages, file->package);
 		if (cause && !work->causes[file->index])
 			work->causes[file->index] =
-				tia_plan_cause(work->plan, cause, file->path, 0,
-					       "belongs to the package %s", file->package->name);
+				tia_cause_new(work->plan->causes, cause, file->path, 0,
+					      "belongs to the package %s", file->package->name);
 	}
 }
 
@@ -263,8 +263,8 @@ static void check_settings(Attribution *work)
 		if (!json_is_string(content) || tia_kind_is_among_tests(path) ||
 		    tia_path_matches_any(work->settings->ignore, path) || work->everything)
 			continue;
-		work->everything = tia_plan_cause(work->plan, NULL, path, 0, "cannot be read: %s",
-						  json_string_value(content));
+		work->everything = tia_cause_new(work->plan->causes, NULL, path, 0,
+						 "cannot be read: %s", json_string_value(content));
 	}
 }
 
@@ -274,8 +274,8 @@ static void check_sources(Attribution *work)
 		const TiaGraphFile *file = tia_graph_file(work->graph, i);
 		if (file->flags & TIA_GRAPH_UNREADABLE)
 			work->everything =
-				tia_plan_cause(work->plan, NULL, file->path, 0,
-					       "cannot be read, so its imports are unknown");
+				tia_cause_new(work->plan->causes, NULL, file->path, 0,
+					      "cannot be read, so its imports are unknown");
 	}
 }
 

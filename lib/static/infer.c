@@ -13,7 +13,7 @@
 
 static void add_change(TiaPlan *plan, const char *path, TiaChangeKind kind)
 {
-	TiaChange change = {tia_plan_keep(plan, path), kind};
+	TiaChange change = {tia_causes_keep(plan->causes, path), kind};
 	g_array_append_val(plan->changes, change);
 }
 
@@ -53,7 +53,7 @@ static GPtrArray *find_changes(TiaPlan *plan, const TiaTree *older, const TiaSna
 		if (g_hash_table_contains(sparse, path))
 			continue;
 		add_change(plan, path, TIA_CHANGE_REMOVED);
-		g_ptr_array_add(removed, (char *)tia_plan_keep(plan, path));
+		g_ptr_array_add(removed, (char *)tia_causes_keep(plan->causes, path));
 	}
 	return removed;
 }
@@ -84,14 +84,14 @@ static void add_choices(TiaInference *inference, const GPtrArray *subjects, TiaS
 						  : NULL;
 	for (guint i = 0; i < subjects->len; i++) {
 		const TiaGraphFile *file = subjects->pdata[i];
-		const char *path = tia_plan_keep(plan, file->path);
+		const char *path = tia_causes_keep(plan->causes, file->path);
 		TiaChoice choice = {
 			.id = path, .path = path, .cause = inference->causes[file->index]};
 		if (!benchmarks)
 			g_array_append_val(plan->choices, choice);
 		for (char **name = benchmarks ? benchmarks->pdata[i] : NULL; name && *name;
 		     name++) {
-			choice.id = tia_plan_keep(plan, *name);
+			choice.id = tia_causes_keep(plan->causes, *name);
 			g_array_append_val(plan->choices, choice);
 		}
 	}
@@ -109,11 +109,11 @@ static gboolean apply_share(TiaPlan *plan, const TiaConfig *config, GError **err
 	TiaTotals totals = tia_plan_totals(plan);
 	if (totals.selected * G_GUINT64_CONSTANT(100) <= totals.known * percent)
 		return TRUE;
-	tia_plan_select_all(plan, tia_plan_cause(plan, NULL, NULL, 0,
-						 "the change reaches %u of %u %ss, over "
-						 "tia.fullShare (%u%%)",
-						 totals.selected, totals.known, plan->noun,
-						 (guint)percent));
+	tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, NULL, 0,
+						"the change reaches %u of %u %ss, over "
+						"tia.fullShare (%u%%)",
+						totals.selected, totals.known, plan->noun,
+						(guint)percent));
 	return TRUE;
 }
 
@@ -126,11 +126,12 @@ static void add_standing_choices(TiaInference *inference, const char *const *alw
 		choice->has_failed = g_ptr_array_find_with_equal_func(
 			(GPtrArray *)failed, choice->path, g_str_equal, NULL);
 		if (!choice->cause && choice->has_failed)
-			choice->cause =
-				tia_plan_cause(plan, NULL, NULL, 0, "did not pass last time");
+			choice->cause = tia_cause_new(plan->causes, NULL, NULL, 0,
+						      "did not pass last time");
 		if (!choice->cause && always &&
 		    tia_file_matches_tests(tia_graph_find(inference->graph, choice->path), always))
-			choice->cause = tia_plan_cause(plan, NULL, NULL, 0, "tia.always names it");
+			choice->cause =
+				tia_cause_new(plan->causes, NULL, NULL, 0, "tia.always names it");
 	}
 }
 
@@ -163,9 +164,10 @@ TiaInference *tia_inference_new(TiaSnapshot *snapshot, const TiaTree *older,
 		tia_attribute_changes(inference->graph, plan, inference->causes, subjects, options);
 	add_choices(inference, subjects, options->subject);
 	if (settings->run_all)
-		everything = tia_plan_cause(plan, NULL, NULL, 0, "%s", settings->run_all);
+		everything = tia_cause_new(plan->causes, NULL, NULL, 0, "%s", settings->run_all);
 	if (!everything && !plan->choices->len && plan->changes->len)
-		everything = tia_plan_cause(plan, NULL, NULL, 0, "no test file was recognised");
+		everything =
+			tia_cause_new(plan->causes, NULL, NULL, 0, "no test file was recognised");
 	if (everything)
 		tia_plan_select_all(plan, everything);
 	if (!apply_share(plan, snapshot->project->repo->config, error))

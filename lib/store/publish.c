@@ -155,8 +155,8 @@ static const TiaCause *public_cause(const TiaPublisher *publisher, TiaPlan *plan
 					   is_edited(publisher, cause->path, cause->text)
 				   ? "changed"
 				   : cause->text;
-	copy = is_private ? tia_plan_cause(plan, NULL, NULL, 0, TIA_PRIVATE_CAUSE)
-			  : tia_plan_cause(plan, NULL, cause->path, cause->line, "%s", text);
+	copy = is_private ? tia_cause_new(plan->causes, NULL, NULL, 0, TIA_PRIVATE_CAUSE)
+			  : tia_cause_new(plan->causes, NULL, cause->path, cause->line, "%s", text);
 	g_hash_table_insert(copies, (gpointer)cause, copy);
 	return copy;
 }
@@ -169,7 +169,7 @@ TiaPlan *tia_publish_plan(const TiaPublisher *publisher, const TiaPlan *plan)
 	for (guint i = 0; i < plan->choices->len; i++) {
 		TiaChoice choice = *tia_plan_choice(plan, i);
 		g_autofree char *id = tia_publish_id(publisher, choice.id, choice.has_private_id);
-		choice.id = tia_plan_keep(copy, id);
+		choice.id = tia_causes_keep(copy->causes, id);
 		choice.path = public_path(publisher, choice.path);
 		choice.cause = public_cause(publisher, copy, causes, choice.cause);
 		g_array_append_val(copy->choices, choice);

@@ -1,6 +1,6 @@
 """
-Tests each entry of lib/select/libraries.c against the real library. One without an example fails, and
-one whose library is not installed is skipped.
+Tests each entry of lib/select/libraries.c against the real library. One without an example
+fails, and one whose library is not installed is skipped.
 """
 
 from __future__ import annotations
@@ -498,7 +498,7 @@ def test_survey_has_an_example(name: str) -> None:
 
 
 def test_no_builtin_is_unknown() -> None:
-    known = entries("tia_lore_is_builtin", "select/lore.c")
+    known = entries("tia_name_is_builtin", "select/names.c")
     assert not [name for name in dir(builtins) if name not in known and name[0] not in "_@"]
 
 

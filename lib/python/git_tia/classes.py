@@ -61,13 +61,13 @@ class Classes:
         """What collection has touched is no test's."""
         self._track_new()
         native.see_classes(False)
-        self._codes.fills.lazy.note_touches()
+        self._codes.caches.lazy.note_touches()
 
     def note(self) -> None:
         """Those touched since the last call go to whoever is running."""
         self._track_new()
         native.see_classes(True)
-        self._codes.fills.lazy.note_touches()
+        self._codes.caches.lazy.note_touches()
 
     def add_test_class(self, kind: object) -> None:
         if isinstance(kind, type) and name_of(kind) not in self._test_classes:

@@ -9,7 +9,7 @@ from sys import _current_frames, _getframe
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from git_tia.fills import Fills
+from git_tia.caches import Caches
 from git_tia.native import LATER_TESTS, OWN, Hooks, native
 from git_tia.scopes import Place, Scope, Scopes
 from git_tia.stores import functions_of, is_class
@@ -61,7 +61,7 @@ def _is_an_import(executors: list[tuple[object, str]]) -> bool:
 class Codes:
     def __init__(self, scopes: Scopes, fillers: dict[str, dict[str, str]]) -> None:
         self.scopes = scopes
-        self.fills = Fills(scopes, self._is_own)
+        self.caches = Caches(scopes, self._is_own)
         self.sources: set[str] = set()  # the paths of all that is watched
         self.modules: dict[str, str] = {}  # name -> path, of those imported
         self.packages: set[str] = set()  # their top-level names
@@ -77,7 +77,7 @@ class Codes:
         self.sources.add(path)
         hooks: Hooks = {0: (partial(self._start_module, path), partial(self._end_module, path))}
         for line, kind in self._fillers.get(path, {}).items():
-            enter = self.fills.enter_own if kind == "own" else self.fills.enter
+            enter = self.caches.enter_own if kind == "own" else self.caches.enter
             hooks[int(line)] = partial(enter, (path, int(line))), self.scopes.leave
         native.watch(code, path, hooks)
 
@@ -94,13 +94,13 @@ class Codes:
             is_closure = type(value) is FunctionType and value.__closure__
             if place := is_closure and native.follow_wrapper(value, name):
                 self.scopes.log.write("wrapped", self.scopes.log.dependency("function", *place))
-        for place in self.fills.lazy.find(namespace, self.fills.shared.__contains__):
+        for place in self.caches.lazy.find(namespace, self.caches.shared.__contains__):
             self.scopes.log.write("lazy", self.scopes.log.dependency("function", *place))
 
     def note_function(self, function: FunctionType) -> None:
         found = native.place(function.__code__)
         if found and self.kind_of_filler(found[1:]) == "shared":
-            self.fills.add_function(found[1:], function)
+            self.caches.add_function(found[1:], function)
 
     def _is_own(self, value: Any) -> bool:
         """For a class or a module."""

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from git_tia.classes import Classes
-from git_tia.growth import Growth
+from git_tia.left_state import LeftState
 from git_tia.native import LIBRARY, native
 from git_tia.paths import is_in_packages
 from git_tia.recorder import Recorder
@@ -40,9 +40,9 @@ def _is_supplied(name: str, definition: Any) -> bool:
 
 
 class Fixtures:
-    def __init__(self, recorder: Recorder, growth: Growth, classes: Classes) -> None:
+    def __init__(self, recorder: Recorder, left_state: LeftState, classes: Classes) -> None:
         self._classes = classes
-        self._recorder, self._scopes, self._growth = recorder, recorder.scopes, growth
+        self._recorder, self._scopes, self._left_state = recorder, recorder.scopes, left_state
         self._all: list[Shared] = []
         self._current: dict[object, Shared] = {}  # by definition
         self.torn_down: list[Shared] = []
@@ -57,13 +57,13 @@ class Fixtures:
         self._current[definition] = shared
         # Finalizers run last to first, so this one follows the fixture's own.
         definition.addfinalizer(functools.partial(self._leave, shared))
-        self._growth.folders.begin_setup(shared)
+        self._left_state.folders.begin_setup(shared)
         self._enter(shared)
         return shared
 
     def _enter(self, shared: Shared) -> None:
         self._classes.note()
-        self._growth.enter_part()
+        self._left_state.enter_part()
         self._scopes.enter(shared, shared.scope)
 
     def _leave(self, shared: Shared) -> None:
@@ -73,7 +73,7 @@ class Fixtures:
         # A plugin looks through the classes of all tests, as pytest does, to see what they need.
         if shared.is_supplied:
             shared.scope -= self._classes.of_tests()
-        self._growth.leave_part(shared.scope)
+        self._left_state.leave_part(shared.scope)
 
     def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
         self._leave(shared)
@@ -90,13 +90,13 @@ class Fixtures:
         path = native.source(code.co_filename) if code else None
         if path and definition.cached_result:
             owner = path, function.__qualname__.partition(".")[0]
-            self._growth.watch_fixture(shared, definition.cached_result[0], owner)
+            self._left_state.watch_fixture(shared, definition.cached_result[0], owner)
             factory = getattr(item.config, "_tmp_path_factory", None) if item else None
             base = str(getattr(factory, "_basetemp", ""))
-            self._growth.folders.watch_fixture(shared, owner, base)
+            self._left_state.folders.watch_fixture(shared, owner, base)
 
     def _begin_teardown(self, shared: Shared) -> None:
-        self._growth.end_fixture(shared)
+        self._left_state.end_fixture(shared)
         self.torn_down.append(shared)
         self._enter(shared)
 

@@ -14,13 +14,13 @@ from stat import S_ISDIR, S_ISREG
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from git_tia.leftovers import Global
+from git_tia.left_globals import Global
+from git_tia.left_objects import at, library
 from git_tia.native import native
-from git_tia.remains import at, library
 
 Files = set[tuple[str, str, object]]  # a top, a path below it, and what is there
 
-FOLDER = "/"  # as in lib/select/rule-debris.c
+FOLDER = "/"  # as in lib/select/rule-left-state.c
 _MAX_FILES = 2000
 _MAX_TO_READ = 1 << 14
 _MADE_UP = r"tmp\w{8}|[^\W_]*\d[^\W_]*"
@@ -52,7 +52,7 @@ def _files_in(tops: Iterable[str]) -> Files:
 
 
 def _left(owner: Global, path: str) -> Global:
-    """A name that is made up anew in each run is the same leftover."""
+    """A name that is made up anew in each run counts as the same file."""
     return at(owner, f"{crc32(os.fsencode(re.sub(_MADE_UP, '', path))) & 0xFFFF:x}")
 
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from types import FunctionType, ModuleType
 
 from git_tia.codes import Codes, identity, module_of
-from git_tia.leftovers import Global
+from git_tia.left_globals import Global
 from git_tia.scopes import ANY_CLASS, PERHAPS, Place, Scope
 from git_tia.stores import FIXED, has_hidden_place, is_class
 
@@ -24,7 +24,7 @@ def _is_table_of_classes(value: object) -> bool:
 
 class PerClass:
     def __init__(self, codes: Codes) -> None:
-        self._codes, self._fills = codes, codes.fills
+        self._codes, self._caches = codes, codes.caches
         # By function and class: what the one ran, and its test touched, while the other changed.
         self._made: dict[Place, dict[Global, Scope]] = {}
         self.nested: set[Global] = set()  # where the class is one inside that global
@@ -34,10 +34,10 @@ class PerClass:
         for kind in changed:
             path = self._codes.modules.get(module_of(kind))
             name, _, inner = _class_attribute(kind, "__qualname__").partition(".")
-            for function in self._fills.given(kind) if path and "<" not in inner else ():
+            for function in self._caches.given(kind) if path and "<" not in inner else ():
                 touched = touched or self._codes.scopes.perhaps_touched(test)
                 made = self._made.setdefault(function, {}).setdefault((path or "", name), set())
-                made.update(self._fills.recent.get(function, ()), touched)
+                made.update(self._caches.recent.get(function, ()), touched)
                 if inner:
                     self.nested.add((path or "", name))
 
@@ -52,18 +52,18 @@ class PerClass:
 
     def _tables(self, place: Place, changed: set[int]) -> list[object] | None:
         """The globals in which a function may have kept something, if that is known."""
-        function = self._fills.function_at(place)
+        function = self._caches.function_at(place)
         if function is None:
             return None
         values = map(function.__globals__.get, function.__code__.co_names)
         return [value for value in values if not self._holds_no_result(value, changed)]
 
     def _has_other_place(self, place: Place) -> bool:
-        function = self._fills.function_at(place)
-        return not function or self._fills.keeps_in_objects(place) or has_hidden_place(function)
+        function = self._caches.function_at(place)
+        return not function or self._caches.keeps_in_objects(place) or has_hidden_place(function)
 
     def _makes_objects(self, place: Place) -> bool:
-        function = self._fills.function_at(place)
+        function = self._caches.function_at(place)
         return function is not None and function.__name__ == "__call__"
 
     def divide(self, changed: set[int]) -> tuple[list[tuple[Global, Scope]], dict[Place, Scope]]:
@@ -71,7 +71,7 @@ class PerClass:
         Return what the users of each class inherit, and the callers of each function that fills a
         shared cache. `changed` has the identities of the containers that tests have changed.
         """
-        shared, dependency = self._fills.shared.copy(), self._codes.scopes.log.dependency
+        shared, dependency = self._caches.shared.copy(), self._codes.scopes.log.dependency
         made = {
             at: each
             for at, each in self._made.items()

@@ -18,8 +18,8 @@ from git_tia.classes import Classes
 from git_tia.codes import TEMPLATE
 from git_tia.environment import note_places
 from git_tia.fixtures import Fixtures
-from git_tia.growth import Growth
 from git_tia.ids import Ids
+from git_tia.left_state import LeftState
 from git_tia.native import native
 from git_tia.paths import is_pytests
 from git_tia.process import Process
@@ -50,9 +50,9 @@ class Session:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._scopes, self._log = recorder, recorder.scopes, recorder.log
         self._collections: dict[str, Scope] = {}
-        self._growth = Growth(recorder.codes, self._collections)
+        self._left_state = LeftState(recorder.codes, self._collections)
         self._classes = Classes(recorder.codes)
-        self._fixtures = Fixtures(recorder, self._growth, self._classes)
+        self._fixtures = Fixtures(recorder, self._left_state, self._classes)
         self._collected: set[str] = set()  # the modules that there were before the first test
         self._process: Process | None = None  # from the first test on
         self._paths: dict[Path, str | None] = {}
@@ -150,8 +150,8 @@ class Session:
         run = self._run = Run(item, self.ids.get(item, ""))
         path = self._scopes.test_path = run.id.partition("::")[0]
         self._scopes.test_file = self._collections.get(path, set())
-        recorder.codes.fills.settle()
-        self._growth.begin_test()
+        recorder.codes.caches.settle()
+        self._left_state.begin_test()
         if not self._process:
             self._classes.forget()
             self._collected = set(sys.modules)
@@ -171,10 +171,10 @@ class Session:
         self._scopes.switch_test(None)
         native.set_nested(False)
         recorder.codes.end_test()
-        recorder.codes.fills.end_test(run.scope)
-        self._growth.end_test(run.scope, getattr(item, "cls", None), has_failed=run.has_failed)
+        recorder.codes.caches.end_test(run.scope)
+        self._left_state.end_test(run.scope, getattr(item, "cls", None), has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
-        recorder.codes.fills.settle()
+        recorder.codes.caches.settle()
         self._run = None
         self._finish(run, was_interrupted=outcome.excinfo is not None)
 
@@ -182,7 +182,7 @@ class Session:
         self._fixtures.torn_down.clear()
         self._finished += 1
         if self._finished % _TESTS_BETWEEN_SWEEPS == 0:
-            self._recorder.codes.fills.forget_dead()
+            self._recorder.codes.caches.forget_dead()
         has_passed = run.has_verdict and run.has_ended and not was_interrupted
         if not run.id or not (run.has_failed or has_passed):
             return
@@ -228,15 +228,17 @@ class Session:
         yield
 
     def _write_caches(self) -> None:
-        log, growth = self._log, self._growth
-        left = growth.find_left()
-        classes, functions = growth.per_class.divide(growth.find_changed(left))
+        log, left_state = self._log, self._left_state
+        left = left_state.find_left()
+        classes, functions = left_state.per_class.divide(left_state.find_changed(left))
         for place, scope in functions.items():
             log.write("fills", log.dependency("function", *place), list(scope))
         for owner, scope in classes:
-            log.write("grown", *owner, list(scope), True, owner in growth.per_class.nested, False)
-        for owner, scope, is_traced in growth.find_grown():
-            traits = is_traced, owner in growth.in_nested_class, owner in growth.by_tests
+            log.write(
+                "grown", *owner, list(scope), True, owner in left_state.per_class.nested, False
+            )
+        for owner, scope, is_traced in left_state.find_grown():
+            traits = is_traced, owner in left_state.in_nested_class, owner in left_state.by_tests
             log.write("grown", *owner, list(scope), *traits)
         for path, name in left:
             self._scopes.session.add(log.dependency("touches", f"{path}:{name}"))
@@ -246,7 +248,7 @@ class Session:
         scopes, codes, log = self._scopes, self._recorder.codes, self._log
         if log.is_child:
             return
-        codes.fills.settle()
+        codes.caches.settle()
         scopes.flush()
         self._recorder.note_modules()
         for name, path in tuple(codes.modules.items()):

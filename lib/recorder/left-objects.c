@@ -1,4 +1,4 @@
-#include "recorder/remains.h"
+#include "recorder/left-objects.h"
 
 #include "recorder/classes.h"
 #include "recorder/edges.h"
@@ -167,7 +167,7 @@ static void note_nodes(Walk *walk)
 	}
 }
 
-void tia_remains_note_result(const void *filler, PyObject *result)
+void tia_note_cached_result(const void *filler, PyObject *result)
 {
 	static uint64_t last_salt;
 	uint64_t *cost = is_ready && result ? tia_words_get(&spent, filler, true) : NULL;
@@ -488,7 +488,7 @@ TIA_FUNCTION(follow)
 	return object;
 }
 
-const PyMethodDef tia_remains_methods[] = {
+const PyMethodDef tia_left_object_methods[] = {
 	TIA_METHOD("compare_objects", compare_objects, METH_VARARGS),
 	TIA_METHOD("find_holders", find_holders, METH_VARARGS),
 	TIA_METHOD("follow", follow, METH_VARARGS),

@@ -1,6 +1,6 @@
 /* What the tests of a run have newly left behind selects the tests that can come upon it. */
 
-#include "select/analysis.h"
+#include "select/marking.h"
 
 #include "base/path.h"
 
@@ -11,86 +11,87 @@
 #define DETAIL "|"
 #define ADVANCES DETAIL "+"
 #define SEEDS DETAIL "="
-/* Names, as in git_tia/folders.py and git_tia/remains.py. */
+/* Names, as in git_tia/folders.py and git_tia/left_objects.py. */
 #define FOLDER "/"
 #define GENERATOR "the random generator"
 #define MAX_KNOWN_PLACES 2
 
-void tia_rule_written_facts(TiaImpact *impact, const GArray *written)
+void tia_rule_written_facts(TiaMarking *marking, const GArray *written)
 {
 	for (guint i = 0; i < written->len; i++) {
 		guint index = g_array_index(written, guint, i);
 		const TiaCause *cause =
-			tia_plan_cause(impact->plan, NULL, tia_map_fact(impact->map, index)->key, 0,
-				       "was written while the tests ran");
-		impact->has_news |= tia_mark_add(&impact->facts[index], tia_hit(cause)) != 0;
+			tia_cause_new(marking->causes, NULL, tia_map_fact(marking->map, index)->key,
+				      0, "was written while the tests ran");
+		marking->has_news |= tia_mark_add(&marking->facts[index], tia_hit(cause)) != 0;
 	}
 }
 
 /* `session` has the facts that were read before any test could set it, or is NULL. */
-static void mark_variable(TiaImpact *impact, const GPtrArray *session, const char *name,
+static void mark_variable(TiaMarking *marking, const GPtrArray *session, const char *name,
 			  TiaMark mark)
 {
-	for (guint i = 0; i < impact->map->facts->len; i++) {
-		const TiaFact *fact = tia_map_fact(impact->map, i);
+	for (guint i = 0; i < marking->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(marking->map, i);
 		if (fact->kind == TIA_FACT_VARIABLE &&
 		    (g_pattern_match_simple(fact->key, name) ||
 		     g_str_equal(fact->key, TIA_VARIABLE_NAMES)) &&
 		    !(session && g_ptr_array_find((GPtrArray *)session, fact, NULL)))
-			impact->has_news |= tia_mark_add(&impact->facts[i], mark) != 0;
+			marking->has_news |= tia_mark_add(&marking->facts[i], mark) != 0;
 	}
 }
 
-void tia_rule_variable(TiaImpact *impact, const char *name, TiaMark mark)
+void tia_rule_variable(TiaMarking *marking, const char *name, TiaMark mark)
 {
-	mark_variable(impact, NULL, name, mark);
+	mark_variable(marking, NULL, name, mark);
 }
 
 /* Marks the facts of that kind whose keys are `key`, or start with it. Returns whether any does. */
-static gboolean mark_users(TiaImpact *impact, const GPtrArray *session, TiaFactKind kind,
+static gboolean mark_users(TiaMarking *marking, const GPtrArray *session, TiaFactKind kind,
 			   const char *key, gboolean is_start, TiaMark mark)
 {
 	gboolean has_any = FALSE;
-	for (guint i = 0; i < impact->map->facts->len; i++) {
-		const TiaFact *fact = tia_map_fact(impact->map, i);
+	for (guint i = 0; i < marking->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(marking->map, i);
 		if (fact->kind != kind ||
 		    !(is_start ? g_str_has_prefix(fact->key, key) : g_str_equal(fact->key, key)) ||
 		    g_ptr_array_find((GPtrArray *)session, fact, NULL))
 			continue;
-		impact->has_news |= tia_mark_add(&impact->facts[i], mark) != 0;
+		marking->has_news |= tia_mark_add(&marking->facts[i], mark) != 0;
 		has_any = TRUE;
 	}
 	return has_any;
 }
 
 /* Returns whether the map knows what was left changed. */
-static gboolean mark_leak(TiaImpact *impact, const GPtrArray *session, const TiaFact *leak)
+static gboolean mark_left(TiaMarking *marking, const GPtrArray *session, const TiaFact *left)
 {
 	const char *detailed;
-	g_autofree char *path = tia_touched_path(leak->key, &detailed);
+	g_autofree char *path = tia_touched_path(left->key, &detailed);
 	if (!path || g_str_equal(detailed, FOLDER))
 		return FALSE;
 	g_autofree char *name = g_strndup(detailed, strcspn(detailed, DETAIL));
 	gboolean is_folder = g_str_equal(name, FOLDER);
-	if (*path && !is_folder && tia_map_find_file(impact->map, path) == TIA_NO_FILE)
+	if (*path && !is_folder && tia_map_find_file(marking->map, path) == TIA_NO_FILE)
 		return FALSE;
 	TiaCause *cause =
-		tia_plan_cause(impact->plan, NULL, *path ? path : NULL, 0,
-			       "%s is now left changed by a test", is_folder ? "the folder" : name);
-	cause->is_private = is_folder || leak->flags & TIA_FACT_PRIVATE_KEY;
+		tia_cause_new(marking->causes, NULL, *path ? path : NULL, 0,
+			      "%s is now left changed by a test", is_folder ? "the folder" : name);
+	cause->is_private = is_folder || left->flags & TIA_FACT_PRIVATE_KEY;
 	TiaMark mark = tia_hit(cause);
 	g_autofree char *users = g_strconcat(path, ":", name, is_folder ? "" : ADVANCES, NULL);
-	gboolean has_users = mark_users(impact, session, TIA_FACT_TOUCHES, users, !is_folder, mark);
+	gboolean has_users =
+		mark_users(marking, session, TIA_FACT_TOUCHES, users, !is_folder, mark);
 	if (is_folder)
-		return mark_users(impact, session, TIA_FACT_LIST, path, FALSE, mark) || has_users;
+		return mark_users(marking, session, TIA_FACT_LIST, path, FALSE, mark) || has_users;
 	if (*path)
-		tia_mark_symbol(impact, tia_module_at(impact, path), name, mark);
+		tia_mark_symbol(marking, tia_module_at(marking, path), name, mark);
 	else if (*name == '$')
-		mark_variable(impact, session, detailed + 1, mark);
+		mark_variable(marking, session, detailed + 1, mark);
 	else if (g_str_equal(name, GENERATOR))
 		return has_users;
 	else
-		tia_mark_add(&impact->everyone, mark);
+		tia_mark_add(&marking->everyone, mark);
 	return TRUE;
 }
 
@@ -115,12 +116,12 @@ static void toggle_moves(GHashTable *moves, const TiaMap *map, const TiaTest *te
 }
 
 /* A generator's state rests on all tests before, so each test's own move is what is compared. */
-static void add_other_moves(GHashTable *leaks, const TiaImpact *impact, const TiaMap *recorded)
+static void add_other_moves(GHashTable *changes, const TiaMarking *marking, const TiaMap *recorded)
 {
 	g_autoptr(GHashTable) moves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) ran = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autofree gboolean *now = tia_map_sets_with(recorded, is_move);
-	g_autofree gboolean *before = tia_map_sets_with(impact->map, is_move);
+	g_autofree gboolean *before = tia_map_sets_with(marking->map, is_move);
 	for (guint i = 0; i < recorded->tests->len; i++) {
 		const TiaTest *test = tia_map_test(recorded, i);
 		if (test->status == TIA_TEST_PASSED || test->status == TIA_TEST_FAILED)
@@ -128,27 +129,27 @@ static void add_other_moves(GHashTable *leaks, const TiaImpact *impact, const Ti
 		if (now[test->deps])
 			toggle_moves(moves, recorded, test);
 	}
-	for (guint i = 0; i < impact->map->tests->len; i++) {
-		const TiaTest *test = tia_map_test(impact->map, i);
+	for (guint i = 0; i < marking->map->tests->len; i++) {
+		const TiaTest *test = tia_map_test(marking->map, i);
 		if (before[test->deps] &&
-		    (impact->is_deleted[i] || g_hash_table_contains(ran, test->id)))
-			toggle_moves(moves, impact->map, test);
+		    (marking->is_deleted[i] || g_hash_table_contains(ran, test->id)))
+			toggle_moves(moves, marking->map, test);
 	}
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, moves);
 	for (TiaFact *fact; g_hash_table_iter_next(&each, NULL, (gpointer *)&fact);)
-		g_hash_table_insert(leaks, (char *)fact->key, fact);
+		g_hash_table_insert(changes, (char *)fact->key, fact);
 }
 
 /*
  * Whether tests have always changed that global in many places, as they do a cache. Which of those
  * are still changed at the end of a run depends on the tests that ran.
  */
-static gboolean is_in_flux(gpointer key, gpointer leak, gpointer before)
+static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 {
 	const GPtrArray *known = before;
 	const char *detail = strstr(key, DETAIL);
-	if (!detail || is_move(leak) || strstr(key, ":" FOLDER DETAIL))
+	if (!detail || is_move(left) || strstr(key, ":" FOLDER DETAIL))
 		return FALSE;
 	guint places = 0;
 	for (guint i = 0; i < known->len; i++) {
@@ -159,28 +160,28 @@ static gboolean is_in_flux(gpointer key, gpointer leak, gpointer before)
 	return places > MAX_KNOWN_PLACES;
 }
 
-gboolean tia_rule_leaks(TiaImpact *impact, const TiaMap *recorded)
+gboolean tia_rule_left_state(TiaMarking *marking, const TiaMap *recorded)
 {
-	g_autoptr(GHashTable) leaks = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) changes = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) now = tia_map_facts(recorded, recorded->session);
 	for (guint i = 0; i < now->len; i++) {
 		TiaFact *fact = now->pdata[i];
 		if (fact->kind == TIA_FACT_TOUCHES)
-			g_hash_table_insert(leaks, (char *)fact->key, fact);
+			g_hash_table_insert(changes, (char *)fact->key, fact);
 	}
-	g_autoptr(GPtrArray) before = tia_map_facts(impact->map, impact->map->session);
+	g_autoptr(GPtrArray) before = tia_map_facts(marking->map, marking->map->session);
 	for (guint i = 0; i < before->len; i++) {
 		const TiaFact *fact = before->pdata[i];
 		if (fact->kind == TIA_FACT_TOUCHES)
-			g_hash_table_remove(leaks, fact->key);
+			g_hash_table_remove(changes, fact->key);
 	}
-	g_hash_table_foreach_remove(leaks, is_in_flux, before);
-	add_other_moves(leaks, impact, recorded);
+	g_hash_table_foreach_remove(changes, is_in_flux, before);
+	add_other_moves(changes, marking, recorded);
 	guint count;
-	g_autofree gpointer *keys = g_hash_table_get_keys_as_array(leaks, &count);
+	g_autofree gpointer *keys = g_hash_table_get_keys_as_array(changes, &count);
 	qsort(keys, count, sizeof *keys, tia_compare_strings);
-	gboolean has_leak = FALSE;
+	gboolean has_any = FALSE;
 	for (guint i = 0; i < count; i++)
-		has_leak |= mark_leak(impact, before, g_hash_table_lookup(leaks, keys[i]));
-	return has_leak;
+		has_any |= mark_left(marking, before, g_hash_table_lookup(changes, keys[i]));
+	return has_any;
 }

@@ -3,7 +3,7 @@
  * each global that holds it, so what else was built from such a global is not affected.
  */
 
-#include "select/analysis.h"
+#include "select/marking.h"
 
 /* The recorder does not search the members of a class that lies in another. */
 static gboolean is_in_nested_class(const TiaReader *reader)
@@ -13,10 +13,10 @@ static gboolean is_in_nested_class(const TiaReader *reader)
 	return owner != TIA_NO_UNIT && tia_outline_owner(outline, owner) != TIA_NO_UNIT;
 }
 
-static void mark_users(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark)
+static void mark_users(TiaMarking *marking, TiaSymbol *symbol, TiaMark mark)
 {
 	TiaMask fresh = tia_mark_add(&symbol->as_holder, mark);
-	if (!fresh || !tia_budget_work(impact->budget, symbol->readers->len))
+	if (!fresh || !tia_budget_work(marking->budget, symbol->readers->len))
 		return;
 	g_autoptr(GArray) readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));
 	for (guint i = 0; i < symbol->readers->len; i++) {
@@ -30,20 +30,20 @@ static void mark_users(TiaImpact *impact, TiaSymbol *symbol, TiaMark mark)
 				   .mark = mark,
 				   .unspread = fresh,
 				   .readers = readers};
-	tia_spread_symbol(impact, &for_functions);
+	tia_spread_symbol(marking, &for_functions);
 }
 
-void tia_rule_holder(TiaImpact *impact, TiaModule *module, guint unit, TiaMark mark)
+void tia_rule_container(TiaMarking *marking, TiaModule *module, guint unit, TiaMark mark)
 {
 	const TiaShape *shape = &tia_module_unit(module, unit)->shape;
 	if (shape->kind == TIA_UNIT_CLASS) {
 		g_autofree char *class = tia_module_dotted(module, unit);
-		tia_mark_relation(impact, TIA_FACT_CLASS, class, mark);
-		tia_mark_lookup(impact, class, "__dict__", mark);
+		tia_mark_relation(marking, TIA_FACT_CLASS, class, mark);
+		tia_mark_lookup(marking, class, "__dict__", mark);
 		/* To get at the class is not yet to look into it. */
-		mark = (TiaMark){tia_seen_as_filled(impact, class, mark.cause), NULL};
+		mark = (TiaMark){tia_seen_as_filled(marking, class, mark.cause), NULL};
 	}
 	g_auto(GStrv) names = g_strsplit(shape->name, " ", -1);
 	for (char **name = names; shape->parent == TIA_NO_UNIT && *name; name++)
-		mark_users(impact, tia_module_symbol(impact, module, *name), mark);
+		mark_users(marking, tia_module_symbol(marking, module, *name), mark);
 }

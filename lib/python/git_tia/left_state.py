@@ -16,10 +16,10 @@ from typing import Any
 
 from git_tia.codes import Codes, identity, module_of
 from git_tia.folders import Folders
-from git_tia.leftovers import Global, Leftovers
+from git_tia.left_globals import Global, LeftGlobals
+from git_tia.left_objects import LeftObjects
 from git_tia.native import native
 from git_tia.per_class import PerClass
-from git_tia.remains import Remains
 from git_tia.scopes import ANY_CLASS, Scope
 from git_tia.stores import is_class
 
@@ -80,7 +80,7 @@ class Watched:
         return changes
 
 
-class Growth:
+class LeftState:
     def __init__(self, codes: Codes, test_files: Mapping[str, object]) -> None:
         self._codes, self._test_files = codes, test_files
         self._common = Watched(0)
@@ -97,9 +97,9 @@ class Growth:
         self._by_calls: list[Scope] = []  # those that single calls of this test have added to
         self.per_class = PerClass(codes)
         self._classes: list[Any] = []  # those in which a container has changed in this test
-        self.leftovers = Leftovers()
+        self.globals = LeftGlobals()
         self.folders = Folders()
-        self._remains = Remains()
+        self._objects = LeftObjects()
         # A survey shows what an import puts there, which leaves the question of who asked for it.
         codes.around_import = self.enter_part, self._leave_import
 
@@ -151,15 +151,15 @@ class Growth:
         for name, value in _named(namespace):
             is_class = issubclass(type(value), type)
             if not is_class or self._is_own(value):
-                self._remains.watch_global(namespace, (path, name), is_class=is_class)
+                self._objects.watch_global(namespace, (path, name), is_class=is_class)
             if type(value) not in _PLAIN and self._is_opaque(value):
-                self.leftovers.watch_opaque(namespace, (path, name))
-        self.leftovers.watch_globals(path, namespace)
+                self.globals.watch_opaque(namespace, (path, name))
+        self.globals.watch_globals(path, namespace)
 
     def watch_fixture(self, setup: object, value: object, owner: Global) -> None:
         """A bare container is there to hand things on. The caches of an object show in its code."""
         containers = list(self._containers_in(value, _PARTS, set()))
-        self._remains.watch_fixture(setup, value, owner)
+        self._objects.watch_fixture(setup, value, owner)
         if containers and not self._is_own(type(value)):
             self._by_fixture[setup] = owner, containers, list(map(_size, containers))
 
@@ -173,7 +173,7 @@ class Growth:
         ]
 
     def end_fixture(self, setup: object) -> None:
-        self._remains.end_fixture(setup)
+        self._objects.end_fixture(setup)
         self.folders.end_fixture(setup)
         if setup in self._by_fixture:
             self._changed_by_test += self._take_changed(setup)
@@ -187,7 +187,7 @@ class Growth:
             with _no_collections():
                 while finished:
                     self._watch_module(*finished.pop(0))
-                self._remains.begin_test()
+                self._objects.begin_test()
         self.folders.begin_test()
         native.take_assigned()
 
@@ -204,8 +204,8 @@ class Growth:
         are_calls: bool = False,
     ) -> None:
         """`scope` is that of a test or a fixture, or else of calls, in which no touch is seen."""
-        fills = self._codes.fills
-        files = fills.filling_files() if changes else set()
+        caches = self._codes.caches
+        files = caches.filling_files() if changes else set()
         by_owner: dict[Global, Scope | None] = {}
         for owner, keeper, container in changes:
             is_inner = keeper is not None and keeper is not self._value_of(owner)
@@ -213,10 +213,10 @@ class Growth:
                 self._classes.append(keeper)
                 self.in_nested_class.update([owner] if is_inner else [])
             if not has_failed:
-                self.leftovers.changed.add(owner)
+                self.globals.changed.add(owner)
             if owner[0] in files or any(self._is_global_of(each, container) for each in files):
                 continue
-            kept = fills.kept_by(keeper, is_any_time=False) if is_inner else None
+            kept = caches.kept_by(keeper, is_any_time=False) if is_inner else None
             if kept is None:
                 if owner not in by_owner:
                     by_owner[owner] = self._kept_by_value(owner)
@@ -257,7 +257,7 @@ class Growth:
         while self._by_calls:
             self._by_calls.pop().update(touched)
         self.folders.end_test()
-        for file, move in self._remains.take_moves():
+        for file, move in self._objects.take_moves():
             scope.add(self._codes.scopes.log.dependency("touches", f"{file}:{move}"))
 
     def find_grown(self) -> Iterator[tuple[Global, Scope, bool]]:
@@ -269,9 +269,9 @@ class Growth:
             if container in self._by_container
         ]
         any_class = self._codes.scopes.log.dependency("class", ANY_CLASS)
-        caches = [(at, scope | {any_class}) for at, scope in self._codes.fills.filled_caches()]
+        caches = [(at, scope | {any_class}) for at, scope in self._codes.caches.filled_caches()]
         filled = [(address, scope) for address, scope, _ in containers] + caches
-        holders = self._remains.holders([address for address, _ in filled])
+        holders = self._objects.holders([address for address, _ in filled])
         grown = {owner: scope.copy() for owner, scope in self._grown.items()}
         for (_, scope), others in zip(filled, holders or (), strict=False):
             for other in filter(self._is_at_home, others):
@@ -288,8 +288,8 @@ class Growth:
         }
 
     def find_left(self) -> set[Global]:
-        files = self.folders.find(self.leftovers.values())
-        return self.leftovers.find().union(self._remains.find(), files)
+        files = self.folders.find(self.globals.values())
+        return self.globals.find().union(self._objects.find(), files)
 
     def _is_at_home(self, owner: Global) -> bool:
         """A class is touched under whatever name it goes, so that its own name is enough."""
@@ -314,7 +314,7 @@ class Growth:
         size = sum(map(_size, self._containers_in(value, _PARTS, set())))
         has_shrunk = size < self._sizes.get(owner, 0)
         self._sizes[owner] = size
-        return self._codes.fills.kept_by(value, is_any_time=has_shrunk)
+        return self._codes.caches.kept_by(value, is_any_time=has_shrunk)
 
 
 def _is_container(value: object) -> bool:

@@ -35,7 +35,7 @@ def _scope_of(owners: Owners, owner: object) -> Scope | None:
     return scope if reference is None or reference() is owner else None
 
 
-class Fills:
+class Caches:
     """Each enter_ method gets a number for the call, and may return a slot for a busy one."""
 
     def __init__(self, scopes: Scopes, is_own: Callable[[object], bool]) -> None:

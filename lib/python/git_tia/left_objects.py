@@ -9,17 +9,17 @@ from typing import Any
 
 from git_tia import databases
 from git_tia.codes import identity
-from git_tia.leftovers import Global
+from git_tia.left_globals import Global
 from git_tia.native import is_loaded, native
 
-GENERATOR = "", "the random generator"  # as in lib/select/rule-debris.c
+GENERATOR = "", "the random generator"  # as in lib/select/rule-left-state.c
 _MAX_MOVERS = 256
 _shared_generator = random.random.__self__  # type: ignore[attr-defined]
 _SHARED_ADDRESS = id(_shared_generator)
 
 
 class _Blind:
-    """Says what remains.c, moves.c and folders.c do for Python. None keeps an object alive."""
+    """Says what left-objects.c, moves.c and folders.c do for Python. None keeps an object alive."""
 
     def note_objects(
         self, snapshot: int, roots: list[object], plain: type
@@ -134,7 +134,7 @@ class _Snapshot:
                 yield at(self._owners[index], f"{table:x}")
 
 
-class Remains:
+class LeftObjects:
     def __init__(self) -> None:
         self._globals = _Snapshot(0)
         self._globals.note_new()

@@ -1,4 +1,4 @@
-#include "select/lore.h"
+#include "select/names.h"
 
 #include "base/strings.h"
 #include "source/words.h"
@@ -33,7 +33,7 @@ static gboolean has_suffix(const char *word, const char *const *suffixes)
 	return FALSE;
 }
 
-gboolean tia_lore_is_builtin(const char *name)
+gboolean tia_name_is_builtin(const char *name)
 {
 	return g_strv_contains(
 		TIA_STRV("ArithmeticError", "AssertionError", "AttributeError", "BaseException",
@@ -72,7 +72,7 @@ gboolean tia_lore_is_builtin(const char *name)
 		name);
 }
 
-gboolean tia_lore_builtin_acts(const char *name)
+gboolean tia_builtin_acts(const char *name)
 {
 	return g_strv_contains(TIA_STRV("__import__", "anext", "breakpoint", "delattr", "eval",
 					"exec", "exit", "help", "input", "next", "print", "quit",
@@ -80,23 +80,23 @@ gboolean tia_lore_builtin_acts(const char *name)
 			       name);
 }
 
-gboolean tia_lore_builtin_finds(const char *name)
+gboolean tia_builtin_finds(const char *name)
 {
 	return g_strv_contains(TIA_STRV("__import__", "eval", "getattr", "next", "open"), name);
 }
 
-gboolean tia_lore_may_return_callee(const char *name)
+gboolean tia_name_may_return_callee(const char *name)
 {
 	return tia_name_is_under(name, TIA_STRV("builtins", "functools.partial", "typing.cast"));
 }
 
-gboolean tia_lore_hints_at_a_cache(const char *name)
+gboolean tia_name_hints_at_a_cache(const char *name)
 {
 	return tia_word_hints_at_a_cache(name) ||
 	       tia_name_is_under(name, TIA_STRV("django.template.Library.tag", "numba"));
 }
 
-gboolean tia_lore_acts_unseen(const char *name)
+gboolean tia_name_acts_unseen(const char *name)
 {
 	return tia_name_is_under(name,
 				 TIA_STRV("codecs.register", "codecs.register_error", "ctypes",
@@ -104,7 +104,7 @@ gboolean tia_lore_acts_unseen(const char *name)
 					  "sys.addaudithook", "sys.setprofile", "sys.settrace"));
 }
 
-gboolean tia_lore_serves_python(const char *name)
+gboolean tia_name_serves_python(const char *name)
 {
 	return tia_name_is_under(name,
 				 TIA_STRV("_frozen_importlib", "_frozen_importlib_external", "_io",
@@ -112,7 +112,7 @@ gboolean tia_lore_serves_python(const char *name)
 					  "importlib", "io", "sys", "the process", "warnings"));
 }
 
-gboolean tia_lore_is_protocol(const char *member)
+gboolean tia_name_is_protocol(const char *member)
 {
 	static const char *const protocols[] = {
 		"args", "buffer", "close", "closed", "encoding", "errors", "fileno", "filter",
@@ -128,7 +128,7 @@ gboolean tia_lore_is_protocol(const char *member)
 	       has_prefix(member, TIA_STRV("pytest_", "setUp", "setup", "tearDown", "teardown"));
 }
 
-gboolean tia_lore_governs_tests(const char *global)
+gboolean tia_name_governs_tests(const char *global)
 {
 	return has_prefix(global, TIA_STRV("pytest", "__test__", "load_tests")) ||
 	       g_strv_contains(TIA_STRV("*", "setup", "setUpModule", "setup_function",
@@ -137,19 +137,19 @@ gboolean tia_lore_governs_tests(const char *global)
 			       global);
 }
 
-gboolean tia_lore_governs_session(const char *global)
+gboolean tia_name_governs_session(const char *global)
 {
 	return has_prefix(global, TIA_STRV("*", "collect_ignore", "pytest_")) &&
 	       !g_str_equal(global, "pytest_asyncio");
 }
 
-gboolean tia_lore_is_compiled_source(const char *path)
+gboolean tia_path_is_compiled_source(const char *path)
 {
 	return has_suffix(path, TIA_STRV(".c", ".cc", ".cpp", ".cu", ".cxx", ".f", ".f90", ".h",
 					 ".hpp", ".pxd", ".pxi", ".pyx", ".rs"));
 }
 
-gboolean tia_lore_is_extension(const char *path)
+gboolean tia_path_is_extension(const char *path)
 {
 	return has_suffix(path, TIA_STRV(".so", ".dylib", ".pyd"));
 }

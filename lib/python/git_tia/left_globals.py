@@ -1,4 +1,4 @@
-"""Finds the globals that tests have bound anew, or changed where remains.py does not look."""
+"""Finds the globals that tests have bound anew, or changed where left_objects.py does not look."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _hidden_contents(namespace: dict[str, Any], name: str) -> Contents:
     return native.contents(_hidden_parts(namespace.get(name)), _NESTING)
 
 
-class Leftovers:
+class LeftGlobals:
     def __init__(self) -> None:
         self.changed: set[Global] = set()  # by a passing test, even if a later one undid that
         self._opaque: list[tuple[dict[str, Any], Contents, Global]] = []
