@@ -2,6 +2,7 @@ dist_man_MANS = \
 	man/git-tia-ci.1 \
 	man/git-tia-coverage.1 \
 	man/git-tia-drift.1 \
+	man/git-tia-evidence.7 \
 	man/git-tia-hooks.7 \
 	man/git-tia-internals.7 \
 	man/git-tia-map.5 \

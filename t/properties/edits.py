@@ -31,7 +31,7 @@ EDITS_PER_PIECE = 40
 
 
 class AsItRuns(ast.NodeTransformer):
-    """Takes out what git-tia-selection(7) says is no change, and spells equal things alike."""
+    """Takes out what git-tia-evidence(7) says is no change, and spells equal things alike."""
 
     in_function = False
 

@@ -1,4 +1,4 @@
-/* The rules of selection, in the order of git-tia-selection(7). */
+/* The rules of selection that git-tia-evidence(7) describes. */
 
 #include "project.h"
 
