@@ -80,6 +80,9 @@ static void carry_facts(const Advance *advance, TiaTransfer *transfer)
 		TiaFact *fact = &transfer->facts[i];
 		if (tia_fact_is_environment(fact) && repinned[i])
 			fact->flags |= TIA_FACT_REPINNED;
+		if (tia_fact_is_environment(fact) &&
+		    advance->differences->given.settings->keep_environment)
+			continue;
 		if (!tia_fact_is_observation(fact) ||
 		    tia_fact_holds(fact, advance->differences->values[i]))
 			continue;
