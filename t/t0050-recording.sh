@@ -66,4 +66,28 @@ test_expect_success 'tests cannot tell that they are recorded' '
 	git tia record
 '
 
+test_expect_success 'an object at the address of a dropped result is not taken for that result' '
+	new_repo forms && write app.py <<-\EOF &&
+		class Form:
+		    _rows = None
+		    def rows(self):
+		        if self._rows is None:
+		            self._rows = [1, 2, 3]
+		        return self._rows
+		LATER = {"rows": None}
+	EOF
+	write test_app.py <<-\EOF &&
+		import app, os
+		def test_fill():
+		    lists = [None] * 1000
+		    address = id(app.Form().rows()) if os.path.exists("on") else None
+		    for i in range(1000): lists[i] = [2]
+		    app.LATER["rows"] = [each for each in lists if id(each) == address]
+		    assert app.LATER["rows"] or not address
+		def test_read(): assert app.LATER is not None
+	EOF
+	commit_all && git tia record && : >on && git tia run >../out 2>&1 &&
+	grep "1 passed" ../out && ! grep "running again" ../out
+'
+
 test_done

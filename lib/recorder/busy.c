@@ -4,12 +4,12 @@
 
 TiaBusy tia_busy = {.era = 1};
 
-TIA_PROCEDURE(running_slots)
+TIA_PROCEDURE(running_lanes)
 {
 	return py.Py_BuildValue("K", (unsigned long long)tia_busy.running);
 }
 
-TIA_PROCEDURE(free_slots)
+TIA_PROCEDURE(free_lanes)
 {
 	if (!tia_busy.running) {
 		tia_busy.taken = 0;
@@ -18,7 +18,7 @@ TIA_PROCEDURE(free_slots)
 	return py.Py_BuildValue("i", !tia_busy.taken);
 }
 
-TIA_PROCEDURE(pause_slots)
+TIA_PROCEDURE(pause_lanes)
 {
 	PyObject *calls =
 		py.PyBytes_FromStringAndSize((char *)tia_busy.calls, sizeof tia_busy.calls);
@@ -27,20 +27,20 @@ TIA_PROCEDURE(pause_slots)
 	return calls;
 }
 
-TIA_FUNCTION(resume_slots)
+TIA_FUNCTION(resume_lanes)
 {
-	unsigned calls[TIA_N_SLOTS];
+	unsigned calls[TIA_N_LANES];
 	memcpy(calls, py.PyBytes_AsString(given), sizeof calls);
-	for (unsigned slot = 0; slot < TIA_N_SLOTS; slot++)
-		while (calls[slot]--)
-			tia_busy_enter(slot);
+	for (unsigned lane = 0; lane < TIA_N_LANES; lane++)
+		while (calls[lane]--)
+			tia_busy_enter(lane);
 	return tia_none();
 }
 
 const PyMethodDef tia_busy_methods[] = {
-	TIA_METHOD("free_slots", free_slots, METH_NOARGS),
-	TIA_METHOD("pause_slots", pause_slots, METH_NOARGS),
-	TIA_METHOD("resume_slots", resume_slots, METH_O),
-	TIA_METHOD("running_slots", running_slots, METH_NOARGS),
+	TIA_METHOD("free_lanes", free_lanes, METH_NOARGS),
+	TIA_METHOD("pause_lanes", pause_lanes, METH_NOARGS),
+	TIA_METHOD("resume_lanes", resume_lanes, METH_O),
+	TIA_METHOD("running_lanes", running_lanes, METH_NOARGS),
 	{0},
 };

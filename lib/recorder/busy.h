@@ -3,7 +3,7 @@
 
 /*
  * Functions that may fill a cache, and are called too often to tell the plugin of each call. The
- * plugin gives each a number, its slot here, and gets each sighting with the slots of those that
+ * plugin gives each a number, its lane here, and gets each sighting with the lanes of those that
  * were running. Changes need the GIL.
  */
 
@@ -11,28 +11,28 @@
 
 #include <stdint.h>
 
-#define TIA_N_SLOTS 64 /* as in scopes.py */
+#define TIA_N_LANES 64 /* as in scopes.py */
 
-typedef uint64_t TiaSlots; /* a bit for each */
+typedef uint64_t TiaLanes; /* a bit for each */
 
 typedef struct {
-	TiaSlots taken, running;
-	uint32_t era; /* in which a slot is valid; never 0 */
-	unsigned calls[TIA_N_SLOTS];
+	TiaLanes taken, running;
+	uint32_t era; /* in which a lane is valid; never 0 */
+	unsigned calls[TIA_N_LANES];
 } TiaBusy;
 
 extern TiaBusy tia_busy;
 
-static inline void tia_busy_enter(unsigned slot)
+static inline void tia_busy_enter(unsigned lane)
 {
-	tia_busy.calls[slot]++;
-	tia_busy.running |= (TiaSlots)1 << slot;
+	tia_busy.calls[lane]++;
+	tia_busy.running |= (TiaLanes)1 << lane;
 }
 
-static inline void tia_busy_leave(unsigned slot)
+static inline void tia_busy_leave(unsigned lane)
 {
-	if (tia_busy.calls[slot] && !--tia_busy.calls[slot])
-		tia_busy.running &= ~((TiaSlots)1 << slot);
+	if (tia_busy.calls[lane] && !--tia_busy.calls[lane])
+		tia_busy.running &= ~((TiaLanes)1 << lane);
 }
 
 extern const PyMethodDef tia_busy_methods[];

@@ -17,14 +17,9 @@
 #define PREFETCH 16
 
 typedef struct {
-	PyObject base;
-	PyObject *referent;
-} Reference;
-
-typedef struct {
 	PyObject *class;
-	const Reference *reference; /* which tells whether that is still alive */
-	TiaSighting *sighting;	    /* NULL unless it is tracked */
+	const TiaWeakReference *reference; /* which tells whether that is still alive */
+	TiaSighting *sighting;		   /* NULL unless it is tracked */
 	unsigned counted_tag;
 	bool is_own;
 	bool is_untaggable;
@@ -123,8 +118,8 @@ static void harvest(PyObject *class)
 	PyObject *reference;
 	for (ssize_t at = 0;
 	     type->subclasses && py.PyDict_Next(type->subclasses, &at, NULL, &reference);)
-		if (((Reference *)reference)->referent != py._Py_NoneStruct)
-			harvest(((Reference *)reference)->referent);
+		if (((TiaWeakReference *)reference)->referent != py._Py_NoneStruct)
+			harvest(((TiaWeakReference *)reference)->referent);
 }
 
 static void note_assignment(Known *class)
@@ -212,7 +207,7 @@ static bool add_known(PyObject *class, PyObject *fresh)
 	Known *place = position ? tia_list_add(&known, sizeof *place) : NULL;
 	if (!place)
 		return false;
-	*place = (Known){.class = class, .reference = (Reference *)reference};
+	*place = (Known){.class = class, .reference = (TiaWeakReference *)reference};
 	*position = known.count;
 	if (has_tags)
 		restore_versions((PyTypeObject *)class);

@@ -112,22 +112,22 @@ static bool is_busy(const TiaWatch *watch)
 	return watch->era == tia_busy.era;
 }
 
-/* The plugin either waits for the end of this call, or answers with a slot. */
+/* The plugin either waits for the end of this call, or answers with a lane. */
 static int tell_start(TiaWatch *watch, const TiaCall *call)
 {
 	watch->open_calls++;
-	TIA_OWNED slot = tia_plugin_call(
+	TIA_OWNED lane = tia_plugin_call(
 		watch->before, py.Py_BuildValue("nO", (ssize_t)call, first_argument(watch, call)));
-	if (!slot)
+	if (!lane)
 		return -1;
-	if (slot == py._Py_NoneStruct)
+	if (lane == py._Py_NoneStruct)
 		return true;
 	watch->open_calls--;
-	watch->slot = (unsigned long)py.PyLong_AsLong(slot) % TIA_N_SLOTS;
+	watch->lane = (unsigned long)py.PyLong_AsLong(lane) % TIA_N_LANES;
 	watch->era = tia_busy.era;
-	tia_busy.taken |= (TiaSlots)1 << watch->slot;
+	tia_busy.taken |= (TiaLanes)1 << watch->lane;
 	tia_codes_rearm();
-	tia_busy_enter(watch->slot);
+	tia_busy_enter(watch->lane);
 	return true;
 }
 
@@ -135,7 +135,7 @@ void tia_code_enter(TiaWatch *watch)
 {
 	tia_code_hit(watch);
 	if (is_busy(watch))
-		tia_busy_enter(watch->slot);
+		tia_busy_enter(watch->lane);
 }
 
 static int start_filler(TiaWatch *watch, const TiaCall *call)
@@ -160,14 +160,14 @@ static int end_filler(TiaWatch *watch, const TiaCall *call)
 	if (was_open > 0)
 		watch->open_calls -= watch->open_calls > 0;
 	else if (is_busy(watch))
-		tia_busy_leave(watch->slot);
+		tia_busy_leave(watch->lane);
 	return was_open < 0 ? -1 : !tia_is_child();
 }
 
 /* Whether a busy function may yet turn out to call it. */
 static bool is_awaited(const TiaWatch *watch)
 {
-	return watch->sighting && tia_busy.taken & ~watch->sighting->slots;
+	return watch->sighting && tia_busy.taken & ~watch->sighting->lanes;
 }
 
 int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame)
@@ -211,7 +211,8 @@ int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool 
 			       ? -1
 			       : true;
 	if (watch->role == TIA_CODE_FILLER && !has_failed)
-		tia_note_cached_result(watch, outcome);
+		tia_note_cached_result(watch, first_argument(watch, call), outcome,
+				       watch->is_wrapped);
 	return watch->role == TIA_CODE_FILLER ? end_filler(watch, call) : end_body(watch, call);
 }
 
@@ -281,6 +282,7 @@ static void watch_one(const Source *source, PyObject *code, const char *name, bo
 	if (hooks) {
 		watch.before = py.PyTuple_GetItem(hooks, 0);
 		watch.after = py.PyTuple_GetItem(hooks, 1);
+		watch.is_wrapped = py.PyTuple_GetItem(hooks, 2) == py._Py_TrueStruct;
 		watch.role = is_function ? TIA_CODE_FILLER : watch.role;
 		watch.is_lookup =
 			tia_equal(name, "__getattr__") && number_of(code, "co_argcount") == 1;

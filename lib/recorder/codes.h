@@ -24,8 +24,8 @@ typedef struct {
 	unsigned rank;	     /* how many of its name come before it in its source */
 	unsigned calls;	     /* since it was last armed */
 	unsigned open_calls; /* whose end the plugin is waiting for */
-	unsigned slot;
-	uint32_t era;	  /* in which it has that slot */
+	unsigned lane;
+	uint32_t era;	  /* in which it has that lane */
 	bool is_disarmed; /* some of its events may be off */
 	bool is_outlined; /* it is the project's source */
 	bool has_argument;
@@ -33,6 +33,7 @@ typedef struct {
 	/* A filler that other tasks may work for, so that it runs on while suspended. */
 	bool awaits;
 	bool is_lookup;		  /* a module's __getattr__ */
+	bool is_wrapped;	  /* a filler that a cache lies around */
 	PyObject *before, *after; /* the plugin's functions for its start and its end, or NULL */
 } TiaWatch;
 

@@ -55,10 +55,11 @@ typedef struct {
 } Walk;
 
 static TiaWords globals, results;
-static TiaList fixtures; /* of TiaWords */
-static TiaWords salts;	 /* result -> its snapshot */
-static TiaWords sources; /* result -> its filler and its class */
-static TiaWords spent;	 /* by filler */
+static TiaList fixtures;   /* of TiaWords */
+static TiaWords salts;	   /* result -> its snapshot */
+static TiaWords sources;   /* result -> its filler and its class */
+static TiaWords witnesses; /* result -> see witness_of() */
+static TiaWords spent;	   /* by filler */
 static bool is_ready;
 
 static void *grow(TiaList *list, size_t size)
@@ -167,10 +168,45 @@ static void note_nodes(Walk *walk)
 	}
 }
 
-void tia_note_cached_result(const void *filler, PyObject *result)
+static void find_result(const TiaHeld *held, void *sought)
+{
+	if (held->target == *(PyObject **)sought)
+		*(PyObject **)sought = NULL;
+}
+
+static bool holds(PyObject *owner, PyObject *result)
+{
+	if (tia_is_walkable(owner) && !tia_count_items(owner))
+		tia_each_held(owner, find_result, (void *)&result);
+	return !result;
+}
+
+/* A weak reference to a result, or else to the owner that holds it. 0 if neither can have one. */
+static uint64_t witness_of(PyObject *result, PyObject *owner)
+{
+	PyObject *reference = py.PyWeakref_NewRef(result, NULL);
+	py.PyErr_Clear();
+	if (!reference && holds(owner, result))
+		reference = py.PyWeakref_NewRef(owner, NULL);
+	py.PyErr_Clear();
+	return (uintptr_t)reference;
+}
+
+/* Another object may since have got its address. */
+static bool is_dropped(PyObject *result)
+{
+	const uint64_t *witness = tia_words_get(&witnesses, result, false);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const TiaWeakReference *reference = witness ? (TiaWeakReference *)*witness : NULL;
+	return reference && reference->referent != result && !holds(reference->referent, result);
+}
+
+void tia_note_cached_result(const void *filler, PyObject *owner, PyObject *result, bool is_wrapped)
 {
 	static uint64_t last_salt;
-	uint64_t *cost = is_ready && result ? tia_words_get(&spent, filler, true) : NULL;
+	/* If nothing holds it yet, only a wrapper can keep it. */
+	bool may_be_kept = result && (is_wrapped || result->references > 1);
+	uint64_t *cost = is_ready && may_be_kept ? tia_words_get(&spent, filler, true) : NULL;
 	if (!cost || *cost > FILLER_BUDGET)
 		return;
 	Walk *walk = begin_walk(RESULT_BUDGET);
@@ -178,7 +214,10 @@ void tia_note_cached_result(const void *filler, PyObject *result)
 	uint64_t *salt = source ? tia_words_get(&salts, result, true) : NULL;
 	uint64_t now = tia_pair((uintptr_t)filler, (uintptr_t)result->type);
 	/* A function with a cache of its own returns the same object again, changed or not. */
-	if (salt && (*source != now || result->references == 1)) {
+	if (salt && (*source != now || result->references == 1 || is_dropped(result))) {
+		uint64_t *witness = tia_words_get(&witnesses, result, true);
+		if (witness)
+			*witness = witness_of(result, owner);
 		*source = now;
 		*salt = ++last_salt;
 		add_node(walk, (Node){result, {&results, *salt}, .parent = NONE});
@@ -307,7 +346,8 @@ static void compare_node(Walk *walk, bool is_fixture)
 			return;
 		const uint64_t *salt = tia_words_get(&salts, object, false);
 		Snapshot result = {&results, salt ? *salt : 0};
-		node->snapshot = has(result, object) ? result : (Snapshot){0};
+		node->snapshot =
+			has(result, object) && !is_dropped(object) ? result : (Snapshot){0};
 	}
 	Snapshot snapshot = node->snapshot;
 	if (!snapshot.words && !may_expand(walk, object))
@@ -370,13 +410,14 @@ static void blame(Walk *walk, const Finding *change, uint32_t stamp, PyObject *f
 {
 	static uint32_t queue[MAX_CLIMB];
 	unsigned place = place_of(walk, change), owners = 0;
+	bool is_result = node_at(walk, change->node)->snapshot.words == &results;
 	size_t count = 0;
 	queue[count++] = change->node;
 	node_at(walk, change->node)->stamp = stamp;
 	for (size_t i = 0; i < count && owners < MAX_OWNERS; i++) {
 		const Node *node = node_at(walk, queue[i]);
 		if (node->parent == NONE) {
-			append(found, py.Py_BuildValue("II", node->root, place));
+			append(found, py.Py_BuildValue("IIi", node->root, place, is_result));
 			owners++;
 		}
 		for (uint32_t at = node->last_link; at != NONE && count < MAX_CLIMB;) {
@@ -390,7 +431,7 @@ static void blame(Walk *walk, const Finding *change, uint32_t stamp, PyObject *f
 	const Node *first = node_at(walk, change->node);
 	while (first->parent != NONE)
 		first = node_at(walk, first->parent);
-	append(found, py.Py_BuildValue("II", first->root, place));
+	append(found, py.Py_BuildValue("IIi", first->root, place, is_result));
 }
 
 TIA_FUNCTION(compare_objects)

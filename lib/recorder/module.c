@@ -197,7 +197,7 @@ static bool add_to_groups(PyObject *groups, PyObject **numbers, const TiaKept *i
 		*numbers = py.PyList_New(0);
 		TIA_OWNED group =
 			py.Py_BuildValue("NiKN", place_of(item->path, item->line), item->reach,
-					 (unsigned long long)item->slots, *numbers);
+					 (unsigned long long)item->lanes, *numbers);
 		if (!group || py.PyList_Append(groups, group) < 0)
 			return false;
 	}
@@ -228,7 +228,7 @@ TIA_FUNCTION(take)
 					!i || items[i].path != items[i - 1].path ||
 						items[i].line != items[i - 1].line ||
 						items[i].reach != items[i - 1].reach ||
-						items[i].slots != items[i - 1].slots);
+						items[i].lanes != items[i - 1].lanes);
 	}
 	/* As at the limit of recursion, or on a signal. The next call gets them. */
 	if (!is_well) {

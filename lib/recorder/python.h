@@ -230,6 +230,11 @@ typedef struct {
 
 extern TiaPython py;
 
+typedef struct {
+	PyObject base;
+	PyObject *referent; /* None once that is gone */
+} TiaWeakReference;
+
 /* Fills in `py`. */
 void tia_python_find(void);
 

@@ -132,7 +132,7 @@ bool tia_sighting_is_due(const TiaSighting *sighting)
 {
 	if (tia_self.role != TIA_ROLE_PYTEST)
 		return sighting->log != tia_self.log;
-	return sighting->stretch != stretch || tia_busy.running & ~sighting->slots ||
+	return sighting->stretch != stretch || tia_busy.running & ~sighting->lanes ||
 	       (bodies.count && position_in(innermost()) != position);
 }
 
@@ -150,14 +150,14 @@ static void keep(TiaSighting *sighting, TiaReach reach)
 	int line;
 	const char *path = tia_statement(&line);
 	if (sighting->stretch != stretch)
-		sighting->slots = sighting->reaches = 0;
+		sighting->lanes = sighting->reaches = 0;
 	sighting->stretch = stretch;
-	TiaSlots slots = tia_busy.running;
-	if (sighting->reaches & 1U << reach && !(slots & ~sighting->slots))
+	TiaLanes lanes = tia_busy.running;
+	if (sighting->reaches & 1U << reach && !(lanes & ~sighting->lanes))
 		return;
-	sighting->slots |= slots;
+	sighting->lanes |= lanes;
 	sighting->reaches |= 1U << reach;
-	add_kept((TiaKept){sighting, path, line, reach, slots});
+	add_kept((TiaKept){sighting, path, line, reach, lanes});
 }
 
 void tia_see_again(TiaSighting *sighting, TiaReach reach)

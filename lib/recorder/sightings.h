@@ -42,7 +42,7 @@ typedef struct {
 	uint32_t log;	  /* that it was last written to */
 	uint32_t stretch; /* in which it was last kept */
 	uint8_t reaches;  /* with which it was kept there, as bits */
-	TiaSlots slots;	  /* likewise */
+	TiaLanes lanes;	  /* likewise */
 	int line;
 } TiaSighting;
 
@@ -51,7 +51,7 @@ typedef struct {
 	const char *path; /* of the statement that was being executed at import, or NULL */
 	int line;
 	TiaReach reach;
-	TiaSlots slots;
+	TiaLanes lanes;
 } TiaKept;
 
 /* NULL if memory has run out. */

@@ -16,13 +16,13 @@ typedef struct {
 	const TiaCause **tests;	    /* why the evidence of each no longer holds, or NULL */
 	const gboolean *is_deleted; /* whether a survey has found a test gone */
 	gboolean *facts;	    /* whether all that depends on each is affected */
-	const TiaCause *everyone;   /* why that of all tests does not, also of new ones; or NULL */
+	const TiaCause *everyone;   /* why every test is affected, new ones too; or NULL */
 	TiaAffectedFile *files;
 	const GPtrArray *new_tests; /* paths of new files that look like tests */
 	const GPtrArray *compiles;  /* paths that the project's interpreter has yet to compile */
 	gboolean needs_discovery;   /* new files may hold tests */
 	const TiaMap *survey;	    /* what imports build now, if that had to be compared */
-	const TiaCause *unsurveyed; /* why it has to be, if no survey could be had; or NULL */
+	const TiaCause *unsurveyed; /* why a survey is needed, if none could be had; or NULL */
 	GBytes *slots;		    /* the slots as they are now, or NULL if they are not known */
 	struct TiaMarking *marking; /* owns what is const here */
 } TiaAffected;

@@ -6,7 +6,7 @@
 #include "select/affected.h"
 #include "select/plan.h"
 
-/* Fills in a plan that owns the causes of `affected`. It keeps only its reason to run all. */
+/* Rebuilds the choices of a plan that owns the causes of `affected`. An earlier run_all stays. */
 void tia_choose_tests(const TiaAffected *affected, TiaPlan *plan);
 
 #endif

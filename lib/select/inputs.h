@@ -36,8 +36,8 @@ struct TiaInputs {
 	const TiaOutline *(*outline)(TiaInputs *inputs, const char *path);
 	/* Announces the paths whose outlines are about to be asked for. */
 	void (*expect)(TiaInputs *inputs, const GPtrArray *paths);
-	/* FALSE if none of them spells a name. They must be the same in each call.
-	 */
+	/* FALSE if no package or file of `outsiders` spells `name`. Each call has to give the same
+	 * ones. */
 	gboolean (*may_spell)(TiaInputs *inputs, const TiaOutsiders *outsiders, const char *name);
 	/* Sets is_decided[i] for each TiaFact of the environment that a changed file may decide. */
 	void (*find_decided)(TiaInputs *inputs, const char *path, const GArray *facts,

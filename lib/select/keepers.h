@@ -10,7 +10,7 @@ enum {
 };
 
 /*
- * One of those for the TiaUnit of each function that the sources at `paths` decorate with, or hand
+ * TiaUnit -> one of those two, for each function that the sources at `paths` decorate with, or hand
  * to, something that may keep its results. It needs no map, since the recorder has to know
  * beforehand. The calls of libraries under the names in `pure` are taken to keep none.
  */

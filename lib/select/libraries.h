@@ -14,13 +14,14 @@ gboolean tia_library_is_pure(const char *name);
 /* At import, it does no more than skip its own file, or import a module. */
 gboolean tia_library_only_skips(const char *name);
 
-/* Given a function, it hands no test the result of another's call, unless the recorder sees that.
- */
+/* A decorator or call that keeps no results of the function that it is given, or does so in sight
+ * of the recorder. */
 gboolean tia_library_passes_calls_on(const char *name);
 
 /* What it makes is changed by no method but those of tia_word_fills_container(). */
 gboolean tia_library_makes_plain_value(const char *name);
-/* What it makes gives no test anything that another has put in, unless that has left it changed. */
+/* It makes a carrier such as a logger or a ContextVar, which is no cache unless a test has left it
+ * changed. */
 gboolean tia_library_makes_conduit(const char *name);
 
 /* A package that is imported on behalf of pytest, pytest-cov or pytest-xdist. */

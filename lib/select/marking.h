@@ -31,10 +31,10 @@ typedef struct {
 	TiaModule *module;
 	char *name;
 	TiaMark mark;
-	TiaMark as_class;  /* of the members of the class that it is */
-	TiaMark as_holder; /* of a container that it holds */
-	TiaMask unspread;  /* the bits that its readers have yet to get */
-	GArray *readers;   /* TiaReader */
+	TiaMark as_class;     /* of the members of the class that it is */
+	TiaMark as_container; /* of a container that it holds */
+	TiaMask unspread;     /* the bits that its readers have yet to get */
+	GArray *readers;      /* TiaReader */
 } TiaSymbol;
 
 struct TiaModule {
@@ -160,11 +160,15 @@ void tia_readers_index(TiaMarking *marking);
 void tia_readers_clear(TiaReaders *readers);
 
 /* mark.c */
+/* Marks whatever ran this unit; nothing if the map lacks it. */
 void tia_mark_run(TiaMarking *marking, TiaModule *module, guint unit, TiaMark mark);
 /* NULL if the map has no such fact. */
 TiaMark *tia_relation_mark(const TiaMarking *marking, TiaFactKind kind, const char *key);
+/* Marks whatever has that fact, which is one without a value. */
 void tia_mark_relation(TiaMarking *marking, TiaFactKind kind, const char *key, TiaMark mark);
+/* Marks a global. tia_spread() passes that on to its readers. */
 void tia_mark_symbol(TiaMarking *marking, TiaModule *module, const char *name, TiaMark mark);
+/* Marks the code at one place where `name` is used. */
 void tia_mark_reader(TiaMarking *marking, const TiaReader *reader, const char *name, TiaMark mark);
 /* `owner` is a path, a dotted name, or "" for any object. */
 void tia_mark_lookup(TiaMarking *marking, const char *owner, const char *name, TiaMark mark);
@@ -251,6 +255,7 @@ void tia_rule_written_facts(TiaMarking *marking, const GArray *written);
 /* Returns whether the recorded tests left a global changed that tests used to leave alone. */
 gboolean tia_rule_left_state(TiaMarking *marking, const TiaMap *recorded);
 
+/* rule-pytest.c */
 void tia_rule_pytest_name(TiaMarking *marking, TiaSymbol *symbol, TiaMark mark);
 /* Reopens the files whose tests a survey has otherwise than the map. */
 void tia_rule_pytest_collection(TiaMarking *marking);

@@ -17,11 +17,13 @@ enum {
 	TIA_USES_LIBRARY = 1 << 1,
 	TIA_READS_DATA = 1 << 2,   /* a file, which may be a template */
 	TIA_GOES_OUTSIDE = 1 << 3, /* it uses anything that is not the project's */
-
-	/* From here up, each watch takes a holder bit and the namer bit above it. */
-	TIA_FIRST_WATCH_BIT = 4,
 };
 
+/*
+ * From this bit up, each watch takes a holder bit and the namer bit above it. In the example,
+ * touching the class sets the first, and spelling the name the second.
+ */
+#define TIA_FIRST_WATCH_BIT 4
 #define TIA_HOLDERS G_GUINT64_CONSTANT(0x5555555555555550)
 #define TIA_NAMERS (TIA_HOLDERS << 1)
 /* What passes from a slot to all that reads it. */

@@ -15,7 +15,7 @@ static gboolean is_in_nested_class(const TiaReader *reader)
 
 static void mark_users(TiaMarking *marking, TiaSymbol *symbol, TiaMark mark)
 {
-	TiaMask fresh = tia_mark_add(&symbol->as_holder, mark);
+	TiaMask fresh = tia_mark_add(&symbol->as_container, mark);
 	if (!fresh || !tia_budget_work(marking->budget, symbol->readers->len))
 		return;
 	g_autoptr(GArray) readers = g_array_new(FALSE, FALSE, sizeof(TiaReader));

@@ -157,7 +157,7 @@ static void mark_everyone(TiaMarking *marking, TiaMark mark)
 }
 
 /* No start of a function shows who reads its globals, so that is whoever holds a module of it. */
-static void mark_holders(TiaMarking *marking, const char *package, const TiaCause *cause)
+static void mark_slots_with(TiaMarking *marking, const char *package, const TiaCause *cause)
 {
 	guint32 part = tia_slot_library_part(package);
 	if (!marking->state.slots || !g_hash_table_add(marking->judged, GUINT_TO_POINTER(part)))
@@ -195,7 +195,7 @@ static void judge_library(TiaMarking *marking, const char *module, const TiaSlot
 	tia_rule_library(marking, module, mark);
 	g_autofree char *package = g_strndup(module, strcspn(module, "."));
 	if (!pair->slots[!pair->slots[0]]->part)
-		mark_holders(marking, package, mark.cause);
+		mark_slots_with(marking, package, mark.cause);
 }
 
 /* Its hooks run around every test, and its fixtures are known by their names. */

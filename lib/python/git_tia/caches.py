@@ -11,9 +11,9 @@ from types import FunctionType
 from git_tia.lazy import LazyAttributes
 from git_tia.native import native
 from git_tia.scopes import Place, Scope, Scopes
-from git_tia.stores import has_no_place, is_class
+from git_tia.stores import has_no_store, is_class
 
-# By an object's address: a weak reference, if it can have one, and what it has kept.
+# By an object's identity: a weak reference, if it can have one, and what it has kept.
 Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
 
 # Past this many calls in one test, a function is busy, and its objects are not told apart.
@@ -22,7 +22,7 @@ _TOLD_CALLS = 300
 _TOLD_AGAIN = 10
 # With more objects than this after a test, a busy method counts as a cache that they all share.
 _MAX_SURVIVORS = 300
-_address = object.__hash__
+_identity = object.__hash__
 _class_attribute = type.__getattribute__
 
 
@@ -31,23 +31,23 @@ def _weakly(owner: object) -> Callable[[], object] | None:
 
 
 def _scope_of(owners: Owners, owner: object) -> Scope | None:
-    reference, scope = owners.get(_address(owner), (None, None))
+    reference, scope = owners.get(_identity(owner), (None, None))
     return scope if reference is None or reference() is owner else None
 
 
 class Caches:
-    """Each enter_ method gets a number for the call, and may return a slot for a busy one."""
+    """Each enter method gets a number for the call. For a busy function it returns a lane."""
 
-    def __init__(self, scopes: Scopes, is_own: Callable[[object], bool]) -> None:
-        self._scopes, self._is_own = scopes, is_own
+    def __init__(self, scopes: Scopes, is_projects: Callable[[object], bool]) -> None:
+        self._scopes, self._is_projects = scopes, is_projects
         self.shared: dict[Place, Scope] = {}  # by function
         self.recent: dict[Place, Scope] = {}  # likewise, but only what this test has added
         self._functions: dict[Place, ref[FunctionType]] = {}
-        self._have_no_place: dict[Place, bool] = {}
+        self._have_no_store: dict[Place, bool] = {}
         self._given: dict[Place, set[int]] = {}  # in this test; see given()
         self.lazy = LazyAttributes()
         self._kept: dict[Place, Owners] = {}  # by method
-        # By method: the addresses of the objects that outlived its busy tests, and their fills.
+        # By method: the identities of the objects that outlived its busy tests, and their fills.
         self._survivors: dict[Place, tuple[set[int], Scope]] = {}
         self._first: list[tuple[Callable[[], object] | None, Scope]] = []  # owners new in this test
         self._crowded: set[Place] = set()
@@ -74,15 +74,15 @@ class Caches:
 
     def enter(self, place: Place, call: int, argument: object) -> int | None:
         """For one that looks as if it fills a shared cache."""
-        is_own = self._have_no_place.get(place)
-        if is_own is None:
+        keeps_in_object = self._have_no_store.get(place)
+        if keeps_in_object is None:
             function = self.function_at(place)
-            is_own = bool(function and has_no_place(function, self._is_own))
+            keeps_in_object = bool(function and has_no_store(function, self._is_projects))
             # Until the first test, its names may yet be bound otherwise.
             if self._scopes.test is not None:
-                self._have_no_place[place] = is_own
-        is_own = is_own and not is_class(argument)
-        return (self.enter_own if is_own else self.enter_shared)(place, call, argument)
+                self._have_no_store[place] = keeps_in_object
+        keeps_in_object = keeps_in_object and not is_class(argument)
+        return (self.enter_own if keeps_in_object else self.enter_shared)(place, call, argument)
 
     def enter_shared(self, function: Place, call: int, argument: object) -> int | None:
         scope = self.recent.get(function)
@@ -91,35 +91,37 @@ class Caches:
             self.shared.setdefault(function, set())
         if is_class(argument):
             bases = _class_attribute(argument, "__mro__") + type(argument).__mro__
-            self._given.setdefault(function, set()).update(map(_address, bases))
+            self._given.setdefault(function, set()).update(map(_identity, bases))
         is_busy = self._is_busy(function)
         self.lazy.note_call(function, argument, is_busy=is_busy)
         if is_busy:
-            return self._scopes.take_slot(scope)
+            return self._scopes.take_lane(scope)
         self._scopes.enter(call, scope)
         return None
 
     def _inherit(self, scope: Scope) -> None:
-        self._scopes.share(scope, native.statement(), native.running_slots())
+        self._scopes.share(scope, native.statement(), native.running_lanes())
 
     def _all_kept(self, method: Place) -> Scope:
         scopes = [scope for _, scope in tuple(self._kept[method].values())]
         return set().union(*scopes, self._survivors.get(method, ((), ()))[1])
 
     def _kept_when_busy(self, method: Place, owner: object) -> Scope | None:
-        addresses, scope = self._survivors.get(method, ((), None))
-        return scope if _address(owner) in addresses else None
+        identities, scope = self._survivors.get(method, ((), None))
+        return scope if _identity(owner) in identities else None
 
     def _make_busy(self, method: Place, owner: object) -> int:
         """From here on, this test may meet any of the method's objects, and fill any."""
         self._inherit(self._all_kept(method))
         # Frozen objects cannot be listed, and a class is no object of the class with the method.
         if gc.get_freeze_count() or issubclass(type(owner), type):
-            return self._scopes.take_slot(self.shared.setdefault(method, set()))
+            return self._scopes.take_lane(self.shared.setdefault(method, set()))
         scope: Scope = set()
         bases = _class_attribute(type(owner), "__mro__")
-        self._busy.append((method, list(filter(self._is_own, bases)) or list(bases[:-1]), scope))
-        return self._scopes.take_slot(scope)
+        self._busy.append(
+            (method, list(filter(self._is_projects, bases)) or list(bases[:-1]), scope)
+        )
+        return self._scopes.take_lane(scope)
 
     def enter_own(self, method: Place, call: int, owner: object) -> int | None:
         """A method that keeps results in its object passes them on only through that object."""
@@ -133,8 +135,8 @@ class Caches:
         scope = _scope_of(owners, owner)
         if scope is None:
             scope = set()
-            owners[_address(owner)] = _weakly(owner), scope
-            self._first.append(owners[_address(owner)])
+            owners[_identity(owner)] = _weakly(owner), scope
+            self._first.append(owners[_identity(owner)])
         elif scope:
             self._inherit(scope.copy())
         self._scopes.enter(call, scope)
@@ -145,7 +147,7 @@ class Caches:
         return [
             function
             for function, classes in tuple(self._given.items())
-            if _address(kind) in classes or self._was_busy(function)
+            if _identity(kind) in classes or self._was_busy(function)
         ]
 
     def keeps_in_objects(self, function: Place) -> bool:
@@ -168,25 +170,25 @@ class Caches:
 
     def _pass_to_survivors(self) -> None:
         """Most objects of a busy method, such as parsers, are gone when the test ends."""
-        bases = {_address(kind): kind for _, kinds, _ in self._busy for kind in kinds}
+        bases = {_identity(kind): kind for _, kinds, _ in self._busy for kind in kinds}
         candidates = native.instances(gc.get_objects(), list(bases.values()))
         for method, kinds, filled in self._busy:
-            addresses = set(map(_address, native.instances(candidates, kinds)))
-            if len(addresses) > _MAX_SURVIVORS:
+            identities = set(map(_identity, native.instances(candidates, kinds)))
+            if len(identities) > _MAX_SURVIVORS:
                 self.shared.setdefault(method, set()).update(self._all_kept(method), filled)
                 self._crowded.add(method)
-                addresses.clear()
+                identities.clear()
             self._kept[method] = {
                 key: (reference, scope)
                 for key, (reference, scope) in self._kept[method].copy().items()
-                if (reference() is not None if reference else key in addresses)
+                if (reference() is not None if reference else key in identities)
             }
             _, earlier = self._survivors.pop(method, ((), set()))
-            if addresses:
-                self._survivors[method] = addresses, earlier | filled
+            if identities:
+                self._survivors[method] = identities, earlier | filled
 
     def end_test(self, test: Scope) -> None:
-        """The first call for an object is the one that goes to other classes for a result."""
+        """Credit this test's touches to each surviving object that it was the first to fill."""
         left = [scope for reference, scope in self._first if reference and reference() is not None]
         touched = self._scopes.perhaps_touched(test) if left else set()
         for scope in left:
@@ -195,7 +197,7 @@ class Caches:
 
     def settle(self) -> None:
         """Call this between tests."""
-        are_free = self._scopes.free_slots()
+        are_free = self._scopes.free_lanes()
         for function, scope in tuple(self.recent.items()):
             self.shared[function].update(scope)
         if are_free:

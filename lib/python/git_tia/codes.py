@@ -61,7 +61,7 @@ def _is_an_import(executors: list[tuple[object, str]]) -> bool:
 class Codes:
     def __init__(self, scopes: Scopes, fillers: dict[str, dict[str, str]]) -> None:
         self.scopes = scopes
-        self.caches = Caches(scopes, self._is_own)
+        self.caches = Caches(scopes, self._is_projects)
         self.sources: set[str] = set()  # the paths of all that is watched
         self.modules: dict[str, str] = {}  # name -> path, of those imported
         self.packages: set[str] = set()  # their top-level names
@@ -75,10 +75,16 @@ class Codes:
 
     def add(self, code: CodeType, path: str) -> None:
         self.sources.add(path)
-        hooks: Hooks = {0: (partial(self._start_module, path), partial(self._end_module, path))}
+        hooks: Hooks = {
+            0: (partial(self._start_module, path), partial(self._end_module, path), False)
+        }
         for line, kind in self._fillers.get(path, {}).items():
             enter = self.caches.enter_own if kind == "own" else self.caches.enter
-            hooks[int(line)] = partial(enter, (path, int(line))), self.scopes.leave
+            hooks[int(line)] = (
+                partial(enter, (path, int(line))),
+                self.scopes.leave,
+                kind == "wrapped",
+            )
         native.watch(code, path, hooks)
 
     def fills_shared(self, code: CodeType) -> bool:
@@ -102,7 +108,7 @@ class Codes:
         if found and self.kind_of_filler(found[1:]) == "shared":
             self.caches.add_function(found[1:], function)
 
-    def _is_own(self, value: Any) -> bool:
+    def _is_projects(self, value: Any) -> bool:
         """For a class or a module."""
         name = module_of(value) if is_class(value) else vars(value).get("__name__")
         return type(name) is str and name in self.modules

@@ -19,7 +19,7 @@ _DESCRIPTORS = {
     ("django.utils.functional", "cached_property"): "real_func",
 }
 _class_attribute = type.__getattribute__
-_address = object.__hash__
+_identity = object.__hash__
 
 # Says whether an object is still there.
 Witness = Callable[[], object]
@@ -37,7 +37,7 @@ def _methods_of(kind: type) -> Iterator[FunctionType]:
 class LazyAttributes:
     def __init__(self) -> None:
         self.methods: dict[Place, tuple[str, ref[type]]] = {}  # its dotted name, and its class
-        # By a method and the address of a class: that class, and its objects that have a result.
+        # By a method and the identity of a class: that class, and its objects that have a result.
         self._old: dict[tuple[Place, int], tuple[ref[type], list[Witness]]] = {}
         self._new: dict[tuple[Place, int], tuple[ref[type], list[Witness]]] = {}
 
@@ -68,15 +68,15 @@ class LazyAttributes:
         kind = type(owner) if defining is None else defining
         is_weak = defining is None and _class_attribute(kind, "__weakrefoffset__")
         native.follow_class(kind)
-        _, witnesses = self._new.setdefault((method, _address(kind)), (ref(kind), []))
+        _, witnesses = self._new.setdefault((method, _identity(kind)), (ref(kind), []))
         witnesses.append(ref(owner if is_weak else kind))
 
     def note_touches(self) -> None:
         """Call this after see_classes()."""
         kinds = {key: each() for (_, key), (each, _) in (self._old | self._new).items()}
         touched = {key for key, kind in kinds.items() if kind is None or native.take_touch(kind)}
-        for method, address in self._old:
-            if address in touched:
+        for method, of_class in self._old:
+            if of_class in touched:
                 native.see("class", self.methods[method][0])
         while self._new:
             key, (kind, witnesses) = self._new.popitem()

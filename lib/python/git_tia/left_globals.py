@@ -10,12 +10,15 @@ from types import FunctionType
 from typing import Any
 
 from git_tia.codes import identity
+from git_tia.known import BOOKKEEPING
 from git_tia.native import native
 
 Global = tuple[str, str]  # a path and a name
 Contents = tuple[int, int]  # a size and a digest
 
 _NESTING = 3
+# A reload binds these anew, to equal values.
+_BY_IMPORT = BOOKKEEPING | {"__package__"}
 
 
 def _hidden_parts(value: Any) -> list[object]:
@@ -41,7 +44,11 @@ class LeftGlobals:
         self._opaque.append((namespace, _hidden_contents(namespace, owner[1]), owner))
 
     def watch_globals(self, path: str, namespace: dict[str, Any]) -> None:
-        identities = {name: identity(value) for name, value in namespace.copy().items()}
+        identities = {
+            name: identity(value)
+            for name, value in namespace.copy().items()
+            if name not in _BY_IMPORT
+        }
         self._modules.append((path, namespace, identities))
 
     def values(self) -> Iterable[tuple[Global, object]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from typing import Any
 
@@ -31,8 +31,11 @@ class _Blind:
         """
         return []
 
-    def compare_objects(self, snapshot: int, roots: list[object]) -> list[tuple[int, int]]:
-        """The roots that hold something changed, each with a number for the place of the change."""
+    def compare_objects(self, snapshot: int, roots: list[object]) -> list[tuple[int, int, bool]]:
+        """
+        The roots that hold something changed, each with a number for the place of the change, and
+        whether that is in a cached result.
+        """
         return []
 
     def find_holders(self, roots: list[object], addresses: list[int]) -> list[list[int]] | None:
@@ -125,10 +128,12 @@ class _Snapshot:
                 aliases[identity(root)].append(owner)
         return [[owner for i in each for owner in aliases[identity(roots[i])]] for each in found]
 
-    def changes(self) -> Iterator[Global]:
+    def changes(self, no_caches: Container[int] = ()) -> Iterator[Global]:
+        """What looks like a cached result in the roots of those identities has only its address."""
         values = list(map(self._root, range(self._n_noted)))
-        for index, place in set(library.compare_objects(self.number, values)):
-            yield at(self._owners[index], f"{place:x}")
+        for index, place, is_result in set(library.compare_objects(self.number, values)):
+            if not (is_result and identity(values[index]) in no_caches):
+                yield at(self._owners[index], f"{place:x}")
         for index, way, first in self._databases:
             for table, _ in first ^ databases.tables_of(library.follow(self._root(index), way)):
                 yield at(self._owners[index], f"{table:x}")
@@ -183,5 +188,6 @@ class LeftObjects:
         """For each address, the globals from which there is a way to the object there."""
         return self._globals.holders(addresses) if addresses else []
 
-    def find(self) -> set[Global]:
-        return self._changes.union(self._globals.changes())
+    def find(self, test_classes: Container[int]) -> set[Global]:
+        """`test_classes` has the identities of their dicts."""
+        return self._changes.union(self._globals.changes(test_classes))

@@ -92,9 +92,10 @@ class LeftState:
         self._sizes: dict[Global, int] = {}
         self._grown: dict[Global, Scope] = {}
         self._by_container: dict[int, Scope] = {}  # the same, by identity
-        self.in_nested_class: set[Global] = set()  # those of them with such a container
-        self.by_tests: set[Global] = set()  # and those that not only fixtures and imports changed
+        self.in_nested_class: set[Global] = set()  # whose changed container is in a nested class
+        self.by_tests: set[Global] = set()  # that a test itself has changed
         self._by_calls: list[Scope] = []  # those that single calls of this test have added to
+        self._test_classes: set[int] = set()  # the identities of their dicts
         self.per_class = PerClass(codes)
         self._classes: list[Any] = []  # those in which a container has changed in this test
         self.globals = LeftGlobals()
@@ -149,9 +150,8 @@ class LeftState:
         terms = self._may_fill_unseen(namespace), self._codes.modules, _BOOKKEEPING, SimpleNamespace
         watched.paths[native.watch_globals(watched.group, namespace, *terms)] = path
         for name, value in _named(namespace):
-            is_class = issubclass(type(value), type)
-            if not is_class or self._is_own(value):
-                self._objects.watch_global(namespace, (path, name), is_class=is_class)
+            if not is_class(value) or self._is_own(value):
+                self._objects.watch_global(namespace, (path, name), is_class=is_class(value))
             if type(value) not in _PLAIN and self._is_opaque(value):
                 self.globals.watch_opaque(namespace, (path, name))
         self.globals.watch_globals(path, namespace)
@@ -244,9 +244,11 @@ class LeftState:
         for setup in tuple(self._by_fixture):
             changed += self._take_changed(setup)
         assigned = native.take_assigned()
+        members = identity(native.own_dict(test_class))
+        if test_class is not None:
+            self._test_classes.add(members)
         # What a framework puts on the class for each test, as Django does a client, is no message.
         if assigned is not None and all(kind is not test_class for kind in assigned):
-            members = identity(native.own_dict(test_class))
             changed = [change for change in changed if change[2] != members]
         self.by_tests.update(owner for owner, _, _ in changed)
         self._credit(changed, scope, has_failed=has_failed)
@@ -289,7 +291,7 @@ class LeftState:
 
     def find_left(self) -> set[Global]:
         files = self.folders.find(self.globals.values())
-        return self.globals.find().union(self._objects.find(), files)
+        return self.globals.find().union(self._objects.find(self._test_classes), files)
 
     def _is_at_home(self, owner: Global) -> bool:
         """A class is touched under whatever name it goes, so that its own name is enough."""

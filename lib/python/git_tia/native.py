@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from types import CodeType
 from typing import Any
 
-# The functions for the start and the end of a module, under 0, and of each filler, by its line.
-Hooks = dict[int, tuple[Callable[..., object], Callable[..., object]]]
+# The functions for the start and the end of a module, under 0, and of each filler, by its line;
+# and whether a cache lies around that filler.
+Hooks = dict[int, tuple[Callable[..., object], Callable[..., object], bool]]
 
 # Whose code it is, as in callers.h.
 PROJECT, LIBRARY, STANDARD, TOOL, AGENT = range(5)
@@ -65,21 +66,21 @@ class Blind:
     def take(
         self, number: Callable[[str, str, int], int]
     ) -> list[tuple[tuple[str, int] | None, int, int, list[int]]]:
-        """What was noted since the last call, by statement, reach and slots. This also rearms."""
+        """What was noted since the last call, by statement, reach and lanes. This also rearms."""
         return []
 
-    def running_slots(self) -> int:
-        """A bit for each slot whose busy function is running."""
+    def running_lanes(self) -> int:
+        """A bit for each lane whose busy function is running."""
         return 0
 
-    def pause_slots(self) -> bytes:
+    def pause_lanes(self) -> bytes:
         """From here on, no busy function counts as running. Returns those that were."""
         return b""
 
-    def resume_slots(self, paused: bytes) -> None:
+    def resume_lanes(self, paused: bytes) -> None:
         """Undo that."""
 
-    def free_slots(self) -> bool:
+    def free_lanes(self) -> bool:
         """Return whether that could be done."""
         return True
 

@@ -12,7 +12,7 @@ from types import FunctionType, ModuleType
 from git_tia.codes import Codes, identity, module_of
 from git_tia.left_globals import Global
 from git_tia.scopes import ANY_CLASS, PERHAPS, Place, Scope
-from git_tia.stores import FIXED, has_hidden_place, is_class
+from git_tia.stores import FIXED, has_hidden_store, is_class
 
 _CONTAINERS = (dict, list, set, tuple, frozenset)
 _class_attribute = type.__getattribute__
@@ -58,9 +58,9 @@ class PerClass:
         values = map(function.__globals__.get, function.__code__.co_names)
         return [value for value in values if not self._holds_no_result(value, changed)]
 
-    def _has_other_place(self, place: Place) -> bool:
+    def _has_other_store(self, place: Place) -> bool:
         function = self._caches.function_at(place)
-        return not function or self._caches.keeps_in_objects(place) or has_hidden_place(function)
+        return not function or self._caches.keeps_in_objects(place) or has_hidden_store(function)
 
     def _makes_objects(self, place: Place) -> bool:
         function = self._caches.function_at(place)
@@ -75,7 +75,7 @@ class PerClass:
         made = {
             at: each
             for at, each in self._made.items()
-            if self._tables(at, changed) == [] and not self._has_other_place(at)
+            if self._tables(at, changed) == [] and not self._has_other_store(at)
         }
         for_objects = set().union(*(shared[at] for at in made if self._makes_objects(at)))
         for place, scope in shared.items():
@@ -86,7 +86,7 @@ class PerClass:
             has_classes = tables is not None and all(map(_is_table_of_classes, tables))
             # Touches are seen only for a test as a whole, so it may have made any.
             shared[place] = scope | {dependency("class", ANY_CLASS + PERHAPS * has_classes)}
-            if has_classes and self._has_other_place(place):
+            if has_classes and self._has_other_store(place):
                 shared[place].add(dependency("class", ANY_CLASS))
             elif has_classes:
                 # Such a table keeps nothing of the objects that are made from its classes.

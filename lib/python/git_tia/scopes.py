@@ -13,7 +13,7 @@ Place = tuple[str, int]  # a path and a line
 # As in lib/map/fact.h.
 ANY_CLASS = "*"
 PERHAPS = ":"
-_N_SLOTS = 64  # as in busy.h
+_N_LANES = 64  # as in busy.h
 
 
 class Scopes:
@@ -33,7 +33,7 @@ class Scopes:
         self.test_path = ""  # of the running test
         self.test_file: Scope = set()  # what all tests of that file get
         self.open: dict[object, Scope] = {}
-        self._busy: list[Scope] = []  # by slot; past the last slot, they begin to share
+        self._busy: list[Scope] = []  # by lane; past the last lane, they begin to share
         self.statements: dict[Place, Scope] = {}
         self._paused: dict[int, tuple[dict[object, Scope], bytes]] = {}  # by import
 
@@ -43,11 +43,11 @@ class Scopes:
         native.rearm()
         native.see("class", ANY_CLASS)
 
-    def share(self, numbers: list[int] | Scope, statement: Place | None, slots: int) -> None:
-        while slots:
-            slot = slots.bit_length() - 1
-            slots ^= 1 << slot
-            for scope in self._busy[slot::_N_SLOTS]:
+    def share(self, numbers: list[int] | Scope, statement: Place | None, lanes: int) -> None:
+        while lanes:
+            lane = lanes.bit_length() - 1
+            lanes ^= 1 << lane
+            for scope in self._busy[lane::_N_LANES]:
                 scope.update(numbers)
         for scope in tuple(self.open.values()):
             scope.update(numbers)
@@ -60,8 +60,8 @@ class Scopes:
 
     def flush(self) -> None:
         """Hand out what has been seen. This comes before each change of scopes."""
-        for statement, reach, slots, numbers in native.take(self.log.dependency):
-            self.share(numbers, statement, slots)
+        for statement, reach, lanes, numbers in native.take(self.log.dependency):
+            self.share(numbers, statement, lanes)
             if reach:
                 wider = self.session, self.lasting, self.templates, self.test_file
                 wider[reach - 1].update(numbers)
@@ -84,16 +84,16 @@ class Scopes:
         whether that differs. With other threads about, it is not known whose the open calls are.
         """
         calls = [owner for owner in self.open if type(owner) is int]
-        if (calls or native.running_slots()) and not _thread._count():
+        if (calls or native.running_lanes()) and not _thread._count():
             self.flush()
-            self._paused[key] = {call: self.open.pop(call) for call in calls}, native.pause_slots()
+            self._paused[key] = {call: self.open.pop(call) for call in calls}, native.pause_lanes()
 
     def resume_caches(self, key: int) -> None:
         if key in self._paused:
             self.flush()
-            scopes, slots = self._paused.pop(key)
+            scopes, lanes = self._paused.pop(key)
             self.open.update(scopes)
-            native.resume_slots(slots)
+            native.resume_lanes(lanes)
 
     def perhaps_touched(self, test: Scope) -> Scope:
         """Touches are seen only for a test as a whole, so a call in it may have made any."""
@@ -103,19 +103,19 @@ class Scopes:
             if not name.endswith(PERHAPS)
         }
 
-    def take_slot(self, scope: Scope) -> int:
-        """The scope gets what is seen while a function with that slot is running."""
+    def take_lane(self, scope: Scope) -> int:
+        """The scope gets what is seen while a function with that lane is running."""
         self._busy.append(scope)
-        slot = (len(self._busy) - 1) % _N_SLOTS
+        lane = (len(self._busy) - 1) % _N_LANES
         self.flush()
-        return slot
+        return lane
 
-    def free_slots(self) -> bool:
+    def free_lanes(self) -> bool:
         """This fails while a thread is in the middle of a busy function."""
         if not self._busy:
             return True
         self.flush()
-        if native.free_slots():
+        if native.free_lanes():
             self._busy.clear()
         return not self._busy
 

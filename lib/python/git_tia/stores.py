@@ -28,14 +28,14 @@ def functions_of(namespace: dict[str, Any]) -> Iterator[FunctionType]:
     """Those that a module holds as they were defined, and the methods of its own classes."""
     for value in tuple(namespace.values()):
         members = native.own_dict(value) if is_class(value) else None
-        is_own = members and members.get("__module__") is namespace.get("__name__")
-        for each in tuple(members.values()) if members and is_own else (value,):
+        is_defined_here = members and members.get("__module__") is namespace.get("__name__")
+        for each in tuple(members.values()) if members and is_defined_here else (value,):
             function = each.__func__ if type(each) in (classmethod, staticmethod) else each
             if type(function) is FunctionType and function.__globals__ is namespace:
                 yield function
 
 
-def has_hidden_place(function: FunctionType) -> bool:
+def has_hidden_store(function: FunctionType) -> bool:
     """Whether it can store where no container grows, and no class is assigned to."""
     code = function.__code__
     defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
@@ -49,7 +49,7 @@ def has_hidden_place(function: FunctionType) -> bool:
     )
 
 
-def has_no_place(function: FunctionType, is_projects: Callable[[object], bool]) -> bool:
+def has_no_store(function: FunctionType, is_projects: Callable[[object], bool]) -> bool:
     """Whether all that it names is constant, or the project's code that reads no state either."""
     seen: set[FunctionType] = set()
 
@@ -72,7 +72,7 @@ def has_no_place(function: FunctionType, is_projects: Callable[[object], bool]) 
     def reads_none(function: FunctionType, calls: int) -> bool:
         seen.add(function)
         names = function.__code__.co_names
-        return not (has_hidden_place(function) or vars(function) or "open" in names) and all(
+        return not (has_hidden_store(function) or vars(function) or "open" in names) and all(
             is_constant(function.__globals__.get(name), names, calls) for name in names
         )
 
