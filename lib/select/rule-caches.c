@@ -167,10 +167,14 @@ void tia_rule_cache(TiaMarking *marking, guint old)
 	guint unit = tia_current_unit(marking, old, &module);
 	if (unit == TIA_NO_UNIT)
 		return;
+	gboolean stores =
+		(recorded->shape.flags & (TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)) != 0;
+	/* One whose wrapper the recorder has followed has no flag for that. */
+	gboolean is_wrapped = is_memo || (is_function && !stores);
 	if (is_lazy)
 		mark_lazy_readers(marking, module, unit, kept);
-	if (is_lazy || (is_memo && is_declared_pure(marking, tia_module_unit(module, unit)))) {
-		if (!(recorded->shape.flags & (TIA_UNIT_FILLS_SHARED | TIA_UNIT_FILLS_SELF)))
+	if (is_lazy || (is_wrapped && is_declared_pure(marking, tia_module_unit(module, unit)))) {
+		if (!stores)
 			return;
 		is_memo = FALSE;
 	}

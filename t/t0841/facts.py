@@ -9,7 +9,6 @@ import asyncio
 import builtins
 import contextlib
 import contextvars
-import importlib.metadata
 import importlib.util
 import os
 import pkgutil
@@ -480,13 +479,9 @@ def test_makes_conduit(name: str) -> None:
 
 @pytest.mark.parametrize("package", entries("tia_library_serves_pytest"))
 def test_serves_pytest(package: str) -> None:
-    find("pytest_cov"), find("xdist")
-    needs = [
-        re.split(r"[^\w-]", need.lower())[0]
-        for tool in ("pytest", "pytest-cov", "pytest-xdist")
-        for need in importlib.metadata.requires(tool) or ()
-        if "extra" not in need
-    ]
+    folders = [Path(find(tool).__file__).parent for tool in ("_pytest", "pytest_cov", "xdist")]
+    sources = (path.read_text("utf-8") for folder in folders for path in folder.rglob("*.py"))
+    needs = {name for text in sources for name in re.findall(r"(?m)^ *(?:import|from) (\w+)", text)}
     assert package in (*needs, "pytest_cov", "xdist")
 
 
