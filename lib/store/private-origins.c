@@ -92,11 +92,9 @@ static gboolean is_stock_name(const TiaFact *fact)
 		/* The recorder's own. */
 		"dir", "import_module",
 		/* The commands that start the children of multiprocessing. */
-		"argv", "authkey_r", "forkserver", "main", "main_path", "multiprocessing",
-		"pipe_handle", "spawn", "spawn_main", "sys", "sys_argv", "sys_path", "tracker_fd",
-		/* pytest's script, which those children run again. */
-		"__main__", "__name__", "console_main", "endswith", "exit", "pytest", "re",
-		"removesuffix", "sub", NULL};
+		"__main__", "argv", "authkey_r", "forkserver", "main", "main_path",
+		"multiprocessing", "pipe_handle", "spawn", "spawn_main", "sys", "sys_argv",
+		"sys_path", "tracker_fd", NULL};
 	return fact->flags & TIA_FACT_SHOWN ||
 	       (fact->kind == TIA_FACT_MENTION && g_strv_contains(mentions, fact->key));
 }

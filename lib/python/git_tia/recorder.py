@@ -48,6 +48,13 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from _codes_in(constant)
 
 
+def _is_started_again(filename: str, executor: FrameType | None) -> bool:
+    """A child of multiprocessing runs the installed script of its parent, but only its imports."""
+    is_runpy = executor is not None and executor.f_globals.get("__name__") == "runpy"
+    name = executor.f_locals.get("mod_name") if executor and is_runpy else None
+    return name == "__mp_main__" and filename.startswith(sys.prefix + "/")
+
+
 def _after_source_lines(_call: int, filename: object, _lines: object, _has_failed: bool) -> None:
     """Only the first reader of a file opens it."""
     if type(filename) is str and not filename.startswith("<"):
@@ -199,6 +206,8 @@ class Recorder:
                     self.log.write("rewritten", path)
         elif caller and executor in _IMPORTERS:
             self._on_other_module(code, filename, bytecode.namespace_of(caller))
+        elif _is_started_again(filename, caller):
+            return
         elif executor not in _GENERATORS and not self._is_tools_own(caller):
             # What a template looks up is quoted in its code; the other names are Jinja's own.
             is_template = executor == "jinja2.environment"
