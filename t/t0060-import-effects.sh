@@ -137,6 +137,16 @@ test_expect_success 'explain shows the way to what differs in a slot' '
 	git tia explain test_it >../out && grep "Field.messages\[.required.\]\[1\] differs" ../out
 '
 
+test_expect_success 'a file that cannot be collected is no obstacle to runs that leave it out' '
+	new_project partial && echo "import absent" | write other/test_other.py &&
+	echo "ZERO = 0" >>calc.py && swap calc.py "a + b" "a + b + ZERO" && commit_all &&
+	git tia record -- -q --ignore other && swap calc.py "ZERO = 0" "ZERO = 1" &&
+	git tia run --list -- --ignore other >../out && lines_are ../out test_calc.py::test_add &&
+	swap calc.py "ZERO = 1" "ZERO = 0 * 1" && test_expect_code 2 git tia run -- -q &&
+	git tia record -- -q --ignore other && swap calc.py "ZERO = 0 * 1" "ZERO = 1 / 0" &&
+	test_expect_code 2 git tia run -- -q --ignore other
+'
+
 test_expect_success 'with xdist in the settings, a recording has a survey of its own' '
 	new_project parallel && printf "[pytest]\naddopts = -p xdist.plugin -n 2\n" >pytest.ini &&
 	echo "ZERO = 0" >>calc.py && swap calc.py "a + b" "a + b + ZERO" && commit_all &&

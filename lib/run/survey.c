@@ -1,5 +1,6 @@
 #include "run/survey.h"
 
+#include "inputs/pytest-options.h"
 #include "inputs/temp-project.h"
 #include "inputs/written.h"
 #include "map/codec.h"
@@ -102,9 +103,28 @@ static void remember(TiaSnapshot *snapshot, gint64 key, const TiaMap *found)
 		"");
 }
 
-static const char *flaw_of(TiaSnapshot *snapshot, const TiaRecording *recording)
+/*
+ * A survey collects the whole suite. A run with paths or --ignore may leave out files for the very
+ * reason that they cannot be collected, and then the map has none of those.
+ */
+static gboolean is_error_left_out(TiaSnapshot *snapshot, const TiaMap *map, const TiaMap *found)
 {
-	if (recording->has_collection_error)
+	for (guint i = 0; i < map->files->len; i++) {
+		const TiaFile *file = tia_map_file(map, i);
+		guint now = tia_map_find_file(found, file->path);
+		guint flags = now == TIA_NO_FILE ? 0 : tia_map_file(found, now)->flags;
+		if (file->flags & TIA_FILE_TESTS && tia_tree_find(snapshot->tree, file->path) &&
+		    (flags & (TIA_FILE_TESTS | TIA_FILE_UNCOLLECTED)) != TIA_FILE_TESTS)
+			return FALSE;
+	}
+	g_autoptr(TiaPytestOptions) options =
+		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
+	return options->narrows;
+}
+
+static const char *flaw_of(TiaSnapshot *snapshot, const TiaMap *map, const TiaRecording *recording)
+{
+	if (recording->has_collection_error && !is_error_left_out(snapshot, map, recording->map))
 		return "a file of tests cannot be collected";
 	if (!recording->is_complete || !recording->has_collected)
 		return "pytest did not finish collecting";
@@ -129,15 +149,16 @@ static void take_here(TiaSnapshot *snapshot, const TiaMap *map, guint32 seed, Ti
 		return;
 	tia_sample_continue(sample, map);
 	g_autoptr(TiaRecording) recording = tia_sample_recording(sample);
-	if ((survey->problem = flaw_of(snapshot, recording)))
+	if ((survey->problem = flaw_of(snapshot, map, recording)))
 		return;
 	g_autofree char *head = tia_repo_commit(snapshot->project->repo, "HEAD", NULL);
 	tia_origins_flag(&(TiaOrigins){snapshot, head, (const char *const[]){NULL}, map},
 			 recording->map);
 	survey->answer = tia_sample_answer(sample);
 	survey->map = g_steal_pointer(&recording->map);
-	survey->map->awaits_discovery =
-		tia_sample_is_partial(sample) || recording->has_unproven_skip;
+	survey->map->awaits_discovery = tia_sample_is_partial(sample) ||
+					recording->has_unproven_skip ||
+					recording->has_collection_error;
 	survey->written = tia_written_facts(map, snapshot);
 }
 
