@@ -29,7 +29,7 @@ LIBS=$other_libs
 AC_ARG_VAR([RECORDER_CHECKS], [flags for the recorder, such as sanitizers that need no runtime])
 
 PKG_CHECK_MODULES([DEPS],
-	[gio-2.0 >= 2.74 libgit2 >= 1.5 sqlite3 jansson expat zlib tree-sitter])
+	[glib-2.0 >= 2.74 libgit2 >= 1.5 sqlite3 jansson expat zlib tree-sitter])
 dnl Debian 12 has the module under its older name.
 PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
 

@@ -1,4 +1,6 @@
 libtia_a_SOURCES = \
+	lib/base/copy.c \
+	lib/base/copy.h \
 	lib/base/digest.c \
 	lib/base/digest.h \
 	lib/base/error.c \
@@ -12,6 +14,8 @@ libtia_a_SOURCES = \
 	lib/base/lock.h \
 	lib/base/path.c \
 	lib/base/path.h \
+	lib/base/process.c \
+	lib/base/process.h \
 	lib/base/progress.c \
 	lib/base/progress.h \
 	lib/base/scratch.c \

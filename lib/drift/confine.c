@@ -147,7 +147,7 @@ void tia_drift_confinement_free(TiaDriftConfinement *confinement)
 	g_free(confinement);
 }
 
-void tia_drift_confine(TiaDriftConfinement *confinement, GSubprocessLauncher *launcher)
+void tia_drift_confine(gpointer confinement)
 {
-	g_subprocess_launcher_set_child_setup(launcher, enter, confinement, NULL);
+	enter(confinement);
 }

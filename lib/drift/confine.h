@@ -1,7 +1,7 @@
 #ifndef TIA_DRIFT_CONFINE_H
 #define TIA_DRIFT_CONFINE_H
 
-#include <gio/gio.h>
+#include <glib.h>
 
 /*
  * The kernel's limits on a replay and all that it starts: it changes files in one directory only,
@@ -14,7 +14,7 @@ TiaDriftConfinement *tia_drift_confinement_new(const char *writable, GError **er
 void tia_drift_confinement_free(TiaDriftConfinement *confinement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaDriftConfinement, tia_drift_confinement_free)
 
-/* What `launcher` starts is confined before its first instruction, or does not start. */
-void tia_drift_confine(TiaDriftConfinement *confinement, GSubprocessLauncher *launcher);
+/* A GSpawnChildSetupFunc: the child is confined before its first instruction, or does not start. */
+void tia_drift_confine(gpointer confinement);
 
 #endif

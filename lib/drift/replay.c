@@ -3,12 +3,15 @@
 #include "base/error.h"
 #include "base/installation.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/progress.h"
+#include "base/strings.h"
 #include "git/environment.h"
 
-#include <gio/gio.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Less work than this does not pay for starting another interpreter. */
 #define MICROS_PER_WORKER 150000
@@ -21,7 +24,7 @@
 #define POLL_MICROS 10000
 
 typedef struct {
-	GSubprocess *process;
+	GPid process;  /* 0 once it has been waited for */
 	char *results; /* these are paths */
 	char *log;
 	long counted; /* bytes of the results */
@@ -30,8 +33,7 @@ typedef struct {
 static void worker_free(Worker *worker)
 {
 	if (worker->process)
-		g_subprocess_wait(worker->process, NULL, NULL);
-	g_clear_object(&worker->process);
+		tia_process_wait(worker->process);
 	g_unlink(worker->results);
 	g_free(worker->results);
 	g_free(worker->log);
@@ -109,12 +111,10 @@ static json_t *requests_of(const TiaDriftReplayer *replayer, const GArray *input
 	return requests;
 }
 
-static GSubprocessLauncher *launcher_of(const TiaDriftReplayer *replayer)
+static GStrv environment_of(const TiaDriftReplayer *replayer)
 {
 	const TiaDriftStage *stage = replayer->stage;
-	GSubprocessLauncher *launcher =
-		g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
-	g_auto(GStrv) environment = tia_test_environment();
+	GStrv environment = tia_test_environment();
 	g_autofree char *temporary = g_build_filename(replayer->scratch->writable, "tmp", NULL);
 	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
 	g_autofree char *optimize = g_strdup_printf(
@@ -124,17 +124,29 @@ static GSubprocessLauncher *launcher_of(const TiaDriftReplayer *replayer)
 		g_build_filename(stage->directory, replayer->project->directory, NULL);
 	g_mkdir(temporary, 0777);
 	g_mkdir_with_parents(directory, 0777);
-	g_subprocess_launcher_set_environ(launcher, environment);
-	g_subprocess_launcher_setenv(launcher, "PYTHONPATH", home, TRUE);
-	g_subprocess_launcher_setenv(launcher, "PYTHONHASHSEED", "0", TRUE);
-	g_subprocess_launcher_setenv(launcher, "PYTHONOPTIMIZE", optimize, TRUE);
-	g_subprocess_launcher_setenv(launcher, "TMPDIR", temporary, TRUE);
-	g_subprocess_launcher_setenv(launcher, "PWD", directory, TRUE);
+	environment = g_environ_setenv(environment, "PYTHONPATH", home, TRUE);
+	environment = g_environ_setenv(environment, "PYTHONHASHSEED", "0", TRUE);
+	environment = g_environ_setenv(environment, "PYTHONOPTIMIZE", optimize, TRUE);
+	environment = g_environ_setenv(environment, "TMPDIR", temporary, TRUE);
+	return g_environ_setenv(environment, "PWD", directory, TRUE);
+}
+
+static gboolean spawn(const TiaDriftReplayer *replayer, const char *const *argv, Worker *worker)
+{
+	g_auto(GStrv) environment = environment_of(replayer);
+	TiaDriftConfinement *confinement = replayer->scratch->confinement;
+	g_unlink(worker->log);
+	int log = open(worker->log, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	if (log < 0)
+		return FALSE;
 	/* Started in the stage, Python would take a module of the project for one of its own. */
-	g_subprocess_launcher_set_cwd(launcher, replayer->scratch->path);
-	if (replayer->scratch->confinement)
-		tia_drift_confine(replayer->scratch->confinement, launcher);
-	return launcher;
+	gboolean has_started = g_spawn_async_with_fds(
+		replayer->scratch->path, (char **)argv, environment,
+		G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+		confinement ? tia_drift_confine : NULL, confinement, &worker->process, -1, -1, log,
+		NULL);
+	close(log);
+	return has_started;
 }
 
 static Worker *start_worker(const TiaDriftReplayer *replayer, json_t *job, guint number,
@@ -146,15 +158,11 @@ static Worker *start_worker(const TiaDriftReplayer *replayer, json_t *job, guint
 	worker->log = g_strconcat(job_file, ".log", NULL);
 	json_object_set_new(job, "results", json_string(worker->results));
 	const char *python = tia_drift_text(replayer->stage->recording->python, "executable");
-	g_autoptr(GSubprocessLauncher) launcher = launcher_of(replayer);
-	g_unlink(worker->log);
-	g_subprocess_launcher_set_stderr_file_path(launcher, worker->log);
 	if (json_dump_file(job, job_file, JSON_COMPACT) != 0) {
 		tia_fail(error, "cannot write '%s'", job_file);
 	} else {
-		worker->process = g_subprocess_launcher_spawn(
-			launcher, NULL, python, "-m", "git_tia_drift.replay", job_file, NULL);
-		if (worker->process)
+		if (spawn(replayer, TIA_STRV(python, "-m", "git_tia_drift.replay", job_file),
+			  worker))
 			return worker;
 		tia_fail(error,
 			 "cannot run '%s', which the calls were recorded with\n"
@@ -175,9 +183,11 @@ static gboolean fail_with_log(const Worker *worker, GError **error)
 			length ? g_strchomp(log + length - MIN(length, shown)) : "");
 }
 
-static gboolean collect(const Worker *worker, TiaDriftReplay *replay, GError **error)
+static gboolean collect(Worker *worker, TiaDriftReplay *replay, GError **error)
 {
-	if (!g_subprocess_wait_check(worker->process, NULL, NULL))
+	gboolean has_succeeded = tia_process_wait(worker->process);
+	worker->process = 0;
+	if (!has_succeeded)
 		return fail_with_log(worker, error);
 	g_autofree char *results = NULL;
 	if (!g_file_get_contents(worker->results, &results, NULL, error))
@@ -215,7 +225,7 @@ static void show_progress(const GPtrArray *workers, guint total)
 		for (guint i = 0; i < workers->len; i++) {
 			Worker *worker = workers->pdata[i];
 			done += count_new_results(worker);
-			is_running |= g_subprocess_get_identifier(worker->process) != NULL;
+			is_running |= tia_process_is_running(worker->process);
 		}
 		/* Some results are those of imports. */
 		tia_progress("replaying calls", is_running ? MIN(done, total - 1) : total, total);

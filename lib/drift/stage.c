@@ -1,12 +1,12 @@
 #include "drift/stage.h"
 
+#include "base/copy.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "base/strings.h"
 #include "git/git.h"
 
 #include <errno.h>
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 #include <utime.h>
@@ -133,10 +133,9 @@ static gboolean put_ignored(const TiaDriftStage *stage, GError **error)
 	gsize offset = 0;
 	for (const char *path; (path = tia_next_record(listed, &offset));) {
 		g_autofree char *target = prepare(stage, path);
-		g_autoptr(GFile) from = g_file_new_build_filename(stage->repo->root, path, NULL);
-		g_autoptr(GFile) to = g_file_new_for_path(target);
+		g_autofree char *source = g_build_filename(stage->repo->root, path, NULL);
 		/* One that is missing shows as the same failure in both versions. */
-		g_file_copy(from, to, G_FILE_COPY_NOFOLLOW_SYMLINKS, NULL, NULL, NULL, NULL);
+		tia_copy_file(source, target, NULL);
 	}
 	return TRUE;
 }

@@ -1,16 +1,9 @@
 #include "git/git.h"
 
 #include "base/error.h"
+#include "base/process.h"
 
-#include <gio/gio.h>
 #include <string.h>
-
-static GString *string_of(GBytes *bytes)
-{
-	gsize length;
-	const char *data = g_bytes_get_data(bytes, &length);
-	return g_string_new_len(data, (gssize)length);
-}
 
 GString *tia_git(const char *dir, const char *const *args, const GString *input, GError **error)
 {
@@ -19,24 +12,13 @@ GString *tia_git(const char *dir, const char *const *args, const GString *input,
 	g_strv_builder_addv(builder, (const char **)args);
 	g_auto(GStrv) argv = g_strv_builder_end(builder);
 
-	/*
-	 * With no descriptors to close, GLib can use posix_spawn(), which is cheaper than a fork.
-	 */
-	g_autoptr(GSubprocess) git = g_subprocess_newv(
-		(const char *const *)argv,
-		G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-			G_SUBPROCESS_FLAGS_STDERR_PIPE | G_SUBPROCESS_FLAGS_INHERIT_FDS,
-		error);
-	g_autoptr(GBytes) in = g_bytes_new_static(input ? input->str : "", input ? input->len : 0);
-	g_autoptr(GBytes) out = NULL;
-	g_autoptr(GBytes) err = NULL;
-	if (!git || !g_subprocess_communicate(git, in, NULL, &out, &err, error))
+	g_auto(TiaOutput) output = {0};
+	if (!tia_process_run((const char *const *)argv, input, &output, error))
 		return NULL;
-	if (g_subprocess_get_successful(git))
-		return string_of(out);
+	if (output.has_succeeded)
+		return g_steal_pointer(&output.out);
 
-	g_autoptr(GString) complaint = string_of(err);
-	const char *text = g_strstrip(complaint->str);
+	const char *text = g_strstrip(output.err->str);
 	if (g_str_has_prefix(text, "fatal: "))
 		text += strlen("fatal: ");
 	if (*text)

@@ -1,12 +1,12 @@
 #include "git/ignored.h"
 
+#include "base/copy.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "base/strings.h"
 #include "git/git.h"
 
 #include <errno.h>
-#include <gio/gio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,13 +73,6 @@ static gboolean copy_link(const Roots *roots, const char *source, const char *ta
 	return make_link(moved ? moved : absolute, target, error);
 }
 
-static gboolean copy_file(const char *source, const char *target, GError **error)
-{
-	g_autoptr(GFile) from = g_vfs_get_file_for_path(g_vfs_get_local(), source);
-	g_autoptr(GFile) to = g_vfs_get_file_for_path(g_vfs_get_local(), target);
-	return g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, error);
-}
-
 typedef enum {
 	COPY,
 	LINK_CONTENTS, /* a pattern such as "build/" would not ignore a link of that name */
@@ -97,7 +90,7 @@ static gboolean lend(const Roots *roots, const char *path, Manner manner, GError
 	if (S_ISLNK(info.st_mode))
 		return copy_link(roots, source, target, error);
 	if (manner == COPY && S_ISREG(info.st_mode) && access(source, R_OK) == 0)
-		return copy_file(source, target, error);
+		return tia_copy_file(source, target, error);
 	if (manner == LINK || !S_ISDIR(info.st_mode))
 		return make_link(source, target, error);
 	if (mkdir(target, 0777) < 0)

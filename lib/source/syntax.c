@@ -5,7 +5,8 @@
 
 #define MAX_DEPTH 1000
 /* Thousands of comment lines in one block parse in quadratic time. */
-#define PARSE_TIMEOUT_MICROSECONDS (10 * (guint64)G_USEC_PER_SEC)
+#define PARSE_TIMEOUT_MICROSECONDS (10 * (gint64)G_USEC_PER_SEC)
+#define CHUNK_BYTES 4096
 
 const TSLanguage *tree_sitter_python(void);
 
@@ -120,13 +121,41 @@ static void mark_misparses(TiaNode *nodes, guint count)
 				node->has_error = TRUE;
 }
 
-TiaNode *tia_syntax_parse(const char *source, gsize length)
+typedef struct {
+	const char *text;
+	gsize length;
+	gint64 deadline;
+	gboolean is_late;
+} Feed;
+
+/* No call for a time limit is in both old and new runtimes, so the text ends when time is up. */
+static const char *read_chunk(void *data, uint32_t offset, TSPoint point G_GNUC_UNUSED,
+			      uint32_t *length)
 {
+	Feed *feed = data;
+	feed->is_late |= g_get_monotonic_time() > feed->deadline;
+	*length = feed->is_late || offset >= feed->length ? 0
+							  : MIN(feed->length - offset, CHUNK_BYTES);
+	return *length ? feed->text + offset : "";
+}
+
+static TSTree *parse_in_time(const char *source, gsize length)
+{
+	Feed feed = {source, length, g_get_monotonic_time() + PARSE_TIMEOUT_MICROSECONDS, FALSE};
 	TSParser *parser = ts_parser_new();
 	ts_parser_set_language(parser, tree_sitter_python());
-	ts_parser_set_timeout_micros(parser, PARSE_TIMEOUT_MICROSECONDS);
-	TSTree *tree = ts_parser_parse_string(parser, NULL, source, length);
+	TSTree *tree = ts_parser_parse(
+		parser, NULL,
+		(TSInput){.payload = &feed, .read = read_chunk, .encoding = TSInputEncodingUTF8});
 	ts_parser_delete(parser);
+	if (feed.is_late)
+		g_clear_pointer(&tree, ts_tree_delete);
+	return tree;
+}
+
+TiaNode *tia_syntax_parse(const char *source, gsize length)
+{
+	TSTree *tree = parse_in_time(source, length);
 	if (!tree)
 		return NULL;
 

@@ -3,11 +3,11 @@
 #include "base/error.h"
 #include "base/installation.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/strings.h"
 #include "inputs/pytest.h"
 #include "static/cache.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
 #define LARGEST_FILE (4U << 20)
@@ -24,18 +24,14 @@ static json_t *parse_with_python(const TiaProject *project, json_t *texts, GErro
 	const char *python = tia_config_get(project->repo->config, "tia.python", "python3");
 	g_autofree char *script = g_build_filename(tia_data_dir(), "read_settings.py", NULL);
 	g_autofree char *input = json_dumps(texts, JSON_COMPACT);
-	g_autofree char *output = NULL;
-	g_autofree char *complaint = NULL;
-	g_autoptr(GSubprocess) child =
-		g_subprocess_newv(TIA_STRV(python, "-E", script),
-				  G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-					  G_SUBPROCESS_FLAGS_STDERR_PIPE,
-				  error);
-	if (!child ||
-	    !g_subprocess_communicate_utf8(child, input, NULL, &output, &complaint, error))
+	g_autoptr(GString) request = g_string_new(input);
+	g_auto(TiaOutput) output = {0};
+	if (!tia_process_run(TIA_STRV(python, "-E", script), request, &output, error))
 		return NULL;
-	json_t *parsed = json_loads(output, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
-	const char *last_line = strrchr(g_strchomp(complaint), '\n');
+	json_t *parsed =
+		json_loads(output.out->str, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+	const char *complaint = g_strchomp(output.err->str);
+	const char *last_line = strrchr(complaint, '\n');
 	if (!parsed)
 		tia_fail(error, "%s: %s", python, last_line ? last_line + 1 : complaint);
 	return parsed;
