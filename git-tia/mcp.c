@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define HOTSPOTS_SHOWN 50
+#define META_KEY(name) "io.modelcontextprotocol/" name
+/* Tools and capabilities change only with the program. */
+#define CACHE_MILLISECONDS 3600000
 #define JSON_FLAGS (JSON_COMPACT | JSON_REAL_PRECISION(10))
 
 extern const Command cmd_report;
@@ -17,11 +20,13 @@ enum {
 	INVALID_REQUEST = -32600,
 	METHOD_NOT_FOUND = -32601,
 	INVALID_PARAMS = -32602,
+	UNSUPPORTED_VERSION = -32022,
 };
 
-/* The newest first. */
-static const char *const protocol_versions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
-						"2024-11-05", NULL};
+/* The newest first. From 2026 on, each request names its own, and there is no handshake. */
+static const char *const protocol_versions[] = {"2026-07-28", "2025-11-25", "2025-06-18",
+						"2025-03-26", "2024-11-05", NULL};
+static const char *const *const handshake_versions = protocol_versions + 1;
 
 typedef enum {
 	PARAMETER_TEXT,
@@ -202,13 +207,25 @@ static json_t *call_tool(const Tool *tool, json_t *arguments)
 			 tia_json_string(text), "structuredContent", answer, "isError", !answer);
 }
 
+static json_t *server_info(void)
+{
+	return json_pack("{ss ss}", "name", "git-tia", "version", PACKAGE_VERSION);
+}
+
+static json_t *supported_versions(void)
+{
+	json_t *versions = json_array();
+	for (const char *const *version = protocol_versions; *version; version++)
+		json_array_append_new(versions, json_string(*version));
+	return versions;
+}
+
 static json_t *initialize(const json_t *params)
 {
 	const char *wanted = tia_json_text(json_object_get(params, "protocolVersion"));
-	return json_pack("{ss s{s{}} s{ss ss}}", "protocolVersion",
-			 g_strv_contains(protocol_versions, wanted) ? wanted : *protocol_versions,
-			 "capabilities", "tools", "serverInfo", "name", "git-tia", "version",
-			 PACKAGE_VERSION);
+	return json_pack("{ss s{s{}} so}", "protocolVersion",
+			 g_strv_contains(handshake_versions, wanted) ? wanted : *handshake_versions,
+			 "capabilities", "tools", "serverInfo", server_info());
 }
 
 static json_t *success(json_t *id, json_t *result)
@@ -223,20 +240,8 @@ static json_t *failure(json_t *id, int code, const char *complaint, const char *
 			 "message", tia_json_string(message));
 }
 
-/* NULL for a notification or a response. */
-static json_t *answer(const json_t *request)
+static json_t *use_tools(json_t *id, const char *method, const json_t *params)
 {
-	json_t *id = json_object_get(request, "id");
-	const char *method = text_at(request, "method");
-	const json_t *params = json_object_get(request, "params");
-	if (!method && !json_object_get(request, "result") && !json_object_get(request, "error"))
-		return failure(id, INVALID_REQUEST, "a request is an object with a method", "");
-	if (!method || !id)
-		return NULL;
-	if (g_str_equal(method, "initialize"))
-		return success(id, initialize(params));
-	if (g_str_equal(method, "ping"))
-		return success(id, json_object());
 	if (g_str_equal(method, "tools/list"))
 		return success(id, list_tools());
 	if (!g_str_equal(method, "tools/call"))
@@ -246,6 +251,67 @@ static json_t *answer(const json_t *request)
 		if (g_str_equal(name, tool->name))
 			return success(id, call_tool(tool, json_object_get(params, "arguments")));
 	return failure(id, INVALID_PARAMS, "unknown tool: ", name);
+}
+
+/* The error for a request that does not say what it has to, or NULL. */
+static json_t *check_meta(json_t *id, const json_t *meta)
+{
+	const char *version = json_string_value(json_object_get(meta, META_KEY("protocolVersion")));
+	if (!version)
+		return failure(id, INVALID_PARAMS, "_meta lacks ", META_KEY("protocolVersion"));
+	if (!g_strv_contains(protocol_versions, version)) {
+		json_t *response =
+			failure(id, UNSUPPORTED_VERSION, "unsupported protocol version: ", version);
+		json_object_set_new(json_object_get(response, "error"), "data",
+				    json_pack("{so ss}", "supported", supported_versions(),
+					      "requested", version));
+		return response;
+	}
+	return json_is_object(json_object_get(meta, META_KEY("clientCapabilities")))
+		       ? NULL
+		       : failure(id, INVALID_PARAMS, "_meta lacks ",
+				 META_KEY("clientCapabilities"));
+}
+
+static json_t *answer_without_handshake(json_t *id, const char *method, const json_t *params)
+{
+	json_t *response = check_meta(id, json_object_get(params, "_meta"));
+	if (response)
+		return response;
+	response = g_str_equal(method, "server/discover")
+			   ? success(id, json_pack("{so s{s{}}}", "supportedVersions",
+						   supported_versions(), "capabilities", "tools"))
+			   : use_tools(id, method, params);
+	json_t *result = json_object_get(response, "result");
+	if (result)
+		json_object_update_new(result,
+				       json_pack("{ss s{so}}", "resultType", "complete", "_meta",
+						 META_KEY("serverInfo"), server_info()));
+	if (result && !g_str_equal(method, "tools/call"))
+		json_object_update_new(result, json_pack("{si ss}", "ttlMs", CACHE_MILLISECONDS,
+							 "cacheScope", "public"));
+	return response;
+}
+
+/* NULL for a notification or a response. */
+static json_t *answer(const json_t *request)
+{
+	json_t *id = json_object_get(request, "id");
+	const char *method = text_at(request, "method");
+	const json_t *params = json_object_get(request, "params");
+	const json_t *meta = json_object_get(params, "_meta");
+	if (!method && !json_object_get(request, "result") && !json_object_get(request, "error"))
+		return failure(id, INVALID_REQUEST, "a request is an object with a method", "");
+	if (!method || !id)
+		return NULL;
+	if (g_str_equal(method, "initialize"))
+		return success(id, initialize(params));
+	if (g_str_equal(method, "server/discover") ||
+	    json_object_get(meta, META_KEY("protocolVersion")) ||
+	    json_object_get(meta, META_KEY("clientCapabilities")))
+		return answer_without_handshake(id, method, params);
+	return g_str_equal(method, "ping") ? success(id, json_object())
+					   : use_tools(id, method, params);
 }
 
 static void serve(void)

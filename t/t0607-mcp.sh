@@ -92,4 +92,33 @@ test_expect_success 'the server answers bad requests, ignores notifications and 
 		"[(None, -32700), (1, -32601), (2, -32602), (None, -32600), (\"last\", None)]"
 '
 
+meta() {
+	printf '"_meta": {"io.modelcontextprotocol/protocolVersion": "%s"%s}' "$1" \
+		"${2-, \"io.modelcontextprotocol/clientCapabilities\": {\}}"
+}
+
+test_expect_success 'revision 2026-07-28 needs no handshake, and an older client still gets one' '
+	git tia mcp >../lines <<-END &&
+	{"jsonrpc": "2.0", "id": 0, "method": "server/discover", "params": {$(meta 2026-07-28)}}
+	{"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {$(meta 2026-07-28)}}
+	{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "test_impact", $(meta 2026-07-28)}}
+	{"jsonrpc": "2.0", "id": 3, "method": "tools/list", "params": {$(meta 2099-01-01)}}
+	{"jsonrpc": "2.0", "id": 4, "method": "tools/list", "params": {$(meta 2026-07-28 "")}}
+	{"jsonrpc": "2.0", "id": 5, "method": "server/discover"}
+	{"jsonrpc": "2.0", "id": 6, "method": "ping", "params": {$(meta 2026-07-28)}}
+	{"jsonrpc": "2.0", "id": 7, "method": "initialize", "params": {"protocolVersion": "2026-07-28"}}
+	END
+	echo "[$(paste -sd, ../lines)]" >../out &&
+	json_is ../out "it[0][\"result\"][\"supportedVersions\"][:2], it[0][\"result\"][\"capabilities\"]" \
+		"[\"2026-07-28\", \"2025-11-25\"], {\"tools\": {}}" &&
+	json_is ../out "[(r[\"resultType\"], r.get(\"cacheScope\"), r.get(\"ttlMs\", 0) > 0,
+		r[\"_meta\"][\"io.modelcontextprotocol/serverInfo\"][\"name\"]) for r in (line[\"result\"] for line in it[:3])]" \
+		"[(\"complete\", \"public\", True, \"git-tia\")] * 2 + [(\"complete\", None, False, \"git-tia\")]" &&
+	json_is ../out "len(it[1][\"result\"][\"tools\"]), it[2][\"result\"][\"structuredContent\"][\"basis\"]" "3, \"measured\"" &&
+	json_is ../out "[line[\"error\"][\"code\"] for line in it[3:7]]" "[-32022, -32602, -32602, -32601]" &&
+	json_is ../out "it[3][\"error\"][\"data\"]" \
+		"{\"requested\": \"2099-01-01\", \"supported\": it[0][\"result\"][\"supportedVersions\"]}" &&
+	json_is ../out "it[7][\"result\"][\"protocolVersion\"]" "\"2025-11-25\""
+'
+
 test_done
