@@ -53,7 +53,7 @@ static int run_tests(const TiaSelection *selection, const TiaShard *shard, GErro
 
 static int act_on(const TiaSelection *selection, TiaShard *shard, GError **error)
 {
-	if (shard && !tia_shard_start(shard, selection, error))
+	if (shard && !tia_shard_start(shard, selection, FALSE, error))
 		return TIA_EXIT_FATAL;
 	g_auto(TiaPlanPart) shown = tia_shard_part(shard, selection->plan);
 	const char *lead = !tia_run_is_needed(selection) ? "tia: nothing to run: "

@@ -115,6 +115,8 @@ libtia_a_SOURCES = \
 	lib/git/notes.h \
 	lib/git/objects.c \
 	lib/git/objects.h \
+	lib/git/parents.c \
+	lib/git/parents.h \
 	lib/git/repo.c \
 	lib/git/repo.h \
 	lib/git/search.c \
@@ -245,6 +247,8 @@ libtia_a_SOURCES = \
 	lib/run/options.h \
 	lib/run/prerequisites.c \
 	lib/run/prerequisites.h \
+	lib/run/prospects.c \
+	lib/run/prospects.h \
 	lib/run/push.c \
 	lib/run/push.h \
 	lib/run/query.c \
@@ -438,6 +442,8 @@ libtia_a_SOURCES = \
 	lib/store/history.h \
 	lib/store/local-maps.c \
 	lib/store/local-maps.h \
+	lib/store/nearest.c \
+	lib/store/nearest.h \
 	lib/store/private-edits.c \
 	lib/store/private-edits.h \
 	lib/store/private-ids.c \

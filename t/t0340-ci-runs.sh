@@ -84,4 +84,44 @@ test_expect_success 'tia.maxAge asks for a full run once the last is too old' '
 	test_expect_code 128 git -c tia.maxAge=soon tia run 2>../err && grep "bad value .soon" ../err
 '
 
+# spread_of FILE: in fresh clones, each with other variables and files, the size of each shard.
+spread_of() {
+	for n in 1 2 3 4; do
+		rm -rf ../job && git clone -q . ../job && touch "../job/junit$n.xml" &&
+			NODE=$n git -C ../job tia run --remote origin --list --shard $n/4 >../part$n 2>../err$n &&
+			grep -c "$1" ../part$n || return 1
+	done >../sizes && lines_are ../sizes 1 1 1 1 &&
+		test "$(sed -n 's/.*by split//p' ../err[1-4] | sort -u | wc -l)" = 1
+}
+
+test_expect_success 'the selected tests are spread evenly, by shards that agree' '
+	new_repo spread && printf "LIMIT = 1\ndef hot(): return LIMIT\n" >app.py &&
+	printf "import os, time, app\ndef test_node(): os.getenv(\"NODE\")\n" >test_app.py &&
+	for n in 0 1 2 3; do
+		echo "def test_hot$n(): time.sleep(0.$((40 - 10 * n))); assert app.hot()" &&
+		echo "def test_cold$n(): time.sleep(0.$((39 - 9 * n)))" || return 1
+	done >>test_app.py && commit_all && NODE=1 git tia record &&
+	swap app.py "return LIMIT" "return LIMIT + 1" && commit_all && spread_of test_hot
+'
+
+test_expect_success 'so are those that a change at import selects' '
+	git reset -q --hard HEAD^ && swap app.py "= 1" "= 2" && commit_all && spread_of test_hot
+'
+
+test_expect_success 'a shallow clone takes the map that fits its tree, and not the newest' '
+	new_project fitting && echo "[pytest]" >pytest.ini && commit_all && git tia record &&
+	git checkout -q -b mine && git commit -q --allow-empty -m between && edit_add && commit_all &&
+	git checkout -q -b other main && echo "xfail_strict = true" >>pytest.ini && commit_all &&
+	git tia record && git clone -q --depth 1 -b mine "file://$PWD" ../shallow &&
+	git -C ../shallow tia run --remote origin --list >../out 2>../err &&
+	lines_are ../out test_calc.py::test_add && grep "map from $(git rev-parse main | cut -c1-7)" ../err
+'
+
+test_expect_success 'of two that fit as well, it takes that of its parent' '
+	git checkout -q -b both main && edit_add && echo "xfail_strict = true" >>pytest.ini && commit_all &&
+	git tia record && git checkout -q -b child main && edit_add && commit_all &&
+	git clone -q --depth 1 -b child "file://$PWD" ../tied &&
+	git -C ../tied tia run --remote origin --list >../out && lines_are ../out test_calc.py::test_add
+'
+
 test_done

@@ -69,11 +69,11 @@ static const char *annotated_last(const TiaNotes *notes)
 	return commit;
 }
 
-const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit)
+const char *tia_notes_of_ancestor(const TiaRepo *repo, const TiaNotes *notes, const char *commit)
 {
 	const char *found = annotated(notes, commit);
-	if (found || g_hash_table_size(notes->blobs) < 2)
-		return found ? found : annotated_last(notes);
+	if (found)
+		return found;
 
 	/* A short walk finds most notes, and a long one is slow in a large repository. */
 	for (const char *const *depth = TIA_STRV("32", ANCESTORS_SEARCHED); *depth; depth++) {
@@ -84,7 +84,15 @@ const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const 
 			if ((found = annotated(notes, *ancestor)))
 				return found;
 	}
-	return annotated_last(notes);
+	return NULL;
+}
+
+const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit)
+{
+	const char *found = g_hash_table_size(notes->blobs) < 2
+				    ? annotated(notes, commit)
+				    : tia_notes_of_ancestor(repo, notes, commit);
+	return found ? found : annotated_last(notes);
 }
 
 TiaNoteTimes *tia_notes_times(TiaRepo *repo, TiaNotes *notes, GError **error)

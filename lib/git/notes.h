@@ -22,10 +22,9 @@ TiaNotes *tia_notes_read(const TiaRepo *repo, const char *ref, GError **error);
 void tia_notes_free(TiaNotes *notes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaNotes, tia_notes_free)
 
-/*
- * The annotated commit nearest to `commit` among it and its ancestors, else the one that was
- * annotated last, else NULL. The result is borrowed, and may be absent from the repository.
- */
+/* Borrowed. The annotated commit nearest to `commit` among it and its ancestors, or NULL. */
+const char *tia_notes_of_ancestor(const TiaRepo *repo, const TiaNotes *notes, const char *commit);
+/* The same, else the one that was annotated last, which may be absent from the repository. */
 const char *tia_notes_nearest(const TiaRepo *repo, const TiaNotes *notes, const char *commit);
 
 /* Borrowed. Edits to it are committed with the notes. */

@@ -50,7 +50,8 @@ static gboolean record_here(TiaProject *project, const TiaRecordOptions *options
 	const TiaQuery query = {.pytest_arguments = options->pytest_arguments,
 				.never_collects = !given->filters && !given->narrows};
 	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
-	if (!selection || (options->shard && !tia_shard_start(options->shard, selection, error)))
+	if (!selection ||
+	    (options->shard && !tia_shard_start(options->shard, selection, TRUE, error)))
 		return FALSE;
 	const TiaRunOptions all = {.everything = TRUE,
 				   .afresh = TRUE,

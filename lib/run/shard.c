@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "git/notes.h"
 #include "git/objects.h"
+#include "run/prospects.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -34,15 +35,23 @@ void tia_shard_free(TiaShard *shard)
 	g_free(shard);
 }
 
-/* A JSON object: id -> microseconds. It becomes a note, so private ids are left out. */
-static GBytes *durations_of(const TiaMap *map, const TiaTree *commit)
+/*
+ * A JSON object: id -> microseconds, or those and a TiaProspect. It becomes a note, so private ids
+ * are left out.
+ */
+static GBytes *durations_of(const TiaMap *map, TiaSnapshot *commit)
 {
 	g_autoptr(json_t) durations = json_object();
+	g_autofree TiaProspect *prospects = map ? tia_prospects_find(map, commit) : NULL;
 	for (guint i = 0; map && i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		if (test->micros && !(test->flags & TIA_TEST_UNSHOWN_ID) &&
-		    tia_tree_find(commit, tia_map_file(map, test->file)->path))
-			json_object_set_new(durations, test->id, json_integer(test->micros));
+		if (!test->micros || test->flags & TIA_TEST_UNSHOWN_ID ||
+		    !tia_tree_find(commit->tree, tia_map_file(map, test->file)->path))
+			continue;
+		json_t *micros = json_integer(test->micros);
+		json_object_set_new(durations, test->id,
+				    prospects[i] ? json_pack("[oi]", micros, (int)prospects[i])
+						 : micros);
 	}
 	char *text = json_dumps(durations, JSON_SORT_KEYS | JSON_INDENT(1));
 	return g_bytes_new_take(text, strlen(text));
@@ -56,15 +65,16 @@ typedef struct {
 static gboolean read_or_pin(TiaNotes *notes, gpointer data, GError **error)
 {
 	Pin *pin = data;
-	TiaRepo *repo = pin->selection->snapshot->project->repo;
+	TiaProject *project = pin->selection->snapshot->project;
+	TiaRepo *repo = project->repo;
 	const char *commit = pin->selection->head;
 	const char *blob = g_hash_table_lookup(notes->blobs, commit);
 	if (blob)
 		return (pin->durations = tia_objects_read_blob(repo, blob, error)) != NULL;
-	g_autoptr(TiaTree) tree = tia_tree_of_commit(repo, commit, error);
-	if (!tree)
+	g_autoptr(TiaSnapshot) committed = tia_snapshot_of_commit(project, commit, NULL, error);
+	if (!committed)
 		return FALSE;
-	g_autoptr(GBytes) durations = durations_of(pin->selection->evidence->map, tree);
+	g_autoptr(GBytes) durations = durations_of(pin->selection->evidence->map, committed);
 	if (!tia_notes_set(repo, notes, commit, durations, error) ||
 	    !tia_notes_commit(repo, notes, TIA_STRV(notes->tip), "Split into shards", error))
 		return FALSE;
@@ -75,28 +85,38 @@ static gboolean read_or_pin(TiaNotes *notes, gpointer data, GError **error)
 typedef struct {
 	const char *id;
 	guint micros;
+	TiaProspect prospect;
 } Piece;
 
-static int longest_first(gconstpointer a, gconstpointer b)
+static int compare_pieces(gconstpointer a, gconstpointer b)
 {
 	const Piece *first = a;
 	const Piece *second = b;
+	if (first->prospect != second->prospect)
+		return first->prospect < second->prospect ? 1 : -1;
 	if (first->micros != second->micros)
 		return first->micros < second->micros ? 1 : -1;
 	return strcmp(first->id, second->id);
 }
 
-/* Each test, from the longest down, goes to the shard that has least to do so far. */
-static void deal(TiaShard *shard, json_t *durations)
+/*
+ * Each test goes to the shard that has least to do so far: those that are likely to run first, and
+ * of equals the longest.
+ */
+static void deal(TiaShard *shard, json_t *durations, gboolean runs_all)
 {
 	g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
 	for (void *each = json_object_iter(durations); each;
 	     each = json_object_iter_next(durations, each)) {
-		Piece piece = {json_object_iter_key(each),
-			       json_integer_value(json_object_iter_value(each))};
+		const json_t *value = json_object_iter_value(each);
+		Piece piece = {
+			json_object_iter_key(each),
+			json_integer_value(json_is_array(value) ? json_array_get(value, 0) : value),
+			runs_all ? TIA_PROSPECT_UNLIKELY
+				 : json_integer_value(json_array_get(value, 1))};
 		g_array_append_val(pieces, piece);
 	}
-	g_array_sort(pieces, longest_first);
+	g_array_sort(pieces, compare_pieces);
 	g_autofree guint64 *loads = g_new0(guint64, shard->count);
 	for (guint i = 0; i < pieces->len; i++) {
 		const Piece *piece = &g_array_index(pieces, Piece, i);
@@ -108,7 +128,8 @@ static void deal(TiaShard *shard, json_t *durations)
 	}
 }
 
-static gboolean split(TiaShard *shard, const TiaSelection *selection, GError **error)
+static gboolean split(TiaShard *shard, const TiaSelection *selection, gboolean runs_all,
+		      GError **error)
 {
 	const TiaProject *project = selection->snapshot->project;
 	if (project->repo->sha256)
@@ -121,14 +142,15 @@ static gboolean split(TiaShard *shard, const TiaSelection *selection, GError **e
 	gsize size;
 	const char *text = g_bytes_get_data(stored, &size);
 	g_autoptr(json_t) durations = json_loadb(text, size, 0, NULL);
-	shard->split = tia_digest_bytes(text, size);
-	deal(shard, durations);
+	shard->split = tia_digest_mix(tia_digest_bytes(text, size), runs_all);
+	deal(shard, durations, runs_all);
 	return TRUE;
 }
 
-gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, GError **error)
+gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, gboolean runs_all,
+			 GError **error)
 {
-	if (!split(shard, selection, error))
+	if (!split(shard, selection, runs_all, error))
 		return FALSE;
 	tia_notice("shard %u of %u, by split %06x", shard->index + 1, shard->count,
 		   (guint)(shard->split & 0xffffff));

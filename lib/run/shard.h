@@ -18,10 +18,12 @@ void tia_shard_free(TiaShard *shard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaShard, tia_shard_free)
 
 /*
- * Splits the tests by duration, and says in a notice which part is at hand. The first shard on a
- * commit pins the durations in a note, since each shard's results change those in the map.
+ * Splits the tests by duration, and says in a notice which part is at hand. Unless it `runs_all`,
+ * those that the commit is likely to select are spread evenly too. The first shard on a commit pins
+ * all that in a note, since each shard's results change the map.
  */
-gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, GError **error);
+gboolean tia_shard_start(TiaShard *shard, const TiaSelection *selection, gboolean runs_all,
+			 GError **error);
 
 gboolean tia_shard_owns(const TiaShard *shard, const char *id);
 

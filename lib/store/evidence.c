@@ -6,6 +6,7 @@
 #include "map/codec.h"
 #include "map/merge.h"
 #include "store/local-maps.h"
+#include "store/nearest.h"
 #include "store/private-ids.h"
 #include "store/seal.h"
 
@@ -57,7 +58,7 @@ TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, 
 	g_autoptr(TiaNotes) notes = tia_notes_read(project->repo, project->notes_ref, error);
 	if (!notes)
 		return NULL;
-	const char *nearest = tia_notes_nearest(project->repo, notes, commit);
+	const char *nearest = tia_nearest_map(project->repo, notes, commit);
 	return nearest ? tia_evidence_read_note(project, nearest,
 						g_hash_table_lookup(notes->blobs, nearest), error)
 		       : g_new0(TiaEvidence, 1);
