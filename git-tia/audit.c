@@ -14,28 +14,31 @@ static const Syntax syntax = {
 
 static void print_escapes(const TiaAudit *audit)
 {
-	for (guint i = 0; i < audit->escaped_tests->len; i++)
-		tia_print_styled(stdout, TIA_BAD, "escaped: %s",
-				 (const char *)audit->escaped_tests->pdata[i]);
-	for (guint i = 0; i < audit->escaped_files->len; i++)
-		tia_print_styled(stdout, TIA_BAD, "escaped: %s, which fails to be collected",
-				 (const char *)audit->escaped_files->pdata[i]);
+	for (guint i = 0; i < audit->escapes->len; i++) {
+		const TiaEscape *escape = &g_array_index(audit->escapes, TiaEscape, i);
+		tia_print_styled(stdout, TIA_BAD, "escaped: %s%s%s%.7s", escape->name,
+				 escape->is_file ? ", which fails to be collected" : "",
+				 escape->commit ? ", from the plan for " : "",
+				 escape->commit ? escape->commit : "");
+	}
 }
 
 static int run_audit(const TiaSelection *selection, GError **error)
 {
 	tia_report_summary(stderr, selection->plan, "tia: running everything, to audit a plan of ",
 			   FALSE);
-	g_autoptr(TiaAudit) audit = tia_audit(selection, query_get()->variables, error);
+	const TiaQuery *query = query_get();
+	gboolean names_plan =
+		query->since || query->map_revision || query->inferring == TIA_INFER_ALWAYS;
+	g_autoptr(TiaAudit) audit = tia_audit(selection, query->variables, !names_plan, error);
 	if (!audit)
 		return TIA_EXIT_FATAL;
-	guint escaped = tia_audit_count_escaped(audit);
+	guint escaped = audit->escapes->len;
 	if (!escaped && audit->run->was_interrupted)
 		return audit->run->status;
 	print_escapes(audit);
-	guint failures = MAX(audit->run->failed->len, escaped);
-	printf("audit: %u of %u failure%s escaped the plan\n", escaped, failures,
-	       tia_plural(failures));
+	printf("audit: %u of %u failure%s escaped the plan\n", escaped, audit->failures,
+	       tia_plural(audit->failures));
 	if (escaped)
 		tia_notice("'git tia explain' shows what a test was seen to depend on\n"
 			   "hint: declare what is missing, or name the test in tia.always");

@@ -226,6 +226,8 @@ libtia_a_SOURCES = \
 	lib/run/audit.h \
 	lib/run/conclude.c \
 	lib/run/conclude.h \
+	lib/run/escapes.c \
+	lib/run/escapes.h \
 	lib/run/fillers.c \
 	lib/run/fillers.h \
 	lib/run/hook-background.c \

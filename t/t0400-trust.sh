@@ -29,6 +29,33 @@ test_expect_success 'a failure inside the plan is no escape' '
 	grep "0 of 1 failure escaped" ../out
 '
 
+# recorded_commit COMMAND...: as the default branch's job records each commit, red or not.
+recorded_commit() {
+	"$@" && commit_all && test_might_fail git tia record && short=$(git rev-parse HEAD | cut -c1-7)
+}
+
+test_expect_success 'an audit judges the plans that let the latest commits in' '
+	new_project nightly && git config tia.ignore "*.txt" && echo ok >flag.txt &&
+	echo "def test_flag(): assert \"ok\" in open(\"flag.txt\").read()" >test_flag.py &&
+	recorded_commit true && recorded_commit swap flag.txt ok no && culprit=$short &&
+	recorded_commit break_add && test_expect_code 1 git tia audit >../out &&
+	grep ^escaped ../out >../escapes &&
+	lines_are ../escapes "escaped: test_flag.py::test_flag, from the plan for $culprit" &&
+	grep "1 of 2 failures escaped" ../out
+'
+
+test_expect_success 'also for a failure that has been mended since, unless a plan is named' '
+	git checkout -q HEAD~2 -- . && recorded_commit true && test_expect_code 1 git tia audit >../out &&
+	grep "3 passed" ../out && grep "test_flag, from the plan for $culprit" ../out &&
+	git tia audit --since HEAD
+'
+
+test_expect_success 'a clone of one commit judges that one, and says where its history ends' '
+	git branch culprit "$culprit" && git clone -q --depth 1 -b culprit "file://$PWD" ../cut &&
+	git -C ../cut tia fetch && test_expect_code 1 git -C ../cut -c "tia.ignore=*.txt" tia audit >../out 2>../err &&
+	grep "from the plan for $culprit" ../out && grep "history here ends at $culprit" ../err
+'
+
 test_expect_success 'the reverse check marks the tests that depend on order, and only those' '
 	new_project ordered &&
 	write test_order.py <<-\EOF &&

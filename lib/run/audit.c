@@ -1,63 +1,47 @@
 #include "run/audit.h"
 
-#include "base/path.h"
-#include "run/job.h"
 #include "store/history.h"
 
-static GHashTable *find_skipped(const TiaPlan *plan)
+static guint count_failures(const TiaAudit *audit)
 {
-	GHashTable *skipped = g_hash_table_new(g_str_hash, g_str_equal);
-	for (guint i = 0; i < plan->choices->len; i++)
-		if (!tia_plan_choice(plan, i)->cause && !tia_plan_choice(plan, i)->is_excluded)
-			g_hash_table_add(skipped, (char *)tia_plan_choice(plan, i)->id);
-	return skipped;
+	GPtrArray *failed = audit->run->failed;
+	guint count = failed->len;
+	for (guint i = 0; i < audit->escapes->len; i++)
+		count += !g_ptr_array_find_with_equal_func(
+			failed, g_array_index(audit->escapes, TiaEscape, i).name, g_str_equal,
+			NULL);
+	return count;
 }
 
-/* A test that the plan does not know runs whenever pytest collects its file. */
-static void find_escapes(TiaAudit *audit, const TiaSelection *selection)
-{
-	const TiaRun *run = audit->run;
-	g_autoptr(GHashTable) pruned = tia_job_prunable(selection, FALSE);
-	g_autoptr(GHashTable) skipped = find_skipped(selection->plan);
-	for (guint i = 0; i < run->failed->len; i++) {
-		char *id = run->failed->pdata[i];
-		g_autofree char *path = tia_path_of_test(id);
-		if (g_hash_table_contains(skipped, id) || g_hash_table_contains(pruned, path))
-			g_ptr_array_add(audit->escaped_tests, id);
-	}
-	for (guint i = 0; run->map && i < run->map->files->len; i++) {
-		const TiaFile *file = tia_map_file(run->map, i);
-		if (file->flags & TIA_FILE_RAISED && file->flags & TIA_FILE_UNCOLLECTED &&
-		    g_hash_table_contains(pruned, file->path))
-			g_ptr_array_add(audit->escaped_files, (char *)file->path);
-	}
-}
-
-TiaAudit *tia_audit(const TiaSelection *selection, const char *const *variables, GError **error)
+TiaAudit *tia_audit(const TiaSelection *selection, const char *const *variables,
+		    gboolean judges_past, GError **error)
 {
 	const TiaRunOptions options = {.everything = TRUE, .variables = variables};
 	TiaRun *run = tia_run(selection, &options, error);
 	if (!run)
 		return NULL;
+	g_autoptr(TiaAudit) audit = g_new(TiaAudit, 1);
+	*audit = (TiaAudit){run, tia_escapes_new(), 0};
+	gboolean is_judged = !judges_past || run->was_interrupted ||
+			     tia_escapes_find_past(audit->escapes, selection, run->failed, error);
 	tia_run_save(run, selection);
-	TiaAudit *audit = g_new(TiaAudit, 1);
-	*audit = (TiaAudit){run, g_ptr_array_new(), g_ptr_array_new()};
-	if (!selection->plan->run_all)
-		find_escapes(audit, selection);
+	if (!is_judged)
+		return NULL;
+	tia_escapes_find(audit->escapes, selection, run->failed, run->map);
+	audit->failures = count_failures(audit);
 
 	const TiaProject *project = selection->snapshot->project;
 	TiaPastRun past = tia_history_entry(selection->plan, selection->head);
 	past.is_audit = TRUE;
-	past.escaped = tia_audit_count_escaped(audit);
+	past.escaped = audit->escapes->len;
 	if (past.escaped || (selection->impact && !run->was_interrupted))
 		tia_history_add(project->database, project->profile, &past);
-	return audit;
+	return g_steal_pointer(&audit);
 }
 
 void tia_audit_free(TiaAudit *audit)
 {
-	g_ptr_array_unref(audit->escaped_files);
-	g_ptr_array_unref(audit->escaped_tests);
+	g_array_unref(audit->escapes);
 	tia_run_free(audit->run);
 	g_free(audit);
 }
