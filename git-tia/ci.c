@@ -8,19 +8,23 @@
 #include "static/jobs.h"
 
 static char *since;
+static char *wheel;
 static gboolean everything;
 static gboolean monorepo;
 static gboolean template;
 
 static const Syntax syntax = {
 	.usage = "ci (github | gitlab) [--since <rev> | --all] [<options>]\n"
-		 "   or: git tia ci init (github | gitlab) [--monorepo | --template]",
+		 "   or: git tia ci init (github | gitlab) [--wheel <url>] "
+		 "[--monorepo | --template]",
 	.options =
 		(const GOptionEntry[]){
 			{"since", 0, 0, G_OPTION_ARG_FILENAME, &since,
 			 "compare with this commit, whatever the CI's variables say", "<rev>"},
 			{"all", 0, 0, G_OPTION_ARG_NONE, &everything, "a job for every package",
 			 NULL},
+			{"wheel", 0, 0, G_OPTION_ARG_FILENAME, &wheel,
+			 "init: where jobs get the wheel of git tia", "<url>"},
 			{"monorepo", 0, 0, G_OPTION_ARG_NONE, &monorepo,
 			 "init: a workflow with one job for each affected package", NULL},
 			{"template", 0, 0, G_OPTION_ARG_NONE, &template,
@@ -32,16 +36,21 @@ static const Syntax syntax = {
 	.max_operands = 2,
 };
 
-static int print_workflow(const TiaRepo *repo, gboolean is_gitlab)
+static int print_workflow(const TiaRepo *repo, gboolean is_gitlab, GError **error)
 {
 	TiaWorkflow plain = is_gitlab ? TIA_WORKFLOW_GITLAB : TIA_WORKFLOW_GITHUB;
 	TiaWorkflow split = is_gitlab ? TIA_WORKFLOW_GITLAB_MONOREPO : TIA_WORKFLOW_GITHUB_MONOREPO;
-	g_autofree char *branch = tia_ci_default_branch(repo);
+	g_autoptr(TiaCiSetup) setup = tia_ci_setup_new(repo, wheel, error);
+	if (!setup)
+		return TIA_EXIT_FATAL;
+	if (!*setup->wheel && !template)
+		tia_notice("the workflow needs the URL of git tia's wheel in GIT_TIA_WHEEL\n"
+			   "hint: fill it in, or give it with --wheel <url>");
 	tia_report_workflow(stdout,
 			    template   ? TIA_WORKFLOW_GITLAB_TEMPLATE
 			    : monorepo ? split
 				       : plain,
-			    branch, tia_ci_install_command(repo));
+			    setup);
 	return TIA_EXIT_OK;
 }
 
@@ -97,8 +106,8 @@ static int run(char **argv, GError **error)
 				   syntax.usage);
 	if (!is_init && arguments.operands[1])
 		return usage_error(error, "unexpected argument '%s'", arguments.operands[1]);
-	if (!is_init && (monorepo || template))
-		return usage_error(error, "--monorepo and --template are for 'ci init'");
+	if (!is_init && (wheel || monorepo || template))
+		return usage_error(error, "--wheel, --monorepo and --template are for 'ci init'");
 	if (is_init && (since || everything))
 		return usage_error(error, "--since and --all are not for 'ci init'");
 	if (since && everything)
@@ -111,7 +120,7 @@ static int run(char **argv, GError **error)
 	g_autoptr(TiaProject) project = tia_project_open(error);
 	if (!project)
 		return TIA_EXIT_FATAL;
-	return is_init ? print_workflow(project->repo, is_gitlab)
+	return is_init ? print_workflow(project->repo, is_gitlab, error)
 		       : print_pipeline(project, is_gitlab, error);
 }
 

@@ -412,6 +412,8 @@ libtia_a_SOURCES = \
 	lib/static/attribution.h \
 	lib/static/cache.c \
 	lib/static/cache.h \
+	lib/static/ci-setup.c \
+	lib/static/ci-setup.h \
 	lib/static/ci.c \
 	lib/static/ci.h \
 	lib/static/failing.c \

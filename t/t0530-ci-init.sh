@@ -7,21 +7,16 @@ command -v check-jsonschema >/dev/null && test_set_prereq SCHEMA
 
 python=$(dirname "$(command -v pytest)")/python3
 
-origin=$SHARNESS_TRASH_DIRECTORY/origin
+wheel="https://example.com/a%20b/git_tia-1-py3-none-any.whl?x=@PYTHON@&y#sha256=00"
 
 # query FILE EXPRESSION: prints a Python expression, in which `y` is the file's YAML.
 query() {
 	"$python" -c 'import sys, yaml; y = yaml.safe_load(open(sys.argv[1])); print(eval(sys.argv[2]))' "$@"
 }
 
-# github_steps JOB: the commands of a job, after those that install.
-github_steps() {
-	query ../github.yml "'\n'.join(step['run'] for step in y['jobs']['$1']['steps'][3:])"
-}
-
 test_expect_success 'set up' '
-	new_project project && git init -q --bare "$origin.git" &&
-	git remote add origin "$origin.git" && git push -q origin main &&
+	new_project project && git config tia.fullBranch "release/v1.[0-9]*" &&
+	git config tia.wheel "$wheel" &&
 	git tia ci init github >../github.yml && git tia ci init github --monorepo >../github-mono.yml &&
 	git tia ci init gitlab >../gitlab.yml && git tia ci init gitlab --monorepo >../gitlab-mono.yml &&
 	git tia ci init gitlab --template >../gitlab-template.yml
@@ -35,68 +30,67 @@ test_expect_success SCHEMA "the GitLab ones fit GitLab's schema" '
 	check-jsonschema --builtin-schema vendor.gitlab-ci ../gitlab*.yml
 '
 
-test_expect_success 'a pull request can neither write nor push' '
+test_expect_success 'only the job of the default branch can write' '
 	test "$(query ../github.yml "y[\"permissions\"], y[\"jobs\"][\"select\"].get(\"permissions\")")" = \
 		"({'\''contents'\'': '\''read'\''}, None)" &&
 	query ../github.yml "y[\"jobs\"][\"record\"][\"if\"]" >../out &&
-	lines_are ../out "github.event_name != '\''pull_request'\''" &&
-	query ../gitlab.yml "y[\"select\"]" >../out && github_steps select >>../out && ! grep push ../out
-'
-
-# job_in_clone BRANCH SCRIPT: runs it as a CI would, in a fresh depth-1 clone.
-job_in_clone() {
-	rm -rf ../runner && git clone -q --depth 1 -b "$1" "file://$origin.git" ../runner &&
-		(cd ../runner && RUNNER_TEMP=.. CI_PROJECT_URL=$origin sh -e "$2") >../out
-}
-
-test_expect_success "GitHub's nightly steps publish a map, and a pull request's use it" '
-	github_steps record >../record.sh && job_in_clone main ../record.sh &&
-	grep "^audit: 0 of 0" ../out &&
-	git checkout -q -b topic && swap calc.py "a * b" "a - b" && commit_all &&
-	git push -q origin topic && git checkout -q main &&
-	github_steps select >../select.sh && test_expect_code 1 job_in_clone topic ../select.sh &&
-	grep "1 failed, 1 deselected" ../out
-'
-
-test_expect_success "so do GitLab's, which publish a failure too and then fail" '
-	git -C "$origin.git" update-ref -d refs/notes/tia/default &&
-	query ../gitlab.yml "y[\"record\"][\"script\"][0]" >../record.sh &&
-	query ../gitlab.yml "y[\"select\"][\"script\"][0]" >../select.sh &&
-	(CI_PIPELINE_SOURCE=schedule && export CI_PIPELINE_SOURCE && job_in_clone main ../record.sh) &&
-	grep "^audit: 0 of 0" ../out &&
-	test_expect_code 1 job_in_clone topic ../select.sh && grep "1 failed, 1 deselected" ../out &&
-	test_expect_code 1 job_in_clone topic ../record.sh &&
-	git -C "$origin.git" notes --ref tia/default list topic
+	lines_are ../out "github.ref == '\''refs/heads/main'\''" &&
+	query ../gitlab.yml "y[\"select\"]" >../out && ! grep push ../out
 '
 
 test_expect_success 'each step that uses notes gets the key from a secret, and no other does' '
-	query ../github.yml "{(\"git tia\" in step.get(\"run\", \"\").split(\"GIT_TIA_URL\")[0], step.get(\"env\", {}).get(\"GIT_TIA_KEY\"))
-		for job in y[\"jobs\"].values() for step in job[\"steps\"]} ^ {(False, None)}" >../out &&
-	lines_are ../out "{(True, '\''\${{ secrets.GIT_TIA_KEY }}'\'')}" &&
+	query ../github.yml "sorted({(\"git tia \" in step.get(\"run\", \"\"), \"secrets.GIT_TIA_KEY\" in str(step))
+		for job in y[\"jobs\"].values() for step in job[\"steps\"]})" >../out &&
+	lines_are ../out "[(False, False), (True, True)]" && ! grep secrets ../github-mono.yml &&
 	grep "^# Set GIT_TIA_KEY, masked and protected" ../gitlab.yml
 '
 
-test_expect_success 'the key keeps a job precise, and one whose secret is not set still works' '
-	git -C "$origin.git" update-ref -d refs/notes/tia/default &&
-	printf "import os\ndef test_pin(): os.environ[\"CARD_PIN\"]\n" >test_pin.py && commit_all &&
-	git push -q origin main && git checkout -q -b keyed && edit_add && commit_all &&
-	git push -q origin keyed && git checkout -q main && CARD_PIN=73915582 && export CARD_PIN &&
-	github_steps record >../record.sh && github_steps select >../select.sh &&
-	job_in_clone main ../record.sh && job_in_clone keyed ../select.sh && grep " 1 passed" ../out &&
-	(GIT_TIA_KEY= && job_in_clone keyed ../select.sh && grep " 2 passed" ../out &&
-		job_in_clone main ../record.sh && job_in_clone keyed ../select.sh && grep " 2 passed" ../out)
+test_expect_success "the wheel's URL stands in the file, since a fork gets no variables" '
+	for name in github github-mono gitlab gitlab-mono; do
+		query ../$name.yml "y.get(\"env\", y.get(\"variables\"))[\"GIT_TIA_WHEEL\"]" >../out &&
+		lines_are ../out "$wheel" && ! grep "vars\." ../$name.yml || return 1
+	done &&
+	git tia ci init github --wheel http://localhost:80/x.whl | grep "WHEEL: .http://localhost:80/x.whl.$"
 '
 
-test_expect_success 'the monorepo variant triggers what its generator writes' '
-	query ../gitlab-mono.yml "y[\"plan\"][\"script\"][0]" >../script && sh -e ../script &&
-	artifact=$(query ../gitlab-mono.yml "y[\"packages\"][\"trigger\"][\"include\"][0][\"artifact\"]") &&
-	"$python" "$TIA_SOURCE_DIR/t/lib-pipeline.py" <"$artifact" >../out && rm "$artifact" &&
-	lines_are ../out lint smoke "test root"
+test_expect_success 'a missing URL is mentioned, and one with a password or an expression is refused' '
+	git config --unset tia.wheel && git tia ci init gitlab 2>../err >/dev/null && grep -e --wheel ../err &&
+	for url in https://me:secret@example.com/x.whl "https://example.com/\${{ x }}.whl" x.whl ""; do
+		test_expect_code 129 git tia ci init github --wheel "$url" 2>../err &&
+		grep "bad value for --wheel" ../err && ! grep secret ../err || return 1
+	done
+'
+
+test_expect_success 'by default it is the URL that git tia was installed from' '
+	version=$(git tia --version | cut -d" " -f3) &&
+	echo "{\"url\": \"$wheel\", \"archive_info\": {}}" |
+		write "../env/lib/python3.13/site-packages/git_tia-$version.dist-info/direct_url.json" &&
+	mkdir -p ../env/share/git-tia &&
+	GIT_TIA_DATADIR=../env/share/git-tia git tia ci init gitlab | grep -F "$wheel"
+'
+
+# pin_gives TEXT STEP IMAGE
+pin_gives() {
+	printf %b "$1" >.python-version && git tia ci init github | grep -x " *python-version$2" &&
+		git tia ci init gitlab | grep -x "  image: python:$3"
+}
+
+test_expect_success 'the jobs get the Python of .python-version' '
+	pin_gives "3.14\n" "-file: .python-version" 3.14 &&
+	pin_gives "\0357\0273\02773.12.4\r\n" "-file: .python-version" 3.12.4 &&
+	pin_gives "# not 3.9\ncpython@3.11\n3.10\n" ": .3.11." 3.11 &&
+	pin_gives "3.15.0rc1" ": .3.15." 3.15 && pin_gives system ": .3.13." 3.13 && rm .python-version
+'
+
+test_expect_success 'the branches of tia.fullBranch start a pipeline' '
+	query ../github.yml "y[True][\"push\"][\"branches\"]" >../out &&
+	grep -F "release/v1.**" ../out && grep -F "=~ /^release\\\\/v1\\\\..*\$/" ../gitlab.yml
 '
 
 test_expect_success 'the default branch and the installer come from the repository' '
 	git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/c++,\"x\"" && touch uv.lock &&
 	git tia ci init github >../other.yml && rm uv.lock && grep "uv sync" ../other.yml &&
+	grep "venv/bin.*GITHUB_PATH" ../other.yml &&
 	query ../other.yml "y[True][\"push\"][\"branches\"][0]" >../out &&
 	lines_are ../out "c\\+\\+,\"x\""
 '

@@ -1,6 +1,8 @@
 #ifndef TIA_REPORT_WORKFLOW_H
 #define TIA_REPORT_WORKFLOW_H
 
+#include "static/ci-setup.h"
+
 #include <stdio.h>
 
 typedef enum {
@@ -11,8 +13,6 @@ typedef enum {
 	TIA_WORKFLOW_GITLAB_TEMPLATE, /* what a child pipeline's jobs extend */
 } TiaWorkflow;
 
-/* `install` is the command that installs the project and its test tools. */
-void tia_report_workflow(FILE *out, TiaWorkflow workflow, const char *default_branch,
-			 const char *install);
+void tia_report_workflow(FILE *out, TiaWorkflow workflow, const TiaCiSetup *setup);
 
 #endif

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "git/git.h"
+#include "static/ci.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #define HEADS "refs/heads/"
@@ -34,10 +34,9 @@ static const char *const *full_branches(const TiaProject *project)
 gboolean tia_schedule_apply(const TiaProject *project, const TiaMap *map, const char *branch,
 			    TiaPlan *plan, GError **error)
 {
-	for (const char *const *pattern = full_branches(project); branch && *pattern; pattern++)
-		if (fnmatch(*pattern, branch, 0) == 0)
-			tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, NULL, 0,
-								"tia.fullBranch names %s", branch));
+	if (branch && tia_is_full_branch(project->repo, branch))
+		tia_plan_select_all(plan, tia_cause_new(plan->causes, NULL, NULL, 0,
+							"tia.fullBranch names %s", branch));
 	const char *age = tia_config_get(project->repo->config, "tia.maxage", NULL);
 	gint64 seconds = 0;
 	if (age && !parse_age(age, &seconds, error))

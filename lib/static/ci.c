@@ -4,7 +4,7 @@
 #include "git/git.h"
 #include "static/tool-settings.h"
 
-#include <string.h>
+#include <fnmatch.h>
 
 static const char *variable(const char *name)
 {
@@ -38,6 +38,15 @@ static char *fork_point(const TiaRepo *repo, const char *branch, char **why)
 	return commit ? commit : lacking(why, branch);
 }
 
+gboolean tia_is_full_branch(const TiaRepo *repo, const char *branch)
+{
+	for (const char *const *pattern = tia_config_get_all(repo->config, "tia.fullbranch");
+	     *pattern; pattern++)
+		if (fnmatch(*pattern, branch, 0) == 0)
+			return TRUE;
+	return FALSE;
+}
+
 static char *base_of_branch(const TiaRepo *repo, const char *branch, const char *default_branch,
 			    char **why)
 {
@@ -45,7 +54,7 @@ static char *base_of_branch(const TiaRepo *repo, const char *branch, const char 
 		return everything(why, "the CI's variables name no base");
 	if (g_str_equal(branch, default_branch))
 		return everything(why, "this is the default branch");
-	if (g_strv_contains(tia_config_get_all(repo->config, "tia.fullbranch"), branch))
+	if (tia_is_full_branch(repo, branch))
 		return everything(why, "tia.fullBranch names this branch");
 	return fork_point(repo, default_branch, why);
 }
@@ -78,41 +87,4 @@ char *tia_ci_base_of_github(const TiaRepo *repo, char **why)
 	return base_of_branch(repo, variable("GITHUB_REF_NAME"),
 			      json_string_value(tia_json_at(event, "repository/default_branch")),
 			      why);
-}
-
-static gboolean has_file(const TiaRepo *repo, const char *name)
-{
-	g_autofree char *path = g_build_filename(repo->root, name, NULL);
-	return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-const char *tia_ci_install_command(const TiaRepo *repo)
-{
-	if (has_file(repo, "uv.lock"))
-		return "pip install uv && UV_PROJECT_ENVIRONMENT=/usr/local uv sync --all-packages "
-		       "--inexact && pip install pytest pytest-cov";
-	if (has_file(repo, "poetry.lock"))
-		return "pip install poetry pytest pytest-cov && POETRY_VIRTUALENVS_CREATE=false "
-		       "poetry install";
-	if (has_file(repo, "requirements.txt"))
-		return "pip install -r requirements.txt pytest pytest-cov";
-	if (has_file(repo, "pyproject.toml") || has_file(repo, "setup.py"))
-		return "pip install -e . pytest pytest-cov";
-	return "pip install pytest pytest-cov";
-}
-
-char *tia_ci_default_branch(const TiaRepo *repo)
-{
-	g_autofree char *remote = tia_git_text(
-		repo->root, TIA_STRV("symbolic-ref", "-q", "refs/remotes/origin/HEAD"), NULL);
-	if (remote && g_str_has_prefix(remote, "refs/remotes/origin/"))
-		return g_strdup(remote + strlen("refs/remotes/origin/"));
-	for (const char *const *name = TIA_STRV("main", "master"); *name; name++) {
-		g_autofree char *id = tia_repo_lookup(repo, *name);
-		if (id)
-			return g_strdup(*name);
-	}
-	char *current =
-		tia_git_text(repo->root, TIA_STRV("symbolic-ref", "--short", "-q", "HEAD"), NULL);
-	return current ? current : g_strdup("main");
 }

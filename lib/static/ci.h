@@ -3,7 +3,7 @@
 
 #include "git/repo.h"
 
-/* What a CI service needs to know of a repository, and what it tells of the build. */
+/* What a CI service tells of the build. */
 
 /*
  * These return the commit that the CI's variables say HEAD is to be compared with. Where everything
@@ -12,8 +12,7 @@
 char *tia_ci_base_of_gitlab(const TiaRepo *repo, char **why);
 char *tia_ci_base_of_github(const TiaRepo *repo, char **why);
 
-/* Guesses for a new workflow. The command installs the project and its test tools. */
-const char *tia_ci_install_command(const TiaRepo *repo);
-char *tia_ci_default_branch(const TiaRepo *repo);
+/* Whether a pattern of tia.fullBranch matches. */
+gboolean tia_is_full_branch(const TiaRepo *repo, const char *branch);
 
 #endif
