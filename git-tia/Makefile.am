@@ -1,8 +1,8 @@
 bin_PROGRAMS = git-tia/git-tia
 
 # In the order of `git tia -h`. Each has a Command named cmd_NAME.
-commands = record run select explain status audit install uninstall hook push fetch export import \
-	gc ci coverage report mcp drift
+commands = record run watch select explain status audit install uninstall hook push fetch export \
+	import gc ci coverage report mcp drift
 
 BUILT_SOURCES = git-tia/commands.def
 CLEANFILES += git-tia/commands.def git-tia/git-tia.python
@@ -45,4 +45,5 @@ git_tia_git_tia_SOURCES = \
 	git-tia/share.c \
 	git-tia/status.c \
 	git-tia/syntax.c \
-	git-tia/syntax.h
+	git-tia/syntax.h \
+	git-tia/watch.c

@@ -127,6 +127,8 @@ libtia_a_SOURCES = \
 	lib/git/transport.h \
 	lib/git/tree.c \
 	lib/git/tree.h \
+	lib/git/watcher.c \
+	lib/git/watcher.h \
 	lib/inputs/checkout.c \
 	lib/inputs/checkout.h \
 	lib/inputs/command.c \
@@ -281,6 +283,8 @@ libtia_a_SOURCES = \
 	lib/run/run.h \
 	lib/run/sample.c \
 	lib/run/sample.h \
+	lib/run/saves.c \
+	lib/run/saves.h \
 	lib/run/schedule.c \
 	lib/run/schedule.h \
 	lib/run/shard.c \
