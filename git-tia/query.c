@@ -1,6 +1,7 @@
 #include "query.h"
 
 #include "base/error.h"
+#include "inputs/hand-over.h"
 #include "run/schedule.h"
 #include "share/remote.h"
 
@@ -10,6 +11,8 @@ static char *level;
 static GStrv source_roots;
 static gboolean all_changes;
 static gboolean prioritize;
+static char *own_pytest;
+static GStrv borrowed; /* by the project's settings */
 
 #define LEVEL_OPTION                                                                               \
 	{                                                                                          \
@@ -37,6 +40,8 @@ const GOptionEntry query_options[] = {
 	 NULL},
 	{"static", 0, 0, G_OPTION_ARG_NONE, &is_static,
 	 "infer the plan from the code, even if there is a map", NULL},
+	{"pytest", 0, 0, G_OPTION_ARG_FILENAME, &own_pytest,
+	 "start this here, as pytest --tia does", "<command>"},
 	LEVEL_OPTION,
 	SOURCE_ROOT_OPTION,
 	G_OPTION_ENTRY_NULL,
@@ -80,6 +85,13 @@ TiaSelection *query_answer(TiaProject *project, const Arguments *arguments, GErr
 		usage_error(error, "--map cannot go with a plan from the code");
 		return NULL;
 	}
+	if (own_pytest && (query.since || query.range || query.staged)) {
+		usage_error(error, "--pytest cannot go with a revision or --staged");
+		return NULL;
+	}
+	if (own_pytest &&
+	    !(borrowed = tia_hand_over(project, own_pytest, arguments->passed, error)))
+		return NULL;
 	if (!query_read_inference(project->repo, &query.inference, error))
 		return NULL;
 	tia_remote_absorb(project);

@@ -5,6 +5,7 @@
 #include "report/summary.h"
 #include "report/text.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static char *format;
@@ -34,6 +35,18 @@ static const Syntax syntax = {
 	.passes_arguments = TRUE,
 };
 
+/* Only a path can hold such characters, since a test's name that does is left out. */
+static char *quote_for_xargs(const char *argument)
+{
+	GString *quoted = g_string_new(NULL);
+	for (const char *at = argument; *at; at++) {
+		if (strchr(" '\"\\", *at))
+			g_string_append_c(quoted, '\\');
+		g_string_append_c(quoted, *at);
+	}
+	return g_string_free(quoted, FALSE);
+}
+
 static void print_item(const char *item)
 {
 	g_autofree char *escaped =
@@ -48,11 +61,15 @@ static void print_items(const TiaPlan *plan, const TiaRepo *repo)
 		.for_benchmarks = query_get()->inference.subject == TIA_SUBJECT_BENCHMARKS,
 		.is_ordered = query_is_prioritized(),
 		.with_rest = with_rest,
+		.is_raw = ends_in_nul,
 		.prefix = repo->prefix,
 	};
 	g_autoptr(GPtrArray) items = tia_report_items(plan, &options);
-	for (guint i = 0; i < items->len; i++)
-		print_item(items->pdata[i]);
+	gboolean is_quoted = options.as_arguments && !options.for_benchmarks && !ends_in_nul;
+	for (guint i = 0; i < items->len; i++) {
+		g_autofree char *quoted = is_quoted ? quote_for_xargs(items->pdata[i]) : NULL;
+		print_item(quoted ? quoted : items->pdata[i]);
+	}
 }
 
 static void print_plan(const TiaPlan *plan, const TiaRepo *repo)

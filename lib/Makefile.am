@@ -135,6 +135,8 @@ libtia_a_SOURCES = \
 	lib/inputs/command.h \
 	lib/inputs/config-sections.c \
 	lib/inputs/config-sections.h \
+	lib/inputs/container.c \
+	lib/inputs/container.h \
 	lib/inputs/cython.c \
 	lib/inputs/cython.h \
 	lib/inputs/database.c \
@@ -143,6 +145,8 @@ libtia_a_SOURCES = \
 	lib/inputs/edits.h \
 	lib/inputs/files.c \
 	lib/inputs/files.h \
+	lib/inputs/hand-over.c \
+	lib/inputs/hand-over.h \
 	lib/inputs/interpreter.c \
 	lib/inputs/interpreter.h \
 	lib/inputs/launch.c \
@@ -485,8 +489,11 @@ dist_recorder_DATA = \
 	lib/python/git_tia/child.py \
 	lib/python/git_tia/classes.py \
 	lib/python/git_tia/codes.py \
+	lib/python/git_tia/container.py \
 	lib/python/git_tia/cython.py \
 	lib/python/git_tia/databases.py \
+	lib/python/git_tia/ending.py \
+	lib/python/git_tia/entry.py \
 	lib/python/git_tia/environment.py \
 	lib/python/git_tia/fixtures.py \
 	lib/python/git_tia/folders.py \
@@ -505,7 +512,6 @@ dist_recorder_DATA = \
 	lib/python/git_tia/paths.py \
 	lib/python/git_tia/per_class.py \
 	lib/python/git_tia/plugin.py \
-	lib/python/git_tia/precedence.py \
 	lib/python/git_tia/process.py \
 	lib/python/git_tia/recorder.py \
 	lib/python/git_tia/redirect.py \
@@ -515,6 +521,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/skips.py \
 	lib/python/git_tia/slots.py \
 	lib/python/git_tia/stores.py \
+	lib/python/git_tia/streams.py \
 	lib/python/git_tia/subscripts.py \
 	lib/python/git_tia/survey.py \
 	lib/python/git_tia/verdict.py

@@ -33,9 +33,9 @@ test_expect_success 'a missing pytest is an error even when nothing has changed'
 	! grep "nothing to run" ../err
 '
 
-test_expect_success 'a command that drops its arguments is an error' '
-	test_expect_code 128 git -c "tia.command=sh -c pytest" tia run 2>../err &&
-	grep "hand on its arguments" ../err
+test_expect_success 'a command that does not start pytest is an error' '
+	test_expect_code 128 git -c "tia.command=true" tia run 2>../err &&
+	grep "has to run pytest" ../err
 '
 
 test_expect_success 'a damaged note is named, and everything runs' '

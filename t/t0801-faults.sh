@@ -40,7 +40,7 @@ test_expect_success MOUNT 'a full disk under the repository' '
 '
 
 test_expect_success MOUNT 'a full disk under the logs of the recorder' '
-	test_must_fail git -c tia.command="sh -c \"wc -c <\${GIT_TIA_JOB%/*}/run >../size\"" tia run &&
+	test_must_fail git -c tia.command="sh -c \"wc -c <\$GIT_TIA_ENTRY/run >../size\"" tia run &&
 	shared=$((($(cat ../size) + 4095) / 4096)) &&
 	for pages in 0 1 $((shared + 1)) $((shared + 2)); do
 		with_mounts "

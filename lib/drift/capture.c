@@ -41,11 +41,11 @@ static char *write_job(const TiaProject *project, const TiaDriftCaptureOptions *
 static gboolean run_suite(const TiaProject *project, const char *const *arguments, const char *job,
 			  int *status, GError **error)
 {
+	g_autofree char *dir = g_path_get_dirname(job);
 	g_auto(GStrv) environment =
-		g_environ_setenv(tia_command_environment(), "GIT_TIA_DRIFT_JOB", job, TRUE);
+		tia_command_prepare(project, dir, "git_tia_drift.plugin", arguments, error);
 	TiaEnding ending;
-	if (!tia_command_run(project, "git_tia_drift.plugin", arguments, environment, -1, &ending,
-			     error))
+	if (!environment || !tia_command_run(project, environment, -1, &ending, error))
 		return FALSE;
 	*status = ending.status;
 	return (tia_pytest_has_tested(*status) && !ending.was_interrupted) ||

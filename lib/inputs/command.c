@@ -41,26 +41,48 @@ static void wait_for(TiaEnding *ending, GPid child)
 	ending->was_interrupted = caught_signal || !WIFEXITED(status);
 }
 
-GStrv tia_command_environment(void)
+char *tia_command_bytecode(const TiaProject *project)
 {
+	const char *chosen = g_getenv("GIT_TIA_BYTECODE");
+	return chosen ? g_strdup(chosen)
+		      : g_build_filename(tia_database_dir(project->database), "bytecode", NULL);
+}
+
+/* git_tia/entry.py reads it. */
+static gboolean write_entry(const TiaProject *project, const char *dir, const char *plugin,
+			    const char *const *arguments, GError **error)
+{
+	g_autofree char *bytecode = tia_command_bytecode(project);
+	g_autoptr(GString) words = g_string_new(NULL);
+	g_string_append_printf(words, "%s%c%s%c", plugin, '\0', bytecode, '\0');
+	for (; *arguments; arguments++)
+		g_string_append_c(g_string_append(words, *arguments), '\0');
+	g_autofree char *path = g_build_filename(dir, "entry", NULL);
+	g_autoptr(GError) problem = NULL;
+	return g_file_set_contents_full(path, words->str, (gssize)words->len,
+					G_FILE_SET_CONTENTS_NONE, 0600, &problem) ||
+	       tia_fail(error, "cannot write '%s': %s", path, problem->message);
+}
+
+GStrv tia_command_prepare(const TiaProject *project, const char *dir, const char *plugin,
+			  const char *const *arguments, GError **error)
+{
+	if (!write_entry(project, dir, plugin, arguments, error))
+		return NULL;
 	GStrv environment = tia_test_environment();
 	const char *before = g_environ_getenv(environment, "PYTHONPATH");
 	g_autofree char *home = g_canonicalize_filename(tia_data_dir(), NULL);
-	g_autofree char *path =
-		before && *before ? g_strconcat(before, ":", home, NULL) : g_strdup(home);
+	g_autofree char *path = g_strdup_printf("%s/prelude:%s%s%s", home, before ? before : "",
+						before && *before ? ":" : "", home);
 	environment = g_environ_unsetenv(environment, "PYTEST_XDIST_WORKER");
+	environment = g_environ_setenv(environment, "GIT_TIA_ENTRY", dir, TRUE);
 	return g_environ_setenv(environment, "PYTHONPATH", path, TRUE);
 }
 
-gboolean tia_command_run(const TiaProject *project, const char *plugin,
-			 const char *const *arguments, char **environment, int output,
+gboolean tia_command_run(const TiaProject *project, char **environment, int output,
 			 TiaEnding *ending, GError **error)
 {
-	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-	g_strv_builder_addv(words, (const char **)project->command);
-	g_strv_builder_add_many(words, "-p", plugin, NULL);
-	g_strv_builder_addv(words, (const char **)arguments);
-	g_auto(GStrv) argv = g_strv_builder_end(words);
+	char **argv = project->command;
 	g_autofree char *dir = g_build_filename(project->repo->root, project->directory, NULL);
 	GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP |
 			    (output < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);

@@ -10,15 +10,22 @@ typedef struct {
 	gboolean was_stopped;	  /* by a signal to this process, such as the user's Ctrl-C */
 } TiaEnding;
 
-/* The variables for the command: those of the tests, with git tia's plugins on PYTHONPATH. */
-GStrv tia_command_environment(void);
+/* The directory in which the recorder's Python keeps its bytecode. */
+char *tia_command_bytecode(const TiaProject *project);
 
 /*
- * Runs tia.command with a plugin, and waits for it. With a descriptor for `output` it has no input;
- * with -1 it has this process's streams.
+ * Returns the variables for the command. With those, each pytest that it starts loads `plugin`,
+ * gets `arguments` after its own, and finds the file "job" of `dir` in GIT_TIA_JOB. The command
+ * itself gets no arguments, since make or tox would take them for its own.
  */
-gboolean tia_command_run(const TiaProject *project, const char *plugin,
-			 const char *const *arguments, char **environment, int output,
+GStrv tia_command_prepare(const TiaProject *project, const char *dir, const char *plugin,
+			  const char *const *arguments, GError **error);
+
+/*
+ * Runs tia.command, and waits for it. With a descriptor for `output` it has no input; with -1 it
+ * has this process's streams.
+ */
+gboolean tia_command_run(const TiaProject *project, char **environment, int output,
 			 TiaEnding *ending, GError **error);
 
 #endif

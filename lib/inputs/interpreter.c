@@ -114,8 +114,39 @@ TiaInterpreter *tia_interpreter_recall(TiaProject *project)
 	return interpreter->packages ? g_steal_pointer(&interpreter) : NULL;
 }
 
+static TiaLaunch *start_briefly(const TiaProject *project, GError **error)
+{
+	g_autoptr(json_t) job = json_pack("{sb}", "probe", TRUE);
+	return tia_launch(project, job, (const char *const[]){NULL}, TRUE, error);
+}
+
+static const char *seed_of(const json_t *answer)
+{
+	return json_string_value(json_object_get(tia_launcher_variables(answer), "PYTHONHASHSEED"));
+}
+
+/* A seed that differs from one start to the next is as good as the one that Python would draw. */
+static void forget_drawn_seed(TiaProject *project, json_t *answer)
+{
+	const char *seed = seed_of(answer);
+	if (!seed)
+		return;
+	g_autofree char *key = cache_key(project);
+	g_autoptr(sqlite3_stmt) row = tia_database_query(
+		project->database, "SELECT answer FROM probes WHERE command = ?", "t", key);
+	g_autoptr(json_t) last = tia_database_next(project->database, row)
+					 ? json_loads(tia_database_text(row, 0), 0, NULL)
+					 : NULL;
+	g_clear_pointer(&row, sqlite3_finalize);
+	g_autoptr(TiaLaunch) again =
+		g_strcmp0(seed_of(last), seed) != 0 ? start_briefly(project, NULL) : NULL;
+	if (again && seed_of(again->python) && !g_str_equal(seed_of(again->python), seed))
+		json_object_del(tia_launcher_variables(answer), "PYTHONHASHSEED");
+}
+
 TiaInterpreter *tia_interpreter_learn(TiaProject *project, json_t *answer)
 {
+	forget_drawn_seed(project, answer);
 	g_autoptr(TiaInterpreter) known = tia_interpreter_recall(project);
 	if (known && json_equal(known->answer, answer))
 		return g_steal_pointer(&known);
@@ -141,9 +172,7 @@ TiaInterpreter *tia_interpreter_probe(TiaProject *project, GError **error)
 	TiaInterpreter *interpreter = tia_interpreter_recall(project);
 	if (interpreter)
 		return interpreter;
-	g_autoptr(json_t) job = json_pack("{sb}", "probe", TRUE);
-	g_autoptr(TiaLaunch) launch =
-		tia_launch(project, job, (const char *const[]){NULL}, TRUE, error);
+	g_autoptr(TiaLaunch) launch = start_briefly(project, error);
 	if (launch && !(interpreter = tia_interpreter_learn(project, launch->python)))
 		tia_fail(error, "the recorder's description of Python is malformed");
 	return interpreter;

@@ -13,12 +13,13 @@ typedef struct {
 	TiaScratch *scratch;
 	const char *dir; /* its path: it holds the logs, and goes when this is freed */
 	TiaEnding ending;
-	json_t *python; /* the recorder's description of the interpreter */
+	gboolean is_cut_short; /* the command has failed before its last start of pytest */
+	json_t *python;	       /* the recorder's description of the interpreter */
 } TiaLaunch;
 
 /*
- * Runs the command with `arguments`, and gives `job` to the recorder. A quiet run has neither input
- * nor output. Fails if the recorder never started.
+ * Runs the command, and gives `arguments` to pytest and `job` to the recorder. A quiet run has
+ * neither input nor output. Fails if the recorder never started.
  */
 TiaLaunch *tia_launch(const TiaProject *project, json_t *job, const char *const *arguments,
 		      gboolean is_quiet, GError **error);

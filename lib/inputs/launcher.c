@@ -1,9 +1,11 @@
 #include "inputs/launcher.h"
 
 #include "base/installation.h"
+#include "base/path.h"
 #include "base/strings.h"
 #include "base/time.h"
 #include "git/environment.h"
+#include "inputs/container.h"
 #include "map/fact.h"
 #include "recorder/run.h"
 
@@ -13,8 +15,8 @@
 /* Any shell sets these, or git tia has. */
 static gboolean is_scaffolding(const char *name)
 {
-	return g_strv_contains(TIA_STRV("GIT_TIA_BYTECODE", "GIT_TIA_JOB", "GIT_TIA_REDIRECT",
-					"OLDPWD", "PWD", "SHLVL", "_"),
+	return g_strv_contains(TIA_STRV("GIT_TIA_BYTECODE", "GIT_TIA_ENTRY", "GIT_TIA_JOB",
+					"GIT_TIA_REDIRECT", "OLDPWD", "PWD", "SHLVL", "_"),
 			       name);
 }
 
@@ -56,12 +58,11 @@ static json_t *changed_variables(const TiaProject *project, char **given, const 
 	return changes;
 }
 
-static void add_arguments(const TiaProject *project, const TiaLaunchInput *input,
-			  const json_t *start, json_t *changes)
+static char *added_arguments(const TiaProject *project, const TiaLaunchInput *input,
+			     const json_t *start, const json_t *changes)
 {
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
-	const char *const *lists[] = {TIA_STRV("-p", "git_tia.plugin"), input->arguments,
-				      (const char *const *)project->command};
+	const char *const *lists[] = {input->arguments, (const char *const *)project->command};
 	for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
 		for (const char *const *word = lists[i]; *word; word++)
 			g_ptr_array_add(known, (char *)*word);
@@ -80,9 +81,7 @@ static void add_arguments(const TiaProject *project, const TiaLaunchInput *input
 	const char *moved_to = tia_json_text(json_object_get(start, "directory"));
 	if (!g_str_equal(dir, moved_to))
 		g_string_append_printf(added, "\n%s", moved_to);
-	if (added->len)
-		json_object_set_new(changes, TIA_ADDED_ARGUMENTS,
-				    portable(project, "", added->str));
+	return g_strdup(added->str);
 }
 
 static gboolean stat_of(const TiaProject *project, const char *key, struct stat *info)
@@ -91,7 +90,8 @@ static gboolean stat_of(const TiaProject *project, const char *key, struct stat 
 	return stat(path, info) == 0;
 }
 
-static void read_log(const TiaProject *project, const TiaLaunchInput *input, json_t *launcher)
+static void read_log(const TiaProject *project, const TiaLaunchInput *input, const json_t *python,
+		     json_t *launcher)
 {
 	g_autofree char *path = g_strdup_printf("%s/" TIA_LOG_FORMAT, input->dir, TIA_LAUNCHER);
 	g_autofree char *text = NULL;
@@ -102,7 +102,8 @@ static void read_log(const TiaProject *project, const TiaLaunchInput *input, jso
 	for (char **line = lines; *line; line++) {
 		g_autoptr(json_t) record = json_loads(*line, 0, NULL);
 		const char *kind = tia_json_text(json_array_get(record, 2));
-		const char *key = tia_json_text(json_array_get(record, 3));
+		g_autofree char *key = tia_container_host_path(
+			project, python, tia_json_text(json_array_get(record, 3)));
 		gboolean is_file = g_strv_contains(TIA_STRV("list", "probe", "read"), kind);
 		struct stat info;
 		if (is_file && !json_is_true(json_object_get(files, key)))
@@ -111,23 +112,72 @@ static void read_log(const TiaProject *project, const TiaLaunchInput *input, jso
 			json_object_set_new(launcher, "reads_variables", json_true());
 		/* No one knows what it saw of a file that has been written since. */
 		if (g_str_equal(kind, "checkout") ||
+		    (g_str_equal(kind, "inode") &&
+		     !tia_container_shares_file(project, python, key)) ||
 		    (is_file && stat_of(project, key, &info) && S_ISREG(info.st_mode) &&
 		     tia_micros(info.st_ctim) >= input->time))
 			json_object_set_new(launcher, "is_fleeting", json_true());
 	}
 }
 
-void tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input, json_t *python)
+#define OTHER_PYTHON                                                                               \
+	"pytest's container has other libraries than git tia sees\nhint: run git tia inside it"
+#define SEVERAL_PYTHONS                                                                            \
+	"tia.command starts pytest in several environments\nhint: have it start one, as 'tox -e "  \
+	"NAME' does, and give each its own tia.profile"
+
+json_t *tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input,
+			   const json_t *pythons)
 {
-	const json_t *start = json_object_get(python, "start");
-	json_t *changes =
-		changed_variables(project, input->environment, json_object_get(start, "variables"));
-	if (start)
-		add_arguments(project, input, start, changes);
-	json_t *launcher = json_pack("{so}", "variables", changes);
-	read_log(project, input, launcher);
-	json_object_del(python, "start");
+	json_t *python = NULL, *launcher = json_object();
+	const char *problem = NULL;
+	g_autoptr(GPtrArray) arguments = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	for (gsize i = 0; i < json_array_size(pythons); i++) {
+		json_t *each = json_array_get(pythons, i);
+		const json_t *start = json_object_get(each, "start");
+		g_autoptr(json_t) changes = changed_variables(project, input->environment,
+							      json_object_get(start, "variables"));
+		g_ptr_array_add(arguments, added_arguments(project, input, start, changes));
+		problem = tia_container_shares_python(each) ? problem : OTHER_PYTHON;
+		json_object_del(each, "start");
+		if (!python) {
+			python = each;
+			json_object_set(launcher, "variables", changes);
+		} else if (!json_equal(each, python) ||
+			   !json_equal(changes, json_object_get(launcher, "variables"))) {
+			problem = SEVERAL_PYTHONS;
+		}
+	}
+	json_object_set_new(launcher, "sessions", json_integer(arguments->len));
+	if (problem) {
+		json_object_set_new(launcher, "problem", json_string(problem));
+		/* So earlier evidence does not fit. */
+		g_ptr_array_add(arguments, g_strdup(problem));
+	}
+	g_ptr_array_sort(arguments, tia_compare_strings);
+	g_autofree char *added = g_strjoinv("\n\n", (char **)arguments->pdata);
+	if (*added)
+		json_object_set_new(json_object_get(launcher, "variables"), TIA_ADDED_ARGUMENTS,
+				    portable(project, "", added));
+	read_log(project, input, python, launcher);
 	json_object_set_new(python, "launcher", launcher);
+	return json_incref(python);
+}
+
+guint tia_launcher_sessions(const json_t *python)
+{
+	const json_t *count = json_object_get(json_object_get(python, "launcher"), "sessions");
+	return MAX(json_integer_value(count), 1);
+}
+
+const char *tia_launcher_problem(const json_t *python)
+{
+	return json_string_value(json_object_get(json_object_get(python, "launcher"), "problem"));
+}
+
+json_t *tia_launcher_variables(const json_t *python)
+{
+	return json_object_get(json_object_get(python, "launcher"), "variables");
 }
 
 static TiaDigest stamp_file(const TiaProject *project, const char *key, gboolean is_listed)
@@ -169,8 +219,7 @@ GStrv tia_launcher_environment(const json_t *python)
 	GStrv environment = tia_test_environment();
 	const char *name;
 	json_t *value;
-	json_object_foreach (json_object_get(json_object_get(python, "launcher"), "variables"),
-			     name, value) {
+	json_object_foreach (tia_launcher_variables(python), name, value) {
 		if (!*name || strchr(name, '='))
 			continue;
 		environment = json_is_string(value) ? g_environ_setenv(environment, name,

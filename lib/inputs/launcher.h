@@ -18,8 +18,18 @@ typedef struct {
 	gint64 time;
 } TiaLaunchInput;
 
-/* Works out what the launcher did, and adds that to `python`, the recorder's description. */
-void tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input, json_t *python);
+/*
+ * Works out what the launcher did. `pythons` has the recorder's description of each start of
+ * pytest, and at least one. Returns the first, with the findings added.
+ */
+json_t *tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input,
+			   const json_t *pythons);
+/* How often it starts pytest. */
+guint tia_launcher_sessions(const json_t *python);
+/* Why no pass under this launcher can be relied on, with a hint; or NULL. */
+const char *tia_launcher_problem(const json_t *python);
+/* Borrowed: the variables that it sets, with null for those that it unsets. */
+json_t *tia_launcher_variables(const json_t *python);
 /*
  * Changes with anything that the launcher has read. TIA_DIGEST_UNKNOWN if it has to run again each
  * time.

@@ -72,6 +72,9 @@ static void add_distribution(Inventory *inventory, const char *dir, const char *
 	g_autofree char *entry_points = text_of(metadata, "entry_points.txt");
 	g_autofree char *name = g_ascii_strdown(
 		entry, (gssize)MIN(strcspn(entry, "-"), (gsize)(strrchr(entry, '.') - entry)));
+	/* git tia's own plugin is not loaded under the recorder. */
+	if (g_str_equal(name, "git_tia"))
+		return;
 	TiaDigest release = tia_digest_mix(
 		tia_digest_string(entry),
 		tia_digest_mix(tia_digest_string(about), tia_digest_string(entry_points)));

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/installation.h"
+#include "inputs/command.h"
 #include "recorder/program.h"
 #include "recorder/run.h"
 
@@ -9,6 +10,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct TiaPreload {
@@ -23,13 +25,24 @@ static void copy_folder(char *to, const char *folder)
 	g_strlcpy(to, plain, PATH_MAX);
 }
 
+static TiaInode inode_of(const char *path)
+{
+	struct stat info;
+	return stat(path, &info) == 0 ? (TiaInode){info.st_dev, info.st_ino} : (TiaInode){0};
+}
+
 /* All of it is written, since a process that maps a hole in a full disk gets SIGBUS. */
 static gboolean write_shared(const TiaProject *project, const char *dir, GError **error)
 {
 	g_autofree TiaShared *run = g_new0(TiaShared, 1);
 	run->size = sizeof *run;
 	copy_folder(run->root, project->repo->root);
+	copy_folder(run->mount, project->repo->root);
 	copy_folder(run->home, tia_data_dir());
+	g_autofree char *bytecode = tia_command_bytecode(project);
+	copy_folder(run->bytecode, bytecode);
+	run->root_inode = inode_of(project->repo->root);
+	run->namespace = inode_of(TIA_MOUNTS);
 	g_autofree char *path = g_build_filename(dir, TIA_RUN_FILE, NULL);
 	g_autoptr(GError) problem = NULL;
 	return g_file_set_contents_full(path, (const char *)run, sizeof *run,

@@ -22,6 +22,8 @@ static void count(const Reading *reading, const char *word, guint traits)
 	TiaPytestOptions *options = reading->options;
 	if (traits & TIA_OPTION_JUDGES)
 		options->verdict = tia_digest_mix(options->verdict, tia_digest_string(word));
+	if (traits & TIA_OPTION_CAPTURES)
+		options->capture = tia_digest_mix(options->capture, tia_digest_string(word));
 	if (traits & TIA_OPTION_COUNTS)
 		options->digest = tia_digest_mix(options->digest, tia_digest_string(word));
 }

@@ -4,10 +4,14 @@
 #include "base/digest.h"
 #include "inputs/project.h"
 
+/* The key of TIA_FACT_OPTIONS for `capture`, on which only some tests depend. */
+#define TIA_CAPTURE_OPTIONS "capture"
+
 /* What pytest is told by tia.command, PYTEST_ADDOPTS and the user's arguments. */
 typedef struct {
 	TiaDigest digest;  /* of all that can change an outcome, or which tests there are */
 	TiaDigest verdict; /* of those like --cov-fail-under, which only set the exit code; or 0 */
+	TiaDigest capture; /* of those like -s; or 0 */
 	GPtrArray *values; /* the values in `digest` that .gittia does not give */
 	GPtrArray *files;  /* the absolute paths of the @files in tia.command */
 	gboolean filters;  /* the user deselects tests, as with -k */

@@ -10,11 +10,14 @@ static const struct {
 } known[] = {
 	{" -l -q -v --disable-warnings --ff --failed-first --force-short-summary --full-trace"
 	 " --new-first --nf --no-cov-on-fail --no-header --no-summary --pdb --quiet --setup-show"
-	 " --showlocals --verbose --xfail-tb ",
+	 " --showlocals --verbose --xfail-tb --disable-pytest-warnings --fulltrace "
+	 "--no-fold-skipped"
+	 " --no-showlocals --no-tia --self-contained-html --tia --trace-config --traceconfig ",
 	 0},
 	{" -r --code-highlight --color --cov-context --cov-report --durations --durations-min "
 	 "--html"
-	 " --junit-prefix --junit-xml --junitxml --report-log --show-capture --tb --verbosity ",
+	 " --junit-prefix --junit-xml --junitxml --report-log --show-capture --tb --verbosity"
+	 " --junitprefix --log-cli-date-format --pdbcls ",
 	 TIA_OPTION_TAKES_VALUE},
 	{" --cov-append --cov-branch --cov-reset --no-cov ", TIA_OPTION_JUDGES},
 	{" -n --cov-config --cov-fail-under --dist --maxprocesses --numprocesses ",
@@ -31,7 +34,9 @@ static const struct {
 	{" --maxfail ", TIA_OPTION_TAKES_VALUE | TIA_OPTION_STOPS},
 	{" -W -c -o -p --import-mode --override-ini --rootdir ",
 	 TIA_OPTION_TAKES_VALUE | TIA_OPTION_COUNTS},
-	{" -s --doctest-modules --runxfail --strict-markers ", TIA_OPTION_COUNTS},
+	{" -s ", TIA_OPTION_CAPTURES},
+	{" --capture ", TIA_OPTION_TAKES_VALUE | TIA_OPTION_CAPTURES},
+	{" --doctest-modules --runxfail --strict-markers ", TIA_OPTION_COUNTS},
 };
 
 guint tia_pytest_option_traits(const char *name)

@@ -27,11 +27,12 @@ static inline gboolean tia_pytest_has_tested(int status)
 typedef enum {
 	TIA_OPTION_TAKES_VALUE = 1 << 0,
 	TIA_OPTION_MAY_TAKE_VALUE = 1 << 1,
-	TIA_OPTION_FILTERS = 1 << 2, /* it deselects tests, as -k does */
-	TIA_OPTION_NARROWS = 1 << 3, /* it keeps files from being collected */
-	TIA_OPTION_STOPS = 1 << 4,   /* pytest may end before its last test */
-	TIA_OPTION_COUNTS = 1 << 5,  /* it can change the outcome of a test */
-	TIA_OPTION_JUDGES = 1 << 6,  /* it can change only pytest's exit code */
+	TIA_OPTION_FILTERS = 1 << 2,  /* it deselects tests, as -k does */
+	TIA_OPTION_NARROWS = 1 << 3,  /* it keeps files from being collected */
+	TIA_OPTION_STOPS = 1 << 4,    /* pytest may end before its last test */
+	TIA_OPTION_COUNTS = 1 << 5,   /* it can change the outcome of a test */
+	TIA_OPTION_JUDGES = 1 << 6,   /* it can change only pytest's exit code */
+	TIA_OPTION_CAPTURES = 1 << 7, /* only a test that uses its streams can tell */
 	TIA_OPTION_UNKNOWN = TIA_OPTION_COUNTS | TIA_OPTION_MAY_TAKE_VALUE,
 } TiaOptionTraits;
 

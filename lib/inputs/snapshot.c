@@ -143,6 +143,8 @@ static TiaDigest observe_options(const TiaSnapshot *snapshot, const char *key)
 {
 	g_autoptr(TiaPytestOptions) options =
 		tia_pytest_options_new(snapshot->project, snapshot->pytest_arguments);
+	if (g_str_equal(key, TIA_CAPTURE_OPTIONS))
+		return options->capture;
 	if (!g_str_equal(key, TIA_VERDICT_OPTIONS))
 		return options->digest;
 	/* It goes into notes as it is. */

@@ -98,7 +98,8 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now)
 	case TIA_FACT_LINE:
 		return g_strdup("lines have moved, and their numbers were looked at");
 	case TIA_FACT_OPTIONS:
-		return g_strdup("pytest's options changed");
+		return g_strdup(*key ? "output is captured otherwise, and the streams were used"
+				     : "pytest's options changed");
 	case TIA_FACT_PACKAGE:
 	case TIA_FACT_SITE:
 		if (g_str_has_suffix(key, TIA_NAMESAKE))

@@ -1,4 +1,4 @@
-"""The native recorder runs this in a test's Python child, and calls start()."""
+"""The native recorder runs this in each Python that it is loaded into, and calls start()."""
 
 import sys
 
@@ -15,14 +15,19 @@ def _import(name: str, home: str, bytecode: str) -> object:
         sys.pycache_prefix, sys.dont_write_bytecode = settings
 
 
-def start(native: object, prefix: str, home: str, bytecode: str, logs: str) -> None:
-    """`native` is None in another interpreter than pytest's. This leaves no trace in imports."""
+def start(native: object, prefix: str, home: str, bytecode: str, logs: str, awaits: bool) -> None:
+    """
+    `native` is None but in a child with pytest's interpreter. A launcher `awaits` pytest. This
+    leaves no trace in imports.
+    """
     before = set(sys.modules)
+    if awaits:
+        _import("git_tia.entry", home, bytecode).install(logs)  # type: ignore[attr-defined]
     # Another environment's packages are not checked, so there Python counts like any program.
     if native and sys.prefix == prefix:
         sys.modules["git_tia.library"] = native  # type: ignore[assignment]
         _import("git_tia.child", home, bytecode).install()  # type: ignore[attr-defined]
-    # A test may give its child an environment without the redirect of a temporary checkout.
+    # A launcher or a test may give its child an environment without the redirect.
     if sys.modules["posix"].access(logs + "/origin", 0):
         _import("git_tia.redirect", home, bytecode).install(logs)  # type: ignore[attr-defined]
     for name in set(sys.modules) - before:

@@ -30,23 +30,29 @@ static void before_mkdir(void)
 	folder_may_exist = choice == py._Py_TrueStruct;
 }
 
-static void start_child(bool is_readable)
+/* `native` is the recorder's module, or None. Returns whether that went well. */
+static bool run_startup(PyObject *native)
 {
 	static const char source[] = "path = home + '/startup.py'\n"
 				     "with open(path, 'rb') as file: text = file.read()\n"
 				     "exec(compile(text, path, 'exec'))\n"
-				     "start(native, prefix, home, bytecode, logs)\n";
+				     "start(native, prefix, home, bytecode, logs, awaits)\n";
 	const TiaShared *run = tia_self.run;
 	PyObject *(*decode)(const char *) = py.PyUnicode_DecodeFSDefault;
 	TIA_OWNED globals = py.Py_BuildValue(
-		"{sN sN sN sN sN}", "home", decode(run->home), "logs", decode(tia_self.folder),
-		"bytecode", decode(run->bytecode), "prefix", decode(run->prefix), "native",
-		is_readable && tia_self.is_starting ? tia_module_new() : tia_none());
+		"{sN sN sN sN sN si}", "home", decode(run->home), "logs", decode(tia_self.folder),
+		"bytecode", decode(run->bytecode), "prefix", decode(run->prefix), "native", native,
+		"awaits", tia_self.role == TIA_ROLE_LAUNCHER);
 	TIA_OWNED result =
 		globals ? py.PyRun_StringFlags(source, Py_file_input, globals, globals, NULL)
 			: NULL;
 	py.PyErr_Clear();
-	if (!result)
+	return result;
+}
+
+static void start_child(bool is_readable)
+{
+	if (!run_startup(is_readable && tia_self.is_starting ? tia_module_new() : tia_none()))
 		TIA_OBSERVE_QUICKLY ()
 			tia_see_unfollowed("python");
 	if (tia_self.is_starting)
@@ -69,6 +75,8 @@ static void begin(void)
 		tia_variables_watch();
 	if (tia_is_child())
 		start_child(is_readable);
+	else
+		run_startup(tia_none());
 }
 
 /* The plugin raises this event with a list, and finds the recorder's module in it. */

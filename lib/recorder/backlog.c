@@ -16,10 +16,12 @@ static void hold(const char *name, TiaEarlyUse item)
 		tia_self.run->has_gap = true;
 }
 
-void tia_backlog_add_file(TiaUse use, const char *absolute)
+bool tia_backlog_add_file(TiaUse use, const char *absolute)
 {
 	bool is_project;
-	hold(absolute, (TiaEarlyUse){.use = use, .outlasts_start = !tia_early_caller(&is_project)});
+	bool outlasts_start = !tia_early_caller(&is_project);
+	hold(absolute, (TiaEarlyUse){.use = use, .outlasts_start = outlasts_start});
+	return outlasts_start;
 }
 
 void tia_backlog_add_variable(const char *name)

@@ -12,7 +12,8 @@ typedef struct {
 	bool outlasts_start; /* it matters even if the recorder starts */
 } TiaEarlyUse;
 
-void tia_backlog_add_file(TiaUse use, const char *absolute);
+/* Returns whether it outlasts the start. */
+bool tia_backlog_add_file(TiaUse use, const char *absolute);
 void tia_backlog_add_variable(const char *name);
 /* Of TiaEarlyUse, in the order in which they were added. */
 const TiaList *tia_backlog(void);

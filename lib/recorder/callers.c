@@ -213,7 +213,7 @@ bool tia_early_caller(bool *is_project)
 		    (call == top && tia_after(name, "<frozen importlib.")))
 			return true;
 		*is_project |= !below_packages(name) && tia_ends_with(name, ".py") &&
-			       (*name != '/' || tia_place_below(tia_self.run->root, name));
+			       (*name != '/' || tia_place_below_root(name));
 	}
 	return !top;
 }

@@ -86,8 +86,11 @@ static TiaBirth adopt(const TiaCaller *caller)
 static void announce(const TiaBirth *birth, const TiaCaller *caller, const char *command)
 {
 	if (birth->log && birth->log != tia_self.log &&
-	    (tia_is_child() || !(caller->marks & TIA_MARK_STARTS_SERVER)))
+	    (tia_is_child() || !(caller->marks & TIA_MARK_STARTS_SERVER))) {
 		tia_see_child(birth->log, command);
+		/* It inherits the streams. */
+		tia_see("options", "capture", TIA_REACH_OWN);
+	}
 }
 
 TiaBirth tia_child_plan(const char *path, bool searches, char *const *environment)

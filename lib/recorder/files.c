@@ -1,6 +1,7 @@
 #include "recorder/files.h"
 
 #include "recorder/backlog.h"
+#include "recorder/container.h"
 #include "recorder/folders.h"
 #include "recorder/places.h"
 #include "recorder/run.h"
@@ -131,7 +132,7 @@ static const char *part_of_checkout(TiaUse use, const char *in_git)
 
 static void see_bookkeeping(TiaUse use, TiaReach reach)
 {
-	const char *inside = tia_place_below(tia_self.run->root, plain);
+	const char *inside = tia_place_below_root(plain);
 	const char *in_git = inside ? tia_place_below(".git", inside) : NULL;
 	const char *part = in_git ? part_of_checkout(use, in_git) : NULL;
 	if (part)
@@ -168,13 +169,29 @@ static void keep_as_input(Keys *keys)
 		tia_place_set_maker(plain, TIA_MAKER_INPUT);
 }
 
+/* A launcher's Python may be killed with its backlog, as tox does to the one that builds a wheel.
+ */
+static void see_at_once(TiaUse use, const char *absolute)
+{
+	tia_place_normalize(plain, absolute);
+	const char *key = tia_place_below_root(plain) ? tia_place_key(plain) : NULL;
+	if (key && !tia_place_maker(plain))
+		tia_see(kind_of(use, &(TiaCaller){0}), key, TIA_REACH_OWN);
+}
+
 void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char *path)
 {
 	static char absolute[PATH_MAX];
 	if (caller->owner == TIA_BY_TOOL || !tia_place_absolute(absolute, folder, path))
 		return;
 	if (tia_self.is_starting) {
-		tia_backlog_add_file(use, absolute);
+		bool is_own_doing = tia_backlog_add_file(use, absolute);
+		/* An import may only measure its source. Anything else that does may go on to
+		 * write. */
+		bool is_input = (is_own_doing && (use == TIA_USE_READ || use == TIA_USE_LIST)) ||
+				(!is_own_doing && tia_ends_with(absolute, ".py"));
+		if (tia_self.role == TIA_ROLE_LAUNCHER && is_input)
+			see_at_once(use, absolute);
 		return;
 	}
 	uint32_t maker;
@@ -198,6 +215,7 @@ void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char
 		keep_as_input(keys);
 	for (int i = 0; i < keys->count; i++)
 		tia_see(kind_of(use, caller), keys->keys[i], reach);
+	tia_container_see_file(plain, keys->keys[0], reach);
 }
 
 void tia_file_use(TiaUse use, int folder, const char *path)

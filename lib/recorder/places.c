@@ -123,6 +123,12 @@ const char *tia_place_below(const char *folder, const char *plain)
 	return *rest == '/' ? rest + 1 : NULL;
 }
 
+const char *tia_place_below_root(const char *plain)
+{
+	const char *inside = tia_place_below(tia_self.run->mount, plain);
+	return inside ? inside : tia_place_below(tia_self.run->root, plain);
+}
+
 static bool has_name(const char *path, const char *name)
 {
 	size_t length = strlen(name);
@@ -163,7 +169,7 @@ static bool is_installed(const char *plain)
 
 const char *tia_place_in_project(const char *plain)
 {
-	const char *inside = tia_place_below(tia_self.run->root, plain);
+	const char *inside = tia_place_below_root(plain);
 	return inside && !is_installed(plain) && !tia_place_is_bookkeeping(inside) ? inside : NULL;
 }
 
@@ -179,7 +185,7 @@ bool tia_place_is_system(const char *plain)
 {
 	for (size_t i = 0; i < TIA_COUNT(system_folders); i++)
 		if (tia_place_below(system_folders[i], plain))
-			return !tia_place_below(tia_self.run->root, plain);
+			return !tia_place_below_root(plain);
 	return false;
 }
 
@@ -200,11 +206,12 @@ const char *tia_place_key(const char *plain)
 	/* Only the packages of another Python are known by nothing but their files. */
 	bool knows_packages = tia_self.is_own_python || !tia_is_child();
 	bool is_package = is_in_packages(plain);
-	if (tia_place_below(tia_self.run->root, plain))
+	if (tia_place_below_root(plain))
 		return is_package && tia_self.role == TIA_ROLE_LAUNCHER
 			       ? NULL
 			       : tia_place_in_project(plain);
-	if (tia_place_below(plain, tia_self.run->root) || tia_place_is_system(plain) ||
+	if (tia_place_below(plain, tia_self.run->root) ||
+	    tia_place_below(plain, tia_self.run->mount) || tia_place_is_system(plain) ||
 	    is_installed(plain) || tia_place_is_bookkeeping(plain) ||
 	    (is_package && knows_packages))
 		return NULL;

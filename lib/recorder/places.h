@@ -17,6 +17,8 @@ void tia_place_resolve_module(char *real, const char *absolute);
 
 /* What is left of a plain path below a folder: "" for the folder itself, and NULL outside. */
 const char *tia_place_below(const char *folder, const char *plain);
+/* Likewise below the root, wherever that is mounted. */
+const char *tia_place_below_root(const char *plain);
 /* A plain path relative to the root, if it is the project's. Else NULL. */
 const char *tia_place_in_project(const char *plain);
 /* Whether it is named like what tools keep beside the sources, such as bytecode. */

@@ -16,6 +16,9 @@
 /* The log of all that tia.command does before pytest starts. */
 #define TIA_LAUNCHER 1U
 #define TIA_LOG_FORMAT "child-%u"
+/* Its inode differs in a container. */
+#define TIA_MOUNTS "/proc/self/ns/mnt"
+#define TIA_INODE_FORMAT "%ju:%ju"
 
 typedef enum {
 	TIA_ROLE_NONE = 0,	 /* nothing is observed */
@@ -30,6 +33,10 @@ typedef enum {
 #define TIA_MAX_PROCESSES 1024
 #define TIA_MAX_BROKEN_LOGS 1024
 
+typedef struct {
+	uint64_t device, number;
+} TiaInode;
+
 /* What first happened to a path. */
 typedef struct {
 	_Atomic uint64_t path; /* its hash; 0 for a free entry */
@@ -37,16 +44,18 @@ typedef struct {
 } TiaHistory;
 
 typedef struct {
-	uint32_t size;	     /* of this struct, which tells another release's */
-	char root[PATH_MAX]; /* of the project */
-	char home[PATH_MAX]; /* of the recorder's Python */
+	uint32_t size;		 /* of this struct, which tells another release's */
+	char root[PATH_MAX];	 /* of the project */
+	char home[PATH_MAX];	 /* of the recorder's Python */
+	char bytecode[PATH_MAX]; /* where that is kept */
+	TiaInode root_inode, namespace;
+	char mount[PATH_MAX]; /* where a container has the project; else the root again */
 
 	/* The first pytest fills these in. */
 	atomic_bool is_described;
 	char installed[4 * PATH_MAX]; /* the environment's folders, as a list of strings */
 	char prefix[PATH_MAX];	      /* sys.prefix */
 	char packages[PATH_MAX];      /* the folder that pytest is in */
-	char bytecode[PATH_MAX];      /* where that of the recorder is kept */
 	char python[PATH_MAX];	      /* the executable */
 
 	atomic_bool has_gap; /* something was lost, and no one knows whose it was */

@@ -3,6 +3,7 @@
 #include "recorder/start.h"
 
 #include "recorder/children.h"
+#include "recorder/container.h"
 #include "recorder/early.h"
 #include "recorder/guard.h"
 #include "recorder/loaded.h"
@@ -60,6 +61,7 @@ void tia_start(void)
 	if (!tia_self.role)
 		return;
 	keep_environment();
+	tia_container_look();
 	if (readlink(PROGRAM, program, sizeof program - 1) < 0)
 		tia_self.run->has_gap = true;
 	if (tia_is_child())
@@ -70,7 +72,7 @@ void tia_start(void)
 /* Nothing else tells when a program of the environment, such as a linter, has been upgraded. */
 static void see_program(void)
 {
-	const char *inside = tia_place_below(tia_self.run->root, program);
+	const char *inside = tia_place_below_root(program);
 	if (tia_is_child() && !tia_place_is_system(program) && !tia_place_maker(program))
 		tia_see("read", inside ? inside : program, TIA_REACH_OWN);
 }

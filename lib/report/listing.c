@@ -99,7 +99,7 @@ GPtrArray *tia_report_ids(const TiaPlan *plan, gboolean with_rest)
 static gboolean is_one_word(const char *text)
 {
 	g_autofree char *escaped = tia_escape_controls(text);
-	return g_str_equal(escaped, text) && !strchr(text, ' ');
+	return g_str_equal(escaped, text) && !strpbrk(text, " '\"\\");
 }
 
 /* The id, or else its function or its file: the least of these that is one word. */
@@ -233,6 +233,11 @@ GPtrArray *tia_report_items(const TiaPlan *plan, const TiaListOptions *options)
 		return tia_report_ids(plan, options->with_rest);
 	GPtrArray *arguments = tia_report_arguments(plan, options->prefix, options->is_ordered,
 						    options->with_rest);
+	for (guint i = 0; !options->is_raw && arguments && i < arguments->len; i++) {
+		g_autofree char *printed = tia_escape_controls(arguments->pdata[i]);
+		if (!g_str_equal(printed, arguments->pdata[i]))
+			g_clear_pointer(&arguments, g_ptr_array_unref);
+	}
 	if (!arguments)
 		tia_notice("the name of a selected test is not safe as an argument");
 	return arguments ? arguments : only(g_strdup(everything));

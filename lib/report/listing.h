@@ -28,6 +28,7 @@ typedef struct {
 	gboolean for_benchmarks; /* the argument is then one pattern for ASV */
 	gboolean is_ordered;
 	gboolean with_rest;
+	gboolean is_raw; /* the items are printed with their control characters */
 	const char *prefix;
 } TiaListOptions;
 

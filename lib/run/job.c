@@ -1,6 +1,7 @@
 #include "run/job.h"
 
 #include "git/key.h"
+#include "inputs/launcher.h"
 #include "run/fillers.h"
 
 static json_t *array_of(const GPtrArray *strings)
@@ -81,6 +82,10 @@ TiaJob *tia_job_new(const TiaSelection *selection, const TiaRunOptions *run,
 		prune, "skip", skip, "compile",
 		array_of(job->leaves_out_nothing ? NULL : selection->plan->compiles), "order",
 		array_of(run->order), "reverse", run->reverse, "serial", FALSE);
+	const TiaInterpreter *interpreter = selection->snapshot->interpreter;
+	if (interpreter && !job->wants_everything)
+		json_object_set_new(job->orders, "sessions",
+				    json_integer(tia_launcher_sessions(interpreter->answer)));
 	add_hidden_ids(job->orders, selection->evidence->map, selection->snapshot->project->repo);
 	const TiaShard *shard = run->shard;
 	if (shard)

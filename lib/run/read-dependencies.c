@@ -1,5 +1,6 @@
 #include "run/read-dependencies.h"
 
+#include "inputs/container.h"
 #include "run/read-cython.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ static const char *const fact_names[TIA_N_FACT_KINDS] = {
 	[TIA_FACT_UNSEEN] = "unseen",	  [TIA_FACT_CHECKOUT] = "checkout",
 	[TIA_FACT_CLASS] = "class",	  [TIA_FACT_LOOKUP] = "lookup",
 	[TIA_FACT_RAN] = "ran",		  [TIA_FACT_NAMED] = "named",
-	[TIA_FACT_LATE] = "late",
+	[TIA_FACT_LATE] = "late",	  [TIA_FACT_OPTIONS] = "options",
 };
 
 static gboolean holds_line(const TiaUnit *unit, guint line)
@@ -182,7 +183,7 @@ static TiaDep resolve_line(TiaReading *reading, const TiaSighting *sighting)
  * The recorder saw nothing, so tests get two facts: one that never holds, and one that selects them
  * on any change even if the environment is ignored.
  */
-static TiaDep resolve_blindness(TiaReading *reading)
+TiaDep tia_read_blindness(TiaReading *reading)
 {
 	const TiaDep both[] = {
 		tia_map_add_fact(reading->map, TIA_FACT_PYTHON, TIA_BLIND_RECORDER,
@@ -191,6 +192,16 @@ static TiaDep resolve_blindness(TiaReading *reading)
 	g_autoptr(GArray) deps = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(TiaDep)),
 						     both, G_N_ELEMENTS(both));
 	return tia_dep(TIA_DEP_SET, tia_map_add_set(reading->map, deps));
+}
+
+static TiaDep resolve_inode(TiaReading *reading, const char *noted)
+{
+	TiaSnapshot *snapshot = reading->snapshot;
+	const json_t *python =
+		tia_snapshot_interpreter(snapshot) ? snapshot->interpreter->answer : NULL;
+	return tia_container_shares_file(snapshot->project, python, noted)
+		       ? NOTHING
+		       : tia_read_blindness(reading);
 }
 
 static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting)
@@ -220,7 +231,9 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 								  .key = sighting->key,
 								  .flags = TIA_FACT_SHOWN});
 	if (g_str_equal(sighting->kind, "blind"))
-		return resolve_blindness(reading);
+		return tia_read_blindness(reading);
+	if (g_str_equal(sighting->kind, "inode"))
+		return resolve_inode(reading, sighting->key);
 	if (g_str_equal(sighting->kind, "listed"))
 		return resolve_if_listed(reading, sighting->key);
 	for (TiaFactKind kind = 0; kind < TIA_N_FACT_KINDS; kind++)

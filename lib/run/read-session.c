@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 #include "base/strings.h"
+#include "inputs/container.h"
+#include "inputs/launcher.h"
 #include "inputs/packages.h"
 #include "inputs/pytest.h"
 #include "inputs/written.h"
@@ -51,8 +53,10 @@ static void read_configuration(TiaReading *reading, const json_t *record)
 		add_once(reading->map, reading->map->test_patterns, tia_record_text(patterns, i));
 }
 
-static void depend_on_loose_file(TiaReading *reading, const char *file)
+static void depend_on_loose_file(TiaReading *reading, const char *seen)
 {
+	g_autofree char *file = tia_container_host_path(
+		reading->snapshot->project, reading->snapshot->interpreter->answer, seen);
 	const GPtrArray *dirs = reading->snapshot->interpreter->path;
 	g_autofree char *real = realpath(file, NULL);
 	for (guint i = 0; real && i < dirs->len; i++) {
@@ -134,9 +138,12 @@ static void depend_on_command(TiaReading *reading)
 			tia_files_absolute(reading->snapshot->files, project->directory);
 		g_autofree char *absolute = g_canonicalize_filename(*word, dir);
 		const char *path = tia_path_below(project->repo->root, absolute);
+		/* An environment's own scripts go with its distributions. */
+		gboolean is_program =
+			word == project->command || g_str_equal(tia_path_name(*word), "pytest");
 		if (path && g_file_test(absolute, G_FILE_TEST_IS_REGULAR) &&
 		    !holds_tests(reading->map, path) &&
-		    (word > project->command || tia_tree_find(reading->snapshot->tree, path)))
+		    (!is_program || tia_tree_find(reading->snapshot->tree, path)))
 			depend(reading, TIA_FACT_READ, path);
 	}
 }
@@ -150,6 +157,11 @@ void tia_read_session(TiaReading *reading, const char *const *variables)
 	depend(reading, TIA_FACT_OPTIONS, "");
 	depend(reading, TIA_FACT_SITE, "sitecustomize.py");
 	depend_on_command(reading);
+	const TiaInterpreter *interpreter = tia_snapshot_interpreter(reading->snapshot);
+	if (interpreter && tia_launcher_problem(interpreter->answer)) {
+		TiaDep blindness = tia_read_blindness(reading);
+		g_array_append_val(reading->session, blindness);
+	}
 	depend_on_namesakes(reading);
 	depend(reading, TIA_FACT_VARIABLE, TIA_ADDED_ARGUMENTS);
 	depend_on_settings(reading, reading->snapshot->project->directory);

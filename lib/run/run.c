@@ -12,6 +12,7 @@
 #include "run/read-logs.h"
 #include "run/red.h"
 #include "run/survey.h"
+#include "select/choose.h"
 #include "static/failing.h"
 #include "store/history.h"
 #include "store/private-origins.h"
@@ -25,8 +26,14 @@ static gboolean knows_test_below(const TiaPlan *plan, const char *path)
 	return FALSE;
 }
 
-static gboolean is_needed(const TiaPlan *plan, const TiaPytestOptions *options)
+static gboolean is_needed(const TiaSelection *selection, const TiaPytestOptions *options)
 {
+	const TiaPlan *plan = selection->plan;
+	/* If there is no such test, pytest has to say so. */
+	for (const char *const *each = selection->snapshot->project->settings->always; *each;
+	     each++)
+		if (g_str_has_prefix(*each, TIA_NAMED_PREFIX))
+			return TRUE;
 	/* The user's arguments can reach tests that the project's own settings leave out. */
 	for (guint i = 0; options->has_markers && i < plan->choices->len; i++)
 		if (tia_plan_choice(plan, i)->is_excluded)
@@ -41,7 +48,7 @@ gboolean tia_run_is_needed(const TiaSelection *selection)
 {
 	g_autoptr(TiaPytestOptions) options = tia_pytest_options_new(
 		selection->snapshot->project, selection->snapshot->pytest_arguments);
-	return is_needed(selection->plan, options);
+	return is_needed(selection, options);
 }
 
 /*
@@ -143,7 +150,7 @@ static TiaLaunch *launch_with_baseline(const Runner *runner, const TiaJob *job, 
 				       GError **error)
 {
 	const TiaPytestOptions *options = runner->options;
-	if (!options->filters && !options->narrows && !options->verdict &&
+	if (!options->filters && !options->narrows && !options->verdict && !options->capture &&
 	    !g_hash_table_size(job->pruned)) {
 		g_autoptr(json_t) orders = json_copy(job->orders);
 		tia_sample_join(baseline, orders);
@@ -168,8 +175,8 @@ static TiaRecording *run_job(const Runner *runner, const TiaJob *job, TiaSample 
 					       : launch_job(runner, job->orders, error);
 	if (!launch)
 		return NULL;
-	tia_snapshot_set_interpreter(snapshot,
-				     tia_interpreter_learn(snapshot->project, launch->python));
+	json_t *python = launch->is_cut_short ? snapshot->interpreter->answer : launch->python;
+	tia_snapshot_set_interpreter(snapshot, tia_interpreter_learn(snapshot->project, python));
 	if (!snapshot->interpreter) {
 		tia_fail(error, "the recorder's description of Python is malformed");
 		return NULL;
@@ -335,7 +342,7 @@ TiaRun *tia_run(const TiaSelection *selection, const TiaRunOptions *run_options,
 		selection->snapshot->project, selection->snapshot->pytest_arguments);
 	g_autoptr(GHashTable) prerequisites =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	if (run_options->everything || is_needed(selection->plan, options))
+	if (run_options->everything || is_needed(selection, options))
 		return run_until_confirmed(selection, run_options, options, prerequisites, error);
 	TiaRun *run = tia_run_new();
 	const TiaEvidence *evidence = selection->evidence;

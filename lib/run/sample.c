@@ -63,8 +63,7 @@ static void add_orders(const TiaSample *sample, json_t *job, gboolean runs_tests
 {
 	json_object_set_new(job, "survey", tia_json_string(sample->scratch->path));
 	json_object_set_new(job, "runs_tests", json_boolean(runs_tests));
-	if (!g_getenv("PYTHONHASHSEED"))
-		json_object_set_new(job, "seed", json_sprintf("%u", sample->seed));
+	json_object_set_new(job, "seed", json_sprintf("%u", sample->seed));
 }
 
 gboolean tia_sample_take(TiaSample *sample)

@@ -1,5 +1,7 @@
 #include "select/choose.h"
 
+#include "base/path.h"
+#include "git/key.h"
 #include "map/red.h"
 #include "select/collects.h"
 #include "select/excuses.h"
@@ -15,6 +17,7 @@ typedef struct {
 	const TiaCause *unstable;
 	const TiaCause *unproven;
 	const TiaCause *always;
+	const TiaCause *named;
 	GHashTable *pending; /* stored reason -> its cause */
 	gboolean *is_marked; /* for each set: it has a marker that tia.always names */
 } Judge;
@@ -56,6 +59,21 @@ static const TiaCause *pending_reason(const Judge *judge, const char *reason)
 	return cause;
 }
 
+/* An id stands for the tests inside it too, and a token may stand for any id of its file. */
+static gboolean is_named(const char *const *always, const char *id)
+{
+	for (; *always; always++) {
+		if (!g_str_has_prefix(*always, TIA_NAMED_PREFIX))
+			continue;
+		const char *given = *always + strlen(TIA_NAMED_PREFIX);
+		g_autofree char *path = tia_path_of_test(given);
+		const char *start = tia_token_find(id) ? path : given;
+		if (g_str_has_prefix(id, start) && strchr(":[", id[strlen(start)]))
+			return TRUE;
+	}
+	return FALSE;
+}
+
 /* Why a test runs though nothing that it depends on differs, or NULL. */
 static const TiaCause *standing_reason(const Judge *judge, const TiaTest *test)
 {
@@ -66,6 +84,8 @@ static const TiaCause *standing_reason(const Judge *judge, const TiaTest *test)
 		return pending_reason(judge, test->reason);
 	if (test->status == TIA_TEST_EXCLUDED)
 		return NULL;
+	if (is_named(settings->always, test->id))
+		return judge->named;
 	if (test->is_unstable)
 		return judge->unstable;
 	if (test->flags & TIA_TEST_UNPROVEN_SKIP)
@@ -86,6 +106,7 @@ static gboolean *list_choices(const TiaAffected *affected, TiaPlan *plan)
 		       tia_cause_new(plan->causes, NULL, NULL, 0, "depends on the order of tests"),
 		       tia_cause_new(plan->causes, NULL, NULL, 0, TIA_UNPROVEN_SKIP),
 		       tia_cause_new(plan->causes, NULL, NULL, 0, "tia.always names it"),
+		       tia_cause_new(plan->causes, NULL, NULL, 0, "asked for by id"),
 		       pending,
 		       is_marked};
 	gboolean *has_chosen = g_new0(gboolean, given->map->files->len + 1);

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import json
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import pytest
 
-from git_tia import environment, precedence
+from git_tia import container, entry, environment
+from git_tia.ending import Ending
 from git_tia.log import Log
 from git_tia.native import Blind
 from git_tia.recorder import Recorder, start_library
 from git_tia.selection import Selection
 from git_tia.session import Session
 from git_tia.skips import Skips
+from git_tia.streams import Streams
 from git_tia.verdict import Verdict
 
 HOME = os.path.dirname(os.path.dirname(__file__))
@@ -26,7 +29,7 @@ _PRELUDE = os.path.join(HOME, "prelude")
 class _Workers:
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_newgateway(self, gateway: Any) -> None:
-        gateway.remote_exec(precedence).waitclose()
+        gateway.remote_exec(entry).waitclose()
 
 
 def _restore_import_path() -> None:
@@ -44,6 +47,19 @@ def _restore_import_path() -> None:
         del os.environ["PYTHONPATH"]
 
 
+def _is_foreseen(job: dict[str, Any], is_worker: bool) -> bool:
+    """The plan holds for as many starts of pytest as the command was known to make."""
+    if "sessions" not in job:
+        return True
+    if is_worker:
+        return not os.path.exists(os.path.join(job["logs"], f"session-{job['sessions']}"))
+    for number in itertools.count():
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(os.path.join(job["logs"], f"session-{number}"))
+            break
+    return bool(number < job["sessions"])
+
+
 def _start_survey(job: dict[str, Any], recorder: Recorder) -> object:
     from git_tia.survey import Survey  # Most runs do not need it.
 
@@ -52,20 +68,22 @@ def _start_survey(job: dict[str, Any], recorder: Recorder) -> object:
 
 def start() -> Callable[[pytest.PytestPluginManager], None]:
     """Return the hook that hands the recorder's plugins to pytest."""
-    if sys.version_info < (3, 10):  # noqa: UP036
-        raise pytest.UsageError("git tia needs Python 3.10 or later")
     with open(os.environ["GIT_TIA_JOB"], encoding="utf-8") as file:
         job = json.load(file)
     log = Log(os.path.join(job["logs"], f"pytest-{os.getpid()}"))
     _restore_import_path()
     is_worker = "PYTEST_XDIST_WORKER" in os.environ
+    description = environment.describe(HOME)
+    container.enter(job, description)
     if is_worker:
         log.write("worker")
     else:
-        log.write("python", environment.describe(HOME))
+        log.write("python", description)
     log.flush()
     if job.get("probe"):
         os._exit(0)
+    if not _is_foreseen(job, is_worker):
+        job["prune"], job["skip"], job["is_unforeseen"] = [], [], True
     if "seed" in job and os.environ.get("PYTHONHASHSEED") == job["seed"]:
         del os.environ["PYTHONHASHSEED"]
     Blind.root = job["root"]
@@ -75,12 +93,16 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     survey = _start_survey(job, recorder) if "survey" in job and not is_worker else None
 
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+        pluginmanager.set_blocked("pytest_tia")
         session = Session(recorder)
         pluginmanager.register(session, "git-tia-session")
         pluginmanager.register(Selection(job, session, log), "git-tia-selection")
         pluginmanager.register(Skips(session, log), "git-tia-skips")
+        pluginmanager.register(Streams(), "git-tia-streams")
         pluginmanager.register(Verdict(log), "git-tia-verdict")
         pluginmanager.register(_Workers(), "git-tia-workers")
+        if not is_worker:
+            pluginmanager.register(Ending(job, log), "git-tia-ending")
         if survey:
             pluginmanager.register(survey, "git-tia-survey")
 

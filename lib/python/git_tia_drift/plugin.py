@@ -1,10 +1,9 @@
-"""What `pytest -p git_tia_drift.plugin` loads. PYTEST_DONT_REWRITE"""
+"""The plugin that git_tia/entry.py has pytest load. PYTEST_DONT_REWRITE"""
 
 from __future__ import annotations
 
 import json
 import os
-import sys
 
 import pytest
 
@@ -12,14 +11,12 @@ from git_tia_drift.recorder import Recorder
 
 
 def _start() -> Recorder:
-    if sys.version_info < (3, 10):  # noqa: UP036
-        raise pytest.UsageError("git tia needs Python 3.10 or later")
     # It stays in sys.path, where xdist's workers get it.
     home = os.path.dirname(os.path.dirname(__file__))
     entries = [entry for entry in os.environ.pop("PYTHONPATH", "").split(os.pathsep) if entry]
-    if others := [entry for entry in entries if entry != home]:
+    if others := [entry for entry in entries if entry not in (home, f"{home}/prelude")]:
         os.environ["PYTHONPATH"] = os.pathsep.join(others)
-    with open(os.environ["GIT_TIA_DRIFT_JOB"], encoding="utf-8") as file:
+    with open(os.environ["GIT_TIA_JOB"], encoding="utf-8") as file:
         return Recorder(json.load(file))
 
 

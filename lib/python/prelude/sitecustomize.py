@@ -1,4 +1,4 @@
-"""Runs first in the process of pytest, and in each Python that tests a temporary checkout."""
+"""Runs first in each Python of tia.command, and in each one that tests a temporary checkout."""
 
 import os
 import sys
@@ -26,9 +26,10 @@ def _start() -> None:
     sys.path.remove(_HERE)
     if sys.version_info < (3, 10):  # noqa: UP036
         return
-    # The recorder takes its home off PYTHONPATH, so the children of tests lack it.
-    if _HOME in sys.path:
-        _install("git_tia.precedence")
+    # pytest takes this variable away, so the children of tests lack it.
+    folder = os.environ.get("GIT_TIA_ENTRY")
+    if folder:
+        _install("git_tia.entry", folder)
     scratch = os.environ.get("GIT_TIA_REDIRECT")
     if scratch:
         _install("git_tia.redirect", scratch)
