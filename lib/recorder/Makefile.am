@@ -21,6 +21,8 @@ recorder_sources = \
 	lib/recorder/confine.h \
 	lib/recorder/connect.c \
 	lib/recorder/connect.h \
+	lib/recorder/container.c \
+	lib/recorder/container.h \
 	lib/recorder/digests.c \
 	lib/recorder/digests.h \
 	lib/recorder/early.c \
@@ -52,6 +54,7 @@ recorder_sources = \
 	lib/recorder/left-objects.h \
 	lib/recorder/libc-files.c \
 	lib/recorder/libc-processes.c \
+	lib/recorder/libc-streams.c \
 	lib/recorder/libc-system.c \
 	lib/recorder/lines.c \
 	lib/recorder/lines.h \
