@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_CONFIG = "_pytest.config"
 _QUESTIONS = (["--version"], ["-V"], ["--help"], ["-h"])
 
 
@@ -59,28 +60,46 @@ def _wrap(config: Any, folder: str) -> None:
     config._prepareconfig = prepare
 
 
+def _arrive(config: Any, folder: str | None) -> None:
+    if folder:
+        _wrap(config, folder)
+    else:
+        _load_first(config, "git_tia.plugin")
+
+
 class _Waiter:
-    """`import pytest` goes on to other modules after the one that it starts from."""
+    """Acts as soon as pytest's module has been executed, since the next step may be its main()."""
 
     def __init__(self, folder: str | None) -> None:
         self._folder = folder
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        config = sys.modules.get("_pytest.config")
-        if not hasattr(config, "_prepareconfig") or self not in sys.meta_path:
-            return
-        # Python is going through the list, and would miss the next finder if that got shorter.
-        sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
-        if self._folder:
-            _wrap(config, self._folder)
-        else:
-            _load_first(config, "git_tia.plugin")
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name != _CONFIG:
+            return None
+        others = [each for each in sys.meta_path if each is not self and hasattr(each, "find_spec")]
+        specs = (finder.find_spec(name, path, target) for finder in others)
+        spec: Any = next(filter(None, specs), None)
+
+        def exec_module(module: Any) -> None:
+            del spec.loader.exec_module
+            sys.meta_path.remove(self)
+            spec.loader.exec_module(module)
+            _arrive(module, self._folder)
+
+        if spec:
+            spec.loader.exec_module = exec_module
+        return spec
 
 
 def install(folder: str | None) -> None:
     """Both the native recorder and PYTHONPATH lead here, since either may not get through."""
-    if not any(type(finder).__module__ == __name__ for finder in sys.meta_path):
+    if any(type(finder).__module__ == __name__ for finder in sys.meta_path):
+        return
+    config = sys.modules.get(_CONFIG)
+    if not config:
         sys.meta_path.insert(0, _Waiter(folder))
+    elif config._prepareconfig.__module__ == _CONFIG:  # A .pth file has imported it.
+        _arrive(config, folder)
 
 
 # That is how a new worker of xdist runs the source that it is sent. It has its arguments already.
