@@ -5,6 +5,7 @@ dist_man_MANS = \
 	man/git-tia-evidence.7 \
 	man/git-tia-hooks.7 \
 	man/git-tia-internals.7 \
+	man/git-tia-launchers.7 \
 	man/git-tia-map.5 \
 	man/git-tia-mcp.1 \
 	man/git-tia-performance.7 \

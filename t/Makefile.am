@@ -10,7 +10,7 @@ configure_variant = variant() { \
 	}; variant
 
 clean-local:
-	rm -rf bytecode newest packages sanitized
+	rm -rf bytecode newest packages sanitized tools
 
 check_PROGRAMS = t/properties/fingerprints t/properties/maps t/unit/select
 t_unit_select_SOURCES = t/unit/project.c t/unit/project.h t/unit/select.c
@@ -65,10 +65,19 @@ check-packages: all $(PACKAGES)/bin/pytest
 	PATH='$(abs_builddir)/git-tia:$(PACKAGES)/bin':"$$PATH" \
 		$(srcdir)/t/large-packages $(PACKAGE_OPTIONS)
 
+# TOOLS is a prefix with these launchers and installers. By default, one is made here.
+TOOLS = $(abs_builddir)/tools
+$(abs_builddir)/tools/bin/tox:
+	micromamba create -y -q -p '$(abs_builddir)/tools' -c conda-forge python=3.13 auditwheel \
+		bubblewrap git hatch nox pip poetry pytest setuptools tox uv
+
+check-launchers: all $(TOOLS)/bin/tox
+	TIA_TEST_PYTHON='$(TOOLS)' $(MAKE) $(AM_MAKEFLAGS) check T='launchers.sh t0035-*.sh'
+
 # t/perf/README says what BENCH takes.
 bench: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/perf/selection $(BENCH)
 
-.PHONY: bench check-kills check-newest check-packages check-properties check-quick check-renamed \
-	check-suite
+.PHONY: bench check-kills check-launchers check-newest check-packages check-properties check-quick \
+	check-renamed check-suite
 EXTRA_DIST += t bootstrap

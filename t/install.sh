@@ -1,6 +1,6 @@
 #!/bin/sh
 
-test_description='each way to install it; `make check-install` runs this, as it builds twice more'
+test_description='each way to install it; `make check-install` runs this, as it builds three times more'
 
 . ./test-lib.sh
 
@@ -70,6 +70,12 @@ test_expect_success 'a clone installs with ./bootstrap' '
 	{ cp -R "$TIA_SOURCE_DIR"/.deps-cache/tree-sitter-python-* "clone é/.deps-cache" || :; } &&
 	"clone é/bootstrap" install from-clone && git -C "clone é" status --porcelain >changes &&
 	lines_are changes && rm -rf "clone é" && works_from "$HOME/from-clone"
+'
+
+test_expect_success 'pip builds and installs it from a git URL' '
+	cd "$HOME" && python3 -m venv --system-site-packages --without-pip venv &&
+	PIP_NO_INDEX=1 venv/bin/python -m pip install -q "git+file://$TIA_SOURCE_DIR" &&
+	works_from "$HOME/venv"
 '
 
 test_done
