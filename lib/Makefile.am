@@ -353,6 +353,7 @@ libtia_a_SOURCES = \
 	lib/select/rule-pytest.c \
 	lib/select/rule-slots.c \
 	lib/select/rule-state.c \
+	lib/select/rule-tables.c \
 	lib/select/rule-tests.c \
 	lib/select/rule-units.c \
 	lib/select/rule-unsure.c \
@@ -524,7 +525,21 @@ dist_recorder_DATA = \
 	lib/python/git_tia/streams.py \
 	lib/python/git_tia/subscripts.py \
 	lib/python/git_tia/survey.py \
+	lib/python/git_tia/tables.py \
 	lib/python/git_tia/verdict.py
+
+frameworksdir = $(recorderdir)/frameworks
+dist_frameworks_DATA = \
+	lib/python/git_tia/frameworks/__init__.py \
+	lib/python/git_tia/frameworks/blinker_signals.py \
+	lib/python/git_tia/frameworks/django_settings.py \
+	lib/python/git_tia/frameworks/django_signals.py \
+	lib/python/git_tia/frameworks/django_urls.py \
+	lib/python/git_tia/frameworks/flask_config.py \
+	lib/python/git_tia/frameworks/flask_routes.py \
+	lib/python/git_tia/frameworks/includes.py \
+	lib/python/git_tia/frameworks/pydantic_settings.py \
+	lib/python/git_tia/frameworks/starlette_routes.py
 
 driftdir = $(pkgdatadir)/git_tia_drift
 dist_drift_DATA = \

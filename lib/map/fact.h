@@ -46,19 +46,28 @@ typedef enum {
 	TIA_FACT_RAN,	/* a top-level name: that library's code ran, or a function imported it */
 	TIA_FACT_NAMED, /* in the session, "path:name" that code has spelled; see git-tia-map(5) */
 	TIA_FACT_LATE,	/* in the session, a module's name: a test was the first to import it */
+	TIA_FACT_ENTRY, /* "module:global:name": that entry of a framework's table was used */
+	/*
+	 * A table of routes was asked for a path or a name. The key has a digest of the table's
+	 * name and one of the answer, a space, and the question. Only git_tia/tables.py can answer
+	 * it.
+	 */
+	TIA_FACT_QUESTION,
 
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
 
 /* Says that a test may have touched any class, where the recorder cannot tell which. */
 #define TIA_ANY_CLASS "*"
-/* After the key of TIA_FACT_LOOKUP: a library made that lookup in an earlier test. */
+/* After the key of TIA_FACT_LOOKUP or TIA_FACT_ENTRY: a library read that in an earlier test. */
 #define TIA_KEPT_BY_LIBRARY ":"
 /*
  * After a class's name: the test that filled a cache touched it, perhaps while it did so. After
  * TIA_ANY_CLASS: a filler's globals hold only classes, and nothing that tests have put in them.
  */
 #define TIA_PERHAPS_TOUCHED ":"
+/* In place of an entry's name: the table was used as a whole. */
+#define TIA_ALL_ENTRIES "*"
 #define TIA_ALL_VARIABLES "*"
 #define TIA_VARIABLE_NAMES "="
 /* A name, among the variables, for the arguments that a launcher has added. */

@@ -20,7 +20,16 @@ enum {
 	TIA_OWNER_LIBRARY = 'L',     /* the name of a library's module */
 	TIA_OWNER_LIBRARY_CLASS = 'K', /* a dotted name */
 	TIA_OWNER_STANDARD = 'S', /* a module or class of the standard library, or the process */
+	TIA_OWNER_TABLE = 'Q', /* "module:global" of a framework's table; its slots are entries */
 };
+
+/* Each table that answers questions has this entry, and all who ask one depend on it. */
+#define TIA_ENTRY_OF_ASKERS "__valid__"
+/*
+ * An owner in a survey. Its slots are the numbers, in the order of the map's facts, of the
+ * questions that have another answer now; and "of N" for how many were asked.
+ */
+#define TIA_FAILED_QUESTIONS "?"
 
 /* The slot whose digest is that of the order of the others. Each owner has it. */
 #define TIA_SLOT_ORDER ""

@@ -76,6 +76,8 @@ recorder_sources = \
 	lib/recorder/program.h \
 	lib/recorder/python.c \
 	lib/recorder/python.h \
+	lib/recorder/reads.c \
+	lib/recorder/reads.h \
 	lib/recorder/run.c \
 	lib/recorder/run.h \
 	lib/recorder/sightings.c \

@@ -378,6 +378,14 @@ TIA_FUNCTION(rank)
 	return watch && watch->is_outlined ? py.Py_BuildValue("I", watch->rank) : tia_none();
 }
 
+TIA_FUNCTION(stand_in_for)
+{
+	TiaWatch *watch = function_watch(given);
+	if (watch)
+		watch->is_stood_in = true;
+	return tia_none();
+}
+
 TIA_FUNCTION(hit)
 {
 	TiaWatch *watch = function_watch(given);
@@ -437,6 +445,7 @@ const PyMethodDef tia_code_methods[] = {
 	TIA_METHOD("rank", rank, METH_O),
 	TIA_METHOD("see_names", see_names, METH_VARARGS),
 	TIA_METHOD("spy", spy, METH_VARARGS),
+	TIA_METHOD("stand_in_for", stand_in_for, METH_O),
 	TIA_METHOD("watch", watch, METH_VARARGS),
 	{0},
 };

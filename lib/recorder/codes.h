@@ -28,6 +28,7 @@ typedef struct {
 	uint32_t era;	  /* in which it has that lane */
 	bool is_disarmed; /* some of its events may be off */
 	bool is_outlined; /* it is the project's source */
+	bool is_stood_in; /* the plugin says what its lookups of globals depend on */
 	bool has_argument;
 	bool is_wrapper; /* see wrappers.h */
 	/* A filler that other tasks may work for, so that it runs on while suspended. */

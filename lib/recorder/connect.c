@@ -5,6 +5,7 @@
 #include "recorder/imports.h"
 #include "recorder/lookups.h"
 #include "recorder/plugin.h"
+#include "recorder/reads.h"
 #include "recorder/run.h"
 
 TIA_FUNCTION(connect_plugin)
@@ -27,7 +28,8 @@ TIA_FUNCTION(connect_plugin)
 
 TIA_PROCEDURE(is_watching)
 {
-	return py.Py_BuildValue("i", !tia_plugin.on_exec || tia_events_check());
+	bool sees_reads = tia_reads_check();
+	return py.Py_BuildValue("i", !tia_plugin.on_exec || (tia_events_check() && sees_reads));
 }
 
 const PyMethodDef tia_connect_methods[] = {

@@ -88,6 +88,8 @@ static _Thread_local bool is_in_dir __attribute__((tls_model("initial-exec")));
 static bool see_global(const char *file, const char *name, PyObject *code, bool is_spelled)
 {
 	const TiaWatch *watch = tia_watch_of(code);
+	if (watch && watch->is_stood_in)
+		return true;
 	bool is_outlined = watch && watch->is_outlined;
 	bool is_whole = tia_equal(name, "__dict__");
 	TIA_OBSERVE_QUICKLY () {

@@ -17,6 +17,7 @@
 #include "recorder/loaded.h"
 #include "recorder/moves.h"
 #include "recorder/places.h"
+#include "recorder/reads.h"
 #include "recorder/slots.h"
 #include "recorder/start.h"
 #include "recorder/text.h"
@@ -351,6 +352,7 @@ PyObject *tia_module_new(void)
 				       tia_line_methods,
 				       tia_connect_methods,
 				       tia_class_methods,
+				       tia_read_methods,
 				       tia_slot_methods,
 				       tia_folder_methods,
 				       tia_move_methods,

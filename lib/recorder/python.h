@@ -58,12 +58,29 @@ typedef struct {
 /* A class. From version_tag on, classes.c proves this layout on a probe before it relies on it. */
 typedef struct {
 	PyObject base;
-	void *unused_before_getattro[16];
+	void *unused_before_repr[9];
+	PyObject *(*repr)(PyObject *object);
+	void *as_number;
+	struct {
+		void *unused_before_contains[7];
+		int (*contains)(PyObject *object, PyObject *key);
+	} * as_sequence;
+	struct {
+		ssize_t (*length)(PyObject *object);
+		PyObject *(*subscript)(PyObject *object, PyObject *key);
+	} * as_mapping;
+	void *hash, *call, *str;
 	PyObject *(*getattro)(PyObject *object, PyObject *name);
 	int (*setattro)(PyObject *object, PyObject *name, PyObject *value);
 	void *buffer;
 	unsigned long flags;
-	void *unused_before_subclasses[23];
+	void *doc, *traverse, *clear;
+	PyObject *(*compare)(PyObject *object, PyObject *other, int operation);
+	ssize_t weak_list_offset;
+	PyObject *(*iter)(PyObject *object);
+	void *next, *methods, *members, *getters;
+	PyObject *first_base;
+	void *unused_before_subclasses[12];
 	PyObject *subclasses; /* for a class on the heap, a dict of weak references, or NULL */
 	void *weak_list, *del;
 	unsigned version_tag;

@@ -20,6 +20,7 @@ static const char *const fact_names[TIA_N_FACT_KINDS] = {
 	[TIA_FACT_CLASS] = "class",	  [TIA_FACT_LOOKUP] = "lookup",
 	[TIA_FACT_RAN] = "ran",		  [TIA_FACT_NAMED] = "named",
 	[TIA_FACT_LATE] = "late",	  [TIA_FACT_OPTIONS] = "options",
+	[TIA_FACT_ENTRY] = "entry",	  [TIA_FACT_QUESTION] = "question",
 };
 
 static gboolean holds_line(const TiaUnit *unit, guint line)

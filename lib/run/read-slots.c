@@ -41,8 +41,9 @@ static void settle(GArray *stage)
 	g_array_set_size(stage, kept);
 }
 
+/* An entry of a table has few users, so its parts are not worth their room. */
 static void add_part(const Reader *reader, GArray *stage, guint own, const char *name,
-		     TiaDigest digest)
+		     TiaDigest digest, gboolean is_entry)
 {
 	TiaSlot *slot = &g_array_index(stage, TiaSlot, own);
 	TiaSlot part = {slot->name, tia_slot_part(name), slot->flags & TIA_SLOT_FUNCTION, digest};
@@ -52,6 +53,8 @@ static void add_part(const Reader *reader, GArray *stage, guint own, const char 
 	}
 	if (*name == UNREADABLE)
 		slot->flags |= TIA_SLOT_UNREADABLE;
+	else if (is_entry)
+		slot->digest = (slot->digest + tia_digest_mix(part.part, part.digest)) & MASK;
 	else
 		g_array_append_val(stage, part);
 }
@@ -63,6 +66,7 @@ static GHashTable *read_stage(Reader *reader)
 		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
 	GArray *stage = NULL;
 	guint own = 0;
+	gboolean is_table = FALSE;
 	while (reader->at < reader->end && *reader->at != 'E') {
 		char letter = *reader->at;
 		const char *name = reader->at + 1, *nul = memchr(name, '\0', reader->end - name);
@@ -75,9 +79,10 @@ static GHashTable *read_stage(Reader *reader)
 		if (letter == 'W')
 			continue;
 		if (letter == 'P') {
-			add_part(reader, stage, own, name, digest & MASK);
+			add_part(reader, stage, own, name, digest & MASK, is_table);
 			continue;
 		}
+		is_table = letter == 'O' ? *name == TIA_OWNER_TABLE : is_table;
 		if (letter == 'O' && !(stage = g_hash_table_lookup(owners, name)))
 			g_hash_table_insert(owners, (char *)name, stage = new_stage());
 		own = stage->len;

@@ -113,14 +113,22 @@ gboolean tia_sample_is_partial(const TiaSample *sample)
 	return sample->options->filters || sample->options->narrows;
 }
 
-void tia_sample_continue(TiaSample *sample, const TiaMap *map)
+static json_t *keys_of(const TiaMap *map, TiaFactKind kind)
 {
-	g_autoptr(json_t) names = json_array();
+	json_t *keys = json_array();
 	for (guint i = 0; i < map->facts->len; i++)
-		if (tia_map_fact(map, i)->kind == TIA_FACT_LATE)
-			json_array_append_new(names, tia_json_string(tia_map_fact(map, i)->key));
+		if (tia_map_fact(map, i)->kind == kind)
+			json_array_append_new(keys, tia_json_string(tia_map_fact(map, i)->key));
+	return keys;
+}
+
+void tia_sample_continue(TiaSample *sample, const TiaMap *map, gboolean asks)
+{
+	g_autoptr(json_t) orders =
+		json_pack("{so so}", "modules", keys_of(map, TIA_FACT_LATE), "questions",
+			  asks ? keys_of(map, TIA_FACT_QUESTION) : json_array());
 	g_autofree char *path = path_of(sample, "later");
-	json_dump_file(names, path, JSON_COMPACT);
+	json_dump_file(orders, path, JSON_COMPACT);
 	close(sample->signals);
 	sample->signals = -1;
 }

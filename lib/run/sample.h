@@ -26,8 +26,11 @@ gboolean tia_sample_was_declined(const TiaSample *sample);
 
 /* Whether a signal ended it, or the user did. */
 gboolean tia_sample_was_stopped(const TiaSample *sample);
-/* Lets the fork go on to import the modules that the map's tests were the first to import. */
-void tia_sample_continue(TiaSample *sample, const TiaMap *map);
+/*
+ * Lets the fork go on to import the modules that the map's tests were the first to import, and with
+ * `asks` to answer their questions again.
+ */
+void tia_sample_continue(TiaSample *sample, const TiaMap *map, gboolean asks);
 /* What the collection ran and read. */
 TiaRecording *tia_sample_recording(const TiaSample *sample);
 /* Waits for the forks, and returns what tia_read_slots() takes. NULL if one has failed. */

@@ -18,7 +18,7 @@ TiaSample *tia_baseline_new(TiaSnapshot *snapshot)
 
 GBytes *tia_baseline_finish(TiaSnapshot *snapshot, TiaSample *baseline, const TiaMap *map)
 {
-	tia_sample_continue(baseline, map);
+	tia_sample_continue(baseline, map, FALSE);
 	g_autoptr(GBytes) answer = tia_sample_answer(baseline);
 	g_autoptr(TiaSlots) slots = tia_read_slots(snapshot, answer, tia_sample_seed(baseline));
 	if (!slots)
@@ -37,10 +37,12 @@ static gint64 key_of(TiaSnapshot *snapshot, const TiaMap *map, const TiaSlots *b
 	TiaDigest key =
 		tia_digest_bytes(g_bytes_get_data(manifest, NULL), g_bytes_get_size(manifest)) +
 		before->seed;
-	for (guint i = 0; i < map->facts->len; i++) {
+	for (guint i = 0, asked = 0; i < map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(map, i);
 		if (fact->kind == TIA_FACT_LATE)
 			key += tia_digest_string(fact->key);
+		else if (fact->kind == TIA_FACT_QUESTION)
+			key += tia_digest_mix(tia_digest_string(fact->key), asked++);
 		else if (fact->kind <= TIA_FACT_PYTHON)
 			key += tia_digest_mix(
 				tia_digest_string(fact->key),
@@ -147,7 +149,7 @@ static void take_here(TiaSnapshot *snapshot, const TiaMap *map, guint32 seed, Ti
 	snapshot->was_stopped = sample && tia_sample_was_stopped(sample);
 	if (!is_taken)
 		return;
-	tia_sample_continue(sample, map);
+	tia_sample_continue(sample, map, TRUE);
 	g_autoptr(TiaRecording) recording = tia_sample_recording(sample);
 	if ((survey->problem = flaw_of(snapshot, map, recording)))
 		return;

@@ -35,7 +35,7 @@ void tia_mark_lookup(TiaMarking *marking, const char *owner, const char *name, T
 		return;
 	tia_mark_relation(marking, TIA_FACT_LOOKUP, kept, tia_mark_only(mark, ~(TiaMask)TIA_HIT));
 	if (mark.mask & TIA_HIT && !(known->mask & TIA_HOLDERS))
-		tia_rule_kept_lookup(marking, kept, mark.cause);
+		tia_rule_kept_lookup(marking, TIA_FACT_LOOKUP, kept, mark.cause);
 }
 
 void tia_mark_symbol(TiaMarking *marking, TiaModule *module, const char *name, TiaMark mark)

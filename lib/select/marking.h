@@ -216,12 +216,19 @@ gboolean tia_awaits_survey(const TiaMarking *marking);
 /* A slot has changed, come or gone. Either of the pair may be NULL. */
 void tia_rule_slot(TiaMarking *marking, const char *owner, const TiaSlotPair *pair,
 		   const TiaCause *from);
-/* What a library has looked up differs. `key` is that of the fact that later tests have. */
-void tia_rule_kept_lookup(TiaMarking *marking, const char *key, const TiaCause *cause);
+/* What a library has looked up differs. `kind` and `key` give the fact that later tests have. */
+void tia_rule_kept_lookup(TiaMarking *marking, TiaFactKind kind, const char *key,
+			  const TiaCause *cause);
 void tia_rule_lost_class(TiaMarking *marking, const char *class);
 /* Code may reach it as an attribute of its package, which nothing sets now. */
 void tia_rule_lost_library(TiaMarking *marking, const char *module, TiaMark mark);
 void tia_rule_library(TiaMarking *marking, const char *module, TiaMark mark);
+
+/* rule-tables.c: a table is given as "module:global". */
+void tia_rule_entry(TiaMarking *marking, const char *table, const TiaSlotPair *pair,
+		    const TiaCause *from);
+/* What no entry shows. `slots` are the survey's. */
+void tia_rule_tables(TiaMarking *marking, const TiaSlots *slots);
 
 /* rule-unsure.c: returns whether it marked anything. */
 gboolean tia_rule_unsure(TiaMarking *marking);

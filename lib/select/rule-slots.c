@@ -232,12 +232,13 @@ static void judge_standard(TiaMarking *marking, const char *owner, TiaMark mark)
 		mark_users_of_outside(marking, mark);
 }
 
-void tia_rule_kept_lookup(TiaMarking *marking, const char *key, const TiaCause *cause)
+void tia_rule_kept_lookup(TiaMarking *marking, TiaFactKind kind, const char *key,
+			  const TiaCause *cause)
 {
 	cause = tia_cause_new(marking->causes, cause, NULL, 0,
 			      "a library looked that up in an earlier test, and may have kept it");
 	TiaMask kept = tia_watches_add_pair(marking->watches, TIA_GOES_OUTSIDE, cause);
-	tia_mark_relation(marking, TIA_FACT_LOOKUP, key, (TiaMark){kept, NULL});
+	tia_mark_relation(marking, kind, key, (TiaMark){kept, NULL});
 	tia_readers_index(marking);
 	if (g_hash_table_add(marking->judged, &marking->watches))
 		mark_users_of_outside(marking, (TiaMark){TIA_GOES_OUTSIDE, NULL});
@@ -273,7 +274,11 @@ void tia_rule_slot(TiaMarking *marking, const char *owner, const TiaSlotPair *pa
 									   from);
 		return;
 	}
-	if (!*name)
+	if (*owner == TIA_OWNER_TABLE) {
+		tia_rule_entry(marking, owner + 1, pair, from);
+		return;
+	}
+	if (!*name || g_str_equal(owner, TIA_FAILED_QUESTIONS))
 		return;
 	g_autofree char *label = g_str_equal(name, TIA_SLOT_REST)
 					 ? g_strconcat("the state of ", owner + 1, NULL)

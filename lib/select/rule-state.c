@@ -154,6 +154,7 @@ static void compare(TiaMarking *marking, const TiaSlots *slots)
 		if (!g_hash_table_contains(marking->state.slots->owners,
 					   ((TiaOwner *)after->pdata[i])->name))
 			judge_new(marking, after->pdata[i]);
+	tia_rule_tables(marking, slots);
 }
 
 /* The survey has imported and collected them, which is all that was left to do. */

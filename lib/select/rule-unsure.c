@@ -147,9 +147,35 @@ static const TiaCause *doubt_of_library(Doubts *doubts, const char *owner, const
 	return g_hash_table_lookup(doubts->outside, dotted);
 }
 
+/* A setting comes from a global or a member of its name, and is changed through its table. */
+static const TiaCause *doubt_of_entry(Doubts *doubts, const char *table, const char *name)
+{
+	TiaMarking *marking = doubts->marking;
+	const char *global;
+	g_autofree char *path = tia_touched_path(table, &global);
+	const TiaCause *cause = doubt_of_readers(
+		g_hash_table_lookup(marking->readers.attributes, name), doubts->runs);
+	for (guint i = 0; !cause && i < marking->module_list->len; i++) {
+		TiaModule *module = marking->module_list->pdata[i];
+		if (tia_source_bindings(module->source, name))
+			cause = doubt_of_global(marking, module, name, doubts->runs);
+	}
+	if (cause || !path)
+		return cause;
+	if (tia_map_find_file(marking->map, path) == TIA_NO_FILE)
+		return doubt_of_library(doubts, path, global);
+	TiaModule *home = tia_module_at(marking, path);
+	g_autofree char *class =
+		home->file ? g_strconcat(home->file->module, ".", global, NULL) : NULL;
+	cause = doubt_of_global(marking, home, global, doubts->runs);
+	return cause || !class ? cause : doubt_of_member(marking, class, name, doubts->runs);
+}
+
 static const TiaCause *doubt_of_slot(Doubts *doubts, const char *owner, const char *name)
 {
 	TiaMarking *marking = doubts->marking;
+	if (*owner == TIA_OWNER_TABLE)
+		return doubt_of_entry(doubts, owner + 1, name);
 	if (*owner == TIA_OWNER_MODULE)
 		return doubt_of_global(marking, tia_module_at(marking, owner + 1), name,
 				       doubts->runs);

@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* Between the names in a key. Only that of a table's entry has the last two. */
+#define SEPARATORS ".:, "
+
 /* The project's modules. */
 typedef struct {
 	const TiaMap *map;
@@ -192,7 +195,7 @@ static void screen_library_module(const Screen *screen, const char *key, GString
 
 static void screen_own(Screen *screen, const TiaFact *fact, const Name *name, GString *names)
 {
-	g_auto(GStrv) parts = g_strsplit_set(name->rest, ".:", -1);
+	g_auto(GStrv) parts = g_strsplit_set(name->rest, SEPARATORS, -1);
 	/* A value can have dots of its own, with little between them. */
 	const char *start = name->rest + (*name->rest == '.' || *name->rest == ':');
 	g_autofree char *whole =
@@ -213,7 +216,8 @@ static void screen_fact(Screen *screen, TiaFact *fact, const Name *name, GString
 {
 	g_autofree char *top = g_strndup(fact->key, strcspn(fact->key, ".:"));
 	gboolean is_class = fact->kind == TIA_FACT_CLASS || fact->kind == TIA_FACT_LOOKUP;
-	if (name->path || (fact->kind == TIA_FACT_LOOKUP && *fact->key == ':'))
+	if (name->path || fact->kind == TIA_FACT_ENTRY ||
+	    (fact->kind == TIA_FACT_LOOKUP && *fact->key == ':'))
 		screen_own(screen, fact, name, names);
 	else if (fact->kind == TIA_FACT_TOUCHES)
 		return;
@@ -307,7 +311,7 @@ static GHashTable *unspelled_names(const Modules *modules, TiaRepo *repo)
 		if (!is_flagged(tia_map_fact(map, i)))
 			continue;
 		g_auto(Name) name = parse(modules, tia_map_fact(map, i));
-		g_auto(GStrv) parts = g_strsplit_set(name.rest, ".:", -1);
+		g_auto(GStrv) parts = g_strsplit_set(name.rest, SEPARATORS, -1);
 		for (char **part = parts; *part; part++)
 			if (**part && !is_special(*part))
 				g_hash_table_add(names, g_strdup(*part));
@@ -332,7 +336,7 @@ static GHashTable *unspelled_names(const Modules *modules, TiaRepo *repo)
 
 static gboolean has_any(GHashTable *names, const char *text)
 {
-	g_auto(GStrv) parts = g_strsplit_set(text, ".:", -1);
+	g_auto(GStrv) parts = g_strsplit_set(text, SEPARATORS, -1);
 	for (char **part = parts; *part; part++)
 		if (g_hash_table_contains(names, *part))
 			return TRUE;
@@ -346,6 +350,13 @@ void tia_names_hide(TiaMap *draft, TiaSnapshot *commit)
 	g_autoptr(GHashTable) unspelled = unspelled_names(&modules, repo);
 	for (guint i = 0; i < draft->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(draft, i);
+		/* The path of a request can hold anything, such as a token. */
+		if (fact->kind == TIA_FACT_QUESTION &&
+		    !g_str_has_prefix(fact->key, TIA_TOKEN_MARK)) {
+			g_autofree char *token =
+				tia_key_encrypt_text(tia_repo_key(repo), fact->key);
+			fact->key = tia_map_keep(draft, token);
+		}
 		if (!tia_fact_names_state(fact) || tia_token_find(fact->key))
 			continue;
 		g_auto(Name) name = parse(&modules, fact);
@@ -381,14 +392,15 @@ gboolean tia_names_reveal(TiaMap *map, const TiaKey *key)
 	gboolean has_changed = FALSE;
 	for (guint i = 0; i < map->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(map, i);
-		if (!tia_fact_names_state(fact) || !tia_token_find(fact->key))
+		gboolean is_question = fact->kind == TIA_FACT_QUESTION;
+		if (!(tia_fact_names_state(fact) || is_question) || !tia_token_find(fact->key))
 			continue;
 		g_autofree char *plain = tia_key_decrypt_text(key, fact->key);
 		/*
 		 * This may stay encrypted: either only a sealed module spells it, or not knowing it
 		 * selects more.
 		 */
-		if (!plain && fact->kind == TIA_FACT_NAMED)
+		if (!plain && (fact->kind == TIA_FACT_NAMED || is_question))
 			continue;
 		if (plain)
 			fact->key = tia_map_keep(map, plain);

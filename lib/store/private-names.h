@@ -8,7 +8,7 @@
 
 static inline gboolean tia_fact_names_state(const TiaFact *fact)
 {
-	return fact->kind >= TIA_FACT_CLASS && fact->kind <= TIA_FACT_LATE;
+	return fact->kind >= TIA_FACT_CLASS && fact->kind <= TIA_FACT_ENTRY;
 }
 
 /* The names of the commit's files, and those that its modules define. */

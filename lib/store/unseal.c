@@ -243,7 +243,9 @@ static gboolean has_seals(const TiaMap *map, guint spared)
 	if (is_under("", map->slots_key_id, spared))
 		return TRUE;
 	for (guint i = 0; i < map->facts->len; i++)
-		if (is_under(tia_map_fact(map, i)->key, tia_map_fact(map, i)->key_id, spared))
+		/* A question that cannot be read voids no pass until a route changes. */
+		if (!(spared && tia_map_fact(map, i)->kind == TIA_FACT_QUESTION) &&
+		    is_under(tia_map_fact(map, i)->key, tia_map_fact(map, i)->key_id, spared))
 			return TRUE;
 	for (guint i = 0; i < map->files->len; i++)
 		if (is_under(tia_map_file(map, i)->path, 0, spared))
@@ -279,7 +281,8 @@ TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
 		if (is_own(&unsealer, tia_map_file(map, i)->path))
 			has_moved_files |= unseal_file(&unsealer, tia_map_file(map, i));
 	for (guint i = 0; i < map->facts->len; i++)
-		if (!tia_fact_names_state(tia_map_fact(map, i)))
+		if (!tia_fact_names_state(tia_map_fact(map, i)) &&
+		    tia_map_fact(map, i)->kind != TIA_FACT_QUESTION)
 			unseal_fact(&unsealer, tia_map_fact(map, i));
 	gboolean has_new_facts = tia_names_reveal(map, unsealer.key);
 	tia_slots_unseal(map, unsealer.key);

@@ -69,6 +69,8 @@ class Codes:
         self.finished: list[tuple[str, dict[str, Any]]] = []  # paths and globals, until taken
         # Told of the start and the end of each import that a test makes, not of those inside it.
         self.around_import: tuple[Callable[[], None], Callable[[Scope], None]] | None = None
+        # Each gets the path and the globals of a module of the project that has been imported.
+        self.after_import: list[Callable[[str, dict[str, Any]], None]] = []
         self._importing: list[int] = []  # the identities of the globals of such a test's imports
         self._late: list[str] = []  # the names of those that the running test has imported
         self._fillers = fillers
@@ -164,7 +166,11 @@ class Codes:
             self._importing.remove(identity(namespace))
             if not self._importing:
                 self.around_import[1](self._callers())
-        if namespace.get("__name__") not in self.modules or self.scopes.log.is_child:
+        if namespace.get("__name__") not in self.modules:
+            return
+        for callback in self.after_import:
+            callback(path, namespace)
+        if self.scopes.log.is_child:
             return
         if path in self._fillers:
             self._follow_wrappers(namespace)

@@ -49,6 +49,8 @@ IGNORED: dict[str, tuple[str, ...]] = {
     "weakref.finalize": ("_dirty", "_index_iter", "_registered_with_atexit", "_registry"),
     "wsgiref.handlers.BaseHandler": ("os_environ",),
     "zipimport": ("_zip_directory_cache",),
+    # A weak proxy, which cannot be read, of the application that holds it.
+    "flask.json.provider.JSONProvider": ("_app",),
     # These only put fields in order, and the lists of fields show that.
     "django.db.models.fields.Field": ("auto_creation_counter", "creation_counter"),
     "django.db.models.manager.BaseManager": ("creation_counter",),

@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from git_tia import container, entry, environment
+from git_tia import container, entry, environment, frameworks
 from git_tia.ending import Ending
 from git_tia.log import Log
 from git_tia.native import Blind
@@ -90,6 +90,7 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     packages = os.path.dirname(os.path.dirname(pytest.__file__))
     start_library(job["root"], packages, os.environ["GIT_TIA_BYTECODE"])
     recorder = Recorder(log, job["fillers"])
+    frameworks.start(recorder.tables)
     survey = _start_survey(job, recorder) if "survey" in job and not is_worker else None
 
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:

@@ -103,6 +103,21 @@ class Blind:
     ) -> None:
         """`after` gets the call, its first argument, its outcome and whether that was raised."""
 
+    def watch_reads(
+        self, kind: type, names: frozenset[str] | None, *callbacks: Callable[[Any, Any], object]
+    ) -> None:
+        """
+        The first callback gets each object of that very class and the name, after one of those
+        attributes was read. For a dict, a second gets each key that is asked for, or None for all.
+        One that returns the key of an entry, or None, and a reach is not asked again of that read.
+        """
+
+    def forget_reads(self) -> None:
+        """Have those callbacks asked again."""
+
+    def stand_in_for(self, code: CodeType) -> None:
+        """Note none of the globals that this function of a library looks up."""
+
     def watch_lines(
         self, kind: type, members: dict[str, Any], name: str, is_position: bool
     ) -> None:

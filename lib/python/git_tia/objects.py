@@ -25,6 +25,7 @@ from git_tia.classes import IMMUTABLE, bases_of, is_standard_module, is_tracked,
 from git_tia.codes import identity, module_of
 from git_tia.native import native
 from git_tia.paths import is_pytests
+from git_tia.tables import Trimmers
 
 Getter = Callable[[Any], Any]
 # Its part; what it holds for whoever holds it; its attributes; whether an equal one is another.
@@ -127,8 +128,12 @@ def _reduced(value: Any, base: type) -> object:
 
 
 class Objects:
-    def __init__(self, own_modules: Container[str], classes: list[type]) -> None:
+    def __init__(
+        self, own_modules: Container[str], classes: list[type], trimmers: Trimmers
+    ) -> None:
         self._own_modules = own_modules
+        self._trimmers = trimmers
+        self._trimmed_kinds = {identity(type(value)) for value, _ in trimmers.values()}
         # isinstance() answers otherwise only for the class that was registered.
         self._virtual_bases: dict[int, list[str]] = {}
         for kind in classes:
@@ -180,7 +185,13 @@ class Objects:
         # To ask a class for its annotations gives it some.
         if type(slots.get("__annotations__")) is dict and not slots["__annotations__"]:
             del slots["__annotations__"]
-        return slots
+        return self._trim(kind, slots)
+
+    def _trim(self, value: object, attributes: dict[str, Any]) -> dict[str, Any]:
+        """Leaves out what the entries of a table stand for."""
+        if identity(value) in self._trimmers:
+            self._trimmers[identity(value)][1](attributes)
+        return attributes
 
     def _is_library(self, module: object) -> bool:
         return (
@@ -254,6 +265,8 @@ class Objects:
 
     def _contents(self, kind: type) -> Getter | None:
         base = next(each for each in bases_of(kind) if is_compiled(each))
+        if base is dict and identity(kind) in self._trimmed_kinds:
+            return lambda items: identity(items) in self._trimmers or _PLAIN[dict](items)
         for each in bases_of(base):
             if each in _PLAIN and (each is base or module_of(base) in ("builtins", "collections")):
                 return _PLAIN[each]
@@ -274,7 +287,7 @@ class Objects:
             for each in members_of(base).values()
             if type(each) is MemberDescriptorType and each.__objclass__ is base
         ]
-        if not slots and not ignored:
+        if not (slots or ignored or identity(kind) in self._trimmed_kinds):
             return None
 
         def attributes(value: object) -> dict[str, Any]:
@@ -286,7 +299,7 @@ class Objects:
                     continue
             for name in ignored:
                 found.pop(name, None)
-            return found
+            return self._trim(value, found)
 
         return attributes
 

@@ -20,6 +20,7 @@ from git_tia.log import Log
 from git_tia.native import LATER_TESTS, LIBRARY, OWN, TOOL, is_loaded, native
 from git_tia.paths import STDLIB, installed_folders
 from git_tia.scopes import Scopes
+from git_tia.tables import Tables
 
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 # What these generate names only the fields of the class that it is for.
@@ -76,6 +77,7 @@ class Recorder:
         self.scopes = Scopes(log)
         self.codes = Codes(self.scopes, fillers)
         self.lines = Lines()
+        self.tables = Tables(self.codes)
         self.commands: list[object] = []  # what imports have asked of other processes
         self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
         self._spies: dict[str, tuple[str, Callable[..., None]]] = {}  # by file
@@ -170,6 +172,7 @@ class Recorder:
             native.see_names(code, LATER_TESTS)
         elif file:
             self._watch_library(code, namespace.get("__name__"))
+            self.tables.on_library(code, namespace)
 
     def _is_tools_own(self, executor: FrameType | None) -> bool:
         """Whether a tool runs code that it has generated, with none of the project's running."""
@@ -196,6 +199,7 @@ class Recorder:
         path = native.source(filename)
         if path is not None and _access(filename, 0):
             self.codes.add(code, path)
+            self.tables.on_source(code, path)
             link = native.in_project(filename)
             if link and link != path:
                 self.scopes.session.add(self.log.dependency("read", link))

@@ -15,6 +15,7 @@ from git_tia.codes import Codes, identity, module_of
 from git_tia.native import native
 from git_tia.objects import Objects, is_compiled, is_on_heap, members_of
 from git_tia.paths import STDLIB, is_pytests
+from git_tia.tables import Tables
 
 # Its name, which starts with a letter of lib/map/slots.h; its slots; those that are mere functions.
 Owner = tuple[str, dict[str, Any], frozenset[str]]
@@ -78,8 +79,8 @@ def _annotations(function: FunctionType) -> object:
 
 
 class Slots:
-    def __init__(self, codes: Codes, root: str, scratch: str) -> None:
-        self._codes = codes
+    def __init__(self, codes: Codes, tables: Tables, root: str, scratch: str) -> None:
+        self._codes, self._tables = codes, tables
         folders = root, STDLIB[:-1], sys.prefix, sys.base_prefix, scratch, os.path.expanduser("~")
         self._folders = sorted(
             ((os.fsencode(each), number) for number, each in enumerate(folders) if len(each) > 1),
@@ -170,7 +171,8 @@ class Slots:
         """`others` has the slots of further owners. None if they could not be digested."""
         gc.collect()
         classes = [each for each in _classes(object, {}).values() if is_on_heap(each)]
-        objects = Objects(self._codes.modules, classes)
+        entries, trimmers = self._tables.survey()
+        objects = Objects(self._codes.modules, classes, trimmers)
         alive: list[object] = [None, *gc.get_objects()]
         named: list[tuple[object, str]] = [
             (sys.modules, "sys.modules"),
@@ -185,6 +187,7 @@ class Slots:
         named += [(namespace, f"globals {path}") for path, namespace in self._codes.finished]
         owners = [*self._modules(), *self._class_owners(objects, classes), *self._metadata(alive)]
         owners += [(name, slots, _NONE) for name, slots in others.items()]
+        owners += [("Q" + name, slots, _NONE) for name, slots in entries.items()]
         return native.digest(
             owners, (objects.describe, objects.identify, named, self._folders, alive)
         )

@@ -98,7 +98,7 @@ class Survey:
     def __init__(self, job: dict[str, Any], recorder: Recorder) -> None:
         self._folder, self._runs_tests = job["survey"], job["runs_tests"]
         self._recorder = recorder
-        self._slots = Slots(recorder.codes, job["root"], job["logs"])
+        self._slots = Slots(recorder.codes, recorder.tables, job["root"], job["logs"])
         self._variables = dict(os.environ)
         self._first_path = sys.path.copy()
         self._files: list[str] = []
@@ -170,10 +170,20 @@ class Survey:
             return
         os.read(signals, 1)
         with open(os.path.join(self._folder, "later"), encoding="utf-8") as file:
-            later = [name for name in sorted(json.load(file)) if name not in sys.modules]
-        if later:
-            _import_all(later)
-            yield self._digest()
+            orders = json.load(file)
+        later = [name for name in sorted(orders["modules"]) if name not in sys.modules]
+        _import_all(later)
+        digests = self._digest() if later else b""
+        if digests is None:
+            yield None
+        elif digests := digests + self._failed_questions(orders["questions"]):
+            yield digests
+
+    def _failed_questions(self, questions: list[str]) -> bytes:
+        """As slots without digests; see TIA_FAILED_QUESTIONS in lib/map/slots.h."""
+        failed = [f"S{number}" for number in self._recorder.tables.find_failed(questions)]
+        records = ["O?", *failed, f"Sof {len(questions)}"] if questions else []
+        return b"".join(record.encode() + bytes(9) for record in records)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Iterator[None]:
