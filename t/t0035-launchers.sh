@@ -70,6 +70,14 @@ test_expect_success 'sessions in different environments vouch for nothing' '
 	selects test_calc.py::test_add test_calc.py::test_mul
 '
 
+test_expect_success 'so does one beside a Python that cannot be recorded' '
+	cp "$(command -v cat)" ../python3.9 && write ../_pytest/__init__.py </dev/null &&
+	launched old <<-\EOF &&
+		../python3.9 ../_pytest/__init__.py && pytest -q
+	EOF
+	git tia record && selects test_calc.py::test_add test_calc.py::test_mul
+'
+
 test_expect_success 'so does a script that calls pytest twice' '
 	new_project main && echo "import pytest; pytest.main([]); pytest.main([])" >both.py &&
 	git config tia.command "$(sed -n "1s/^#!//p" "$(command -v pytest)") both.py" && commit_all &&

@@ -12,6 +12,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define OTHER_PYTHON                                                                               \
+	"pytest's container has other libraries than git tia sees\nhint: run git tia inside it"
+#define SEVERAL_PYTHONS                                                                            \
+	"tia.command starts pytest in several environments\nhint: have it start one, as 'tox -e "  \
+	"NAME' does, and give each its own tia.profile"
+
 /* Any shell sets these, or git tia has. */
 static gboolean is_scaffolding(const char *name)
 {
@@ -110,6 +116,8 @@ static void read_log(const TiaProject *project, const TiaLaunchInput *input, con
 			json_object_set_new(files, key, json_boolean(g_str_equal(kind, "list")));
 		if (g_str_equal(kind, "variable"))
 			json_object_set_new(launcher, "reads_variables", json_true());
+		if (g_str_equal(kind, "unseen") && g_str_equal(key, "another pytest"))
+			json_object_set_new(launcher, "problem", json_string(SEVERAL_PYTHONS));
 		/* No one knows what it saw of a file that has been written since. */
 		if (g_str_equal(kind, "checkout") ||
 		    (g_str_equal(kind, "inode") &&
@@ -119,12 +127,6 @@ static void read_log(const TiaProject *project, const TiaLaunchInput *input, con
 			json_object_set_new(launcher, "is_fleeting", json_true());
 	}
 }
-
-#define OTHER_PYTHON                                                                               \
-	"pytest's container has other libraries than git tia sees\nhint: run git tia inside it"
-#define SEVERAL_PYTHONS                                                                            \
-	"tia.command starts pytest in several environments\nhint: have it start one, as 'tox -e "  \
-	"NAME' does, and give each its own tia.profile"
 
 json_t *tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *input,
 			   const json_t *pythons)
@@ -149,17 +151,17 @@ json_t *tia_launcher_learn(const TiaProject *project, const TiaLaunchInput *inpu
 		}
 	}
 	json_object_set_new(launcher, "sessions", json_integer(arguments->len));
-	if (problem) {
+	read_log(project, input, python, launcher);
+	if (problem)
 		json_object_set_new(launcher, "problem", json_string(problem));
-		/* So earlier evidence does not fit. */
-		g_ptr_array_add(arguments, g_strdup(problem));
-	}
+	/* So that earlier evidence does not fit. */
+	if (json_object_get(launcher, "problem"))
+		g_ptr_array_add(arguments, g_strdup("?"));
 	g_ptr_array_sort(arguments, tia_compare_strings);
 	g_autofree char *added = g_strjoinv("\n\n", (char **)arguments->pdata);
 	if (*added)
 		json_object_set_new(json_object_get(launcher, "variables"), TIA_ADDED_ARGUMENTS,
 				    portable(project, "", added));
-	read_log(project, input, python, launcher);
 	json_object_set_new(python, "launcher", launcher);
 	return json_incref(python);
 }

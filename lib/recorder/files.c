@@ -8,6 +8,7 @@
 #include "recorder/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -179,6 +180,15 @@ static void see_at_once(TiaUse use, const char *absolute)
 		tia_see(kind_of(use, &(TiaCaller){0}), key, TIA_REACH_OWN);
 }
 
+/* Its tests would be missing from the map, as when tox also has an environment for Python 3.9. */
+static bool is_unsupported_pytest(const char *absolute)
+{
+	const char *program = program_invocation_short_name;
+	return tia_self.role == TIA_ROLE_LAUNCHER && !py.minor &&
+	       (tia_after(program, "python") || tia_after(program, "pypy")) &&
+	       tia_ends_with(absolute, "/_pytest/__init__.py");
+}
+
 void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char *path)
 {
 	static char absolute[PATH_MAX];
@@ -194,6 +204,8 @@ void tia_file_use_by(const TiaCaller *caller, TiaUse use, int folder, const char
 			see_at_once(use, absolute);
 		return;
 	}
+	if (is_unsupported_pytest(absolute))
+		tia_see("unseen", "another pytest", TIA_REACH_OWN);
 	uint32_t maker;
 	Keys *keys = keys_of(absolute, &maker);
 	TiaReach reach = reach_of(use, caller);
