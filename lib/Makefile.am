@@ -22,10 +22,14 @@ libtia_a_SOURCES = \
 	lib/base/scratch.h \
 	lib/base/strings.h \
 	lib/base/time.h \
+	lib/coverage/ask.c \
+	lib/coverage/ask.h \
 	lib/coverage/codec.c \
 	lib/coverage/codec.h \
 	lib/coverage/coverage.c \
 	lib/coverage/coverage.h \
+	lib/coverage/edit.c \
+	lib/coverage/edit.h \
 	lib/coverage/exclusions.c \
 	lib/coverage/gate.c \
 	lib/coverage/gate.h \
@@ -39,6 +43,8 @@ libtia_a_SOURCES = \
 	lib/coverage/load.h \
 	lib/coverage/locations.c \
 	lib/coverage/locations.h \
+	lib/coverage/logical-lines.c \
+	lib/coverage/logical-lines.h \
 	lib/coverage/match.c \
 	lib/coverage/match.h \
 	lib/coverage/notes.c \
@@ -480,7 +486,7 @@ libtia_a_SOURCES = \
 	lib/store/sealed.h \
 	lib/store/unseal.c
 
-dist_pkgdata_DATA = lib/python/read_settings.py lib/python/startup.py
+dist_pkgdata_DATA = lib/python/coverage_settings.py lib/python/read_settings.py lib/python/startup.py
 
 recorderdir = $(pkgdatadir)/git_tia
 dist_recorder_DATA = \

@@ -42,6 +42,12 @@ test_expect_success 'a line or branch that any report ran counts as run' '
 	add "$reports/lcov.info" ../more && totals_are 4/6 2/2
 '
 
+test_expect_success 'an LCOV branch that is marked unreachable is not counted' '
+	printf "BRDA:1,%s\n" 0,0,1 U0,1,0 eU0,2,- fU1,0,3 e0,3,0 "0,x == U,1" >../branches &&
+	{ echo SF:src/a.x && echo DA:1,1 && cat ../branches && echo end_of_record; } >../marked &&
+	add ../marked && totals_are 1/1 2/3
+'
+
 test_expect_success 'a second add merges with the note, unless told to replace it' '
 	add "$reports/lcov.info" && git tia coverage add ../more && totals_are 4/6 2/2 &&
 	add ../more && totals_are 1/3 1/2

@@ -52,8 +52,71 @@ test_expect_success PYTEST_COV '.coveragerc comes before pyproject.toml' '
 	git add -f .coveragerc && measure && agrees .coverage
 '
 
+test_expect_success PYTEST_COV 'coverage.py is asked, so variables, plugins and its own patterns count' '
+	write tweak.py <<-\END && echo "x = 1" | write pkg/sub/deep.py && touch pkg/__init__.py pkg/sub/__init__.py &&
+		import coverage
+		class Tweak(coverage.CoveragePlugin):
+		    def configure(self, config): config.set_option("report:exclude_lines", ["class Box"])
+		def coverage_init(registry, options): registry.add_configurer(Tweak())
+	END
+	printf "[run]\nplugins = tweak\n[report]\nomit = \${LEFT_OUT}, pkg/*.py\n" >.coveragerc &&
+	(PYTHONPATH=. LEFT_OUT=calc.py && export PYTHONPATH LEFT_OUT && measure && unset PYTHONPATH && agrees .coverage) &&
+	! grep "\"calc.py" ../out && git rm -qf .coveragerc
+'
+
+test_expect_success PYTEST_COV 'so does the file that --cov-config names' '
+	printf "[report]\nexclude_lines = def partly\n" | write conf/cov.ini &&
+	printf "[pytest]\naddopts = --cov-config=conf/cov.ini\n" >pytest.ini &&
+	(COVERAGE_RCFILE=conf/cov.ini && export COVERAGE_RCFILE && measure && agrees .coverage) &&
+	agrees .coverage && rm pytest.ini
+'
+
+# data_of VERSION LINE...: a data file in which that coverage.py saw these lines of new.py run.
+data_of() {
+	python3 - "$@" <<-'END'
+		import os, sqlite3, sys, coverage
+		data = coverage.CoverageData("../ran")
+		data.erase()
+		data.add_lines({os.path.abspath("new.py"): dict.fromkeys(map(int, sys.argv[2:]))})
+		with sqlite3.connect("../ran") as database:
+		    database.execute("UPDATE meta SET value = ? WHERE key = 'version'", sys.argv[1:2])
+	END
+}
+
+patch_is() {
+	git tia coverage check --report ../ran --format json >../out 2>../err &&
+		json_is ../out 'it["lines"]["covered"], it["lines"]["total"]' "$1, $2"
+}
+
+test_expect_success PYTEST_COV 'syntax that is newer than the grammar is judged line by line' '
+	new_project syntax && write new.py <<-\END &&
+		lazy import json
+		def untested[T = int](n):
+		    try:
+		        return t"{n!r:{"}"}} {d["("]}"
+		    except A, B, C:
+		        unheard of: syntax(
+		            1)
+		    else:
+		        pass
+	END
+	data_of 7.99.0 1 2 && patch_is 2 7 &&
+	test_expect_code 1 git tia coverage check --report ../ran --fail-under 90
+'
+
+test_expect_success PYTEST_COV '.coveragerc.toml is read, also if that coverage.py cannot be asked' '
+	for table in report tool.coverage.report; do
+		printf "[%s]\nexclude_also = [\"def untested\"]\n" $table >.coveragerc.toml &&
+		git add -f .coveragerc.toml && patch_is 1 1 || return 1
+	done && data_of 7.12.0 1 2 && patch_is 2 7
+'
+
+test_expect_success PYTEST_COV 'what cannot be read never counts as covered' '
+	printf "x = 1\n\ny = (\n" >new.py && data_of 7.12.0 1 3 && patch_is 0 2 && grep "not readable" ../err
+'
+
 test_expect_success PYTEST_COV 'a data file that is cut short is refused' '
-	head -c 5000 .coverage >../cut && refused "cut: not a whole data file" git tia coverage add ../cut
+	head -c 5000 ../data/.coverage >../cut && refused "cut: not a whole data file" git tia coverage add ../cut
 '
 
 test_expect_success PYTEST_COV 'contexts that share no line are suspected of truncation' '

@@ -119,4 +119,46 @@ test_expect_success 'paths stay text in Markdown and in annotations' '
 		"::warning file=a|b\`c%2C50%25.c,line=2,endLine=4,title=Not covered::add a test"
 '
 
+# judged FILE OLD NEW COVERED TOTAL: what counts as changed after that edit.
+judged() {
+	git checkout -q . && swap "$1" "$(printf %b "$2")" "$(printf %b "$3")" &&
+		check --report ../report --format json &&
+		json_is ../out 'it["lines"]["covered"], it["lines"]["total"]' "$4, $5"
+}
+
+test_expect_success 'an edit to a later line of a statement counts for that statement' '
+	new_repo statements && write app.py <<-\END && write app.c <<-\END && commit_all &&
+		def used():
+		    return f"{"(":>{10}}" + \
+		        "one"
+		def unused():
+		    """Its
+		    docstring."""
+		    print("""two
+		        # three
+		    """)
+		    return max(
+		        4,  # (
+		        # five
+		        6,
+		        7,
+		    )
+	END
+		int unused(void)
+		{
+			return max(1, /* ) */
+				   ")eight");
+		}
+	END
+	{ record_of app.py 1,1 2,1 4,1 7,0 10,0 && record_of app.c 1,0 3,0; } >../report &&
+	judged app.py one 1 1 1 && judged app.py three 3 0 1 && judged app.c eight 8 0 1 &&
+	judged app.py "6,\n        7" "0,\n        0" 0 1 &&
+	test_expect_code 1 check --report ../report --fail-under 100 && grep "app.py:10: " ../out
+'
+
+test_expect_success 'so does taking a line out of it, but no comment and no docstring' '
+	judged app.py "\n        6," "" 0 1 && judged app.py "6," "# 6" 0 1 &&
+	judged app.py five 5 0 0 && judged app.py "\n        # five" "" 0 0 && judged app.py docstring text 0 0
+'
+
 test_done

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "coverage/edit.h"
 #include "coverage/load.h"
 #include "coverage/locations.h"
 #include "coverage/notes.h"
@@ -73,39 +74,31 @@ gboolean tia_gate_coverage(TiaProject *project, const TiaPatch *patch, const cha
 }
 
 static void add_stretches(TiaGate *gate, const char *path, const TiaFileCoverage *file,
-			  const GArray *hunks)
+			  const TiaEdit *edit)
 {
+	g_autofree gboolean *changed = tia_edit_changes(edit, file);
 	TiaFileShare share = {.path = path};
 	TiaStretch *open = NULL;
-	guint next = 0;
-	for (guint h = 0; h < hunks->len; h++) {
-		const TiaHunk *hunk = &g_array_index(hunks, TiaHunk, h);
-		guint end = tia_file_seek(file, hunk->new_first + hunk->new_count);
-		for (guint i = tia_file_seek(file, hunk->new_first); i < end; next = ++i) {
-			guint line = tia_line_number(tia_file_line(file, i));
-			gboolean ran = tia_line_ran(tia_file_line(file, i));
-			GArray *stretches = ran ? gate->covered : gate->uncovered;
-			if (!open || i != next || (open->lines.covered > 0) != ran) {
-				g_array_append_vals(stretches,
-						    &(TiaStretch){.path = path, .first = line}, 1);
-				open = &g_array_index(stretches, TiaStretch, stretches->len - 1);
-			}
-			open->last = line;
-			tia_ratio_add(&open->lines, (TiaRatio){ran, 1});
-			tia_ratio_add(&share.lines, (TiaRatio){ran, 1});
+	for (guint i = 0; i < file->lines->len; i++) {
+		if (!changed[i]) {
+			open = NULL;
+			continue;
 		}
+		guint line = tia_line_number(tia_file_line(file, i));
+		gboolean ran = tia_line_ran(tia_file_line(file, i));
+		GArray *stretches = ran ? gate->covered : gate->uncovered;
+		if (!open || (open->lines.covered > 0) != ran) {
+			g_array_append_vals(stretches, &(TiaStretch){.path = path, .first = line},
+					    1);
+			open = &g_array_index(stretches, TiaStretch, stretches->len - 1);
+		}
+		open->last = line;
+		tia_ratio_add(&open->lines, (TiaRatio){ran, 1});
+		tia_ratio_add(&share.lines, (TiaRatio){ran, 1});
 	}
 	if (share.lines.total)
 		g_array_append_val(gate->files, share);
 	tia_ratio_add(&gate->lines, share.lines);
-}
-
-static gboolean adds_lines(const GArray *hunks)
-{
-	for (guint i = 0; i < hunks->len; i++)
-		if (g_array_index(hunks, TiaHunk, i).new_count)
-			return TRUE;
-	return FALSE;
 }
 
 static void clear_stretch(gpointer stretch)
@@ -141,15 +134,17 @@ TiaGate *tia_gate_new(TiaProject *project, const TiaPatch *patch, const TiaCover
 		if (!*blob || (!file && !tia_source_is_code(path)) ||
 		    tia_source_is_for_tests(project->repo, path))
 			continue;
-		g_autoptr(GArray) hunks = tia_patch_hunks(project->repo, patch, path, error);
-		if (!hunks)
+		g_autoptr(GString) older = NULL;
+		g_autoptr(GString) newer = NULL;
+		if (!tia_patch_read(project->repo, patch, path, &older, &newer, error))
 			return NULL;
-		if (!adds_lines(hunks))
+		g_autoptr(TiaEdit) edit = tia_edit_new(path, older, newer);
+		if (!tia_edit_needs_coverage(edit))
 			continue;
 		if (g_strcmp0(tia_source_measured_blob(coverage, committed, path), blob) != 0)
 			g_ptr_array_add(gate->outdated, path);
 		else if (file)
-			add_stretches(gate, path, file, hunks);
+			add_stretches(gate, path, file, edit);
 		else
 			g_ptr_array_add(gate->absent, path);
 	}

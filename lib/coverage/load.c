@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/strings.h"
 #include "coverage/locations.h"
+#include "coverage/logical-lines.h"
 #include "coverage/match.h"
 #include "coverage/reader.h"
 #include "coverage/source.h"
@@ -140,13 +141,13 @@ static gboolean list_statements(const Loader *loader, const TiaReport *report,
 			repo, loader->tree, tia_tree_find(loader->tree, file->path), error);
 		if (!source)
 			return FALSE;
-		if (tia_file_list_statements(file, source, exclusions))
-			continue;
-		/* The rest are templates, which Python ran under the names of their sources. */
-		g_ptr_array_add(tia_source_is_code(file->path) ? unparsed : dropped, file->path);
+		/* Python runs a template under the name of its source. */
+		if (!tia_source_is_code(file->path) && !tia_is_python(file->path, source))
+			g_ptr_array_add(dropped, file->path);
+		else if (!tia_file_list_statements(file, source, exclusions))
+			g_ptr_array_add(unparsed, file->path);
 	}
-	notice_paths(report, "left out as not readable as Python", unparsed);
-	g_ptr_array_extend(dropped, unparsed, NULL, NULL);
+	notice_paths(report, "not readable as Python, and so not covered", unparsed);
 	for (guint i = 0; i < dropped->len; i++)
 		g_tree_remove(coverage->files, dropped->pdata[i]);
 	return g_tree_nnodes(coverage->files) ||

@@ -93,13 +93,23 @@ void tia_patch_free(TiaPatch *patch)
 	g_free(patch);
 }
 
-GArray *tia_patch_hunks(TiaRepo *repo, const TiaPatch *patch, const char *path, GError **error)
+gboolean tia_patch_read(TiaRepo *repo, const TiaPatch *patch, const char *path, GString **older,
+			GString **newer, GError **error)
 {
 	const char *old_path = g_tree_lookup(patch->renames, path);
-	g_autoptr(GString) older = tia_source_read(
-		repo, patch->older, tia_tree_find(patch->older, old_path ? old_path : path), error);
-	g_autoptr(GString) newer = older ? tia_source_read(repo, patch->newer,
-							   tia_tree_find(patch->newer, path), error)
-					 : NULL;
-	return newer ? tia_source_diff(older, newer) : NULL;
+	*older = tia_source_read(repo, patch->older,
+				 tia_tree_find(patch->older, old_path ? old_path : path), error);
+	*newer = *older ? tia_source_read(repo, patch->newer, tia_tree_find(patch->newer, path),
+					  error)
+			: NULL;
+	return *newer != NULL;
+}
+
+GArray *tia_patch_hunks(TiaRepo *repo, const TiaPatch *patch, const char *path, GError **error)
+{
+	g_autoptr(GString) older = NULL;
+	g_autoptr(GString) newer = NULL;
+	return tia_patch_read(repo, patch, path, &older, &newer, error)
+		       ? tia_source_diff(older, newer)
+		       : NULL;
 }

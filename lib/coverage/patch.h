@@ -22,6 +22,9 @@ TiaPatch *tia_patch_new(const TiaRepo *repo, const char *range, const char *sinc
 void tia_patch_free(TiaPatch *patch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaPatch, tia_patch_free)
 
+/* The two versions of one of its files. The caller frees them, also if this fails. */
+gboolean tia_patch_read(TiaRepo *repo, const TiaPatch *patch, const char *path, GString **older,
+			GString **newer, GError **error);
 /* The TiaHunk of one of its files. */
 GArray *tia_patch_hunks(TiaRepo *repo, const TiaPatch *patch, const char *path, GError **error);
 

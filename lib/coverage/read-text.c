@@ -92,7 +92,10 @@ static guint32 name_branch(char *text)
 	return g_str_hash(text) | 1U << 31;
 }
 
-/* BRDA:LINE,BLOCK,BRANCH,COUNT, where BRANCH may be any text and COUNT may be "-". */
+/*
+ * BRDA:LINE,BLOCK,BRANCH,COUNT, where BRANCH may be any text and COUNT may be "-". Letters before
+ * BLOCK mark an exception (e), a fallthrough (f) and what is unreachable (U).
+ */
 static gboolean read_lcov_branch(Cursor *cursor, char *text, GError **error)
 {
 	gint64 line;
@@ -105,7 +108,7 @@ static gboolean read_lcov_branch(Cursor *cursor, char *text, GError **error)
 	if (!tia_report_check_line(cursor->report, line, error))
 		return FALSE;
 	*comma = '\0';
-	if (line)
+	if (line && !memchr(text, 'U', strspn(text, "efU")))
 		tia_file_add_branch(cursor->file, (TiaBranch){line, name_branch(text), 1, ran});
 	return TRUE;
 }

@@ -1,7 +1,7 @@
 #include "coverage/statements.h"
 
 #include "base/strings.h"
-#include "source/syntax.h"
+#include "coverage/logical-lines.h"
 
 #include <string.h>
 
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
 	Line *lines; /* from 1 */
 	guint count;
+	const TiaLines *source;
 } Listing;
 
 static void match_lines(Listing *listing, const GString *source, const GRegex *regex)
@@ -35,98 +36,114 @@ static void match_lines(Listing *listing, const GString *source, const GRegex *r
 	}
 }
 
-/* Notes one logical line. Returns whether it is excluded. */
-static gboolean add_span(Listing *listing, guint first, guint last, gboolean is_code)
+static gboolean starts_with(const TiaLogicalLine *line, const char *const *keywords)
 {
-	Line *lines = listing->lines;
-	guint start = lines[first].start ? lines[first].start : first;
-	gboolean is_excluded = FALSE;
-	for (guint line = start; line <= last; line++) {
-		lines[line].start = start;
-		is_excluded |= lines[line].is_matched;
-	}
-	lines[start].is_code = !is_excluded && (is_code || lines[start].is_code);
-	return is_excluded;
+	gsize length = 0;
+	while (length < line->length && (g_ascii_isalnum(line->text[length]) ||
+					 line->text[length] == '_' || line->text[length] & 0x80))
+		length++;
+	g_autofree char *word = g_strndup(line->text, length);
+	return g_strv_contains(keywords, word);
 }
 
-static gboolean has_type(const TiaNode *node, const char *const *names)
+static gboolean says(const TiaLogicalLine *line, const char *pattern)
 {
-	return g_strv_contains(names, node->type_name);
+	g_autofree char *text = g_strndup(line->text, line->length);
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_ANCHORED, 0);
 }
 
-static gboolean compiles_to_nothing(const TiaNode *node)
+static gboolean opens_block(const TiaLogicalLine *line)
 {
-	if (node->type == N_global_statement || node->type == N_nonlocal_statement)
-		return TRUE;
-	const TiaNode *owner = node->parent->parent;
-	if (!owner || owner->type == N_function_definition || owner->type == N_class_definition)
-		if (node == tia_node_docstring(node->parent))
+	return line->text[line->length - 1] == ':';
+}
+
+static gboolean is_matched(const Listing *listing, const TiaLogicalLine *line)
+{
+	for (guint number = line->first; number <= line->last; number++)
+		if (listing->lines[number].is_matched)
 			return TRUE;
-	const TiaNode *annotation = tia_node_field(node->child, F_type);
-	return annotation && !tia_node_field(node->child, F_right) &&
-	       tia_node_is(tia_node_field(node->child, F_left), N_identifier) &&
-	       tia_node_is_local_annotation(annotation);
-}
-
-static const TiaNode *block_of(const TiaNode *node)
-{
-	TIA_EACH_CHILD (child, node)
-		if (child->type == N_block)
-			return child;
-	return NULL;
-}
-
-/* The line of the colon before a block. */
-static guint header_end(const TiaNode *node)
-{
-	guint last = node->first_line;
-	for (const TiaNode *child = node->child; child && child->type != N_block;
-	     child = child->next)
-		last = child->last_line;
-	return last;
-}
-
-static void add_statement(Listing *listing, const TiaNode *node);
-
-static void add_block(Listing *listing, const TiaNode *block)
-{
-	TIA_EACH_CHILD (child, block) {
-		if (child->type != N_TOKEN)
-			add_statement(listing, child);
-		/* The compiler drops what follows. */
-		if (has_type(child, TIA_STRV("return_statement", "raise_statement",
-					     "break_statement", "continue_statement")))
-			break;
-	}
+	return FALSE;
 }
 
 /* Excluding a decorator or the signature excludes the whole definition. */
-static void add_decorated(Listing *listing, const TiaNode *node)
+static gboolean is_excluded(const Listing *listing, guint index)
 {
-	const TiaNode *definition = tia_node_field(node, F_definition);
-	for (guint line = node->first_line; line <= header_end(definition); line++)
-		if (listing->lines[line].is_matched)
-			return;
-	TIA_EACH_CHILD (child, node)
-		add_statement(listing, child);
+	const TiaLines *source = listing->source;
+	while (index && *tia_logical_line(source, index - 1)->text == '@')
+		index--;
+	for (; index < source->logical->len; index++) {
+		if (is_matched(listing, tia_logical_line(source, index)))
+			return TRUE;
+		if (*tia_logical_line(source, index)->text != '@')
+			break;
+	}
+	return FALSE;
 }
 
-static void add_statement(Listing *listing, const TiaNode *node)
+/* The statements under one head, or those of the module. */
+typedef struct {
+	guint indent;	       /* the least that they can have */
+	gboolean is_left_out;  /* from here on */
+	gboolean is_local;     /* to a function */
+	gboolean may_document; /* the next statement can be a docstring */
+} Block;
+
+static gboolean compiles_to_nothing(const TiaLogicalLine *line, const Block *block)
 {
-	const TiaNode *block = block_of(node);
-	if (node->type == N_decorated_definition) {
-		add_decorated(listing, node);
-	} else if (!block) {
-		add_span(listing, node->first_line, node->last_line, !compiles_to_nothing(node));
-	} else {
-		gboolean is_code = !has_type(node, TIA_STRV("else_clause", "finally_clause"));
-		gboolean is_dead = tia_node_says_any(tia_node_field(node, F_condition),
-						     TIA_STRV("False", "0", "None"));
-		if (!add_span(listing, node->first_line, header_end(node), is_code) && !is_dead)
-			add_block(listing, block);
-		for (const TiaNode *clause = block->next; clause; clause = clause->next)
-			add_statement(listing, clause);
+	if (opens_block(line))
+		return starts_with(line, TIA_STRV("else", "finally"));
+	if (line->is_string || line->has_equals)
+		return line->is_string && block->may_document;
+	/* The annotation of a function's variable is never evaluated. */
+	return starts_with(line, TIA_STRV("global", "nonlocal")) ||
+	       (block->is_local && memchr(line->text, ':', line->length) &&
+		!starts_with(line, TIA_STRV("else", "except", "finally", "lambda", "try")) &&
+		says(line, "[\\w\\x80-\\xff]+\\s*:"));
+}
+
+static Block block_under(const TiaLogicalLine *head, const Block *outer, gboolean is_left_out)
+{
+	gboolean is_function = starts_with(head, TIA_STRV("def")) ||
+			       (starts_with(head, TIA_STRV("async")) && says(head, "async\\s+def"));
+	gboolean is_class = starts_with(head, TIA_STRV("class"));
+	gboolean is_dead = starts_with(head, TIA_STRV("if", "elif", "while")) &&
+			   says(head, "\\w+\\s+(False|0|None)\\s*:\\z");
+	return (Block){head->indent + 1, is_left_out || is_dead,
+		       is_function || (outer->is_local && !is_class), is_function || is_class};
+}
+
+static void add_statements(Listing *listing)
+{
+	g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+	g_array_append_vals(blocks, &(Block){.may_document = TRUE}, 1);
+	for (guint i = 0; i < listing->source->logical->len; i++) {
+		const TiaLogicalLine *line = tia_logical_line(listing->source, i);
+		while (line->indent < g_array_index(blocks, Block, blocks->len - 1).indent)
+			g_array_set_size(blocks, blocks->len - 1);
+		Block *block = &g_array_index(blocks, Block, blocks->len - 1);
+		gboolean is_left_out = block->is_left_out || is_excluded(listing, i);
+		for (guint number = line->first; number <= line->last; number++)
+			listing->lines[number].start = line->first;
+		listing->lines[line->first].is_code =
+			!is_left_out && !compiles_to_nothing(line, block);
+		block->may_document = FALSE;
+		/* The compiler drops what follows. */
+		block->is_left_out |=
+			starts_with(line, TIA_STRV("break", "continue", "raise", "return"));
+		if (opens_block(line)) {
+			Block inner = block_under(line, block, is_left_out);
+			g_array_append_val(blocks, inner);
+		}
 	}
+}
+
+/* What cannot be read never counts as covered. */
+static void add_unreadable(Listing *listing, TiaFileCoverage *file)
+{
+	tia_file_forget_visits(file);
+	g_array_set_size(file->lines, file->settled_lines = 0);
+	for (guint line = 1; line <= listing->count; line++)
+		listing->lines[line].is_code = listing->source->is_code->data[line];
 }
 
 static Line *statement_at(const Listing *listing, guint line)
@@ -153,7 +170,7 @@ static void rewrite(TiaFileCoverage *file, const Listing *listing)
 			statement->ran = TRUE;
 	}
 	g_array_set_size(file->lines, file->settled_lines = 0);
-	for (guint line = 1; line <= listing->count; line++)
+	for (guint line = 1; line <= MIN(listing->count, TIA_MAX_LINE); line++)
 		if (listing->lines[line].is_code)
 			tia_file_add_line(file, line, listing->lines[line].ran);
 }
@@ -161,18 +178,15 @@ static void rewrite(TiaFileCoverage *file, const Listing *listing)
 gboolean tia_file_list_statements(TiaFileCoverage *file, const GString *source,
 				  const TiaExclusions *exclusions)
 {
-	g_autofree TiaNode *module =
-		source->len < TIA_MAX_LINE ? tia_syntax_parse(source->str, source->len) : NULL;
-	if (!module || module->has_error)
-		return FALSE;
-	Listing listing = {.count = 1};
-	for (gsize i = 0; i < source->len; i++)
-		listing.count += source->str[i] == '\n';
-	g_autofree Line *lines = g_new0(Line, listing.count + 1);
-	listing.lines = lines;
+	g_autoptr(TiaLines) logical = tia_lines_new(source, TRUE);
+	g_autofree Line *lines = g_new0(Line, tia_lines_count(logical) + 1);
+	Listing listing = {lines, tia_lines_count(logical), logical};
 	for (guint i = 0; i < exclusions->lines->len; i++)
 		match_lines(&listing, source, exclusions->lines->pdata[i]);
-	add_block(&listing, module);
+	if (logical->is_sound)
+		add_statements(&listing);
+	else
+		add_unreadable(&listing, file);
 	rewrite(file, &listing);
-	return TRUE;
+	return logical->is_sound;
 }

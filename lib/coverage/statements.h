@@ -7,11 +7,15 @@
 /* What coverage.py would leave out of a report. */
 typedef struct {
 	GPtrArray *lines; /* GRegex */
+	json_t *answer;	  /* from coverage.py itself, which then replaces the next two; or NULL */
 	GStrv omitted;	  /* patterns of paths */
 	GStrv included;	  /* likewise; if there are any, all other files are omitted */
 } TiaExclusions;
 
-/* The defaults of that version (major * 100 + minor), changed by the project's configuration. */
+/*
+ * As that version (major * 100 + minor) of coverage.py has them. If it cannot be asked, its
+ * defaults and the project's files of settings are read here.
+ */
 TiaExclusions *tia_exclusions_load(TiaSnapshot *snapshot, guint version, GError **error);
 void tia_exclusions_free(TiaExclusions *exclusions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaExclusions, tia_exclusions_free)
@@ -20,7 +24,7 @@ gboolean tia_exclusions_omit(const TiaExclusions *exclusions, const char *path);
 
 /*
  * Turns the lines that Python ran into the statements of `source`, run or not, each on its first
- * line. Returns FALSE, changing nothing, if the source does not parse.
+ * line. Returns FALSE if a bracket or a string is never closed: then no line counts as run.
  */
 gboolean tia_file_list_statements(TiaFileCoverage *file, const GString *source,
 				  const TiaExclusions *exclusions);

@@ -115,6 +115,8 @@ static char *threshold_in(const TiaGraph *graph, const char *dir)
 		return g_strdup(given[g_strv_length(given) - 1]);
 	static const char *const places[][2] = {
 		{".coveragerc", "report/fail_under"},
+		{".coveragerc.toml", "report/fail_under"},
+		{".coveragerc.toml", "tool/coverage/report/fail_under"},
 		{"setup.cfg", "coverage:report/fail_under"},
 		{"tox.ini", "coverage:report/fail_under"},
 		{"pyproject.toml", "tool/coverage/report/fail_under"},

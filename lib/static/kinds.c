@@ -29,7 +29,7 @@ gboolean tia_kind_is_build_file(const char *path)
 	return is_named(path,
 			TIA_STRV("pyproject.toml", "setup.py", "setup.cfg", "MANIFEST.in",
 				 "tox.ini", "tox.toml", "noxfile.py", "*pytest.ini", "*pytest.toml",
-				 ".coveragerc", ".gittia", ".python-version", "uv.toml", "hatch*",
+				 ".coveragerc*", ".gittia", ".python-version", "uv.toml", "hatch*",
 				 "Pipfile", "environment*.y*ml", "*requirements*.txt",
 				 "*requirements*.in", "constraints*.txt", "Makefile",
 				 "CMakeLists.txt", "meson.build", "Cargo.toml", "Dockerfile*",

@@ -16,7 +16,9 @@ static gboolean is_settings_file(const char *path)
 {
 	const char *name = tia_path_name(path);
 	return g_strv_contains(tia_pytest_files, name) ||
-	       g_strv_contains(TIA_STRV(".coveragerc", "asv.conf.json", "asv.conf.jsonc"), name);
+	       g_strv_contains(TIA_STRV(".coveragerc", ".coveragerc.toml", "asv.conf.json",
+					"asv.conf.jsonc"),
+			       name);
 }
 
 static json_t *parse_with_python(const TiaProject *project, json_t *texts, GError **error)
