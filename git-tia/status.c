@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "git/notes.h"
+#include "report/environment.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "run/hook-background.h"
@@ -106,6 +107,8 @@ static gboolean print_status(TiaProject *project, GError **error)
 	printf("profile:  %s\n", project->profile);
 	tia_print_line(stdout, "map:      %s%s%s", label ? label : "", label ? ": " : "",
 		       description);
+	if (evidence->map)
+		tia_report_environment(stdout, evidence->map, selection->snapshot);
 	print_hooks(project);
 	print_history(project);
 	for (guint i = 0; i < selection->plan->caveats->len; i++)

@@ -205,6 +205,8 @@ libtia_a_SOURCES = \
 	lib/report/coverage-json.c \
 	lib/report/coverage-text.c \
 	lib/report/coverage.h \
+	lib/report/environment.c \
+	lib/report/environment.h \
 	lib/report/explain.c \
 	lib/report/explain.h \
 	lib/report/hotspots.c \

@@ -26,12 +26,11 @@ _FLAGS = ("optimize", "dev_mode", "bytes_warning", "int_max_str_digits", "warn_d
 def describe(home: str) -> dict[str, object]:
     scripts = os.path.dirname(os.path.abspath(sys.argv[0]))
     folders = [os.path.realpath(entry) for entry in sys.path if entry not in (home, scripts)]
+    release, machine = sys.version_info[:3], os.uname().machine
     return {
         "executable": sys.executable,
         "prefix": sys.prefix,
-        "version": " ".join(
-            map(str, (sys.implementation.name, sys.platform, *sys.version_info[:3]))
-        ),
+        "version": " ".join(map(str, (sys.implementation.name, sys.platform, *release, machine))),
         "flags": str((*(getattr(sys.flags, name, None) for name in _FLAGS), sys.warnoptions)),
         "path": [each for each in folders if not is_standard(each + "/")],
         "blind": not is_loaded,
