@@ -520,6 +520,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/objects.py \
 	lib/python/git_tia/paths.py \
 	lib/python/git_tia/per_class.py \
+	lib/python/git_tia/plain_caches.py \
 	lib/python/git_tia/plugin.py \
 	lib/python/git_tia/process.py \
 	lib/python/git_tia/recorder.py \

@@ -178,6 +178,15 @@ static gboolean is_given_lambda(const TiaNode *arguments)
 	return FALSE;
 }
 
+/* Whether it is a variable that the function binds only to objects that it makes on the spot. */
+static gboolean is_fresh(const Walk *walk, const TiaNode *node)
+{
+	g_autofree char *name = tia_node_is(node, N_identifier) ? tia_node_name(node) : NULL;
+	gboolean is_own;
+	const TiaBound *bound = name ? tia_scope_find(walk->scope, name, &is_own) : NULL;
+	return bound && is_own && bound->flags == TIA_BOUND_FRESH;
+}
+
 static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 {
 	const TiaNode *function = tia_node_field(call, F_function);
@@ -198,7 +207,7 @@ static void walk_call(Walk *walk, const TiaNode *call, gboolean guarded)
 	} else {
 		walk_node(walk, receiver ? receiver : function, guarded);
 	}
-	if (name && (guarded || walk->may_have_returned))
+	if (name && (guarded || walk->may_have_returned) && !is_fresh(walk, receiver))
 		g_hash_table_add(walk->function->guarded_calls, tia_node_name(name));
 }
 

@@ -10,8 +10,10 @@ from types import FunctionType
 
 from git_tia.lazy import LazyAttributes
 from git_tia.native import native
+from git_tia.plain_caches import PlainCaches
 from git_tia.scopes import Place, Scope, Scopes
 from git_tia.stores import has_no_store, is_class
+
 
 # By an object's identity: a weak reference, if it can have one, and what it has kept.
 Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
@@ -43,6 +45,7 @@ class Caches:
         self.shared: dict[Place, Scope] = {}  # by function
         self.recent: dict[Place, Scope] = {}  # likewise, but only what this test has added
         self._functions: dict[Place, ref[FunctionType]] = {}
+        self._plain: dict[Place, PlainCaches] = {}
         self._have_no_store: dict[Place, bool] = {}
         self._given: dict[Place, set[int]] = {}  # in this test; see given()
         self.lazy = LazyAttributes()
@@ -67,6 +70,11 @@ class Caches:
         return self._was_busy(function)
 
     def add_function(self, place: Place, function: FunctionType) -> None:
+        if place not in self._functions:
+            self._plain[place] = PlainCaches(function)
+        elif self.function_at(place) is not function:
+            # A module that is run again has other globals, and a later test may use either.
+            self._plain.pop(place, None)
         self._functions[place] = ref(function)
 
     def function_at(self, place: Place) -> FunctionType | None:
@@ -89,6 +97,8 @@ class Caches:
         if scope is None:
             scope = self.recent[function] = {self._scopes.log.dependency("function", *function)}
             self.shared.setdefault(function, set())
+            if function in self._plain:
+                self._plain[function].begin()
         if is_class(argument):
             bases = _class_attribute(argument, "__mro__") + type(argument).__mro__
             self._given.setdefault(function, set()).update(map(_identity, bases))
@@ -153,9 +163,13 @@ class Caches:
     def keeps_in_objects(self, function: Place) -> bool:
         return function in self._kept
 
+    def _may_have_filled(self, function: Place) -> bool:
+        return function not in self._plain or self._plain[function].may_have_changed()
+
     def filling_files(self) -> set[str]:
         """Those of the functions that this test ran, and that are known to fill a shared cache."""
-        return {file for file, _ in (self.shared.keys() & self._calls) - self._kept.keys()}
+        ran = (self.shared.keys() & self._calls) - self._kept.keys()
+        return {file for file, _ in filter(self._may_have_filled, ran)}
 
     def kept_by(self, owner: object, *, is_any_time: bool) -> Scope | None:
         """What an object's own methods have kept in it, if any of them ran in this test."""
@@ -199,7 +213,8 @@ class Caches:
         """Call this between tests."""
         are_free = self._scopes.free_lanes()
         for function, scope in tuple(self.recent.items()):
-            self.shared[function].update(scope)
+            if self._may_have_filled(function):
+                self.shared[function].update(scope)
         if are_free:
             if self._busy:
                 self._pass_to_survivors()

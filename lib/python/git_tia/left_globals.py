@@ -56,6 +56,13 @@ class LeftGlobals:
             for name in identities:
                 yield (path, name), namespace.get(name)
 
+    def added_to(self, first: dict[str, Any], now: dict[str, Any]) -> list[object] | None:
+        """What a module, or the one that took its place, has gained since its import, if known."""
+        for _, namespace, identities in self._modules:
+            if namespace is first or namespace is now:
+                return [now[name] for name in now.keys() - identities.keys() - _BY_IMPORT]
+        return None
+
     def find(self) -> set[Global]:
         rebound = {
             (path, name)

@@ -96,9 +96,9 @@ class LeftState:
         self.by_tests: set[Global] = set()  # that a test itself has changed
         self._by_calls: list[Scope] = []  # those that single calls of this test have added to
         self._test_classes: set[int] = set()  # the identities of their dicts
-        self.per_class = PerClass(codes)
         self._classes: list[Any] = []  # those in which a container has changed in this test
         self.globals = LeftGlobals()
+        self.per_class = PerClass(codes, self.globals)
         self.folders = Folders()
         self._objects = LeftObjects()
         # A survey shows what an import puts there, which leaves the question of who asked for it.

@@ -7,14 +7,18 @@ not to all callers of the function, which would tie each subclass to all the oth
 
 from __future__ import annotations
 
+import importlib
+import sys
 from types import FunctionType, ModuleType
 
 from git_tia.codes import Codes, identity, module_of
-from git_tia.left_globals import Global
+from git_tia.left_globals import Global, LeftGlobals
+from git_tia.native import native
 from git_tia.scopes import ANY_CLASS, PERHAPS, Place, Scope
 from git_tia.stores import FIXED, has_hidden_store, is_class
 
 _CONTAINERS = (dict, list, set, tuple, frozenset)
+_CODE = (FunctionType, ModuleType)
 _class_attribute = type.__getattribute__
 
 
@@ -23,8 +27,8 @@ def _is_table_of_classes(value: object) -> bool:
 
 
 class PerClass:
-    def __init__(self, codes: Codes) -> None:
-        self._codes, self._caches = codes, codes.caches
+    def __init__(self, codes: Codes, left: LeftGlobals) -> None:
+        self._codes, self._caches, self._left = codes, codes.caches, left
         # By function and class: what the one ran, and its test touched, while the other changed.
         self._made: dict[Place, dict[Global, Scope]] = {}
         self.nested: set[Global] = set()  # where the class is one inside that global
@@ -62,6 +66,17 @@ class PerClass:
         function = self._caches.function_at(place)
         return not function or self._caches.keeps_in_objects(place) or has_hidden_store(function)
 
+    def _loads_lazily(self, place: Place) -> bool:
+        """A module's __getattr__ stores in that module, which shows whether it kept mere code."""
+        function = self._caches.function_at(place)
+        if function is None or function.__name__ != "__getattr__":
+            return False
+        first = function.__globals__
+        added = self._left.added_to(
+            first, native.own_dict(sys.modules.get(first["__name__"])) or {}
+        )
+        return bool(added) and all(is_class(each) or type(each) in _CODE for each in added or ())
+
     def _makes_objects(self, place: Place) -> bool:
         function = self._caches.function_at(place)
         return function is not None and function.__name__ == "__call__"
@@ -82,11 +97,14 @@ class PerClass:
             if place in made:
                 shared[place] = scope.difference(*made[place].values())
                 continue
-            tables = self._tables(place, changed) if for_objects else None
-            has_classes = tables is not None and all(map(_is_table_of_classes, tables))
+            is_loader = self._loads_lazily(place)
+            tables = self._tables(place, changed) if for_objects or is_loader else None
+            has_classes = tables is not None and all(
+                _is_table_of_classes(each) or (is_loader and each is importlib) for each in tables
+            )
             # Touches are seen only for a test as a whole, so it may have made any.
             shared[place] = scope | {dependency("class", ANY_CLASS + PERHAPS * has_classes)}
-            if has_classes and self._has_other_store(place):
+            if has_classes and self._has_other_store(place) and not is_loader:
                 shared[place].add(dependency("class", ANY_CLASS))
             elif has_classes:
                 # Such a table keeps nothing of the objects that are made from its classes.
