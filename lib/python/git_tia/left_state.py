@@ -32,7 +32,7 @@ _PARTS = 2  # how far attributes are followed, as in holdings.c
 _INERT = (str, int, type(None), bool, ModuleType, GetSetDescriptorType)
 _class_attribute = type.__getattribute__
 
-# What Python and pytest themselves keep in modules and classes, as when one is copied or warns.
+# What Python, pytest and pydantic keep in modules and classes, as when one is copied or warns.
 _BOOKKEEPING = frozenset(
     (
         "__abstractmethods__",
@@ -41,6 +41,7 @@ _BOOKKEEPING = frozenset(
         "__annotations_cache__",
         "__builtins__",
         "__conditional_annotations__",
+        "__pydantic_setattr_handlers__",
         "__slotnames__",
         "__warningregistry__",
         "_pytest_diamond_inheritance_warning_shown",
