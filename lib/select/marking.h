@@ -106,6 +106,7 @@ typedef struct TiaMarking {
 	TiaMark everyone; /* applies to all tests */
 	TiaWatches *watches;
 	TiaMask touch_bits;	 /* the holder bits that stand for touches of classes */
+	TiaMask early_touches;	 /* those of them that can matter before any test has run */
 	GHashTable *relations;	 /* "KIND key" -> 1 + index of a fact without value */
 	GQueue unspread;	 /* TiaSymbol */
 	gboolean has_news;	 /* a mark has grown since the sets' were worked out */

@@ -100,6 +100,7 @@ static TiaMask touch_bit(TiaMarking *marking, const char *class, const char *pur
 	g_hash_table_insert(marking->classes->bits, g_steal_pointer(&key),
 			    g_memdup2(&bit, sizeof bit));
 	marking->touch_bits |= bit;
+	marking->early_touches |= purpose == filled ? 0 : bit;
 	marking->has_news = TRUE;
 	tia_mark_relation(marking, TIA_FACT_CLASS, class, (TiaMark){bit, NULL});
 	mark_perhaps_touched(marking, class, bit);

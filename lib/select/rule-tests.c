@@ -97,7 +97,9 @@ static void judge_files(TiaMarking *marking)
 	const TiaCause *probed = changed_getattr(marking);
 	for (guint i = 0; i < marking->map->files->len; i++) {
 		const TiaFile *file = tia_map_file(marking->map, i);
-		TiaMark collection = tia_settle_unseen(marking, marking->sets[file->collection]);
+		TiaMark collection = marking->sets[file->collection];
+		collection.mask |= marking->early_touches;
+		collection = tia_settle(marking, collection);
 		tia_mark_add(&marking->files[i].tests, collection);
 		if (!(file->flags & TIA_FILE_TESTS))
 			continue;
