@@ -5,6 +5,7 @@
 #include "coverage/notes.h"
 #include "coverage/reader.h"
 #include "coverage/seal.h"
+#include "coverage/traced.h"
 #include "report/coverage.h"
 #include "report/publish.h"
 
@@ -97,7 +98,7 @@ static int run_status(char **argv, GError **error)
 	g_autofree char *commit = project ? tia_repo_commit(project->repo, revision, error) : NULL;
 	if (!commit)
 		return TIA_EXIT_FATAL;
-	g_autoptr(TiaCoverage) coverage = tia_coverage_nearest(project, commit);
+	g_autoptr(TiaCoverage) coverage = tia_coverage_best(project, commit);
 	g_autoptr(GArray) trend = tia_coverage_trend(project, commit, TREND_POINTS);
 	if (coverage && is_published(format))
 		tia_coverage_seal(coverage, project, NULL);

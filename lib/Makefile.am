@@ -65,6 +65,8 @@ libtia_a_SOURCES = \
 	lib/coverage/source.h \
 	lib/coverage/statements.c \
 	lib/coverage/statements.h \
+	lib/coverage/traced.c \
+	lib/coverage/traced.h \
 	lib/coverage/withheld.c \
 	lib/coverage/withheld.h \
 	lib/drift/calls.c \
@@ -159,6 +161,8 @@ libtia_a_SOURCES = \
 	lib/inputs/launch.h \
 	lib/inputs/launcher.c \
 	lib/inputs/launcher.h \
+	lib/inputs/layouts.c \
+	lib/inputs/layouts.h \
 	lib/inputs/lines.c \
 	lib/inputs/lines.h \
 	lib/inputs/outlines.c \
@@ -199,6 +203,12 @@ libtia_a_SOURCES = \
 	lib/map/red.h \
 	lib/map/slots.c \
 	lib/map/slots.h \
+	lib/map/trace-codec.c \
+	lib/map/trace-codec.h \
+	lib/map/trace.c \
+	lib/map/trace.h \
+	lib/map/traces.c \
+	lib/map/traces.h \
 	lib/map/transfer.c \
 	lib/map/transfer.h \
 	lib/report/coverage-gate.c \
@@ -258,8 +268,14 @@ libtia_a_SOURCES = \
 	lib/run/hook.h \
 	lib/run/job.c \
 	lib/run/job.h \
+	lib/run/keep-traces.c \
+	lib/run/keep-traces.h \
 	lib/run/log.c \
 	lib/run/log.h \
+	lib/run/lost-lines.c \
+	lib/run/lost-lines.h \
+	lib/run/measure.c \
+	lib/run/measure.h \
 	lib/run/options.h \
 	lib/run/prerequisites.c \
 	lib/run/prerequisites.h \
@@ -283,6 +299,8 @@ libtia_a_SOURCES = \
 	lib/run/read-skips.h \
 	lib/run/read-slots.c \
 	lib/run/read-slots.h \
+	lib/run/read-traces.c \
+	lib/run/read-traces.h \
 	lib/run/reading.c \
 	lib/run/reading.h \
 	lib/run/record.c \
@@ -307,6 +325,8 @@ libtia_a_SOURCES = \
 	lib/run/stability.h \
 	lib/run/survey.c \
 	lib/run/survey.h \
+	lib/run/trace-orders.c \
+	lib/run/trace-orders.h \
 	lib/select/actions.c \
 	lib/select/actions.h \
 	lib/select/advance.c \
@@ -326,6 +346,8 @@ libtia_a_SOURCES = \
 	lib/select/differences.h \
 	lib/select/excuses.c \
 	lib/select/excuses.h \
+	lib/select/heirs.c \
+	lib/select/heirs.h \
 	lib/select/impact.c \
 	lib/select/impact.h \
 	lib/select/inputs.h \
@@ -397,6 +419,8 @@ libtia_a_SOURCES = \
 	lib/source/fingerprint.h \
 	lib/source/imports.c \
 	lib/source/imports.h \
+	lib/source/layout.c \
+	lib/source/layout.h \
 	lib/source/meanings.c \
 	lib/source/meanings.h \
 	lib/source/memo.c \
@@ -479,6 +503,8 @@ libtia_a_SOURCES = \
 	lib/store/private-slots.h \
 	lib/store/private-text.c \
 	lib/store/private-text.h \
+	lib/store/private-traces.c \
+	lib/store/private-traces.h \
 	lib/store/publish.c \
 	lib/store/publish.h \
 	lib/store/save.c \
@@ -516,6 +542,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/left_state.py \
 	lib/python/git_tia/lines.py \
 	lib/python/git_tia/log.py \
+	lib/python/git_tia/measurement.py \
 	lib/python/git_tia/native.py \
 	lib/python/git_tia/objects.py \
 	lib/python/git_tia/paths.py \
@@ -535,7 +562,9 @@ dist_recorder_DATA = \
 	lib/python/git_tia/subscripts.py \
 	lib/python/git_tia/survey.py \
 	lib/python/git_tia/tables.py \
-	lib/python/git_tia/verdict.py
+	lib/python/git_tia/traces.py \
+	lib/python/git_tia/verdict.py \
+	lib/python/git_tia/whole_report.py
 
 frameworksdir = $(recorderdir)/frameworks
 dist_frameworks_DATA = \

@@ -28,6 +28,9 @@ QUICK_T = t0100-*.sh t0070-*.sh t000*.sh t0020-*.sh t0030-*.sh t0500-*.sh t0600-
 check-quick:
 	$(MAKE) $(AM_MAKEFLAGS) -j "$(JOBS)" check T='$(QUICK_T)' TIA_TEST_JUDGE=--first
 
+check-coverage:
+	TIA_TEST_MODE=thorough $(MAKE) $(AM_MAKEFLAGS) check T=t0611-whole-report.sh
+
 check-kills:
 	TIA_TEST_KILLS=200 $(MAKE) $(AM_MAKEFLAGS) check T=t0800-kills.sh
 
@@ -76,8 +79,9 @@ check-launchers: all $(TOOLS)/bin/tox
 
 # t/perf/README says what BENCH takes.
 bench: all
-	PATH='$(abs_builddir)/git-tia':"$$PATH" $(srcdir)/t/perf/selection $(BENCH)
+	PATH='$(abs_builddir)/git-tia':"$$PATH"; $(srcdir)/t/perf/selection $(BENCH); status=$$?; \
+		$(srcdir)/t/perf/whole-report $(BENCH_COVERAGE) && exit $$status
 
-.PHONY: bench check-kills check-launchers check-newest check-packages check-properties check-quick \
+.PHONY: bench check-coverage check-kills check-launchers check-newest check-packages check-properties check-quick \
 	check-renamed check-suite
 EXTRA_DIST += t bootstrap

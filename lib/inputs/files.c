@@ -27,6 +27,7 @@ void tia_files_free(TiaFiles *files)
 {
 	g_clear_pointer(&files->other_submodules, g_ptr_array_unref);
 	g_clear_pointer(&files->work_tree, tia_tree_free);
+	g_clear_pointer(&files->layouts, g_hash_table_unref);
 	g_hash_table_unref(files->digests);
 	g_free(files);
 }

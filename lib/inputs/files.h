@@ -9,6 +9,7 @@ typedef struct {
 	const TiaTree *tree;
 	gboolean is_bare;	     /* what `tree` lacks counts as absent, even if it is on disk */
 	GHashTable *digests;	     /* path -> TiaDigest, for those that have been looked at */
+	GHashTable *layouts;	     /* path -> TiaLayout, see layouts.h; NULL until it is needed */
 	TiaTree *work_tree;	     /* where `tree` is not that; NULL until it is needed */
 	GPtrArray *other_submodules; /* NULL until it is needed */
 } TiaFiles;

@@ -10,6 +10,7 @@
 #define TIA_MAP_IS_OUTDATED 2U
 #define TIA_MAP_AWAITS_SURVEY 4U
 #define TIA_MAP_HAS_SLOTS 8U
+#define TIA_MAP_HAS_COVERAGE 16U
 /* Durations are stored in ticks. */
 #define TIA_MAP_MICROS_PER_TICK 100U
 /* Sets nest no deeper, so code may recurse through them. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "map/envelope.h"
+#include "map/trace-codec.h"
 #include "map/transfer.h"
 #include "source/pack.h"
 
@@ -251,6 +252,8 @@ static void unpack_map(Reader *reader)
 		unpack_test(reader);
 	for (guint i = 0; i < n_reds && tia_unpack_record(in); i++)
 		unpack_red(reader);
+	if (flags & TIA_MAP_HAS_COVERAGE)
+		tia_traces_unpack(in, map, reader->is_local);
 	map->awaits_survey = (flags & TIA_MAP_AWAITS_SURVEY) != 0;
 	if (flags & TIA_MAP_HAS_SLOTS && tia_unpack_record(in)) {
 		map->slots_key_id = tia_unpack_below(in, G_MAXUINT);

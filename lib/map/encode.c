@@ -1,6 +1,7 @@
 #include "map/codec.h"
 
 #include "map/envelope.h"
+#include "map/trace-codec.h"
 #include "source/pack.h"
 
 #include <string.h>
@@ -188,7 +189,8 @@ GBytes *tia_map_encode(const TiaMap *map)
 	guint flags = (map->awaits_discovery ? TIA_MAP_AWAITS_DISCOVERY : 0) |
 		      (map->is_outdated ? TIA_MAP_IS_OUTDATED : 0) |
 		      (map->awaits_survey ? TIA_MAP_AWAITS_SURVEY : 0) |
-		      (map->slots ? TIA_MAP_HAS_SLOTS : 0);
+		      (map->slots ? TIA_MAP_HAS_SLOTS : 0) |
+		      (map->measured.tool || map->measured.is_default ? TIA_MAP_HAS_COVERAGE : 0);
 	const guint64 header[] = {map->files->len,    map->facts->len, tia_map_count_sets(map),
 				  map->tests->len,    map->session,    flags,
 				  map->full_run_time, map->reds->len,  map->green_time};
@@ -206,6 +208,8 @@ GBytes *tia_map_encode(const TiaMap *map)
 	for (guint i = 0, unit = 0; i < map->tests->len; i++)
 		pack_test(&packer, map, i, &unit);
 	pack_reds(&packer, map);
+	if (flags & TIA_MAP_HAS_COVERAGE)
+		tia_traces_pack(&packer, map);
 	if (map->slots) {
 		tia_pack_record(&packer, 1);
 		tia_pack_number(&packer, map->slots_key_id);

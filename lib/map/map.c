@@ -20,6 +20,7 @@ TiaMap *tia_map_new(void)
 	g_array_set_clear_func(map->reds, red_clear);
 	map->test_patterns = g_ptr_array_new();
 	map->imported = g_ptr_array_new();
+	map->traces = tia_trace_array_new();
 	map->set_starts = g_array_new(FALSE, TRUE, sizeof(guint));
 	g_array_set_size(map->set_starts, 2);
 	map->set_deps = g_array_sized_new(FALSE, FALSE, sizeof(TiaDep), 1);
@@ -36,6 +37,7 @@ void tia_map_free(TiaMap *map)
 	g_array_unref(map->reds);
 	g_ptr_array_unref(map->test_patterns);
 	g_ptr_array_unref(map->imported);
+	g_ptr_array_unref(map->traces);
 	g_array_unref(map->set_starts);
 	g_array_unref(map->set_deps);
 	g_clear_pointer(&map->set_index, g_hash_table_unref);

@@ -3,6 +3,7 @@
 
 #include "git/tree.h"
 #include "map/fact.h"
+#include "map/trace.h"
 #include "source/outline.h"
 
 #define TIA_NO_FILE G_MAXUINT
@@ -58,7 +59,9 @@ typedef struct {
 	guint flags;	    /* TiaFileFlags */
 	guint first_unit;
 	guint n_units;
-	TiaSetId collection; /* what ran while pytest collected it, its import aside */
+	TiaSetId collection;	    /* what ran while pytest collected it, its import aside */
+	TiaTrace *import_trace;	    /* NULL unless it stayed imported under coverage.py */
+	TiaTrace *collection_trace; /* its import aside; may be NULL */
 } TiaFile;
 
 typedef struct {
@@ -95,15 +98,17 @@ typedef struct {
 	gboolean is_unstable; /* it depends on the order of tests */
 	guint micros;	      /* its duration */
 	TiaSetId deps;
-	guint flags;	/* TiaTestFlags */
-	guint64 excuse; /* for a pending test, the settings that leave it out all the same, or 0 */
+	guint flags;	 /* TiaTestFlags */
+	guint64 excuse;	 /* for a pending test, the settings that leave it out all the same, or 0 */
+	TiaTrace *trace; /* with those of its shared fixtures; NULL if it ran without coverage */
 } TiaTest;
 
 typedef enum {
-	TIA_RED_TESTS, /* tests failed */
-	TIA_RED_PART,  /* pytest failed a run of some tests, and none of them */
-	TIA_RED_SUITE, /* likewise, a run of all tests */
-	TIA_RED_FILES, /* a file could not be collected */
+	TIA_RED_TESTS,	  /* tests failed */
+	TIA_RED_PART,	  /* pytest failed a run of some tests, and none of them */
+	TIA_RED_SUITE,	  /* likewise, a run of all tests */
+	TIA_RED_FILES,	  /* a file could not be collected */
+	TIA_RED_COVERAGE, /* the coverage was below its threshold */
 	TIA_N_RED_KINDS,
 } TiaRedKind;
 
@@ -116,6 +121,17 @@ typedef struct {
 	TiaDigest options; /* see TIA_VERDICT_OPTIONS */
 	gboolean needs_options; /* it has since passed, but with other options */
 } TiaRedRun;
+
+/* How coverage.py has measured the traces of a map, and those that are of no test or file. */
+typedef struct {
+	const char *tool;     /* its version, core and mode; NULL if the map has no traces */
+	const char *scope;    /* which files it was to measure, or a token for that */
+	gboolean is_default;  /* the command measures coverage without being asked to */
+	gboolean is_judged;   /* a run has held the whole report of this code to its threshold */
+	TiaTrace *startup;    /* outside collection and tests; with each file that a report lists */
+	TiaTrace *collection; /* in the hooks that see all collected tests */
+	TiaTrace *departed;   /* arcs of tests that are gone, which others may now run instead */
+} TiaMeasured;
 
 /* What every test depends on, as of one state of the project's files. */
 typedef struct {
@@ -136,7 +152,9 @@ typedef struct {
 	guint slots_key_id; /* of the TiaKey that has encrypted `slots`, or 0 */
 	gboolean awaits_survey; /* `slots` may be out of date, so no pass counts yet */
 	char *tree;		/* id of the tree that a note was written for, or NULL */
+	TiaMeasured measured;
 
+	GPtrArray *traces;  /* holds a reference to each TiaTrace that is named above */
 	GArray *set_starts; /* guint: where each set starts in set_deps, then where the last ends */
 	GArray *set_deps;   /* TiaDep */
 	GHashTable *set_index;	/* built on first use */

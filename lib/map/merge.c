@@ -1,6 +1,7 @@
 #include "map/merge.h"
 
 #include "map/red.h"
+#include "map/traces.h"
 #include "map/transfer.h"
 
 #include <string.h>
@@ -175,6 +176,16 @@ static gboolean has_collected(const TiaMap *map, const char *path)
 	return file != TIA_NO_FILE && is_collected(tia_map_file(map, file));
 }
 
+/* Two passes of the same content have run the same lines, and only one may have measured them. */
+static void take_trace(TiaTest *merged, const TiaTransfer *side, const TiaTest *other,
+		       gboolean lags)
+{
+	if (other && !side->drops_traces && !lags && !tia_trace_is_known(merged->trace) &&
+	    tia_trace_is_known(other->trace) && merged->status == TIA_TEST_PASSED &&
+	    other->status == TIA_TEST_PASSED)
+		merged->trace = tia_map_keep_trace(side->to, other->trace);
+}
+
 /* Keeps the second map's order, so that a note differs little from the one before. */
 static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 {
@@ -194,6 +205,8 @@ static void merge_tests(TiaTransfer *const sides[2], TiaMergeRule rule)
 		TiaTest *merged = rival && first_counts(rival, test, rule, lags)
 					  ? add_test(sides[0], rival, lags[0])
 					  : add_test(sides[1], test, lags[1]);
+		take_trace(merged, sides[0], rival, lags[0]);
+		take_trace(merged, sides[1], test, lags[1]);
 		merged->is_unstable = test->is_unstable || (rival && rival->is_unstable);
 		merged->flags |= (test->flags | (rival ? rival->flags : 0)) & TIA_TEST_PRIVATE_ID;
 		merged->micros = merged->micros ? merged->micros : test->micros;
@@ -214,6 +227,8 @@ TiaMap *tia_map_merge(const TiaMap *first, const TiaMap *second, TiaMergeRule ru
 	g_autoptr(TiaTransfer) from_first = tia_transfer_new(first, merged);
 	g_autoptr(TiaTransfer) from_second = tia_transfer_new(second, merged);
 	TiaTransfer *const sides[2] = {from_first, from_second};
+	from_second->drops_traces =
+		first->measured.tool && !tia_measured_alike(&first->measured, &second->measured);
 	merge_files(sides, rule);
 	for (int side = 1; side >= 0; side--) {
 		tia_transfer_session(sides[side]);
@@ -222,6 +237,11 @@ TiaMap *tia_map_merge(const TiaMap *first, const TiaMap *second, TiaMergeRule ru
 	merge_tests(sides, rule);
 	tia_map_copy_slots(merged, sides[leader_of(first, second, rule)]->from);
 	tia_reds_prune(merged);
+	if (rule == TIA_MERGE_NEWER)
+		merged->measured.is_default = first->measured.is_default;
+	/* A run has looked for those lines since the other map was made. */
+	if (rule != TIA_MERGE_RUN && (first->measured.is_judged || second->measured.is_judged))
+		merged->measured.departed = NULL;
 	merged->is_outdated = first->is_outdated && second->is_outdated;
 	merged->awaits_discovery = first->awaits_discovery && second->awaits_discovery;
 	return merged;

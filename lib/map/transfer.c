@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "map/red.h"
+#include "map/traces.h"
 
 #include <string.h>
 
@@ -73,9 +74,43 @@ static void add_to(TiaTransfer *transfer, TiaSetId *target, TiaSetId set)
 	*target = tia_map_join(transfer->to, *target, tia_transfer_set(transfer, set));
 }
 
+/* The later of two counts, unless only the earlier still holds. */
+static void add_trace(const TiaTransfer *transfer, TiaTrace **target, TiaTrace *trace)
+{
+	if (trace && !transfer->drops_traces && !(trace->is_stale && tia_trace_is_known(*target)))
+		*target = tia_map_keep_trace(transfer->to, trace);
+}
+
+static void transfer_traces(const TiaTransfer *transfer)
+{
+	const TiaMeasured *from = &transfer->from->measured;
+	TiaMeasured *to = &transfer->to->measured;
+	to->is_default |= from->is_default;
+	if (!from->tool || transfer->drops_traces)
+		return;
+	to->tool = tia_map_keep(transfer->to, from->tool);
+	to->scope = tia_map_keep(transfer->to, from->scope);
+	to->is_judged |= from->is_judged;
+	add_trace(transfer, &to->startup, from->startup);
+	add_trace(transfer, &to->collection, from->collection);
+	add_trace(transfer, &to->departed, from->departed);
+	for (guint i = 0; i < transfer->from->files->len; i++) {
+		const TiaFile *file = tia_map_file(transfer->from, i);
+		guint index = file->import_trace || file->collection_trace
+				      ? tia_map_find_file(transfer->to, file->path)
+				      : TIA_NO_FILE;
+		if (index == TIA_NO_FILE)
+			continue;
+		TiaFile *counterpart = tia_map_file(transfer->to, index);
+		add_trace(transfer, &counterpart->import_trace, file->import_trace);
+		add_trace(transfer, &counterpart->collection_trace, file->collection_trace);
+	}
+}
+
 void tia_transfer_contexts(TiaTransfer *transfer)
 {
 	const TiaMap *from = transfer->from;
+	transfer_traces(transfer);
 	for (guint i = 0; i < from->files->len; i++) {
 		const TiaFile *file = tia_map_file(from, i);
 		guint index = file->collection ? tia_map_find_file(transfer->to, file->path)
@@ -107,6 +142,7 @@ TiaTest *tia_transfer_test(TiaTransfer *transfer, const TiaTest *test)
 	copy->micros = test->micros;
 	copy->flags = test->flags;
 	copy->excuse = test->excuse;
+	add_trace(transfer, &copy->trace, test->trace);
 	copy->deps = tia_transfer_set(transfer, test->deps);
 	return copy;
 }
@@ -146,6 +182,7 @@ TiaMap *tia_map_draft(const TiaMap *map)
 	tia_reds_merge(draft, map);
 	tia_map_copy_slots(draft, map);
 	draft->session = map->session;
+	draft->measured = map->measured;
 	draft->awaits_discovery = map->awaits_discovery;
 	draft->full_run_time = map->full_run_time;
 	draft->is_outdated = map->is_outdated;

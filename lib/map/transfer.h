@@ -9,8 +9,9 @@ typedef struct {
 	TiaMap *to;
 	guint *units;	/* the index in `to` of each unit; TIA_NO_UNIT, as at first, drops it */
 	TiaFact *facts; /* what each fact becomes; a NULL key drops it */
-	TiaDep *added_facts; /* where each is in `to`, or 0 */
-	TiaSetId *sets;	     /* 1 + what each set became, or 0 */
+	TiaDep *added_facts;   /* where each is in `to`, or 0 */
+	TiaSetId *sets;	       /* 1 + what each set became, or 0 */
+	gboolean drops_traces; /* the other map has measured coverage in another way */
 } TiaTransfer;
 
 TiaTransfer *tia_transfer_new(const TiaMap *from, TiaMap *to);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "coverage/source.h"
+#include "coverage/traced.h"
 
 #include <string.h>
 
@@ -281,6 +282,8 @@ TiaReview *tia_review_begin(TiaProject *project, const TiaTopic *topic, const ch
 	if (!tia_gate_coverage(project, review->patch, topic->reports, format, &review->coverage,
 			       error))
 		return NULL;
+	if (!topic->reports)
+		tia_coverage_prefer_traced(project, review->patch, &review->coverage);
 	review->guards = tia_guards_new(project, review->patch, review->coverage);
 	return g_steal_pointer(&review);
 }

@@ -116,5 +116,6 @@ void tia_report_summary(FILE *out, const TiaPlan *plan, const char *lead, gboole
 	if (!groups->len && tia_plan_has_work(plan))
 		tia_print_line(out, "      pytest has yet to %s",
 			       plan->needs_discovery ? "look for new tests"
+			       : plan->needs_report  ? "report the coverage"
 						     : "load the changed code");
 }

@@ -6,8 +6,10 @@
 #include "map/merge.h"
 #include "map/red.h"
 #include "map/transfer.h"
+#include "run/keep-traces.h"
 #include "run/red.h"
 #include "store/private-ids.h"
+#include "store/private-traces.h"
 
 static void keep_unstable(TiaMap *map, const TiaMap *before)
 {
@@ -122,7 +124,8 @@ static gboolean has_failed_whole(const TiaAttempt *attempt)
 	gboolean is_cut_short = status == TIA_PYTEST_INTERRUPTED &&
 				(recording->unfinished || !recording->has_collected);
 	gboolean is_explained =
-		status <= TIA_PYTEST_INTERRUPTED && tia_map_has_failure(recording->map);
+		status <= TIA_PYTEST_INTERRUPTED &&
+		(tia_map_has_failure(recording->map) || recording->is_below_threshold);
 	return !is_mistyped && !is_cut_short && !recording->has_collection_error && !is_explained;
 }
 
@@ -173,6 +176,7 @@ static TiaConclusion finish(TiaMap *map, const TiaMap *before, const TiaAttempt 
 static TiaMap *add_to(TiaMap *before, const TiaAttempt *attempt)
 {
 	const TiaRecording *recording = attempt->recording;
+	tia_traces_reveal(before, recording->map, attempt->snapshot->project->repo);
 	if (has_searched(attempt))
 		forget_uncollected(before, recording->map, attempt->job);
 	TiaMap *map = tia_map_merge(recording->map, before, TIA_MERGE_RUN);
@@ -187,6 +191,7 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 	TiaMap *recorded = recording->map;
 	TiaImpact *impact = selection->impact;
 	recorded->awaits_discovery = !has_searched(attempt);
+	tia_traces_prepare(selection, attempt);
 	gboolean is_whole = is_thorough(attempt) && attempt->job->leaves_out_nothing;
 	if (impact && !is_whole) {
 		g_autoptr(GArray) written =
@@ -210,12 +215,14 @@ TiaConclusion tia_conclude(const TiaSelection *selection, const TiaAttempt *atte
 		    !attempt->job->leaves_out_nothing)
 			settle_compiles(map, recording,
 					has_searched(attempt) && !attempt->ending.status);
+		tia_traces_conclude(map, selection, attempt);
 		return finish(map, before, attempt, TRUE);
 	}
 	TiaMap *map = tia_map_rebuild(recorded);
 	keep_unstable(map, known);
 	map->is_whole = is_whole;
 	map->full_run_time = is_whole ? g_get_real_time() / G_USEC_PER_SEC : 0;
+	tia_traces_conclude(map, selection, attempt);
 	return finish(map, before, attempt, TRUE);
 }
 

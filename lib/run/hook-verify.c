@@ -113,6 +113,18 @@ static gboolean has_own_settings(TiaSnapshot *snapshot)
 	return entry && entry->digest != tia_observe_disk(path);
 }
 
+/* Even with no test to run, the coverage may have fallen below its threshold. */
+static gboolean awaits_report(const TiaSelection *selection)
+{
+	const TiaProject *project = selection->snapshot->project;
+	g_autoptr(TiaPytestOptions) options =
+		tia_pytest_options_new(project, selection->snapshot->pytest_arguments);
+	if (!tia_measure_is_expected(project, options, selection->evidence->map))
+		return FALSE;
+	g_autoptr(TiaMap) map = tia_impact_advance(selection->impact);
+	return !map->measured.is_judged;
+}
+
 static gboolean is_settled(const TiaSelection *selection)
 {
 	TiaSnapshot *snapshot = selection->snapshot;
@@ -123,7 +135,7 @@ static gboolean is_settled(const TiaSelection *selection)
 	     *name; name++)
 		if (!tia_map_watches(selection->evidence->map, *name))
 			return FALSE;
-	return !has_own_settings(snapshot);
+	return !has_own_settings(snapshot) && !awaits_report(selection);
 }
 
 static gboolean is_checked_out(const TiaSelection *selection)

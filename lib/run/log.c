@@ -94,6 +94,19 @@ void tia_log_each_listing(const TiaLog *log, TiaRecordFunc func, gpointer data)
 	each_record(log->path, TRUE, func, data);
 }
 
+void tia_log_file_each(const char *path, TiaRecordFunc func, gpointer data)
+{
+	each_record(path, FALSE, func, data);
+}
+
+TiaLog *tia_log_of_child(GHashTable *logs, const TiaSighting *sighting)
+{
+	g_autofree char *name = g_str_equal(sighting->kind, "child")
+					? g_strndup(sighting->key, strcspn(sighting->key, " "))
+					: NULL;
+	return name ? g_hash_table_lookup(logs, name) : NULL;
+}
+
 void tia_log_each_note(const TiaLog *log, TiaRecordFunc func, gpointer data)
 {
 	for (gsize i = 0; i < json_array_size(log->notes); i++) {

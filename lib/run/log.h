@@ -30,6 +30,11 @@ typedef void (*TiaRecordFunc)(const char *type, const json_t *record, gpointer d
 /* Streams the records that list dependencies, which can be too many to hold. */
 void tia_log_each_listing(const TiaLog *log, TiaRecordFunc func, gpointer data);
 void tia_log_each_note(const TiaLog *log, TiaRecordFunc func, gpointer data);
+/* Streams a file of other records. */
+void tia_log_file_each(const char *path, TiaRecordFunc func, gpointer data);
+
+/* The log that a child wrote, or NULL if that is not what the sighting stands for. */
+TiaLog *tia_log_of_child(GHashTable *logs, const TiaSighting *sighting);
 
 static inline const char *tia_record_text(const json_t *record, gsize index)
 {

@@ -282,6 +282,9 @@ TiaSelection *tia_selection_new(TiaProject *project, const TiaQuery *query, GErr
 			      : selection->evidence->map
 				      ? plan_with_map(selection, query, older, error)
 				      : plan_without_map(selection, query, older, error);
+	if (is_planned && selection->impact && !query->never_collects)
+		selection->measure = tia_measure_new(selection->snapshot, selection->impact,
+						     selection->evidence->map);
 	return is_planned ? g_steal_pointer(&selection) : NULL;
 }
 
@@ -316,6 +319,7 @@ void tia_selection_add_slot_paths(const TiaSelection *selection)
 
 void tia_selection_free(TiaSelection *selection)
 {
+	g_clear_pointer(&selection->measure, tia_measure_free);
 	if (selection->impact)
 		tia_impact_free(selection->impact);
 	else if (selection->inference)

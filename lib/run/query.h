@@ -2,6 +2,7 @@
 #define TIA_RUN_QUERY_H
 
 #include "inputs/snapshot.h"
+#include "run/measure.h"
 #include "select/impact.h"
 #include "static/infer.h"
 #include "static/options.h"
@@ -43,6 +44,7 @@ typedef struct {
 	TiaImpact *impact;	 /* of `snapshot` on the map; NULL if the plan is not measured */
 	TiaInference *inference; /* NULL if the plan is not inferred */
 	TiaPlan *plan;		 /* owned by one of those two; without them it selects everything */
+	TiaMeasure *measure;	 /* NULL unless tests are left out of a run with coverage */
 	gboolean overlooks_failure; /* the user named the map, and the work tree's has failed */
 } TiaSelection;
 

@@ -115,22 +115,13 @@ static const char *command_of(const TiaSighting *child)
 
 static TiaDep resolve(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting);
 
-/* The log that a child wrote, or NULL if that is not what it stands for. */
-static const TiaLog *log_of_child(const TiaReading *reading, const TiaSighting *sighting)
-{
-	g_autofree char *name = g_str_equal(sighting->kind, "child")
-					? g_strndup(sighting->key, strcspn(sighting->key, " "))
-					: NULL;
-	return name ? g_hash_table_lookup(reading->logs, name) : NULL;
-}
-
 /* Fixtures and children can nest without limit, and sets cannot. */
 static void flatten(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting,
 		    GHashTable *seen, GArray *deps)
 {
 	if (!sighting || !g_hash_table_add(seen, (gpointer)sighting))
 		return;
-	const TiaLog *child = log_of_child(reading, sighting);
+	const TiaLog *child = tia_log_of_child(reading->logs, sighting);
 	if (child) {
 		GHashTableIter each;
 		g_hash_table_iter_init(&each, child->sightings);
@@ -213,7 +204,7 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 		return tia_read_cython_function(reading, sighting);
 	if (g_str_equal(sighting->kind, "extension"))
 		return tia_read_cython_extension(reading, sighting);
-	if (sighting->members || log_of_child(reading, sighting)) {
+	if (sighting->members || tia_log_of_child(reading->logs, sighting)) {
 		g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 		g_autoptr(GArray) deps = g_array_new(FALSE, FALSE, sizeof(TiaDep));
 		flatten(reading, log, sighting, seen, deps);

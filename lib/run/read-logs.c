@@ -7,6 +7,7 @@
 #include "run/read-files.h"
 #include "run/read-session.h"
 #include "run/read-skips.h"
+#include "run/read-traces.h"
 #include "select/actions.h"
 #include "select/skips.h"
 
@@ -185,6 +186,9 @@ static void read_collection(const char *type, const json_t *record, gpointer dat
 	recording->has_failed_whole |= g_str_equal(type, "red") && !reading->log->is_worker;
 	recording->is_reordered |= g_str_equal(type, "reordered");
 	recording->lifted_threshold |= g_str_equal(type, "lifted");
+	recording->is_below_threshold |= g_str_equal(type, "below");
+	recording->was_untraced |= g_str_equal(type, "untraced");
+	recording->has_idle_cov |= g_str_equal(type, "no-cov");
 	if (g_str_equal(type, "uncompilable"))
 		g_ptr_array_add(recording->uncompilable, g_strdup(tia_record_text(record, 1)));
 	if (g_str_equal(type, "stale"))
@@ -248,6 +252,8 @@ TiaRecording *tia_recording_read(TiaSnapshot *snapshot, const char *dir,
 	read_each(&reading, tia_log_each_listing, read_listing);
 	for (guint i = 0; i < map->tests->len; i++)
 		recording->unfinished += *tia_map_test(map, i)->reason != '\0';
+	if (recording->is_complete)
+		tia_read_traces(&reading, dir);
 	read_each(&reading, tia_log_each_note, read_doubts);
 	if (recording->is_complete)
 		tia_read_session(&reading, variables);

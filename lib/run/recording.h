@@ -10,10 +10,13 @@ typedef struct {
 	gboolean is_complete;	/* pytest reached its end, so that passes count */
 	gboolean has_collected; /* collection reached its end */
 	gboolean has_collection_error;
-	gboolean is_reordered;	    /* the tests did not run in the order of their collection */
-	gboolean lifted_threshold;  /* --cov-fail-under was ignored, since only some tests ran */
-	gboolean has_failed_whole;  /* pytest failed the run for more than its failed tests */
-	gboolean has_unproven_skip; /* of a whole directory or file; see TIA_FILE_UNPROVEN_SKIP */
+	gboolean is_reordered;	     /* the tests did not run in the order of their collection */
+	gboolean lifted_threshold;   /* --cov-fail-under was ignored, since this is one shard */
+	gboolean is_below_threshold; /* pytest-cov has failed the run for that */
+	gboolean was_untraced;	     /* nothing was left out, since the map has no such coverage */
+	gboolean has_idle_cov;	     /* --no-cov has overruled a --cov */
+	gboolean has_failed_whole;   /* pytest failed the run for more than its failed tests */
+	gboolean has_unproven_skip;  /* of a whole directory or file; see TIA_FILE_UNPROVEN_SKIP */
 	GHashTable *turns;    /* for each process, a GPtrArray of the ids that it ran, in order */
 	GHashTable *awaiting; /* id -> message, for skips that may wait on another test */
 	GPtrArray *uncompilable; /* paths */
@@ -25,5 +28,12 @@ typedef struct {
 TiaRecording *tia_recording_new(void);
 void tia_recording_free(TiaRecording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRecording, tia_recording_free)
+
+/* Whether pytest has collected all that it was free to, and has run all that was due. */
+static inline gboolean tia_recording_is_finished(const TiaRecording *recording)
+{
+	return recording->is_complete && recording->has_collected &&
+	       !recording->has_collection_error && !recording->unfinished;
+}
 
 #endif

@@ -149,6 +149,16 @@ static void remove_red(TiaMap *map, guint index)
 	g_array_remove_index(map->reds, index);
 }
 
+/* Any run has the whole report, so no test has to run again to show whether that is mended. */
+static void add_low_coverage(TiaMap *map, const TiaVerdict *verdict)
+{
+	for (guint i = map->reds->len; i--;)
+		if (tia_map_red(map, i)->kind == TIA_RED_COVERAGE &&
+		    tia_map_red(map, i)->options == verdict->options)
+			g_array_remove_index(map->reds, i);
+	add_red(map, TIA_RED_COVERAGE, verdict->options);
+}
+
 /* A file may fail to import only after another, so all are collected until all can be. */
 static void settle_collection(TiaMap *map, const TiaVerdict *verdict)
 {
@@ -175,6 +185,8 @@ static void make_good(TiaMap *map, const TiaVerdict *verdict)
 		TiaRedRun *red = tia_map_red(map, i);
 		if (!tia_red_applies(red, verdict->options) || red->kind == TIA_RED_FILES ||
 		    (red->kind == TIA_RED_SUITE && !verdict->is_whole))
+			continue;
+		if (red->kind == TIA_RED_COVERAGE && verdict->recording->lifted_threshold)
 			continue;
 		if (red->options != verdict->options) {
 			red->needs_options |= !verdict->shard;
@@ -204,6 +216,8 @@ GPtrArray *tia_red_conclude(TiaMap *map, const TiaMap *before, const TiaVerdict 
 		add_failed_tests(map, ids, recorded, lesser);
 	if (verdict->has_failed_whole)
 		add_failed_run(map, verdict);
+	if (verdict->recording->is_below_threshold)
+		add_low_coverage(map, verdict);
 	tia_reds_prune(map);
 	return doubted;
 }

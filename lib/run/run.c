@@ -84,6 +84,7 @@ typedef struct {
 	GHashTable *counted;	   /* the ids in run->ran */
 	GPtrArray *doubted;	   /* see tia_red_conclude(); NULL while there is no map */
 	GHashTable *prerequisites; /* see tia_prerequisites_find() */
+	gboolean lacks_coverage;   /* the plan has grown, to make the report whole */
 } Runner;
 
 static void tally(const Runner *runner, const TiaMap *recorded)
@@ -131,8 +132,11 @@ static TiaRecording *read_recording(const Runner *runner, const TiaJob *job,
 		tia_notice("%s does not compile, so no test was left out",
 			   (char *)recording->uncompilable->pdata[i]);
 	if (recording->lifted_threshold)
-		tia_notice("the coverage threshold was lifted, since it means nothing for a part "
-			   "of the suite");
+		tia_notice(
+			"the coverage threshold was lifted, since it means nothing for one shard");
+	if (recording->was_untraced)
+		tia_notice("the map has no coverage that was measured in this way, so no test was "
+			   "left out");
 	return recording;
 }
 
@@ -217,13 +221,41 @@ static gboolean needs_baseline(const Runner *runner, const TiaJob *job)
 		!selection->snapshot->survey.map);
 }
 
+/* With coverage, the job also gets the lines of what it leaves out. */
+static TiaJob *plan_job(const Runner *runner)
+{
+	const TiaSelection *selection = runner->selection;
+	const TiaShard *shard = runner->run_options->shard;
+	const TiaMeasure *measure = runner->run_options->everything ? NULL : selection->measure;
+	if (measure && shard) {
+		g_auto(TiaPlanPart) own = tia_shard_part(shard, selection->plan);
+		tia_measure_plan_part(measure, &own);
+	}
+	TiaJob *job = tia_job_new(selection, runner->run_options, runner->options);
+	if (measure && !job->wants_everything) {
+		g_auto(TiaPlanPart) own = tia_shard_part(shard, selection->plan);
+		tia_measure_order(measure, &own, job->pruned, job->orders);
+	}
+	return job;
+}
+
+static void confirm_coverage(Runner *runner, const TiaJob *job, const TiaRecording *recording)
+{
+	const TiaSelection *selection = runner->selection;
+	if (!selection->measure || job->wants_everything || !runner->run->map)
+		return;
+	g_auto(TiaPlanPart) own = tia_shard_part(runner->run_options->shard, selection->plan);
+	runner->lacks_coverage = tia_measure_confirm(selection->measure, &own, job->pruned,
+						     recording, runner->run->map);
+}
+
 static gboolean run_plan(Runner *runner, GError **error)
 {
 	const TiaSelection *selection = runner->selection;
 	const TiaRunOptions *run_options = runner->run_options;
 	const TiaPytestOptions *options = runner->options;
 	TiaRun *run = runner->run;
-	g_autoptr(TiaJob) job = tia_job_new(selection, run_options, options);
+	g_autoptr(TiaJob) job = plan_job(runner);
 	g_autoptr(TiaSample) baseline =
 		needs_baseline(runner, job) ? tia_baseline_new(selection->snapshot) : NULL;
 	gint64 started = g_get_real_time();
@@ -255,6 +287,7 @@ static gboolean run_plan(Runner *runner, GError **error)
 				 : NULL;
 		tia_map_set_slots(run->map, slots ? slots : known);
 	}
+	confirm_coverage(runner, job, recording);
 	if (!job->wants_everything && !run_options->shard)
 		tia_prerequisites_select(runner->prerequisites, selection->plan);
 	if (run->map && run_options->shard)
@@ -262,7 +295,10 @@ static gboolean run_plan(Runner *runner, GError **error)
 				 job->wants_everything && !options->filters && !options->narrows &&
 					 !recording->unfinished && !run->was_interrupted &&
 					 !recording->has_collection_error);
-	if (job->leaves_out_nothing && !run->was_interrupted && !run_options->reverse &&
+	gboolean has_whole_report =
+		job->leaves_out_nothing ||
+		(selection->measure && !run_options->shard && !runner->lacks_coverage);
+	if (has_whole_report && !run->was_interrupted && !run_options->reverse &&
 	    !options->filters && !options->has_markers && !options->narrows &&
 	    !(options->may_stop && run->failed->len))
 		tia_coverage_after_full_run(selection->snapshot->project, started);
@@ -318,10 +354,11 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	g_autoptr(TiaRun) run = tia_run_new();
 	g_autoptr(GHashTable) counted =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Runner runner = {selection, run_options, options, run, counted, NULL, prerequisites};
+	Runner runner = {selection, run_options, options, run, counted, NULL, prerequisites, FALSE};
 	guint n_prerequisites = g_hash_table_size(prerequisites);
 	gboolean has_run = run_plan(&runner, error);
-	gboolean is_final = is_everything || size_of(selection->plan) <= planned ||
+	gboolean is_final = is_everything ||
+			    (size_of(selection->plan) <= planned && !runner.lacks_coverage) ||
 			    run->was_interrupted || !tia_pytest_has_tested(run->status) ||
 			    (options->may_stop && run->status);
 	has_run = has_run && (!is_final || settle_doubts(&runner, error));
@@ -330,6 +367,9 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 		return has_run ? g_steal_pointer(&run) : NULL;
 	if (g_hash_table_size(prerequisites) > n_prerequisites)
 		tia_notice("a test skipped itself; running again, with the tests that it may need");
+	else if (runner.lacks_coverage)
+		tia_notice("that report may differ from a full run's; running again, with what "
+			   "else it takes");
 	else
 		tia_notice("the tests left something changed; running again, with the tests that "
 			   "this can affect");

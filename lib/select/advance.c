@@ -3,6 +3,7 @@
 #include "git/key.h"
 #include "map/merge.h"
 #include "map/red.h"
+#include "map/traces.h"
 #include "map/transfer.h"
 #include "select/excuses.h"
 
@@ -169,6 +170,43 @@ static void carry_slots(const Advance *advance, TiaMap *map)
 	map->awaits_survey = strict->unsurveyed != NULL;
 }
 
+static gboolean may_change_report(const GArray *changes)
+{
+	for (guint i = 0; i < changes->len; i++) {
+		const char *path = g_array_index(changes, TiaChange, i).path;
+		if (g_str_has_suffix(path, ".py") || tia_may_set_coverage(path))
+			return TRUE;
+	}
+	return FALSE;
+}
+
+/* A survey shows what imports build, and not which of their lines run. */
+static void outdate_traces(const Advance *advance, TiaMap *map)
+{
+	const TiaAffected *strict = advance->strict;
+	TiaMeasured *measured = &map->measured;
+	gboolean reaches_imports = strict->survey || strict->unsurveyed || strict->everyone;
+	gboolean has_other_tests = strict->new_tests->len > 0;
+	tia_map_note_departed(map, advance->map);
+	for (guint i = 0; i < advance->map->files->len; i++)
+		has_other_tests |= tia_map_file(advance->map, i)->flags & TIA_FILE_TESTS &&
+				   advance->differences->files[i].is_gone;
+	for (guint i = 0; i < map->files->len; i++) {
+		TiaFile *file = tia_map_file(map, i);
+		gboolean is_reopened = (file->flags & TIA_FILE_UNCOLLECTED) != 0;
+		has_other_tests |= is_reopened;
+		if (reaches_imports)
+			file->import_trace = tia_map_outdate_trace(map, file->import_trace);
+		if (reaches_imports || is_reopened)
+			file->collection_trace = tia_map_outdate_trace(map, file->collection_trace);
+	}
+	if (reaches_imports || (has_other_tests && tia_trace_has_block(measured->collection, 0)))
+		measured->collection = tia_map_outdate_trace(map, measured->collection);
+	if (reaches_imports || may_change_report(advance->differences->changes))
+		measured->startup = tia_map_outdate_trace(map, measured->startup);
+	measured->is_judged &= tia_trace_is_known(measured->startup);
+}
+
 TiaMap *tia_advance_map(const TiaAffected *affected, const TiaAffected *strict, guint64 excuse)
 {
 	const Advance *advance = &(Advance){affected, strict, affected->differences,
@@ -182,6 +220,8 @@ TiaMap *tia_advance_map(const TiaAffected *affected, const TiaAffected *strict, 
 	tia_transfer_contexts(transfer);
 	carry_tests(advance, transfer);
 	tia_reds_prune(map);
+	if (map->measured.tool)
+		outdate_traces(advance, map);
 	map->is_outdated = advance->map->is_outdated;
 	map->awaits_discovery = affected->needs_discovery || affected->everyone;
 	carry_slots(advance, map);

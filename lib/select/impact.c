@@ -12,6 +12,8 @@ struct TiaImpact {
 	TiaImpact *strict; /* the same under strict_settings; NULL until those make a difference */
 	TiaSettings strict_settings;
 	guint64 excuse;
+	const TiaCause **wanted_tests; /* see tia_impact_want(); NULL until then */
+	const TiaCause **wanted_files;
 };
 
 static void describe_differences(const TiaImpact *impact)
@@ -47,6 +49,8 @@ TiaImpact *tia_impact_new(const TiaMap *map, TiaInputs *inputs, const TiaSetting
 void tia_impact_free(TiaImpact *impact)
 {
 	g_clear_pointer(&impact->strict, tia_impact_free);
+	g_free(impact->wanted_tests);
+	g_free(impact->wanted_files);
 	tia_affected_free(impact->affected);
 	tia_differences_free(impact->differences);
 	tia_program_free(impact->program);
@@ -66,23 +70,90 @@ static TiaImpact *strict_of(TiaImpact *impact)
 	return impact->strict ? impact->strict : impact;
 }
 
-gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GArray *written)
+/* What is only wanted stays out of impact->affected, so that it keeps its pass. */
+static void choose_again(const TiaImpact *impact)
 {
-	if (strict_of(impact) != impact)
-		tia_impact_confirm(impact->strict, recorded, written);
-	gboolean has_left;
-	if (!tia_affected_add_run(impact->affected, recorded, written, &has_left))
-		return has_left;
+	const TiaMap *map = impact->differences->given.map;
+	TiaAffected all = *impact->affected;
+	g_autofree const TiaCause **tests = all.tests =
+		g_memdup2(all.tests, (map->tests->len + 1) * sizeof(gpointer));
+	g_autofree TiaAffectedFile *files = all.files =
+		g_memdup2(all.files, (map->files->len + 1) * sizeof *all.files);
+	for (guint i = 0; impact->wanted_tests && i < map->tests->len; i++)
+		tests[i] = tests[i] ? tests[i] : impact->wanted_tests[i];
+	for (guint i = 0; impact->wanted_files && i < map->files->len; i++)
+		files[i].reopened = files[i].reopened ? files[i].reopened : impact->wanted_files[i];
 	/* The plan can have reasons from elsewhere, as from the other end of a range. */
 	TiaPlan *plan = impact->plan;
 	g_autoptr(GHashTable) causes = tia_plan_causes(plan);
-	tia_choose_tests(impact->affected, plan);
+	tia_choose_tests(&all, plan);
 	for (guint i = 0; i < plan->choices->len; i++) {
 		TiaChoice *choice = tia_plan_choice(plan, i);
 		const TiaCause *earlier = g_hash_table_lookup(causes, choice->id);
 		choice->cause = earlier ? earlier : choice->cause;
 	}
+}
+
+gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GArray *written)
+{
+	if (strict_of(impact) != impact)
+		tia_impact_confirm(impact->strict, recorded, written);
+	gboolean has_left;
+	if (tia_affected_add_run(impact->affected, recorded, written, &has_left))
+		choose_again(impact);
 	return has_left;
+}
+
+TiaWants tia_wants_new(const char *reason)
+{
+	return (TiaWants){reason, g_hash_table_new(g_str_hash, g_str_equal),
+			  g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+void tia_wants_clear(TiaWants *wants)
+{
+	g_hash_table_unref(wants->tests);
+	g_hash_table_unref(wants->files);
+}
+
+gboolean tia_impact_want(TiaImpact *impact, const TiaWants *wants)
+{
+	const TiaMap *map = impact->differences->given.map;
+	if (!impact->wanted_tests) {
+		impact->wanted_tests = g_new0(const TiaCause *, map->tests->len + 1);
+		impact->wanted_files = g_new0(const TiaCause *, map->files->len + 1);
+	}
+	const TiaCause *cause =
+		tia_cause_new(impact->plan->causes, NULL, NULL, 0, "%s", wants->reason);
+	gboolean has_grown = FALSE;
+	for (guint i = 0; i < map->tests->len; i++) {
+		const TiaTest *test = tia_map_test(map, i);
+		if (!impact->wanted_tests[i] && test->status != TIA_TEST_EXCLUDED &&
+		    g_hash_table_contains(wants->tests, test->id)) {
+			impact->wanted_tests[i] = cause;
+			has_grown = TRUE;
+		}
+	}
+	for (guint i = 0; i < map->files->len; i++)
+		if (!impact->wanted_files[i] &&
+		    g_hash_table_contains(wants->files, tia_map_file(map, i)->path)) {
+			impact->wanted_files[i] = cause;
+			has_grown = TRUE;
+		}
+	if (has_grown)
+		choose_again(impact);
+	return has_grown;
+}
+
+gboolean tia_impact_find_heirs(const TiaImpact *impact, const GArray *heirlooms, GHashTable *ids)
+{
+	const TiaMap *map = impact->differences->given.map;
+	gboolean is_kept;
+	g_autofree gboolean *heirs = tia_find_heirs(impact->differences, heirlooms, &is_kept);
+	for (guint i = 0; i < map->tests->len; i++)
+		if (heirs[i])
+			g_hash_table_add(ids, (char *)tia_map_test(map, i)->id);
+	return is_kept;
 }
 
 TiaPlan *tia_impact_plan(const TiaImpact *impact)

@@ -2,6 +2,7 @@
 #define TIA_SELECT_IMPACT_H
 
 #include "map/map.h"
+#include "select/heirs.h"
 #include "select/inputs.h"
 #include "select/plan.h"
 #include "select/settings.h"
@@ -20,6 +21,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaImpact, tia_impact_free)
  * Returns whether the tests left a global changed that tests used to leave alone.
  */
 gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GArray *written);
+
+/* Tests to run and files to collect, though their evidence holds. */
+typedef struct {
+	const char *reason;
+	GHashTable *tests; /* ids, borrowed */
+	GHashTable *files; /* paths, likewise */
+} TiaWants;
+
+TiaWants tia_wants_new(const char *reason);
+void tia_wants_clear(TiaWants *wants);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TiaWants, tia_wants_clear)
+
+/* Adds them to the plan, with all that they need. Returns whether any was not in it. */
+gboolean tia_impact_want(TiaImpact *impact, const TiaWants *wants);
+
+/* Adds to `ids` those of the heirs. See tia_find_heirs(), whose `is_kept` this returns. */
+gboolean tia_impact_find_heirs(const TiaImpact *impact, const GArray *heirlooms, GHashTable *ids);
 
 /* Borrowed: the present slots, as a map keeps them, or NULL if they are not known. */
 GBytes *tia_impact_slots(const TiaImpact *impact);

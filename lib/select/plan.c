@@ -107,5 +107,5 @@ TiaTotals tia_plan_totals(const TiaPlan *plan)
 gboolean tia_plan_has_work(const TiaPlan *plan)
 {
 	return plan->run_all || plan->collects->len || plan->compiles->len ||
-	       plan->needs_discovery || tia_plan_totals(plan).selected;
+	       plan->needs_discovery || plan->needs_report || tia_plan_totals(plan).selected;
 }

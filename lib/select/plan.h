@@ -30,6 +30,7 @@ typedef struct {
 	GArray *changes;	  /* TiaChange: how the files differ from what the evidence saw */
 	GPtrArray *compiles;	  /* paths that the project's interpreter has yet to compile */
 	gboolean needs_discovery; /* new files may hold tests */
+	gboolean needs_report;	  /* pytest is to report on coverage, even if no test runs */
 	GPtrArray *caveats;	  /* text for the user */
 	gboolean is_inferred;	  /* it comes from the code alone */
 	gboolean is_by_lines;	  /* it rests on the line coverage of a report alone */
@@ -74,7 +75,7 @@ typedef struct {
 
 /* Excluded tests do not count. */
 TiaTotals tia_plan_totals(const TiaPlan *plan);
-/* Whether pytest has to start: to run tests, to look for new ones or to check changed code. */
+/* Whether pytest has to start: to run tests, look for new ones, check changed code or report. */
 gboolean tia_plan_has_work(const TiaPlan *plan);
 
 #endif

@@ -9,6 +9,7 @@
 #include "store/private-names.h"
 #include "store/private-slots.h"
 #include "store/private-text.h"
+#include "store/private-traces.h"
 #include "store/sealed.h"
 
 #include <string.h>
@@ -311,6 +312,7 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit)
 	g_autoptr(TiaSnapshot) bare = tia_snapshot_new(commit->project, commit->tree, NULL);
 	bare->files->is_bare = TRUE;
 	const Sealer sealer = {draft, bare, tia_repo_key(commit->project->repo)};
+	tia_traces_seal(draft, bare);
 	seal_patterns(&sealer);
 	tia_names_hide(draft, commit);
 	for (guint i = 0; i < draft->files->len; i++)

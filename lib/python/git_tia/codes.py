@@ -143,6 +143,8 @@ class Codes:
         self._name_module(name, path)
         self.started.append(name)
         native.see("imports", path)
+        if scopes.tracer:
+            scopes.tracer.enter_import(identity(namespace), path, name)
         scopes.pause_caches(identity(namespace))
         if scopes.test is None and not scopes.log.is_child:
             scopes.log.write("resident", path)
@@ -162,6 +164,8 @@ class Codes:
 
     def _end_module(self, path: str, namespace: dict[str, Any]) -> None:
         self.scopes.resume_caches(identity(namespace))
+        if self.scopes.tracer:
+            self.scopes.tracer.leave(identity(namespace))
         if self.around_import and identity(namespace) in self._importing:
             self._importing.remove(identity(namespace))
             if not self._importing:

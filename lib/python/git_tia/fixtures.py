@@ -65,11 +65,15 @@ class Fixtures:
         self._classes.note()
         self._left_state.enter_part()
         self._scopes.enter(shared, shared.scope)
+        if self._scopes.tracer:
+            self._scopes.tracer.enter_fixture(shared)
 
     def _leave(self, shared: Shared) -> None:
         self._classes.note()
         if not self._scopes.leave(shared):
             return
+        if self._scopes.tracer:
+            self._scopes.tracer.leave(shared)
         # A plugin looks through the classes of all tests, as pytest does, to see what they need.
         if shared.is_supplied:
             shared.scope -= self._classes.of_tests()

@@ -21,6 +21,7 @@ from git_tia.session import Session
 from git_tia.skips import Skips
 from git_tia.streams import Streams
 from git_tia.verdict import Verdict
+from git_tia.whole_report import WholeReport
 
 HOME = os.path.dirname(os.path.dirname(__file__))
 _PRELUDE = os.path.join(HOME, "prelude")
@@ -97,7 +98,9 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
         pluginmanager.set_blocked("pytest_tia")
         session = Session(recorder)
         pluginmanager.register(session, "git-tia-session")
-        pluginmanager.register(Selection(job, session, log), "git-tia-selection")
+        selection = Selection(job, session, log)
+        pluginmanager.register(selection, "git-tia-selection")
+        pluginmanager.register(WholeReport(job, recorder, session, selection), "git-tia-coverage")
         pluginmanager.register(Skips(session, log), "git-tia-skips")
         pluginmanager.register(Streams(), "git-tia-streams")
         pluginmanager.register(Verdict(log), "git-tia-verdict")

@@ -65,9 +65,13 @@ class Log:
                 self.write("dependency", number, kind, key, line)
         return number
 
+    def identities(self, numbers: Iterable[int]) -> Iterable[tuple[str, str, int]]:
+        """The kind, the key and the line of each of those dependencies."""
+        return map(self._identities.__getitem__, numbers)
+
     def keys_of(self, kind: str, numbers: Iterable[int]) -> list[str]:
         """Of those dependencies, the keys of the ones of that kind."""
-        return [key for each, key, _ in map(self._identities.__getitem__, numbers) if each == kind]
+        return [key for each, key, _ in self.identities(numbers) if each == kind]
 
     def known(self, kind: str, keys: Iterable[str]) -> set[int]:
         """The numbers that those dependencies have so far."""

@@ -11,7 +11,7 @@ from sys import _getframe
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from git_tia import bytecode, environment, subscripts
+from git_tia import bytecode, environment, measurement, subscripts
 from git_tia.codes import Codes
 from git_tia.cython import Cython
 from git_tia.imports import Imports
@@ -189,6 +189,8 @@ class Recorder:
             for inner in _codes_in(code):
                 if inner.co_name == function:
                     native.spy(inner, None, after)
+        if self.log.is_child and filename.endswith(measurement.CONTROL):
+            measurement.follow_children(self.log, _codes_in(code))
         caller = _getframe().f_back
         executor = caller.f_globals.get("__name__") if caller else None
         if caller and executor == "_pytest.assertion.rewrite":

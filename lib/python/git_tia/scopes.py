@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+from typing import Protocol
 
 from git_tia.log import Log
 from git_tia.native import native
@@ -14,6 +15,16 @@ Place = tuple[str, int]  # a path and a line
 ANY_CLASS = "*"
 PERHAPS = ":"
 _N_LANES = 64  # as in busy.h
+
+
+class Tracer(Protocol):
+    """Is told whose the lines are that run from now on; see traces.py."""
+
+    innermost: Scope  # gets what is observed until then
+
+    def enter_fixture(self, fixture: object) -> None: ...
+    def enter_import(self, owner: object, path: str, name: str) -> None: ...
+    def leave(self, owner: object) -> None: ...
 
 
 class Scopes:
@@ -32,6 +43,7 @@ class Scopes:
         self.templates: Scope = set()  # likewise, but only the tests that render one
         self.test_path = ""  # of the running test
         self.test_file: Scope = set()  # what all tests of that file get
+        self.tracer: Tracer | None = None  # only if coverage is measured
         self.open: dict[object, Scope] = {}
         self._busy: list[Scope] = []  # by lane; past the last lane, they begin to share
         self.statements: dict[Place, Scope] = {}
@@ -51,6 +63,8 @@ class Scopes:
                 scope.update(numbers)
         for scope in tuple(self.open.values()):
             scope.update(numbers)
+        if self.tracer:
+            self.tracer.innermost.update(numbers)
         if statement:
             self.statements.setdefault(statement, set()).update(numbers)
         if self.test is not None:

@@ -23,18 +23,26 @@ class Selection:
         self._job, self._session, self._log = job, session, log
         self._pruned: set[str] = set(job["prune"])
         self._skipped: set[str] = set(job["skip"])
+        self.collects_all = False  # the files that it was told to prune too
+        self.skipped_nodes: dict[str, str] = {}  # by the map's id, pytest's
 
-    def _known_as(self, item: pytest.Item) -> str:
-        """A map from a note has a token for an id with private text; see lib/git/key.c."""
-        test_id, hidden = self._session.ids.get(item, ""), self._job["hidden"]
-        if not hidden:
-            return test_id
+    def skips_any(self) -> bool:
+        return bool(self._pruned or self._skipped)
+
+    def skip_none(self) -> None:
+        self._pruned.clear()
+        self._skipped.clear()
+
+    def token_of(self, text: str) -> str:
+        """The last digits of what stands for private text in a note; see lib/git/key.c."""
         import hmac  # Few runs need it, and it loads OpenSSL.
 
-        keyed = hmac.digest(
-            self._job["secret"].encode(), test_id.encode(errors="replace"), "sha256"
-        )
-        return str(hidden.get(keyed.hex()[:_TOKEN_DIGITS], test_id))
+        keyed = hmac.digest(self._job["secret"].encode(), text.encode(errors="replace"), "sha256")
+        return keyed.hex()[:_TOKEN_DIGITS]
+
+    def _known_as(self, item: pytest.Item) -> str:
+        test_id, hidden = self._session.ids.get(item, ""), self._job["hidden"]
+        return str(hidden.get(self.token_of(test_id), test_id)) if hidden else test_id
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
@@ -51,26 +59,17 @@ class Selection:
             return False
         return True
 
-    def _lift_coverage_threshold(self, config: pytest.Config) -> None:
-        coverage: Any = config.pluginmanager.getplugin("_cov")
-        if coverage and coverage.options.cov_fail_under:
-            coverage.options.cov_fail_under = 0
-            self._log.write("lifted")
-
     @pytest.hookimpl(tryfirst=True)
-    def pytest_collection(self, session: pytest.Session) -> None:
+    def pytest_collection(self) -> None:
         for path in self._job["compile"]:
             if not self._compiles(path):
                 self._log.write("uncompilable", path)
-                self._pruned.clear()
-                self._skipped.clear()
-        if self._pruned or self._skipped or "shard" in self._job:
-            self._lift_coverage_threshold(session.config)
+                self.skip_none()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         # Under pytest 7, leaving out an __init__.py would leave out its package.
-        if not self._pruned or collection_path.name == "__init__.py":
+        if not self._pruned or self.collects_all or collection_path.name == "__init__.py":
             return None
         return self._session.path_of(collection_path) in self._pruned or None
 
@@ -106,6 +105,8 @@ class Selection:
             if item not in wanted:
                 self._log.write("test", test_id, "deselected", 0, self._session.own_code(item))
         skipped = [item for item in items if self._is_skipped(item)]
+        if "traces" in self._job:
+            self.skipped_nodes = {self._known_as(item): item.nodeid for item in skipped}
         if skipped:
             items[:] = [item for item in items if not self._is_skipped(item)]
             config.hook.pytest_deselected(items=skipped)

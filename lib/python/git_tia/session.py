@@ -76,6 +76,11 @@ class Session:
             self._paths[file] = native.in_project(os.path.realpath(file))
         return self._paths[file]
 
+    def path_of_collector(self, collector: pytest.Collector) -> str | None:
+        """None for one that is not a file or a part of one."""
+        file = collector.getparent(pytest.File)  # type: ignore[type-abstract]
+        return self.path_of(file.path) if file and not isinstance(file, pytest.Package) else None
+
     def own_code(self, item: pytest.Item) -> list[int]:
         """A test that is skipped depends on its function too, though it never runs it."""
         try:
@@ -122,8 +127,7 @@ class Session:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
-        file = collector.getparent(pytest.File)  # type: ignore[type-abstract]
-        path = self.path_of(file.path) if file and not isinstance(file, pytest.Package) else None
+        path = self.path_of_collector(collector)
         scope = self._scopes.session if path is None else self._collections.setdefault(path, set())
         previous = self._scopes.switch_base(scope)
         outcome: Any = yield

@@ -72,6 +72,12 @@ def _may_fail_green_run(plugin: object, hook: FunctionType) -> bool:
     return looks and fails
 
 
+def _is_below_threshold(config: pytest.Config) -> bool:
+    plugin: Any = config.pluginmanager.getplugin("_cov")
+    total = getattr(plugin, "cov_total", None)
+    return total is not None and bool(total < (plugin.options.cov_fail_under or 0))
+
+
 class Verdict:
     def __init__(self, log: Log) -> None:
         self._log = log
@@ -93,8 +99,11 @@ class Verdict:
         self._failures += report.failed
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # That is how pytest-cov fails a run that misses its threshold.
-        is_red = session.testsfailed > self._failures
+        # A plugin can fail a run by adding to that count, as pytest-cov does.
+        is_below = session.testsfailed > self._failures and _is_below_threshold(session.config)
+        is_red = session.testsfailed > self._failures + is_below
+        if is_below:
+            self._log.write("below")
         # What such a plugin would say of these tests, had they passed, is not known yet.
         hooks = foreign_hooks(session.config, *_LAST_HOOKS) if self._failures else ()
         if is_red or any(_may_fail_green_run(*each) for each in hooks):
