@@ -32,6 +32,8 @@ _SETTERS = frozenset(
     "pydantic.main." + name
     for name in ("__setattr__", "_check_frozen", "_model_field_setattr_handler", "_setattr_handler")
 )
+# These look only for a private attribute, or for the very name that was read.
+_SEEKERS = "pydantic._internal._model_construction.__getattr__", "pydantic.main.__getattr__"
 _MAKERS = "pydantic_settings.", "pydantic.main.__init__"
 _PLAIN = {"bool": bool, "float": float, "int": int, "str": str}
 _MAKING = "the making of an object"
@@ -133,6 +135,8 @@ class Classes:
         settings = self._settings.get(identity(read.target if is_class else type(read.target)))
         is_whole = read.name in _WHOLESALE or read.name == "__pydantic_fields_set__"
         if settings is None or (read.name.startswith("_") and not is_whole):
+            return NOTHING
+        if read.reader in _SEEKERS:
             return NOTHING
         is_pydantics = read.reader.startswith(("pydantic.", "pydantic_settings."))
         reach = OWN if is_pydantics or is_importing() else read.reach()
