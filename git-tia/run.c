@@ -1,6 +1,7 @@
 #include "batch.h"
 #include "query.h"
 
+#include "base/strings.h"
 #include "report/listing.h"
 #include "report/summary.h"
 #include "report/text.h"
@@ -72,7 +73,10 @@ static int run(char **argv, GError **error)
 	if (!parse_arguments(&syntax, argv, &arguments, error) ||
 	    (shard_text && !(shard = tia_shard_parse(shard_text, error))))
 		return TIA_EXIT_USAGE;
-	g_autoptr(TiaProject) project = tia_project_open(error);
+	/* A run with nothing to do asks git for little else. A fetch would change the notes. */
+	TiaRepo *repo = tia_repo_open_asking(
+		TIA_STRV("HEAD^{commit}", remote ? NULL : "refs/notes/tia/default"), error);
+	g_autoptr(TiaProject) project = repo ? tia_project_new(repo, error) : NULL;
 	if (!project)
 		return TIA_EXIT_FATAL;
 	if (remote)

@@ -21,15 +21,32 @@ static void pin_location_variables(const TiaRepo *repo)
 
 TiaRepo *tia_repo_open(GError **error)
 {
-	g_autofree char *answer = tia_git_text(
-		".",
-		TIA_STRV("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir",
-			 "--git-common-dir", "--show-object-format", "--show-prefix"),
-		error);
+	return tia_repo_open_asking((const char *const[]){NULL}, error);
+}
+
+/* git gives the ids up to the first name that it does not know. */
+static GHashTable *read_answers(const char *const *names, char **ids)
+{
+	GHashTable *answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	for (; *names && *ids; names++, ids++)
+		g_hash_table_insert(answers, g_strdup(*names), g_strdup(*ids));
+	return answers;
+}
+
+TiaRepo *tia_repo_open_asking(const char *const *names, GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_strv_builder_add_many(builder, "rev-parse", "--path-format=absolute", "--show-toplevel",
+				"--git-dir", "--git-common-dir", "--show-prefix",
+				"--show-object-format", "--revs-only", NULL);
+	g_strv_builder_addv(builder, (const char **)names);
+	g_auto(GStrv) question = g_strv_builder_end(builder);
+	g_autofree char *answer = tia_git_text(".", (const char *const *)question, error);
 	if (!answer)
 		return NULL;
 	g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
-	if (g_strv_length(lines) != 5) {
+	if (g_strv_length(lines) < 5 || !g_strv_contains(TIA_STRV("sha1", "sha256"), lines[4]) ||
+	    (lines[5] && strlen(lines[5]) < GIT_OID_HEXSZ)) {
 		tia_fail(error, "cannot work in a repository whose path holds a line break");
 		return NULL;
 	}
@@ -38,8 +55,9 @@ TiaRepo *tia_repo_open(GError **error)
 	repo->root = g_strdup(lines[0]);
 	repo->git_dir = g_strdup(lines[1]);
 	repo->common_dir = g_strdup(lines[2]);
-	repo->sha256 = !g_str_equal(lines[3], "sha1");
-	repo->prefix = g_strdup(lines[4]);
+	repo->sha256 = !g_str_equal(lines[4], "sha1");
+	repo->prefix = g_strdup(lines[3]);
+	repo->answers = read_answers(names, lines + 5);
 	pin_location_variables(repo);
 	repo->config = tia_config_load(repo->root, error);
 	if (!repo->config)
@@ -53,6 +71,7 @@ void tia_repo_free(TiaRepo *repo)
 	g_clear_pointer(&repo->objects, git_repository_free);
 	g_clear_pointer(&repo->key, tia_key_free);
 	g_clear_pointer(&repo->config, tia_config_free);
+	g_clear_pointer(&repo->answers, g_hash_table_unref);
 	g_free(repo->root);
 	g_free(repo->prefix);
 	g_free(repo->git_dir);
@@ -69,6 +88,9 @@ const TiaKey *tia_repo_key(TiaRepo *repo)
 
 char *tia_repo_lookup(const TiaRepo *repo, const char *name)
 {
+	char *id = repo->answers ? g_strdup(g_hash_table_lookup(repo->answers, name)) : NULL;
+	if (id && g_hash_table_remove(repo->answers, name))
+		return id;
 	return tia_git_text(repo->root,
 			    TIA_STRV("rev-parse", "-q", "--verify", "--end-of-options", name),
 			    NULL);

@@ -13,10 +13,16 @@ typedef struct {
 	TiaConfig *config;
 	struct git_repository *objects; /* opened on first use; see objects.h */
 	TiaKey *key;			/* likewise; see tia_repo_key() */
+	GHashTable *answers;		/* name -> id; see tia_repo_open_asking() */
 } TiaRepo;
 
 /* Finds the repository as git would from the current directory. */
 TiaRepo *tia_repo_open(GError **error);
+/*
+ * Likewise, and looks up `names` in the same call of git, since each call costs 2 ms. The first
+ * tia_repo_lookup() of a name gets that answer, so no ref may change before it.
+ */
+TiaRepo *tia_repo_open_asking(const char *const *names, GError **error);
 void tia_repo_free(TiaRepo *repo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaRepo, tia_repo_free)
 

@@ -207,6 +207,8 @@ void tia_remote_absorb(TiaProject *project)
 {
 	if (!tia_config_get(project->repo->config, "tia.followsremote", NULL))
 		return;
+	/* The notes are about to move. */
+	g_clear_pointer(&project->repo->answers, g_hash_table_unref);
 	g_autoptr(GTree) sides = tia_refs_list(project->repo, TIA_STRV(FOLLOWED), NULL);
 	if (!sides)
 		return;
