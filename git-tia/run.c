@@ -81,6 +81,8 @@ static int run(char **argv, GError **error)
 		return TIA_EXIT_FATAL;
 	if (remote)
 		tia_remote_consult(project, remote);
+	/* Each shard would find out for itself, after its tests had been dealt. */
+	project->settings->compares_tables = !shard && !only_list;
 	g_autoptr(TiaSelection) selection = query_answer(project, &arguments, error);
 	return selection ? act_on(selection, shard, error) : TIA_EXIT_FATAL;
 }

@@ -377,6 +377,7 @@ libtia_a_SOURCES = \
 	lib/select/rule-caches.c \
 	lib/select/rule-classes.c \
 	lib/select/rule-containers.c \
+	lib/select/rule-databases.c \
 	lib/select/rule-facts.c \
 	lib/select/rule-files.c \
 	lib/select/rule-left-state.c \
@@ -501,6 +502,8 @@ libtia_a_SOURCES = \
 	lib/store/private-origins.h \
 	lib/store/private-slots.c \
 	lib/store/private-slots.h \
+	lib/store/private-tables.c \
+	lib/store/private-tables.h \
 	lib/store/private-text.c \
 	lib/store/private-text.h \
 	lib/store/private-traces.c \
@@ -534,6 +537,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/folders.py \
 	lib/python/git_tia/ids.py \
 	lib/python/git_tia/imports.py \
+	lib/python/git_tia/kept.py \
 	lib/python/git_tia/known.py \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/lazy.py \
@@ -570,14 +574,31 @@ frameworksdir = $(recorderdir)/frameworks
 dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/__init__.py \
 	lib/python/git_tia/frameworks/blinker_signals.py \
+	lib/python/git_tia/frameworks/django_databases.py \
 	lib/python/git_tia/frameworks/django_settings.py \
 	lib/python/git_tia/frameworks/django_signals.py \
+	lib/python/git_tia/frameworks/django_templates.py \
+	lib/python/git_tia/frameworks/django_translations.py \
 	lib/python/git_tia/frameworks/django_urls.py \
 	lib/python/git_tia/frameworks/flask_config.py \
 	lib/python/git_tia/frameworks/flask_routes.py \
 	lib/python/git_tia/frameworks/includes.py \
+	lib/python/git_tia/frameworks/jinja_templates.py \
 	lib/python/git_tia/frameworks/pydantic_settings.py \
+	lib/python/git_tia/frameworks/sqlalchemy_databases.py \
+	lib/python/git_tia/frameworks/sqlalchemy_models.py \
 	lib/python/git_tia/frameworks/starlette_routes.py
+
+sqldir = $(recorderdir)/sql
+dist_sql_DATA = \
+	lib/python/git_tia/sql/__init__.py \
+	lib/python/git_tia/sql/catalogs.py \
+	lib/python/git_tia/sql/drivers.py \
+	lib/python/git_tia/sql/left_rows.py \
+	lib/python/git_tia/sql/made.py \
+	lib/python/git_tia/sql/schema.py \
+	lib/python/git_tia/sql/set_ups.py \
+	lib/python/git_tia/sql/statements.py
 
 driftdir = $(pkgdatadir)/git_tia_drift
 dist_drift_DATA = \

@@ -239,6 +239,7 @@ static void unpack_map(Reader *reader)
 	map->full_run_time = unpack_time(reader);
 	guint n_reds = in->remaining ? tia_unpack_below(in, MAX_REDS) : 0;
 	map->green_time = in->remaining ? unpack_time(reader) : 0;
+	map->set_ups = in->remaining ? tia_unpack_below(in, reader->n_sets) : TIA_EMPTY_SET;
 	unpack_strings(reader, map->test_patterns);
 	unpack_strings(reader, map->imported);
 	for (guint i = 0; i < n_files && tia_unpack_record(in); i++)

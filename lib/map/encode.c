@@ -193,7 +193,8 @@ GBytes *tia_map_encode(const TiaMap *map)
 		      (map->measured.tool || map->measured.is_default ? TIA_MAP_HAS_COVERAGE : 0);
 	const guint64 header[] = {map->files->len,    map->facts->len, tia_map_count_sets(map),
 				  map->tests->len,    map->session,    flags,
-				  map->full_run_time, map->reds->len,  map->green_time};
+				  map->full_run_time, map->reds->len,  map->green_time,
+				  map->set_ups};
 	tia_pack_record(&packer, G_N_ELEMENTS(header));
 	for (gsize i = 0; i < G_N_ELEMENTS(header); i++)
 		tia_pack_number(&packer, header[i]);

@@ -54,8 +54,27 @@ typedef enum {
 	 */
 	TIA_FACT_QUESTION,
 
+	/* Of databases. Only a run can tell their values; see select/rule-databases.c. */
+	TIA_FACT_SET_UP, /* a digest that names one: it was used. Unknown while it is in doubt */
+	TIA_FACT_TABLE, /* that digest, a space, a use and a table: all that such a use can reach */
+	TIA_FACT_ROWS,	/* a sign and a table: a test has left rows there, or can meet them */
+
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
+
+/*
+ * The uses of a table are 'r', 'w' and 'd', for reading, writing and deleting. With no table, '*'
+ * is the whole database, '?' the list of its tables, and this what belongs to none.
+ */
+#define TIA_TABLES_REST '-'
+/* The signs of TIA_FACT_ROWS. A third, '-', says that a test has removed rows of the set-up. */
+#define TIA_ROWS_ADDED '+'
+#define TIA_ROWS_MET '?'
+
+static inline gboolean tia_kind_is_of_database(TiaFactKind kind)
+{
+	return kind >= TIA_FACT_SET_UP && kind <= TIA_FACT_ROWS;
+}
 
 /* Says that a test may have touched any class, where the recorder cannot tell which. */
 #define TIA_ANY_CLASS "*"

@@ -140,6 +140,7 @@ typedef struct {
 	GArray *facts;		   /* TiaFact */
 	GArray *tests;		   /* TiaTest */
 	TiaSetId session;	   /* what all tests depend on; empty until a run has ended well */
+	TiaSetId set_ups;	   /* what ran while databases were set up, apart from any test */
 	GPtrArray *test_patterns;  /* paths that pytest would collect; see tia_path_matches() */
 	GPtrArray *imported;	   /* top-level modules from outside the project, sorted */
 	gboolean awaits_discovery; /* files have come since pytest last looked for tests */

@@ -57,7 +57,8 @@ static gboolean sessions_agree(const TiaMap *a, const TiaMap *b)
 			char *key = g_strdup_printf("%d %s", fact->kind, fact->key);
 			const TiaFact *other = g_hash_table_lookup(seen, key);
 			g_hash_table_replace(seen, key, fact);
-			if (other && other->value != fact->value)
+			if (other && other->value != fact->value &&
+			    !tia_kind_is_of_database(fact->kind))
 				return FALSE;
 		}
 	}

@@ -160,6 +160,7 @@ void tia_transfer_session(TiaTransfer *transfer)
 	const TiaMap *from = transfer->from;
 	TiaMap *to = transfer->to;
 	add_to(transfer, &to->session, from->session);
+	add_to(transfer, &to->set_ups, from->set_ups);
 	add_strings(to, to->test_patterns, from->test_patterns);
 	add_strings(to, to->imported, from->imported);
 	to->full_run_time = MAX(to->full_run_time, from->full_run_time);
@@ -182,6 +183,7 @@ TiaMap *tia_map_draft(const TiaMap *map)
 	tia_reds_merge(draft, map);
 	tia_map_copy_slots(draft, map);
 	draft->session = map->session;
+	draft->set_ups = map->set_ups;
 	draft->measured = map->measured;
 	draft->awaits_discovery = map->awaits_discovery;
 	draft->full_run_time = map->full_run_time;

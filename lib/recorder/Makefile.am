@@ -62,6 +62,8 @@ recorder_sources = \
 	lib/recorder/loaded.h \
 	lib/recorder/lookups.c \
 	lib/recorder/lookups.h \
+	lib/recorder/methods.c \
+	lib/recorder/methods.h \
 	lib/recorder/module.c \
 	lib/recorder/module.h \
 	lib/recorder/monitoring.c \

@@ -78,7 +78,7 @@ void tia_codes_rearm(void)
 
 static PyObject *first_argument(const TiaWatch *watch, const TiaCall *call)
 {
-	PyObject *argument = watch->has_argument ? tia_call_first_argument(call) : NULL;
+	PyObject *argument = watch->has_argument ? tia_call_argument(call, 0) : NULL;
 	return argument ? argument : py._Py_NoneStruct;
 }
 
@@ -180,6 +180,8 @@ int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObje
 	case TIA_CODE_FILLER:
 		return start_filler(watch, call);
 	case TIA_CODE_SPIED:
+		if (watch->kind)
+			tia_code_hit(watch);
 		return watch->before && ask(watch->before, py.Py_BuildValue("(n)", (ssize_t)call)) <
 						0
 			       ? -1
@@ -345,6 +347,18 @@ TIA_FUNCTION(watch)
 	return tia_none();
 }
 
+static bool spy_on_library(PyObject *code, TiaWatch *watch, const TiaWatch *spy)
+{
+	if (watch->role != TIA_CODE_PLAIN || watch->is_outlined)
+		return false;
+	watch->role = TIA_CODE_SPIED;
+	watch->before = tia_share(spy->before);
+	watch->after = tia_share(spy->after);
+	watch->has_argument = number_of(code, "co_argcount");
+	tia_monitoring_arm(code, true, true);
+	return true;
+}
+
 TIA_FUNCTION(spy)
 {
 	PyObject *code;
@@ -352,9 +366,9 @@ TIA_FUNCTION(spy)
 	if (!py.PyArg_ParseTuple(given, "O!OO", py.PyCode_Type, &code, &watch.before, &watch.after))
 		return NULL;
 	watch.before = watch.before == py._Py_NoneStruct ? NULL : watch.before;
-	if (!tia_watch_of(code))
-		add_watch(code, watch);
-	return tia_none();
+	TiaWatch *known = tia_watch_of(code);
+	bool is_spied = known ? spy_on_library(code, known, &watch) : add_watch(code, watch);
+	return tia_share(is_spied ? py._Py_TrueStruct : py._Py_FalseStruct);
 }
 
 static TiaWatch *function_watch(PyObject *code)

@@ -101,6 +101,8 @@ static const struct {
 	{"iniconfig/", TIA_BY_SERVANT, TIA_REACH_OWN},
 	{"pluggy/", TIA_BY_SERVANT, TIA_REACH_OWN},
 
+	/* It reads a file for each request. */
+	{"django/views/static.py", TIA_BY_LIBRARY, TIA_REACH_OWN},
 	/* These keep what they have read for as long as the process lives. */
 	{"babel/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
 	{"chameleon/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},

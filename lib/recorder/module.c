@@ -15,6 +15,7 @@
 #include "recorder/left-objects.h"
 #include "recorder/lines.h"
 #include "recorder/loaded.h"
+#include "recorder/methods.h"
 #include "recorder/moves.h"
 #include "recorder/places.h"
 #include "recorder/reads.h"
@@ -358,6 +359,7 @@ PyObject *tia_module_new(void)
 				       tia_move_methods,
 				       tia_left_object_methods,
 				       tia_wrapper_methods,
+				       tia_spying_methods,
 				       tia_fork_methods};
 	for (size_t i = 0; module && i < TIA_COUNT(tables); i++)
 		if (py.PyModule_AddFunctions(module, tables[i]) < 0)

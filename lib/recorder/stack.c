@@ -109,9 +109,10 @@ PyObject *tia_call_function(const TiaCall *call)
 	return (PyObject *)untagged(word_at(call, layout.globals - WORD));
 }
 
-PyObject *tia_call_first_argument(const TiaCall *call)
+PyObject *tia_call_argument(const TiaCall *call, unsigned position)
 {
-	PyObject *argument = (PyObject *)untagged(word_at(call, layout.locals));
+	PyObject *argument = (PyObject *)untagged(
+		word_at(call, layout.locals + (ssize_t)(position * sizeof(void *))));
 	if (!argument || argument->type != py.PyCell_Type)
 		return argument;
 	/* An inner function uses it. */

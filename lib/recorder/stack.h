@@ -23,8 +23,8 @@ int tia_call_position(const TiaCall *call);
 PyObject *tia_call_globals(const TiaCall *call);
 /* From 3.11 on. */
 PyObject *tia_call_function(const TiaCall *call);
-/* Borrows it, or returns NULL if it is not to be had. The code has to take one. Needs the GIL. */
-PyObject *tia_call_first_argument(const TiaCall *call);
+/* Borrows it, or returns NULL if it is not to be had. The code has to take it. Needs the GIL. */
+PyObject *tia_call_argument(const TiaCall *call, unsigned position);
 const TiaCall *tia_call_of(const PyObject *frame);
 
 /* These return UTF-8, and use `buffer` if the name is not ASCII. */

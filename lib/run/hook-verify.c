@@ -54,6 +54,7 @@ static TiaSelection *assess(TiaProject *project, const char *commit, GError **er
 {
 	g_autoptr(TiaSelection) selection = g_new0(TiaSelection, 1);
 	selection->head = g_strdup(commit);
+	project->settings->compares_tables = TRUE;
 	TiaSnapshot *snapshot = selection->snapshot =
 		tia_snapshot_of_commit(project, commit, NULL, error);
 	if (!snapshot)
@@ -151,6 +152,7 @@ static gboolean is_checked_out(const TiaSelection *selection)
 static TiaRun *run_pending(TiaProject *project, const TiaVerifyOptions *options, GError **error)
 {
 	const TiaQuery query = {0};
+	project->settings->compares_tables = TRUE;
 	g_autoptr(TiaSelection) selection = tia_selection_new(project, &query, error);
 	if (!selection || !apply_schedule(selection, options->branches, error))
 		return NULL;

@@ -101,6 +101,7 @@ static gboolean add_older_end(TiaSelection *selection, const char *older, GError
 		return FALSE;
 	TiaSettings settings = *project->settings;
 	settings.keep_environment = TRUE;
+	settings.compares_tables = FALSE;
 	tia_survey_allow(snapshot);
 	g_autoptr(TiaImpact) impact =
 		tia_impact_new(selection->evidence->map, &snapshot->inputs, &settings);

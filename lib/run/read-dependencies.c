@@ -196,6 +196,17 @@ static TiaDep resolve_inode(TiaReading *reading, const char *noted)
 		       : tia_read_blindness(reading);
 }
 
+/* Its key starts with a digest, which is "0" if it has none. */
+static TiaDep resolve_with_value(TiaReading *reading, TiaFactKind kind, const char *key)
+{
+	g_auto(GStrv) parts = g_strsplit(key, " ", 2);
+	if (!parts[0] || !parts[1])
+		return tia_read_fact(reading, TIA_FACT_OPAQUE, "a database");
+	return tia_map_add_fact(reading->map, kind, parts[1],
+				g_str_equal(parts[0], "0") ? TIA_DIGEST_ABSENT
+							   : tia_digest_string(parts[0]));
+}
+
 static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSighting *sighting)
 {
 	if (g_str_equal(sighting->kind, "function") || g_str_equal(sighting->kind, "lambda"))
@@ -222,6 +233,13 @@ static TiaDep resolve_afresh(TiaReading *reading, const TiaLog *log, const TiaSi
 		return tia_map_copy_fact(reading->map, &(TiaFact){.kind = TIA_FACT_FIXTURE,
 								  .key = sighting->key,
 								  .flags = TIA_FACT_SHOWN});
+	if (g_str_equal(sighting->kind, "set-up"))
+		return tia_map_add_fact(reading->map, TIA_FACT_SET_UP, sighting->key,
+					TIA_DIGEST_PRESENT);
+	if (g_str_equal(sighting->kind, "table"))
+		return resolve_with_value(reading, TIA_FACT_TABLE, sighting->key);
+	if (g_str_equal(sighting->kind, "rows"))
+		return resolve_with_value(reading, TIA_FACT_ROWS, sighting->key);
 	if (g_str_equal(sighting->kind, "blind"))
 		return tia_read_blindness(reading);
 	if (g_str_equal(sighting->kind, "inode"))

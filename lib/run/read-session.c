@@ -100,6 +100,14 @@ static void read_note(const char *type, const json_t *record, gpointer data)
 		TiaDep dep = tia_dep(TIA_DEP_SET, tia_read_set(reading, json_array_get(record, 1)));
 		g_array_append_val(reading->session, dep);
 	}
+	if (g_str_equal(type, "set-ups")) {
+		TiaMap *map = reading->map;
+		map->set_ups = tia_map_join(map, map->set_ups,
+					    tia_read_set(reading, json_array_get(record, 1)));
+		/* The recording has a fact for each table, also for those that no test has named.
+		 */
+		tia_read_set(reading, json_array_get(record, 2));
+	}
 	json_t *packages = g_str_equal(type, "outside") ? json_array_get(record, 1) : NULL;
 	for (void *each = json_object_iter(packages); each;
 	     each = json_object_iter_next(packages, each))

@@ -370,6 +370,9 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	else if (runner.lacks_coverage)
 		tia_notice("that report may differ from a full run's; running again, with what "
 			   "else it takes");
+	else if (selection->impact && tia_impact_has_other_database(selection->impact))
+		tia_notice("the database differs; running again, with the tests that this can "
+			   "affect");
 	else
 		tia_notice("the tests left something changed; running again, with the tests that "
 			   "this can affect");

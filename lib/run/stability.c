@@ -43,6 +43,7 @@ static GHashTable *shared_evidence(const TiaMap *map)
 	g_autoptr(GArray) sets = g_array_new(FALSE, FALSE, sizeof(TiaSetId));
 	g_autoptr(GPtrArray) memos = g_ptr_array_new();
 	g_array_append_val(sets, map->session);
+	g_array_append_val(sets, map->set_ups);
 	for (guint i = 0; i < map->units->len; i++) {
 		const TiaMapUnit *unit = tia_map_unit(map, i);
 		if (unit->context)

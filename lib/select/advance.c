@@ -79,6 +79,11 @@ static void carry_facts(const Advance *advance, TiaTransfer *transfer)
 	g_autofree gboolean *repinned = tia_find_repinned(advance->differences);
 	for (guint i = 0; i < advance->map->facts->len; i++) {
 		TiaFact *fact = &transfer->facts[i];
+		if (fact->kind == TIA_FACT_SET_UP)
+			fact->value = tia_affected_doubts(advance->strict, i) ? TIA_DIGEST_UNKNOWN
+									      : TIA_DIGEST_PRESENT;
+		if (fact->kind == TIA_FACT_TABLE && advance->affected->facts[i])
+			fact->key = NULL;
 		if (tia_fact_is_environment(fact) && repinned[i])
 			fact->flags |= TIA_FACT_REPINNED;
 		if (tia_fact_is_environment(fact) &&

@@ -21,6 +21,7 @@ static void spread_to_tests(TiaMarking *marking, const TiaCause **tests)
 				     tia_hit(tia_cause_new(marking->causes, NULL, NULL, 0,
 							   "planning %s", budget->shortage)));
 		tia_rule_tests(marking, tests);
+		tia_rule_set_ups(marking, tests);
 	} while (marking->has_news && !budget->shortage);
 }
 
@@ -44,6 +45,7 @@ static void conclude(TiaAffected *affected)
 		affected->facts[i] = (marking->facts[i].mask & TIA_HIT) != 0;
 	affected->everyone = marking->everyone.mask & TIA_HIT ? marking->everyone.cause : NULL;
 	affected->needs_discovery = marking->needs_discovery;
+	affected->has_other_database = marking->has_other_database;
 	affected->survey = state->survey;
 	affected->slots = slots_now(marking);
 	affected->unsurveyed = tia_awaits_survey(marking)
@@ -83,12 +85,19 @@ gboolean tia_affected_add_run(TiaAffected *affected, const TiaMap *recorded, con
 	if (affected->unsurveyed && tia_map_count_results(recorded))
 		tia_mark_add(&marking->everyone, tia_hit(marking->state.need));
 	tia_rule_written_facts(marking, written);
+	tia_rule_made_tables(marking, recorded);
 	*has_left = tia_rule_left_state(marking, recorded);
+	*has_left |= tia_rule_left_rows(marking, recorded);
 	if (!marking->has_news && !marking->unspread.length && marking->everyone.mask == everyone &&
 	    !marking->budget->shortage)
 		return FALSE;
 	conclude(affected);
 	return TRUE;
+}
+
+gboolean tia_affected_doubts(const TiaAffected *affected, guint set_up)
+{
+	return affected->marking->set_ups[set_up].doubt != NULL;
 }
 
 void tia_affected_free(TiaAffected *affected)

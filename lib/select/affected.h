@@ -18,13 +18,14 @@ typedef struct {
 	gboolean *facts;	    /* whether all that depends on each is affected */
 	const TiaCause *everyone;   /* why every test is affected, new ones too; or NULL */
 	TiaAffectedFile *files;
-	const GPtrArray *new_tests; /* paths of new files that look like tests */
-	const GPtrArray *compiles;  /* paths that the project's interpreter has yet to compile */
-	gboolean needs_discovery;   /* new files may hold tests */
-	const TiaMap *survey;	    /* what imports build now, if that had to be compared */
-	const TiaCause *unsurveyed; /* why a survey is needed, if none could be had; or NULL */
-	GBytes *slots;		    /* the slots as they are now, or NULL if they are not known */
-	struct TiaMarking *marking; /* owns what is const here */
+	const GPtrArray *new_tests;  /* paths of new files that look like tests */
+	const GPtrArray *compiles;   /* paths that the project's interpreter has yet to compile */
+	gboolean has_other_database; /* its tables differ, or the rows that tests leave */
+	gboolean needs_discovery;    /* new files may hold tests */
+	const TiaMap *survey;	     /* what imports build now, if that had to be compared */
+	const TiaCause *unsurveyed;  /* why a survey is needed, if none could be had; or NULL */
+	GBytes *slots;		     /* the slots as they are now, or NULL if they are not known */
+	struct TiaMarking *marking;  /* owns what is const here */
 } TiaAffected;
 
 /* Borrows the differences. It asks their inputs for a survey if one can reach an import. */
@@ -38,5 +39,8 @@ void tia_affected_free(TiaAffected *affected);
  */
 gboolean tia_affected_add_run(TiaAffected *affected, const TiaMap *recorded, const GArray *written,
 			      gboolean *has_left);
+
+/* Whether that fact is a database's set-up whose tables have yet to be compared. */
+gboolean tia_affected_doubts(const TiaAffected *affected, guint set_up);
 
 #endif

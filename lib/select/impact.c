@@ -156,6 +156,11 @@ gboolean tia_impact_find_heirs(const TiaImpact *impact, const GArray *heirlooms,
 	return is_kept;
 }
 
+gboolean tia_impact_has_other_database(const TiaImpact *impact)
+{
+	return impact->affected->has_other_database;
+}
+
 TiaPlan *tia_impact_plan(const TiaImpact *impact)
 {
 	return impact->plan;

@@ -39,6 +39,9 @@ gboolean tia_impact_want(TiaImpact *impact, const TiaWants *wants);
 /* Adds to `ids` those of the heirs. See tia_find_heirs(), whose `is_kept` this returns. */
 gboolean tia_impact_find_heirs(const TiaImpact *impact, const GArray *heirlooms, GHashTable *ids);
 
+/* Whether a run has shown that tables differ, or the rows that tests leave in them. */
+gboolean tia_impact_has_other_database(const TiaImpact *impact);
+
 /* Borrowed: the present slots, as a map keeps them, or NULL if they are not known. */
 GBytes *tia_impact_slots(const TiaImpact *impact);
 

@@ -28,6 +28,7 @@ TiaMarking *tia_marking_new(const TiaDifferences *differences)
 		.units = g_new0(TiaMark, map->units->len + 1),
 		.facts = g_new0(TiaMark, map->facts->len + 1),
 		.sets = g_new0(TiaMark, tia_map_count_sets(map)),
+		.set_ups = g_new0(TiaSetUp, map->facts->len + 1),
 		.watches = tia_watches_new(),
 		.relations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.judged = g_hash_table_new(NULL, NULL),
@@ -58,6 +59,7 @@ void tia_marking_free(TiaMarking *marking)
 	g_queue_clear(&marking->unspread);
 	g_hash_table_unref(marking->relations);
 	tia_watches_free(marking->watches);
+	g_free(marking->set_ups);
 	g_free(marking->sets);
 	g_free(marking->facts);
 	g_free(marking->units);

@@ -90,6 +90,12 @@ typedef struct {
 
 typedef struct TiaClassMarks TiaClassMarks;
 
+/* What is known of a fact of the kind TIA_FACT_SET_UP. */
+typedef struct {
+	const TiaCause *doubt; /* why its tables may differ, while nothing shows which do */
+	gboolean is_settled;   /* the users of all that do are marked */
+} TiaSetUp;
+
 typedef struct TiaMarking {
 	const TiaDifferences *differences;
 	const TiaMap *map; /* these five are its givens */
@@ -103,15 +109,17 @@ typedef struct TiaMarking {
 	TiaMark *units;	     /* the marks on having run a unit */
 	TiaMark *facts;
 	TiaMark *sets;
-	TiaMark everyone; /* applies to all tests */
+	TiaSetUp *set_ups; /* indexed as the facts are */
+	TiaMark everyone;  /* applies to all tests */
 	TiaWatches *watches;
-	TiaMask touch_bits;	 /* the holder bits that stand for touches of classes */
-	TiaMask early_touches;	 /* those of them that can matter before any test has run */
-	GHashTable *relations;	 /* "KIND key" -> 1 + index of a fact without value */
-	GQueue unspread;	 /* TiaSymbol */
-	gboolean has_news;	 /* a mark has grown since the sets' were worked out */
-	gboolean is_among_tests; /* what spreads now is what tests have left for later ones */
-	GHashTable *judged;	 /* the addresses of things that a rule deals with only once */
+	TiaMask touch_bits;	     /* the holder bits that stand for touches of classes */
+	TiaMask early_touches;	     /* those of them that can matter before any test has run */
+	GHashTable *relations;	     /* "KIND key" -> 1 + index of a fact without value */
+	GQueue unspread;	     /* TiaSymbol */
+	gboolean has_news;	     /* a mark has grown since the sets' were worked out */
+	gboolean is_among_tests;     /* what spreads now is what tests have left for later ones */
+	gboolean has_other_database; /* tables differ, or the rows that tests leave in them */
+	GHashTable *judged;	     /* the addresses of things that a rule deals with only once */
 
 	GHashTable *modules;	/* TiaSource -> TiaModule */
 	GPtrArray *module_list; /* the same, in the order made */
@@ -262,6 +270,14 @@ void tia_rule_variable(TiaMarking *marking, const char *name, TiaMark mark);
 void tia_rule_written_facts(TiaMarking *marking, const GArray *written);
 /* Returns whether the recorded tests left a global changed that tests used to leave alone. */
 gboolean tia_rule_left_state(TiaMarking *marking, const TiaMap *recorded);
+
+/* rule-databases.c */
+/* For each set-up in doubt, gives a cause to one test that makes it, or marks all its users. */
+void tia_rule_set_ups(TiaMarking *marking, const TiaCause **causes);
+/* Settles those doubts by the tables that a run has made. */
+void tia_rule_made_tables(TiaMarking *marking, const TiaMap *recorded);
+/* Returns whether the recorded tests leave other rows than before, where a test can meet them. */
+gboolean tia_rule_left_rows(TiaMarking *marking, const TiaMap *recorded);
 
 /* rule-pytest.c */
 void tia_rule_pytest_name(TiaMarking *marking, TiaSymbol *symbol, TiaMark mark);

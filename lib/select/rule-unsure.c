@@ -151,6 +151,9 @@ static const TiaCause *doubt_of_library(Doubts *doubts, const char *owner, const
 static const TiaCause *doubt_of_entry(Doubts *doubts, const char *table, const char *name)
 {
 	TiaMarking *marking = doubts->marking;
+	/* No name shows which statements make up a model's table. */
+	if (g_str_equal(table, "sqlalchemy:models"))
+		return marking->state.need;
 	const char *global;
 	g_autofree char *path = tia_touched_path(table, &global);
 	const TiaCause *cause = doubt_of_readers(

@@ -22,6 +22,7 @@ typedef struct {
 	gboolean infer_environment; /* one that would select everything gets a plan from the code */
 	gboolean keep_environment;  /* it is not looked at, and stays in the map as recorded */
 	gboolean all_changes;	    /* cosmetic edits count */
+	gboolean compares_tables;   /* a run will show what a changed set-up does to a database */
 	const char *run_all;	    /* a reason to select everything, or NULL; borrowed */
 } TiaSettings;
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static gboolean is_private(const TiaFact *fact)
+gboolean tia_fact_is_sealed(const TiaFact *fact)
 {
 	if (fact->key_id || fact->flags & (TIA_FACT_PRIVATE_KEY | TIA_FACT_WITHHELD))
 		return TRUE;
@@ -33,12 +33,12 @@ static gboolean has_late_loose_module(const TiaMap *map)
 	return FALSE;
 }
 
-static gboolean is_shown(const TiaMap *map)
+gboolean tia_slots_are_shown(const TiaMap *map)
 {
 	/* The slots may then come from edits that were never committed. */
 	if (map->awaits_survey)
 		return FALSE;
-	g_autofree gboolean *private_sets = tia_map_sets_with(map, is_private);
+	g_autofree gboolean *private_sets = tia_map_sets_with(map, tia_fact_is_sealed);
 	for (guint i = 0; i < map->files->len; i++) {
 		const TiaFile *file = tia_map_file(map, i);
 		if (private_sets[file->collection] ||
@@ -71,7 +71,7 @@ static void recode(TiaMap *map, TiaBlockFunc func, const TiaKey *key)
 
 void tia_slots_seal(TiaMap *draft, const TiaKey *key)
 {
-	if (!draft->slots || draft->slots_key_id || is_shown(draft))
+	if (!draft->slots || draft->slots_key_id || tia_slots_are_shown(draft))
 		return;
 	recode(draft, encrypt_block, key);
 	draft->slots_key_id = draft->slots ? tia_key_id(key) : 0;

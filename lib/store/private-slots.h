@@ -14,4 +14,9 @@ void tia_slots_seal(TiaMap *draft, const TiaKey *key);
 /* Does nothing under another key. */
 void tia_slots_unseal(TiaMap *map, const TiaKey *key);
 
+/* Of a draft whose facts are sealed: whether one stands for something private. */
+gboolean tia_fact_is_sealed(const TiaFact *fact);
+/* Likewise, whether nothing private has gone into what imports build. */
+gboolean tia_slots_are_shown(const TiaMap *map);
+
 #endif

@@ -129,7 +129,7 @@ static gboolean note_committed_part(TiaSnapshot *committed, const TiaMap *map, c
 				    GError **error)
 {
 	TiaSettings settings = *committed->project->settings;
-	settings.keep_environment = TRUE;
+	settings.keep_environment = settings.compares_tables = TRUE;
 	g_autoptr(TiaImpact) impact = tia_impact_new(map, &committed->inputs, &settings);
 	g_autoptr(TiaMap) advanced = tia_impact_advance(impact);
 	return store_note((Note){committed, advanced, head, FALSE}, error);

@@ -8,6 +8,7 @@
 #include "store/private-ids.h"
 #include "store/private-names.h"
 #include "store/private-slots.h"
+#include "store/private-tables.h"
 #include "store/private-text.h"
 #include "store/private-traces.h"
 #include "store/sealed.h"
@@ -322,6 +323,7 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit)
 		if (tia_map_fact(draft, i)->key)
 			seal_fact(&sealer, tia_map_fact(draft, i));
 	tia_slots_seal(draft, sealer.key);
+	tia_tables_seal(draft, sealer.key);
 	for (guint i = 0; i < draft->tests->len; i++) {
 		TiaTest *test = tia_map_test(draft, i);
 		test->reason = public_reason(&sealer, test->reason);

@@ -5,6 +5,7 @@
 #include "map/transfer.h"
 #include "store/private-names.h"
 #include "store/private-slots.h"
+#include "store/private-tables.h"
 #include "store/sealed.h"
 
 #include <errno.h>
@@ -193,6 +194,8 @@ static char *find_key(const Unsealer *unsealer, TiaFact *fact)
 
 static void unseal_fact(const Unsealer *unsealer, TiaFact *fact)
 {
+	if (tia_kind_is_of_database(fact->kind))
+		return;
 	const char *token = tia_token_find(fact->key);
 	guint key_id = token ? tia_token_key_id(token) : fact->key_id;
 	if (key_id && key_id != tia_key_id(unsealer->key)) {
@@ -286,6 +289,7 @@ TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
 			unseal_fact(&unsealer, tia_map_fact(map, i));
 	gboolean has_new_facts = tia_names_reveal(map, unsealer.key);
 	tia_slots_unseal(map, unsealer.key);
+	tia_tables_unseal(map, unsealer.key);
 	withhold_tests(&unsealer);
 	if (!has_moved_files && !has_new_facts)
 		return map;

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import _thread
 import gc
 import sys
 from binascii import crc32
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import _lru_cache_wrapper
 from typing import Any
 
@@ -12,13 +15,29 @@ Tables = set[tuple[int, int]]  # digests of a name and of the rows
 
 _MAX_ROWS = 10000
 
+# The threads in which the recorder itself is talking to a database.
+readers: set[int] = set()
+# The identities of the connections whose rows git_tia/sql follows, table by table.
+followed: set[int] = set()
+
+
+@contextmanager
+def unheard() -> Iterator[None]:
+    readers.add(_thread.get_ident())
+    try:
+        yield
+    finally:
+        readers.discard(_thread.get_ident())
+
 
 def _quoted(name: bytes) -> str:
     return '"' + name.decode().replace('"', '""') + '"'
 
 
-def _has_callbacks(sqlite: Any, connection: object) -> bool:
+def has_callbacks(sqlite: Any, connection: object) -> bool:
     """A tracer, an authorizer or a handler of progress would hear of each query."""
+    if sys.version_info < (3, 11):  # They cannot be found.
+        return True
     rows = sqlite.Connection.row_factory.__get__(connection)
     texts = sqlite.Connection.text_factory.__get__(connection)
     return any(
@@ -48,10 +67,12 @@ def _read(cursor: Any) -> Tables:
 
 def tables_of(connection: object) -> Tables:
     sqlite: Any = sys.modules.get("_sqlite3")
+    if object.__hash__(connection) in followed:
+        return set()
     try:
-        # Before 3.11, the callbacks cannot be found.
-        if sys.version_info < (3, 11) or _has_callbacks(sqlite, connection):
+        if has_callbacks(sqlite, connection):
             return {(0, sqlite.Connection.total_changes.__get__(connection))}
-        return _read(sqlite.Cursor(connection))
+        with unheard():
+            return _read(sqlite.Cursor(connection))
     except Exception:  # It is closed, or another thread's.
         return set()

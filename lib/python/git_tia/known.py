@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import re
 from _thread import _local
 from collections.abc import Callable
 from typing import Any
@@ -51,6 +52,15 @@ IGNORED: dict[str, tuple[str, ...]] = {
     "zipimport": ("_zip_directory_cache",),
     # A weak proxy, which cannot be read, of the application that holds it.
     "flask.json.provider.JSONProvider": ("_app",),
+    # These hold addresses, which stand for objects that are there too.
+    "sqlalchemy.sql.annotation.Annotated": ("_hash",),
+    "sqlalchemy.sql.elements.BinaryExpression": ("_orig",),
+    "sqlalchemy.sql.elements.BindParameter": ("_anon_map_key",),
+    "sqlalchemy.orm.clsregistry": ("_registries",),
+    # SQLAlchemy's indexes of listeners. Each listener is also where it listens.
+    "sqlalchemy.event.attr._ClsLevelDispatch": ("_clslevel",),
+    "sqlalchemy.event.base._Dispatch": ("_empty_listener_reg",),
+    "sqlalchemy.event.registry": ("_collection_to_key", "_key_to_collection"),
     # These only put fields in order, and the lists of fields show that.
     "django.db.models.fields.Field": ("auto_creation_counter", "creation_counter"),
     "django.db.models.manager.BaseManager": ("creation_counter",),
@@ -107,6 +117,14 @@ STAND_INS: dict[str, Callable[[Any], object]] = {
     "pathlib.PurePath": str,
     "pathlib._local.PurePath": str,
     "re.Pattern": lambda pattern: (pattern.pattern, pattern.flags),
+    "sqlalchemy.event.attr._ClsLevelDispatch": lambda event: [
+        each for each in event._clslevel.items() if each[1]
+    ],
+    "sqlalchemy.cyextension.collections.OrderedSet": list,
+    "sqlalchemy.cyextension.immutabledict.immutabledict": lambda items: tuple(dict.items(items)),
+    "sqlalchemy.sql.elements._anonymous_label": lambda name: re.sub(r"%\(\d+", "", name),
+    "sqlalchemy.util._collections_cy.OrderedSet": list,
+    "sqlalchemy.util._immutabledict_cy.immutabledict": lambda items: tuple(dict.items(items)),
     "threading.Thread": lambda thread: getattr(thread, "_target", None),
     "zoneinfo.ZoneInfo": lambda zone: zone.key,
 }

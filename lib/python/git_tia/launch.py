@@ -97,7 +97,9 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         pluginmanager.set_blocked("pytest_tia")
         session = Session(recorder)
+        frameworks.follow_databases(recorder.tables, session.set_ups)
         pluginmanager.register(session, "git-tia-session")
+        pluginmanager.register(session.set_ups, "git-tia-set-ups")
         selection = Selection(job, session, log)
         pluginmanager.register(selection, "git-tia-selection")
         pluginmanager.register(WholeReport(job, recorder, session, selection), "git-tia-coverage")

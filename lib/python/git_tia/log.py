@@ -69,6 +69,9 @@ class Log:
         """The kind, the key and the line of each of those dependencies."""
         return map(self._identities.__getitem__, numbers)
 
+    def identity(self, number: int) -> tuple[str, str, int]:
+        return self._identities[number]
+
     def keys_of(self, kind: str, numbers: Iterable[int]) -> list[str]:
         """Of those dependencies, the keys of the ones of that kind."""
         return [key for each, key, _ in self.identities(numbers) if each == kind]

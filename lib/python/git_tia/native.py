@@ -100,8 +100,19 @@ class Blind:
 
     def spy(
         self, code: CodeType, before: Callable[[int], None] | None, after: Callable[..., None]
-    ) -> None:
-        """`after` gets the call, its first argument, its outcome and whether that was raised."""
+    ) -> bool:
+        """
+        `after` gets the call, its first argument, its outcome and whether that was raised. Returns
+        False for code that has a spy already, or is the project's.
+        """
+        return False
+
+    def argument(self, call: int, position: int) -> Any:
+        """Of the call that a spy has just been given."""
+
+    def spy_on_method(self, method: object, before: Callable[[Any, Any], None]) -> bool:
+        """For one of a class in C. `before` gets the object, and the first argument or None."""
+        return False
 
     def watch_reads(
         self, kind: type, names: frozenset[str] | None, *callbacks: Callable[[Any, Any], object]

@@ -41,6 +41,12 @@ class Scopes:
         self.test: Scope | None = None
         self.lasting: Scope = set()  # what all later tests get, since a library has kept it
         self.templates: Scope = set()  # likewise, but only the tests that render one
+        # What need not go to those two, since each use of it is followed; see kept.py.
+        self.followed_lasting: Scope = set()
+        self.followed_templates: Scope = set()
+        self.aside: Scope | None = (
+            None  # a database's set-up, in place of the test and its fixtures
+        )
         self.test_path = ""  # of the running test
         self.test_file: Scope = set()  # what all tests of that file get
         self.tracer: Tracer | None = None  # only if coverage is measured
@@ -61,16 +67,24 @@ class Scopes:
             lanes ^= 1 << lane
             for scope in self._busy[lane::_N_LANES]:
                 scope.update(numbers)
-        for scope in tuple(self.open.values()):
-            scope.update(numbers)
+        for owner, scope in tuple(self.open.items()):
+            if self.aside is None or type(owner) is int:
+                scope.update(numbers)
         if self.tracer:
             self.tracer.innermost.update(numbers)
         if statement:
             self.statements.setdefault(statement, set()).update(numbers)
-        if self.test is not None:
+        if self.aside is not None:
+            self.aside.update(numbers)
+        elif self.test is not None:
             self.test.update(numbers)
         elif not statement:
             self.base.update(numbers)
+
+    def users(self) -> list[Scope]:
+        """The open shared fixtures, from the innermost, and then the test or the base."""
+        fixtures = [scope for owner, scope in tuple(self.open.items()) if type(owner) is not int]
+        return [*reversed(fixtures), self.base if self.test is None else self.test]
 
     def flush(self) -> None:
         """Hand out what has been seen. This comes before each change of scopes."""

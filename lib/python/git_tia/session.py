@@ -25,6 +25,7 @@ from git_tia.paths import is_pytests
 from git_tia.process import Process
 from git_tia.recorder import Recorder
 from git_tia.scopes import Scope
+from git_tia.sql.set_ups import SetUps
 
 _TESTS_BETWEEN_SWEEPS = 100
 _TECHNICAL_MARKERS = ("parametrize", "usefixtures", "filterwarnings")
@@ -53,6 +54,7 @@ class Session:
         self._left_state = LeftState(recorder.codes, self._collections)
         self._classes = Classes(recorder.codes)
         self._fixtures = Fixtures(recorder, self._left_state, self._classes)
+        self.set_ups = SetUps(self._scopes, self._left_state, self._classes)
         self._collected: set[str] = set()  # the modules that there were before the first test
         self._process: Process | None = None  # from the first test on
         self._paths: dict[Path, str | None] = {}
@@ -190,9 +192,9 @@ class Session:
         has_passed = run.has_verdict and run.has_ended and not was_interrupted
         if not run.id or not (run.has_failed or has_passed):
             return
-        run.scope.update(self._scopes.lasting)
+        run.scope.update(self._scopes.lasting - self._scopes.followed_lasting)
         if self._scopes.templates and self._log.dependency(*TEMPLATE) in run.scope:
-            run.scope.update(self._scopes.templates)
+            run.scope.update(self._scopes.templates - self._scopes.followed_templates)
         for marker in run.item.iter_markers():
             if marker.name not in _TECHNICAL_MARKERS:
                 run.scope.add(self._log.dependency("marker", marker.name))

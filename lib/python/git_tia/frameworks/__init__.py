@@ -7,14 +7,21 @@ from __future__ import annotations
 
 from git_tia.frameworks import (
     blinker_signals,
+    django_databases,
     django_settings,
     django_signals,
+    django_templates,
+    django_translations,
     django_urls,
     flask_config,
     flask_routes,
+    jinja_templates,
     pydantic_settings,
+    sqlalchemy_databases,
+    sqlalchemy_models,
     starlette_routes,
 )
+from git_tia.sql.set_ups import SetUps
 from git_tia.tables import Tables
 
 
@@ -23,10 +30,19 @@ def start(tables: Tables) -> None:
         blinker_signals,
         django_settings,
         django_signals,
+        django_templates,
+        django_translations,
         django_urls,
         flask_config,
         flask_routes,
+        jinja_templates,
         pydantic_settings,
+        sqlalchemy_models,
         starlette_routes,
     ):
         framework.start(tables)
+
+
+def follow_databases(tables: Tables, set_ups: SetUps) -> None:
+    django_databases.start(tables, set_ups)
+    sqlalchemy_databases.start(tables, set_ups)

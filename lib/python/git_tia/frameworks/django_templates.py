@@ -1,0 +1,44 @@
+"""Django compiles a template once. A test depends on those that it asks for or renders."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from git_tia.kept import Kept
+from git_tia.tables import Tables, has_version
+
+_LOADERS = ("app_directories", "cached", "filesystem", "locmem")
+
+
+def _name_for_own_loader(argument: Callable[[int], Any]) -> object:
+    """Another loader may keep the template under any name."""
+    package, _, module = type(argument(0)).__module__.rpartition(".")
+    return argument(1) if package == "django.template.loaders" and module in _LOADERS else None
+
+
+def start(tables: Tables) -> None:
+    scopes = tables.codes.scopes
+    templates = Kept(scopes, lambda _, scope: scopes.followed_templates.update(scope))
+    fragments = Kept(scopes, lambda *_: None)
+
+    def on_loader(namespace: dict[str, Any]) -> None:
+        if has_version("django", 3, 6):
+            engine: Any = sys.modules["django.template.engine"]
+            templates.follow_user(engine.Engine.find_template, lambda argument: argument(1))
+            templates.follow_user(
+                engine.Template.render, lambda argument: argument(0).origin.template_name
+            )
+            templates.follow_filler(namespace["Loader"].get_template, _name_for_own_loader)
+
+    def on_cached_loader(namespace: dict[str, Any]) -> None:
+        templates.follow_user(namespace["Loader"].get_template, lambda argument: argument(1))
+
+    def on_cache_tag(namespace: dict[str, Any]) -> None:
+        render = namespace["CacheNode"].render
+        fragments.follow_filler(render, lambda argument: argument(0).fragment_name)
+
+    tables.after_library("django.template.loaders.base", on_loader)
+    tables.after_library("django.template.loaders.cached", on_cached_loader)
+    tables.after_library("django.templatetags.cache", on_cache_tag)

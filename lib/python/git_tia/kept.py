@@ -1,0 +1,66 @@
+"""For a library's cache whose keys are known: who asks for a key inherits from what filled it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from git_tia.native import native
+from git_tia.scopes import ANY_CLASS, Scope, Scopes
+
+# Gets the arguments of a call by their positions, and returns its key in the cache, or None.
+KeyOf = Callable[[Callable[[int], Any]], object]
+
+
+def spy(function: Any, before: Callable[[int], None] | None, after: Callable[..., None]) -> None:
+    if not native.spy(function.__code__, before, after):
+        raise LookupError
+
+
+def _key(key_of: KeyOf, call: int) -> object:
+    try:
+        key = key_of(lambda position: native.argument(call, position))
+    except Exception:
+        return None
+    return str.__str__(key) if issubclass(type(key), str) else key if type(key) is int else None
+
+
+class Kept:
+    """Follow all that use the cache first, so that a failure there leaves the general rule."""
+
+    def __init__(self, scopes: Scopes, on_filled: Callable[[object, Scope], None]) -> None:
+        """`on_filled` may take what is now followed out of what all later tests get."""
+        self._scopes, self._on_filled = scopes, on_filled
+        self._filled: dict[object, Scope] = {}
+        self._calls: dict[int, tuple[object, Scope]] = {}
+
+    def use(self, key: object) -> None:
+        if filled := self._filled.get(key):
+            self._scopes.share(filled.copy(), native.statement(), native.running_lanes())
+
+    def follow_user(self, function: Any, key_of: KeyOf) -> None:
+        spy(function, lambda call: self.use(_key(key_of, call)), lambda *_: None)
+
+    def follow_filler(self, function: Any, key_of: KeyOf) -> None:
+        """What an import loads may be held anywhere, so that keeps the general rule."""
+
+        def before(call: int) -> None:
+            key = _key(key_of, call)
+            self.use(key)
+            if key is not None and self._scopes.test is not None and not native.statement():
+                self._calls[call] = key, set()
+                self._scopes.enter(call, self._calls[call][1])
+
+        spy(function, before, self._after)
+
+    def _after(self, call: int, *_: object) -> None:
+        self._scopes.leave(call)
+        if call not in self._calls:
+            return
+        key, scope = self._calls.pop(call)
+        log = self._scopes.log
+        # No touch is seen within a call.
+        if log.keys_of("function", scope):
+            scope.add(log.dependency("class", ANY_CLASS))
+        self._filled.setdefault(key, set()).update(scope)
+        self._on_filled(key, scope)

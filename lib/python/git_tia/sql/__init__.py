@@ -1,0 +1,1 @@
+"""Follows the databases that Django and SQLAlchemy set up for tests, table by table."""

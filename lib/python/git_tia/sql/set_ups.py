@@ -1,0 +1,342 @@
+"""
+The pytest plugin that keeps a database's set-up apart from the tests that use it. What the set-up
+runs and reads goes to no test. They depend on the tables that it has made, each by its digest, and
+lib/select/rule-databases.c has it run again and compares those. Where a database cannot be read,
+its users inherit from the set-up as from any fixture.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from sys import _getframe
+from typing import Any
+
+import pytest
+
+from git_tia.classes import Classes
+from git_tia.databases import followed, unheard
+from git_tia.left_state import LeftState
+from git_tia.native import native
+from git_tia.scopes import Scope, Scopes
+from git_tia.sql.catalogs import Database, NotNow
+from git_tia.sql.drivers import Driver, Drivers
+from git_tia.sql.left_rows import Changes, LeftRows, add_changes
+from git_tia.sql.made import Made
+from git_tia.sql.schema import Schema, digest
+from git_tia.sql.statements import Statement
+
+# The kinds of dependency whose only effect is taken to be on the database.
+_COMPARED = frozenset(
+    "class entry function holds imports lambda library line list lookup mention module probe "
+    "ran read runs variable".split()
+)
+_CODE, _INPUTS = ("function", "lambda"), ("probe", "read", "variable")
+_MAX_STATEMENTS = 5000  # that are kept parsed
+
+
+class SetUp:
+    """One call that builds a database, until its result is known."""
+
+    def __init__(self, users: list[Scope], owner: object, *, is_apart: bool) -> None:
+        self.users, self.owner, self.is_apart = users, owner, is_apart
+        self.name: list[object] = []  # what tells it from others, in this run and the next
+        self.scope: Scope = set()
+        self.schema = Schema()
+        self.unread: dict[object, Database] = {}
+        self.databases: list[Database] = []
+        self.connections: dict[int, tuple[Driver, object]] = {}
+        self.moves_sequences = False
+
+
+class SetUps:
+    def __init__(self, scopes: Scopes, left_state: LeftState, classes: Classes) -> None:
+        self._scopes, self._log = scopes, scopes.log
+        self._left_state, self._classes = left_state, classes
+        self._drivers = Drivers(self._on_statement)
+        self._left = LeftRows()
+        self._statements: dict[str | None, Statement] = {}
+        self._depth = 0  # of the calls that are setting up
+        self._current: SetUp | None = None  # that is running, or whose result cannot be read yet
+        self._made: dict[tuple[str, str], Made] = {}  # by name and digest
+        # By the shared fixture, the test or None: what its set-ups have made, and where.
+        self._live: dict[object, list[tuple[Made, list[Database]]]] = {}
+        self._last: list[tuple[Made, list[Database]]] = []
+        self._connections: dict[object, list[int]] = {}  # likewise, through which they did
+        self._inputs: Scope = set()  # of all set-ups
+        self._migrations: set[str] = set()  # the paths of the modules that they have loaded
+        self._files: set[str] = set()  # the keys of those that hold the databases
+        self._fixtures: list[Any] = []  # those that are being set up
+        self._emptied: set[str] = set()  # the tables that the running test has
+        self._changes: Changes = {}  # by the running test
+        self._may_be_apart = False
+
+    def begin(self, *name: object) -> None:
+        self._depth += 1
+        if self._depth > 1 or self._log.is_child:
+            return
+        self._drivers.follow_new()
+        self._classes.note()
+        self._left_state.enter_part()
+        self._scopes.flush()
+        users = self._scopes.users()
+        if self._current and self._current.users[0] is not users[0]:
+            self._settle(is_last_chance=True)
+        shared = [each for each in self._fixtures if each.scope != "function"]
+        is_apart = self._may_be_apart and native.statement() is None
+        owner = shared[-1] if shared else "test" if self._scopes.test is not None else None
+        set_up = self._current = self._current or SetUp(users, owner, is_apart=is_apart)
+        set_up.name += *name, *((each.baseid, each.argname) for each in self._fixtures[-1:])
+        set_up.name += _callers()
+        self._scopes.aside = set_up.scope
+
+    def follow_drivers(self) -> None:
+        """For a set-up that makes its own engine, and has yet to use it."""
+        self._drivers.follow_new()
+
+    def add_relations(self, relations: dict[str, list[str]]) -> None:
+        if self._current:
+            self._current.schema.relations.update(relations)
+
+    def end(self, *, is_known: bool) -> None:
+        """If it is not known, the call has failed, or has made something that cannot be read."""
+        self._depth -= 1
+        set_up = self._current
+        if self._depth or not set_up or self._log.is_child:
+            return
+        self._classes.note()
+        self._scopes.flush()
+        self._scopes.aside = None
+        self._left_state.leave_part(set_up.scope)
+        set_up.is_apart &= self._drivers.follow_new() and is_known
+        self._settle(is_last_chance=False)
+
+    def _read(self, set_up: SetUp) -> None:
+        for driver, connection in set_up.connections.values():
+            if driver.hides_transactions and driver.is_in_transaction(connection):
+                raise NotNow
+        for place, database in tuple(set_up.unread.items()):
+            database.add_to(set_up.schema, with_sequences=set_up.moves_sequences)
+            set_up.databases.append(set_up.unread.pop(place))
+
+    def _settle(self, *, is_last_chance: bool) -> None:
+        set_up = self._current
+        if not set_up or self._scopes.aside is not None:
+            return
+        self._current = None
+        try:
+            with unheard():
+                self._read(set_up)
+        except NotNow:
+            if not is_last_chance:
+                self._current = set_up
+                return
+        except Exception:
+            set_up.is_apart = False
+        is_read = bool(set_up.databases) and not set_up.unread
+        kept = set_up.scope
+        if is_read:
+            made = self._adopt(set_up)
+            kept = self._inherited(set_up.scope) | made.common if set_up.is_apart else kept
+        for scope in set_up.users:
+            scope.update(kept)
+
+    def _adopt(self, set_up: SetUp) -> Made:
+        key = digest(set_up.name) if set_up.is_apart else "", set_up.schema.close()
+        if key not in self._made:
+            self._made[key] = Made(self._log, *key, set_up.schema)
+        followed.update(set_up.connections)
+        self._connections.setdefault(set_up.owner, []).extend(set_up.connections)
+        self._last = [(self._made[key], set_up.databases)]
+        self._live.setdefault(set_up.owner, []).extend(self._last)
+        if set_up.is_apart:
+            self._inputs.update(set_up.scope)
+            self._files.update(key for each in set_up.databases for key in each.files())
+        return self._made[key]
+
+    def _inherited(self, scope: Scope) -> Scope:
+        """Code that is no migration, such as a signal's receiver, may keep something in Python."""
+        self._migrations.update(self._log.keys_of("runs", scope))
+        facts = {number: self._log.identity(number) for number in scope}
+        inherited = {number for number, (kind, _, _) in facts.items() if kind not in _COMPARED}
+        code = {
+            number
+            for number, (kind, path, _) in facts.items()
+            if kind in _CODE and path not in self._migrations
+        }
+        if not code:
+            return inherited
+        inputs = {
+            number
+            for number, (kind, key, _) in facts.items()
+            if kind in _INPUTS and not key.endswith(".py") and key not in self._files
+        }
+        return inherited | code | inputs | self._scopes.perhaps_touched(scope)
+
+    def _in_use(self) -> list[tuple[Made, list[Database]]]:
+        """The tables of a set-up can outlive its fixture."""
+        return [each for group in tuple(self._live.values()) for each in group] or self._last
+
+    def _parse(self, text: str | None) -> Statement:
+        statement = self._statements.get(text)
+        if statement is None:
+            if len(self._statements) > _MAX_STATEMENTS:
+                self._statements.clear()
+                for made in tuple(self._made.values()):
+                    made.forget_statements()
+            statement = self._statements[text] = Statement(text)
+        return statement
+
+    def _note_in_set_up(self, driver: Driver, connection: object, statement: Statement) -> None:
+        set_up, key = self._current, object.__hash__(connection)
+        if not set_up or not (statement.targets or statement.sees_schema):
+            return
+        self._emptied |= statement.emptied
+        set_up.moves_sequences |= not statement.words.isdisjoint(("restart", "setval"))
+        if key not in set_up.connections:
+            set_up.connections[key] = driver, connection
+            database = driver.database_of(connection)
+            set_up.unread.setdefault(database.place, database)
+
+    def _on_statement(self, driver: Driver, connection: object, text: str | None) -> None:
+        if self._log.is_child:
+            return
+        try:
+            statement = self._parse(text)
+            if self._scopes.aside is not None:
+                self._note_in_set_up(driver, connection, statement)
+                return
+            # What a statement does cannot be told from what the set-up has done.
+            self._settle(is_last_chance=bool(statement.targets or statement.sees_schema))
+            is_open = driver.is_in_transaction(connection)
+            self._left.note(
+                object.__hash__(connection), statement, self._use(statement), is_open=is_open
+            )
+        except Exception:
+            native.see("opaque", "a database that the recorder lost track of")
+
+    def _use(self, statement: Statement) -> frozenset[str]:
+        """Returns the tables that it may write."""
+        written: frozenset[str] = frozenset()
+        self._emptied |= statement.emptied
+        for made, _ in self._in_use():
+            effect = made.effect_of(statement)
+            met = [number for name, number in effect.met if name not in self._emptied]
+            if effect.facts or met:
+                self._scopes.share(
+                    [*effect.facts, *met], native.statement(), native.running_lanes()
+                )
+            written |= effect.written
+        return written
+
+    def see_table(self, name: str) -> None:
+        """As if it were read, for a framework that has kept its rows."""
+        if self._scopes.aside is None and not self._log.is_child:
+            self._use(self._parse(f"select from {name}"))
+
+    def _take_changes(self, *, counts_open: bool) -> Changes:
+        self._settle(is_last_chance=True)
+        self._emptied.clear()
+        databases = {each.place: each for _, group in self._in_use() for each in group}
+        with unheard():
+            return self._left.take(databases.values(), counts_open=counts_open)
+
+    def _note_test_changes(self) -> None:
+        add_changes(self._changes, self._take_changes(counts_open=True))
+
+    def _note_left(self, scope: Scope, changes: Changes, summary: Callable[[Any], object]) -> None:
+        for name, (added, removed) in changes.items():
+            if added:
+                scope.add(self._log.dependency("rows", f"{digest(summary(added))} +{name}"))
+            if any(made.was_seeded(name, removed) for made, _ in self._in_use()):
+                scope.add(self._log.dependency("rows", f"0 -{name}"))
+
+    def _release(self, owner: object) -> None:
+        followed.difference_update(self._connections.pop(owner, ()))
+        for _, databases in self._live.pop(owner, ()):
+            for database in databases:
+                database.release()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """The controller of xdist sets up for other processes, which know nothing of it."""
+        is_dealing = getattr(config.option, "dist", "no") != "no"
+        self._may_be_apart = not is_dealing or hasattr(config, "workerinput")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        is_shared = fixturedef.scope != "function"
+        scope, changes = self._scopes.users()[0], dict[str, Any]()
+        if is_shared:
+            self._note_test_changes()
+            # Finalizers run last to first.
+            fixturedef.addfinalizer(partial(self._end_fixture, fixturedef, scope, changes))
+        self._fixtures.append(fixturedef)
+        yield
+        self._fixtures.pop()
+        if is_shared:
+            changes.update(self._take_changes(counts_open=False))
+            fixturedef.addfinalizer(self._note_test_changes)
+
+    def _end_fixture(self, fixture: Any, scope: Scope, changes: Changes) -> None:
+        """Its users inherit from it anyway. Others can meet its rows, unless a class has them."""
+        during = {} if fixture.scope == "class" else changes.copy()
+        add_changes(changes, self._take_changes(counts_open=False))
+        name = fixture.baseid, fixture.argname
+        self._note_left(scope, during, lambda rows: (name, "while in use", rows.total()))
+        self._note_left(scope, changes, lambda rows: (name, rows.total()))
+        self._release(fixture)
+        self._claim_files(scope)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self) -> Iterator[None]:
+        """A test that runs migrations itself may be about anything that they do."""
+        before, self._may_be_apart = self._may_be_apart, False
+        yield
+        self._may_be_apart = before
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        self._take_changes(counts_open=False)
+        yield
+        scope = self._scopes.test
+        self._settle(is_last_chance=True)
+        if scope is None or not self._last:
+            return
+        self._scopes.flush()
+        if not self._drivers.follow_new() or self._log.keys_of("child", tuple(scope)):
+            self._left.note(0, self._parse(None), self._use(self._parse(None)), is_open=False)
+        self._note_test_changes()
+        changes, self._changes = self._changes, {}
+        self._note_left(scope, changes, lambda rows: (item.nodeid, sorted(rows.items())))
+        self._release("test")
+        self._claim_files(scope)
+
+    def _claim_files(self, scope: Scope) -> None:
+        """The file of a database that is reused counts by its tables."""
+        if not self._files:
+            return
+        self._scopes.flush()
+        files = self._log.known("read", self._files) | self._log.known("probe", self._files)
+        self._inputs |= files
+        self._scopes.followed_lasting |= files
+        scope -= files
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_unconfigure(self) -> None:
+        self._settle(is_last_chance=True)
+        if self._inputs and not self._log.is_child:
+            tables = [number for made in self._made.values() for number in made.all_facts()]
+            self._log.write("set-ups", list(self._inputs), tables)
+        self._may_be_apart = False
+
+
+def _callers() -> list[tuple[str, str]]:
+    """The project's functions that are on the stack."""
+    frame: Any = _getframe()
+    callers = []
+    while frame:
+        if place := native.place(frame.f_code):
+            callers += [(place[1], frame.f_code.co_name)] if place[0] in _CODE else []
+        frame = frame.f_back
+    return callers
