@@ -353,6 +353,7 @@ libtia_a_SOURCES = \
 	lib/select/inputs.h \
 	lib/select/keepers.c \
 	lib/select/keepers.h \
+	lib/select/left-state.h \
 	lib/select/libraries.c \
 	lib/select/libraries.h \
 	lib/select/mark.c \

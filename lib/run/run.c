@@ -13,6 +13,7 @@
 #include "run/red.h"
 #include "run/survey.h"
 #include "select/choose.h"
+#include "select/left-state.h"
 #include "static/failing.h"
 #include "store/history.h"
 #include "store/private-origins.h"
@@ -249,6 +250,40 @@ static void confirm_coverage(Runner *runner, const TiaJob *job, const TiaRecordi
 						     recording, runner->run->map);
 }
 
+/*
+ * Collecting a file can fill a cache. Without that file a test fills it, and seems to leave
+ * something new. Collecting all files tells the two apart, and costs less than running the cache's
+ * readers. If that is called for, this adds the files to the plan, and returns what was left.
+ */
+static GHashTable *doubt_left_state(const Runner *runner, const TiaJob *job,
+				    const TiaRecording *recording)
+{
+	const TiaSelection *selection = runner->selection;
+	if (!selection->impact || runner->run->status || runner->run->was_interrupted ||
+	    !g_hash_table_size(job->pruned))
+		return NULL;
+	g_autoptr(GHashTable) left =
+		tia_find_new_left_state(selection->evidence->map, recording->map);
+	g_autoptr(GHashTable) no_tests = g_hash_table_new(g_str_hash, g_str_equal);
+	const TiaWants all = {"may fill a cache as it is collected", no_tests, job->pruned};
+	return g_hash_table_size(left) && tia_impact_want(selection->impact, &all)
+		       ? g_steal_pointer(&left)
+		       : NULL;
+}
+
+/* Later runs that leave the same need not ask again. */
+static void add_left_state(TiaMap *map, GHashTable *left)
+{
+	g_autoptr(GArray) deps = g_array_new(FALSE, FALSE, sizeof(TiaDep));
+	GHashTableIter each;
+	g_hash_table_iter_init(&each, left);
+	for (gpointer fact; g_hash_table_iter_next(&each, NULL, &fact);) {
+		TiaDep dep = tia_map_copy_fact(map, fact);
+		g_array_append_val(deps, dep);
+	}
+	map->session = tia_map_join(map, map->session, tia_map_add_set(map, deps));
+}
+
 static gboolean run_plan(Runner *runner, GError **error)
 {
 	const TiaSelection *selection = runner->selection;
@@ -263,6 +298,16 @@ static gboolean run_plan(Runner *runner, GError **error)
 	g_autoptr(TiaRecording) recording = run_job(runner, job, baseline, &attempt, error);
 	if (!recording)
 		return FALSE;
+	g_autoptr(GHashTable) left = baseline ? NULL : doubt_left_state(runner, job, recording);
+	if (left) {
+		tia_notice("the tests left something changed; running them again, with all files "
+			   "collected");
+		if (!run_plan(runner, error))
+			return FALSE;
+		if (run->map && !run->status)
+			add_left_state(run->map, left);
+		return TRUE;
+	}
 	gboolean lacks_others = options->filters || options->narrows || run_options->shard;
 	if (selection->impact && (lacks_others || !job->wants_everything))
 		tia_prerequisites_find(runner->prerequisites, recording, selection->plan,

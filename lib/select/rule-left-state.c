@@ -3,6 +3,7 @@
 #include "select/marking.h"
 
 #include "base/path.h"
+#include "select/left-state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -160,22 +161,29 @@ static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 	return places > MAX_KNOWN_PLACES;
 }
 
-gboolean tia_rule_left_state(TiaMarking *marking, const TiaMap *recorded)
+GHashTable *tia_find_new_left_state(const TiaMap *map, const TiaMap *recorded)
 {
-	g_autoptr(GHashTable) changes = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTable *changes = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) now = tia_map_facts(recorded, recorded->session);
 	for (guint i = 0; i < now->len; i++) {
 		TiaFact *fact = now->pdata[i];
 		if (fact->kind == TIA_FACT_TOUCHES)
 			g_hash_table_insert(changes, (char *)fact->key, fact);
 	}
-	g_autoptr(GPtrArray) before = tia_map_facts(marking->map, marking->map->session);
+	g_autoptr(GPtrArray) before = tia_map_facts(map, map->session);
 	for (guint i = 0; i < before->len; i++) {
 		const TiaFact *fact = before->pdata[i];
 		if (fact->kind == TIA_FACT_TOUCHES)
 			g_hash_table_remove(changes, fact->key);
 	}
 	g_hash_table_foreach_remove(changes, is_in_flux, before);
+	return changes;
+}
+
+gboolean tia_rule_left_state(TiaMarking *marking, const TiaMap *recorded)
+{
+	g_autoptr(GHashTable) changes = tia_find_new_left_state(marking->map, recorded);
+	g_autoptr(GPtrArray) before = tia_map_facts(marking->map, marking->map->session);
 	add_other_moves(changes, marking, recorded);
 	guint count;
 	g_autofree gpointer *keys = g_hash_table_get_keys_as_array(changes, &count);
