@@ -14,4 +14,5 @@ dist_man_MANS = \
 	man/git-tia-sharing.7 \
 	man/git-tia-static.7 \
 	man/git-tia-tutorial.7 \
+	man/git-tia-web.7 \
 	man/git-tia.1

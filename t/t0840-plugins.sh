@@ -5,7 +5,8 @@ test_description='beside common plugins and options; `make check-newest` has the
 . ./test-lib.sh
 
 for module in pytest_randomly pytest_rerunfailures pytest_asyncio pytest_django hypothesis \
-	pytest_benchmark dotenv tqdm fastapi sqlalchemy syrupy typeguard pytest_dependency; do
+	pytest_benchmark dotenv tqdm fastapi flask pydantic_settings sqlalchemy syrupy typeguard \
+	pytest_dependency; do
 	python3 -c "import $module" 2>/dev/null && test_set_prereq $module
 done
 
@@ -142,9 +143,13 @@ test_expect_success dotenv,tqdm 'python-dotenv and tqdm, which go through all th
 	env TQDM_DISABLE=1 git tia select >../out && grep "^selected all.* TQDM_" ../out
 '
 
-test_expect_success fastapi,pytest_dependency,pytest_django,sqlalchemy,syrupy,typeguard \
+# `make check-libraries` runs all cases for routes, settings and signals.
+web='(django-(urls|settings|signals)|flask-(routes|config)|starlette-routes|pydantic-settings)/'
+sample="^(?!$web)|/(routes|settings|config|defaults)-changed|/receivers-added"
+
+test_expect_success fastapi,flask,pydantic_settings,pytest_dependency,pytest_django,sqlalchemy,syrupy,typeguard \
 	"the judge's cases that need libraries" '
-	"$TIA_SOURCE_DIR/t/judge/run-cases" --cases "$TIA_SOURCE_DIR/t/judge/library-cases"
+	"$TIA_SOURCE_DIR/t/judge/run-cases" --cases "$TIA_SOURCE_DIR/t/judge/library-cases" "$sample"
 '
 
 test_done

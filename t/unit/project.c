@@ -21,7 +21,8 @@ static const char *const kinds[TIA_N_FACT_KINDS] = {
 	[TIA_FACT_FIXTURE] = "fixture", [TIA_FACT_MARKER] = "marker",
 	[TIA_FACT_OPAQUE] = "opaque",	[TIA_FACT_CLASS] = "class",
 	[TIA_FACT_LOOKUP] = "lookup",	[TIA_FACT_RAN] = "ran",
-	[TIA_FACT_NAMED] = "named",
+	[TIA_FACT_NAMED] = "named",	[TIA_FACT_ENTRY] = "entry",
+	[TIA_FACT_QUESTION] = "question",
 };
 
 TiaSettings settings;

@@ -117,6 +117,36 @@ RULE(what_a_library_looked_up_selects_the_later_tests_that_use_a_library)
 	assert_selects("test_a");
 }
 
+RULE(an_entry_of_a_table_selects_the_tests_that_used_it)
+{
+	project_of("app = 60\n", "entry=app.py:app:A", "entry=app.py:app:B");
+	slot("Mapp.py", "app", 1, 1, 0);
+	slot("Qapp.py:app", "A", 60, 61, 0);
+	slot("Qapp.py:app", "B", 1, 1, 0);
+	edit("app.py", "60", "61");
+	assert_selects("test_a");
+}
+
+RULE(a_table_that_no_survey_has_seen_selects_its_users)
+{
+	project_of("app = 60\n", "entry=app.py:app:A:", "imports=app.py");
+	slot("Mapp.py", "app", 1, 1, 0);
+	edit("app.py", "60", "61");
+	assert_selects("test_a");
+}
+
+RULE(a_question_with_another_answer_selects_the_tests_that_asked_it)
+{
+	project_of("app = 60\n", "question=a", "question=b");
+	slot("Mapp.py", "app", 1, 1, 0);
+	slot("Qapp.py:app", TIA_ENTRY_OF_ASKERS, 1, 1, 0);
+	slot("Qapp.py:app", "route", 0, 1, 0);
+	slot(TIA_FAILED_QUESTIONS, "0", 0, 1, 0);
+	slot(TIA_FAILED_QUESTIONS, "of 2", 0, 1, 0);
+	edit("app.py", "60", "61");
+	assert_selects("test_a");
+}
+
 RULE(a_body_that_ran_at_import_selects_by_what_it_built)
 {
 	project_of("def make(): return 1\nLIMIT = make()\ndef limit(): return LIMIT\n",

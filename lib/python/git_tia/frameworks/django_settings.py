@@ -19,7 +19,7 @@ from git_tia.tables import (
     has_version,
 )
 
-# These read a setting each time that they need it. t/t0841/facts.py checks that.
+# These read a setting each time that they need it. t/t0842/facts.py checks that.
 KEEP_NOTHING = frozenset(
     (
         "django.contrib.auth.decorators",

@@ -21,7 +21,7 @@ _WHOLESALE = (
 )
 # An attribute such as app.testing is an item.
 _PROPERTIES = "flask.config.__get__", "flask.sansio.app.debug", "flask.app.debug"
-# These read a setting each time that they need it. t/t0841/facts.py checks that.
+# These read a setting each time that they need it. t/t0842/facts.py checks that.
 KEEP_NOTHING = frozenset(
     (
         "flask.app.create_url_adapter",
