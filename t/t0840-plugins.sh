@@ -145,11 +145,15 @@ test_expect_success dotenv,tqdm 'python-dotenv and tqdm, which go through all th
 
 # `make check-libraries` runs all cases for routes, settings and signals.
 web='(django-(urls|settings|signals)|flask-(routes|config)|starlette-routes|pydantic-settings)/'
-sample="^(?!$web)|/(routes|settings|config|defaults)-changed|/receivers-added"
+sample="^(?!$web)|/(routes|settings|config)-changed|/receivers-added"
 
-test_expect_success fastapi,flask,pydantic_settings,pytest_dependency,pytest_django,sqlalchemy,syrupy,typeguard \
+test_expect_success fastapi,flask,pytest_dependency,pytest_django,sqlalchemy,syrupy,typeguard \
 	"the judge's cases that need libraries" '
 	"$TIA_SOURCE_DIR/t/judge/run-cases" --cases "$TIA_SOURCE_DIR/t/judge/library-cases" "$sample"
+'
+
+test_expect_success pydantic_settings 'one of those for pydantic-settings' '
+	"$TIA_SOURCE_DIR/t/judge/run-cases" --cases "$TIA_SOURCE_DIR/t/judge/library-cases" defaults-changed
 '
 
 test_done

@@ -125,7 +125,7 @@ static const TiaCause *changed_answer(TiaMarking *marking, const TiaFact *questi
 			     tia_token_find(question->key) || !text
 				     ? "the routes differ, and the note withholds which ones this "
 				       "test asked for; " TIA_KEY_HINT
-			     : g_str_has_prefix(text, " name ")
+			     : g_str_has_prefix(text, " name ") || g_str_has_prefix(text, " view ")
 				     ? "a name that this test reversed now gives another path"
 				     : "a path that this test requested now resolves otherwise");
 }

@@ -16,12 +16,12 @@ typedef struct {
 } Context;
 
 static const char *const kinds[TIA_N_FACT_KINDS] = {
-	[TIA_FACT_READ] = "read",	[TIA_FACT_VARIABLE] = "variable",
-	[TIA_FACT_PACKAGE] = "package", [TIA_FACT_IMPORTS] = "imports",
-	[TIA_FACT_FIXTURE] = "fixture", [TIA_FACT_MARKER] = "marker",
-	[TIA_FACT_OPAQUE] = "opaque",	[TIA_FACT_CLASS] = "class",
-	[TIA_FACT_LOOKUP] = "lookup",	[TIA_FACT_RAN] = "ran",
-	[TIA_FACT_NAMED] = "named",	[TIA_FACT_ENTRY] = "entry",
+	[TIA_FACT_READ] = "read",	  [TIA_FACT_VARIABLE] = "variable",
+	[TIA_FACT_PACKAGE] = "package",	  [TIA_FACT_IMPORTS] = "imports",
+	[TIA_FACT_FIXTURE] = "fixture",	  [TIA_FACT_MARKER] = "marker",
+	[TIA_FACT_OPAQUE] = "opaque",	  [TIA_FACT_CLASS] = "class",
+	[TIA_FACT_LOOKUP] = "lookup",	  [TIA_FACT_RAN] = "ran",
+	[TIA_FACT_NAMED] = "named",	  [TIA_FACT_ENTRY] = "entry",
 	[TIA_FACT_QUESTION] = "question",
 };
 

@@ -171,6 +171,7 @@ class Recorder:
             # Such as a script without a suffix, bare bytecode, or a member of an archive.
             native.see_names(code, LATER_TESTS)
         elif file:
+            self.tables.before_library(code, namespace)
             self._watch_library(code, namespace.get("__name__"))
             self.tables.on_library(code, namespace)
 

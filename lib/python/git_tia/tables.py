@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from sys import _getframe
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, TypeVar
 
 from git_tia.codes import Codes, identity
 from git_tia.native import LATER_TESTS, LIBRARY, OWN, PROJECT, TOOL, native
@@ -40,6 +40,10 @@ _LAZY_ATTRIBUTES = "django.utils.functional.__get__", "functools.__get__", "werk
 
 def _digest(value: object) -> str:
     return f"{crc32(repr(value).encode(errors='replace')):08x}"
+
+
+def _codes_named(code: CodeType, name: str) -> list[CodeType]:
+    return [each for each in code.co_consts if type(each) is CodeType and each.co_name == name]
 
 
 def name_of_code(frame: FrameType | None) -> str:
@@ -109,11 +113,17 @@ class Table:
         return self.key(entry, reach), reach
 
 
+AnyTable = TypeVar("AnyTable", bound=Table)
+
+
 class Tables:
     def __init__(self, codes: Codes) -> None:
         self.codes = codes
         self._spelled: dict[str, list[str]] = {}  # by path, the strings outside its functions
         self._tables: dict[str, Table] = {}  # by the digest of the name
+        self._added: list[Table] = []  # These keep their objects, whose identities are keys.
+        self._made_kinds: dict[str, str] = {}  # by module
+        self._makers: dict[int, str] = {}  # by the identity of an object, a path
         self._awaited: dict[str, list[Callable[[dict[str, Any]], None]]] = {}  # by module
         self._asked: set[tuple[str, str]] = set()  # by the test with that scope
         self._asker: object = None
@@ -139,6 +149,35 @@ class Tables:
         spelled = self._spelled.get(table.name.rpartition(":")[0], ())
         return f" {_digest(text)[:4]}" if type(text) is str and text in spelled else ""
 
+    def note_makers(self, module: str, kind: str) -> None:
+        """Prepare is_made_by() for the objects of that class of a library."""
+        self._made_kinds[module] = kind
+
+    def before_library(self, code: CodeType, namespace: dict[str, Any]) -> None:
+        """A library's module starts, and its functions are not yet watched."""
+        kind = self._made_kinds.get(str(namespace.get("__name__")))
+        for body in _codes_named(code, kind) if kind else ():
+            for constructor in _codes_named(body, "__init__"):
+                native.spy(constructor, None, self._after_constructor)
+
+    def _after_constructor(self, _call: int, made: object, _result: object, _failed: bool) -> None:
+        frame: FrameType | None = _getframe()
+        path = None
+        while frame and not path:
+            if frame.f_code.co_name == "<module>":
+                path = native.source(frame.f_code.co_filename)
+            frame = frame.f_back
+        self._makers.pop(identity(made), None)
+        if path:
+            self._makers[identity(made)] = path
+
+    def is_made_by(self, value: object, path: str) -> bool:
+        """
+        Whether the import of that module has made it. Only that module may name its table: a run
+        can leave out any other, and its tests would then use the object unobserved.
+        """
+        return self._makers.get(identity(value)) == path
+
     def on_library(self, code: CodeType, namespace: dict[str, Any]) -> None:
         """A library's module starts."""
 
@@ -150,10 +189,15 @@ class Tables:
         if callbacks:
             native.spy(code, None, after)
 
-    def add(self, table: Table) -> bool:
-        """Return False if its name is taken, as when a module is imported again."""
+    def add(self, table: AnyTable) -> AnyTable:
+        """
+        Return the one that has its name. If a module is imported again, that is the first, which
+        alone a survey knows, and which then answers for the new object too.
+        """
         native.forget_reads()
-        return self._tables.setdefault(_digest(table.name), table) is table
+        self._added.append(table)
+        known = self._tables.setdefault(_digest(table.name), table)
+        return known if isinstance(known, type(table)) else table
 
     def watch(
         self,

@@ -35,8 +35,7 @@ def _on_signals(tables: Tables, namespace: dict[str, Any]) -> None:
         if label_of(type(value)) == "blinker.base.NamedSignal":
             signal = Signal(f"flask.signals:{name}", value)
             tables.watch(type(value), _RECEIVERS, partial(_on_read, signals))
-            if tables.add(signal):
-                signals[identity(value)] = signal
+            signals[identity(value)] = tables.add(signal)
 
 
 def start(tables: Tables) -> None:

@@ -38,7 +38,8 @@ KEEP_NOTHING = frozenset(
         "django.middleware.locale",
         "django.test.utils.enable",
         "django.urls.resolvers.get_resolver",
-        "django.views.debug",
+        "django.views.debug.get_safe_settings",
+        "django.views.debug.technical_404_response",
         "pytest_django.fixtures.__getattr__",
     )
 )
@@ -112,7 +113,8 @@ class Settings(Table):
 
 def _on_conf(tables: Tables, conf: dict[str, Any]) -> None:
     settings = Settings(tables, conf)
-    if has_version("django", 4, 6) and tables.add(settings):
+    if has_version("django", 4, 6):
+        tables.add(settings)
         settings.watch()
 
 

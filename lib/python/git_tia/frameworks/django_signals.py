@@ -85,11 +85,11 @@ class Signals:
 
     def add_all(self, module: str, namespace: dict[str, Any]) -> None:
         for name, value in tuple(namespace.items()):
-            if issubclass(type(value), self._kind) and identity(value) not in self._signals:
+            is_new = issubclass(type(value), self._kind) and identity(value) not in self._signals
+            if is_new and (module in _HOMES or self._tables.is_made_by(value, module)):
                 signal = Signal(f"{module}:{name}", value)
                 self._tables.watch(type(value), ["receivers"], self._on_read)
-                if self._tables.add(signal):
-                    self._signals[identity(value)] = signal
+                self._signals[identity(value)] = self._tables.add(signal)
 
     def _on_read(self, read: Read) -> Settled:
         signal = self._signals.get(identity(read.target))
@@ -116,4 +116,5 @@ def _on_dispatcher(tables: Tables, dispatcher: dict[str, Any]) -> None:
 
 
 def start(tables: Tables) -> None:
+    tables.note_makers("django.dispatch.dispatcher", "Signal")
     tables.after_library("django.dispatch.dispatcher", partial(_on_dispatcher, tables))

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from git_tia.codes import identity
@@ -179,8 +179,8 @@ def _describe(place: Place, keys: list[str]) -> object:
     return shape, attributes.get("app_name"), attributes.get("namespace")
 
 
-def _reverse(places: list[Place], names: list[str], keys: list[str]) -> list[object]:
-    """The patterns with the last of those names, and the namespaces with any other."""
+def _reverse(places: list[Place], names: list[Any], keys: list[str]) -> list[object]:
+    """The patterns with the last of those names or that view, and the namespaces with any other."""
     found: list[object] = []
     for place in places:
         attributes = place.attributes
@@ -194,9 +194,14 @@ def _reverse(places: list[Place], names: list[str], keys: list[str]) -> list[obj
                 found.append((_describe(place, keys), inner))
         elif not place.is_route:
             keys.append(place.key())
-        elif attributes["name"] == names[-1]:
+        elif attributes["name"] == names[-1] or attributes["callback"] is names[-1]:
             found.append(_describe(place, keys))
     return found
+
+
+def _view_named(label: str) -> Any:
+    module, _, name = label.rpartition(".")
+    return attributes_of(sys.modules.get(module)).get(name, label)
 
 
 def _walk(places: list[Place]) -> Iterator[Place]:
@@ -244,9 +249,10 @@ class Urls(Table):
         keys: list[str] = []
         if kind == "path":
             return _resolve(self.places(), text, keys), keys
-        if text not in self._reversed:
-            self._reversed[text] = _reverse(self.places(), text.split(":"), keys), keys
-        return self._reversed[text]
+        if question not in self._reversed:
+            names = [_view_named(text)] if kind == "view" else text.split(":")
+            self._reversed[question] = _reverse(self.places(), names, keys), keys
+        return self._reversed[question]
 
     def see_all(self, reach: int = OWN) -> None:
         _see_globals(self._namespace, self.patterns, reach)
@@ -281,7 +287,7 @@ class Site:
     def _add(self, path: str, namespace: dict[str, Any]) -> None:
         if type(namespace.get("urlpatterns")) in (list, tuple):
             urls = Urls(self, path, namespace)
-            if self.tables.add(urls):
+            if self.tables.add(urls) is urls:
                 self._urls[identity(namespace)] = urls
 
     def table_of(self, resolver: object) -> Urls | None:
@@ -291,6 +297,8 @@ class Site:
 
     def _ask(self, resolver: object, kind: str, text: object) -> None:
         urls = self.table_of(resolver)
+        if type(text) is FunctionType and _view_named(label_of(text)) is text:
+            kind, text = "view", label_of(text)
         if urls and type(resolver) is self.resolver and issubclass(type(text), str):
             self.tables.ask(urls, f"{kind} {str.__str__(text)}")
         else:
@@ -322,7 +330,8 @@ class Site:
 
     def _on_tried(self, read: Read) -> Settled:
         """A match and a 404 list the patterns that were tried, as for the page of DEBUG."""
-        if read.reader.startswith(("django.urls.", "django.conf.urls.")):
+        is_shown = read.reader == _RESOLVERS + "__repr__"
+        if read.reader.startswith(("django.urls.", "django.conf.urls.")) and not is_shown:
             return NOTHING
         if self._latest is not None and not is_importing():
             _see_globals(_module_of(self._latest), _children(self._latest), OWN)

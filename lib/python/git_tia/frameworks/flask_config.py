@@ -59,13 +59,13 @@ class Configs:
     def add_all(self, path: str, namespace: dict[str, Any]) -> None:
         for name, value in tuple(namespace.items()):
             is_application = issubclass(type(value), self._application)
-            items = attributes_of(value).get("config") if is_application else None
+            is_own = is_application and self._tables.is_made_by(value, path)
+            items = attributes_of(value).get("config") if is_own else None
             if isinstance(items, dict) and identity(items) not in self._configs:
                 config = Config(f"{path}:{name}.config", items)
                 on_method = partial(self._on_read, is_item=False)
                 self._tables.watch(type(items), _WHOLESALE, on_method, self._on_read, _PROPERTIES)
-                if self._tables.add(config):
-                    self._configs[identity(items)] = config
+                self._configs[identity(items)] = self._tables.add(config)
 
     def _on_read(self, read: Read, is_item: bool = True) -> Settled:
         config = self._configs.get(identity(read.target))
@@ -78,4 +78,5 @@ def _on_application(tables: Tables, module: dict[str, Any]) -> None:
 
 
 def start(tables: Tables) -> None:
+    tables.note_makers("flask.sansio.scaffold", "Scaffold")
     tables.after_library("flask.app", partial(_on_application, tables))

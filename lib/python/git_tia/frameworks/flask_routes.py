@@ -112,10 +112,10 @@ class Application(Table):
     def __init__(self, name: str, application: object) -> None:
         super().__init__(name)
         self._application = application
-        self.url_map = attributes_of(application)["url_map"]
+        self._url_map = attributes_of(application)["url_map"]
 
     def entries(self) -> dict[str, object]:
-        own, of_map = attributes_of(self._application), attributes_of(self.url_map)
+        own, of_map = attributes_of(self._application), attributes_of(self._url_map)
         entries: dict[str, Any] = {VALID: of_map["_matcher"].merge_slashes}
         for table in of_map["_rules_by_endpoint"], own["view_functions"]:
             for endpoint, value in table.items():
@@ -130,11 +130,11 @@ class Application(Table):
             del attributes["view_functions"]
             attributes.update({kind: attributes[kind].get(None, []) for kind in _HOOKS})
 
-        return [(self._application, trim), (self.url_map, (*_RULES, "_remap"))]
+        return [(self._application, trim), (self._url_map, (*_RULES, "_remap"))]
 
     def answer(self, question: str) -> Answer:
         method, path = question.split(" ", 1)
-        rules = _candidates(_rules_of(self.url_map), method, path)
+        rules = _candidates(_rules_of(self._url_map), method, path)
         return None, [self.key(_entry(rule.endpoint)) for rule in rules]
 
 
@@ -227,20 +227,19 @@ class Applications:
 
     def add_all(self, path: str, namespace: dict[str, Any]) -> None:
         for name, value in tuple(namespace.items()):
-            if identity(value) in self._named:
+            if not self._tables.is_made_by(value, path) or identity(value) in self._named:
                 continue
             table: Table
             if issubclass(type(value), self._application):
-                table = Application(f"{path}:{name}", value)
+                table = self._tables.add(Application(f"{path}:{name}", value))
                 self._watch(value)
-                self._sources.add(table.url_map, Source(table, None, ""))
+                self._sources.add(attributes_of(value)["url_map"], Source(table, None, ""))
             elif issubclass(type(value), self._blueprint):
-                table = Blueprint(f"{path}:{name}", value, self._try_rule)
+                table = self._tables.add(Blueprint(f"{path}:{name}", value, self._try_rule))
                 self._tables.watch(type(value), ("deferred_functions", *_HOOKS), self._on_blueprint)
             else:
                 continue
-            if self._tables.add(table):
-                self._named[identity(value)] = table
+            self._named[identity(value)] = table
 
     def _on_blueprint(self, read: Read) -> Settled:
         table = self._named.get(identity(read.target))
@@ -329,4 +328,5 @@ def _on_flask(tables: Tables, flask: dict[str, Any]) -> None:
 
 
 def start(tables: Tables) -> None:
+    tables.note_makers("flask.sansio.scaffold", "Scaffold")
     tables.after_library("flask", partial(_on_flask, tables))

@@ -114,8 +114,7 @@ class Classes:
         settings = Settings(name, kind)
         self._tables.watch(kind, None, self._on_read)
         self._tables.watch(type(kind), _MADE, self._on_read)
-        if self._tables.add(settings):
-            self._settings[identity(kind)] = settings
+        self._settings[identity(kind)] = self._tables.add(settings)
 
     def add_all(self, path: str, namespace: dict[str, Any]) -> None:
         for name, value in tuple(namespace.items()):

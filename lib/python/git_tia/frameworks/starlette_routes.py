@@ -154,15 +154,15 @@ class Routers:
                 label_of, bases_of(type(value))
             )
             router = attributes_of(value).get("router") if is_application else value
-            if not issubclass(type(router), self._kind) or identity(router) in self._named:
+            is_own = issubclass(type(router), self._kind) and self._tables.is_made_by(router, path)
+            if not is_own or identity(router) in self._named:
                 continue
             routes = Routes(self._tables, f"{path}:{name}", router)
             self._watch(router)
             if is_application:
                 self.watch_schemas(type(value))
-            if self._tables.add(routes):
-                self._named.add(identity(router))
-                self._sources.add(router, (routes, ""))
+            self._named.add(identity(router))
+            self._sources.add(router, (self._tables.add(routes), ""))
 
     def _on_schema(self, read: Read) -> Settled:
         if read.name == "openapi_schema":
@@ -219,4 +219,5 @@ def _on_routing(tables: Tables, routing: dict[str, Any]) -> None:
 
 
 def start(tables: Tables) -> None:
+    tables.note_makers("starlette.routing", "Router")
     tables.after_library("starlette.routing", partial(_on_routing, tables))
