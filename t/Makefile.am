@@ -50,6 +50,11 @@ check-newest:
 	$(MAKE) -C newest -j "$(JOBS)" all
 	TIA_TEST_PYTHON='$(NEWEST)' $(MAKE) -C newest check T='$(NEWEST_T)'
 
+# All the judge's cases that need libraries, of which check-newest runs a sample.
+check-libraries: all
+	PATH='$(abs_builddir)/git-tia':'$(NEWEST)/bin':"$$PATH" \
+		$(srcdir)/t/judge/run-cases --cases $(srcdir)/t/judge/library-cases
+
 # The judge's cases for databases, on Debian's PostgreSQL in place of SQLite. NEWEST has the libraries.
 check-postgres: all
 	PATH='$(abs_builddir)/git-tia':'$(NEWEST)/bin':"$$PATH" $(srcdir)/t/with-postgres \
@@ -87,7 +92,7 @@ bench: all
 	PATH='$(abs_builddir)/git-tia':"$$PATH"; $(srcdir)/t/perf/selection $(BENCH); status=$$?; \
 		$(srcdir)/t/perf/whole-report $(BENCH_COVERAGE) && exit $$status
 
-.PHONY: check-postgres
+.PHONY: check-libraries check-postgres
 .PHONY: bench check-coverage check-kills check-launchers check-newest check-packages check-properties check-quick \
 	check-renamed check-suite
 EXTRA_DIST += t bootstrap
