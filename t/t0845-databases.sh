@@ -72,7 +72,7 @@ test_expect_success 'a set-up that makes the same tables costs one test, once' '
 test_expect_success 'a note does not show a table that a private input has named' '
 	commit_all && TENANT=acme_secret && export TENANT && git tia record &&
 	git notes --ref tia/default list HEAD >../blob && git cat-file blob "$(cat ../blob)" >../note &&
-	grep -aq test_tenant ../note && ! grep -a cme_secret ../note &&
+	grep -aq 0001_initial ../note && ! grep -a cme_secret ../note &&
 	swap $migration "18 + 1" "17 + 2" && git tia run >../out 2>&1 &&
 	grep "1 passed, 2 deselected" ../out && ! grep "running again" ../out
 '

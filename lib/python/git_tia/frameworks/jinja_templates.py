@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from git_tia.codes import identity
 from git_tia.kept import Kept
 from git_tia.tables import Tables, has_version
 
@@ -16,15 +17,17 @@ def _own_name(argument: Callable[[int], Any]) -> object:
 def start(tables: Tables) -> None:
     scopes = tables.codes.scopes
     templates = Kept(scopes, lambda _, scope: scopes.followed_templates.update(scope))
-    asked: set[str] = set()
+    asked: set[tuple[int, object]] = set()  # environments and names
 
     def name_if_new(argument: Callable[[int], Any]) -> object:
         """A loader may look under another name, so the first call for each is followed as well."""
         name = argument(1)
-        if type(name) is str and name in asked:
+        if type(name) is not str:
+            return None
+        if (identity(argument(0)), name) in asked:
             templates.use(name)
             return None
-        asked.add(name)
+        asked.add((identity(argument(0)), name))
         return name
 
     def on_jinja(namespace: dict[str, Any]) -> None:
