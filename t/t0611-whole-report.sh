@@ -84,6 +84,19 @@ test_expect_success THOROUGH 'what runs at import counts while anything imports 
 	swap app.py "return 1" "return 0" && runs_whole 1 && rm test_c.py && runs_whole 0
 '
 
+test_expect_success THOROUGH 'one run is enough if a fixture imports less for fewer tests' '
+	measured_files fewer && echo "X = 1" >lazy.py && write conftest.py <<-\EOF &&
+		import pytest
+		@pytest.fixture(scope="session", autouse=True)
+		def shared(request):
+		    if len(request.session.items) > 2:
+		        import lazy
+	EOF
+	echo "def test_c(): import lazy" >test_c.py && configure_cov "--cov=app --cov=lazy" &&
+	git tia record && printf "def more():\n    pass\n" >>lazy.py &&
+	swap app.py "return 1" "return 2 - 1" && runs_whole 2 && ! grep "running again" ../err
+'
+
 test_expect_success 'another test fills a cache once the first is gone' '
 	new_repo caches && write app.py <<-\EOF &&
 		import functools

@@ -97,8 +97,41 @@ static gboolean needs_import(TiaTraceWalk *walk, const TiaTrace *trace)
 	return walk->n_unknown > before;
 }
 
-/* Of all that would import such a module, the first will do. `walk` has been through what runs. */
-static void want_unknown(const TiaLeftOut *left_out, TiaTraceWalk *walk, TiaWants *wants)
+static gboolean needs_own_import(TiaTraceWalk *walk, const TiaTrace *trace)
+{
+	gboolean needs = FALSE;
+	for (guint i = 0; trace && i < trace->count; i++)
+		if (trace->parts[i]->kind == TIA_TRACE_IMPORT)
+			needs |= needs_import(walk, trace->parts[i]);
+	return needs;
+}
+
+/*
+ * A test's own import is the surer one. A shared fixture may do less for fewer tests, as that of
+ * Django's database does.
+ */
+static void want_importers(const GPtrArray *tests, const GPtrArray *running, TiaTraceWalk *walk,
+			   TiaWants *wants)
+{
+	gboolean (*const passes[])(TiaTraceWalk *, const TiaTrace *) = {needs_own_import,
+									needs_import};
+	for (gsize pass = 0; pass < G_N_ELEMENTS(passes); pass++) {
+		for (guint i = 0; running && i < running->len; i++)
+			passes[pass](walk, ((const TiaTest *)running->pdata[i])->trace);
+		for (guint i = 0; i < tests->len; i++) {
+			const TiaTest *test = tests->pdata[i];
+			if (passes[pass](walk, test->trace))
+				g_hash_table_add(wants->tests, (char *)test->id);
+		}
+	}
+}
+
+/*
+ * Of all that would import such a module, the first will do. `walk` has been through what is
+ * sure to run, and `running` (may be NULL) has the tests that are about to.
+ */
+static void want_unknown(const TiaLeftOut *left_out, const GPtrArray *running, TiaTraceWalk *walk,
+			 TiaWants *wants)
 {
 	const TiaMap *map = left_out->map;
 	gboolean wants_all = !tia_trace_is_known(map->measured.collection);
@@ -112,19 +145,13 @@ static void want_unknown(const TiaLeftOut *left_out, TiaTraceWalk *walk, TiaWant
 	gboolean has_contexts = strstr(map->measured.tool, "contexts") != NULL;
 	for (guint i = 0; i < left_out->tests->len; i++) {
 		const TiaTest *test = left_out->tests->pdata[i];
-		if (!tia_trace_is_known(test->trace)) {
-			tia_trace_walk(walk, test->trace);
+		if (!tia_trace_is_known(test->trace))
 			g_hash_table_add(wants->tests, (char *)test->id);
-		}
 		/* Only pytest can give the name that its context is to have. */
 		if (has_contexts && tia_token_find(test->id))
 			g_hash_table_add(wants->files, (char *)tia_map_file(map, test->file)->path);
 	}
-	for (guint i = 0; i < left_out->tests->len; i++) {
-		const TiaTest *test = left_out->tests->pdata[i];
-		if (needs_import(walk, test->trace))
-			g_hash_table_add(wants->tests, (char *)test->id);
-	}
+	want_importers(left_out->tests, running, walk, wants);
 }
 
 void tia_measure_plan_part(const TiaMeasure *measure, const TiaPlan *part)
@@ -140,10 +167,8 @@ void tia_measure_plan_part(const TiaMeasure *measure, const TiaPlan *part)
 	for (guint i = 0; i < map->files->len; i++)
 		if (!g_hash_table_contains(pruned, tia_map_file(map, i)->path))
 			tia_trace_walk(walk, tia_map_file(map, i)->collection_trace);
-	for (guint i = 0; i < running->len; i++)
-		tia_trace_walk(walk, ((const TiaTest *)running->pdata[i])->trace);
 	g_auto(TiaWants) wants = tia_wants_new(UNKNOWN);
-	want_unknown(&(TiaLeftOut){map, left_out, pruned}, walk, &wants);
+	want_unknown(&(TiaLeftOut){map, left_out, pruned}, running, walk, &wants);
 	tia_impact_want(measure->impact, &wants);
 }
 
@@ -217,7 +242,7 @@ gboolean tia_measure_confirm(const TiaMeasure *measure, const TiaPlan *part, GHa
 	g_autoptr(TiaTraceWalk) walk = tia_trace_walk_new(map);
 	tia_trace_walk_whole(walk, recording->map);
 	g_auto(TiaWants) wants = tia_wants_new(UNKNOWN);
-	want_unknown(&left_out, walk, &wants);
+	want_unknown(&left_out, NULL, walk, &wants);
 	gboolean has_grown =
 		!measure->is_narrowed &&
 		tia_lost_lines_find(measure->snapshot, measure->impact, measure->map, &left_out);
