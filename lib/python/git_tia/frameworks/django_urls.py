@@ -275,7 +275,9 @@ class Site:
         self.resolver, self.route = resolvers["URLResolver"], resolvers["URLPattern"]
         self.normalize = resolvers["normalize"]
         self._urls: dict[int, Urls] = {}  # by the identity of a module's globals
-        self._latest: object = None  # the resolver that was last asked for a path
+        # The resolver that was last asked for a path, and the scope of the test that did so.
+        self._latest: object = None
+        self._asker: object = None
 
     def watch(self) -> None:
         finder = vars(self.resolver)["url_patterns"].real_func
@@ -310,7 +312,7 @@ class Site:
             return NOTHING
         if reader == _RESOLVE:
             if name_of_code(read.frame.f_back) != _RESOLVE:
-                self._latest = resolver
+                self._latest, self._asker = resolver, self.tables.codes.scopes.test
                 self._ask(resolver, "path", read.local("new_path"))
         elif reader == _REVERSE:
             if not read.frame.f_locals.get("resolved_path"):
@@ -333,7 +335,8 @@ class Site:
         is_shown = read.reader == _RESOLVERS + "__repr__"
         if read.reader.startswith(("django.urls.", "django.conf.urls.")) and not is_shown:
             return NOTHING
-        if self._latest is not None and not is_importing():
+        has_asked = self._latest is not None and self._asker is self.tables.codes.scopes.test
+        if has_asked and not is_importing():
             _see_globals(_module_of(self._latest), _children(self._latest), OWN)
         return None
 
