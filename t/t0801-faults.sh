@@ -42,14 +42,14 @@ test_expect_success MOUNT 'a full disk under the repository' '
 test_expect_success MOUNT 'a full disk under the logs of the recorder' '
 	test_must_fail git -c tia.command="sh -c \"wc -c <\$GIT_TIA_ENTRY/run >../size\"" tia run &&
 	shared=$((($(cat ../size) + 4095) / 4096)) &&
-	for pages in 0 1 $((shared + 1)) $((shared + 2)); do
+	for pages in 0 1 $((shared + 2)) $((shared + 3)); do
 		with_mounts "
 			mount -t tmpfs -o size=4m none ../disk
 			! cat /dev/zero >../disk/filler && truncate -s -$((pages * 4))k ../disk/filler
 			! TMPDIR=\$PWD/../disk git tia run -- -s 2>~/err.$pages" &&
 		git tia select --format list >../selected && grep test_add ../selected &&
 		has_map_of HEAD^ || return 1
-	done && grep "No space" ../err.0 && grep "No space" ../err.1 && grep "room in" ../err.$((shared + 1))
+	done && grep "No space" ../err.0 && grep "No space" ../err.1 && grep "room in" ../err.$((shared + 2))
 '
 
 test_expect_success MOUNT 'a read-only git directory' '
