@@ -36,6 +36,7 @@ KEEP_NOTHING = frozenset(
         "django.middleware.clickjacking",
         "django.middleware.common",
         "django.middleware.locale",
+        "django.test.utils.disable",
         "django.test.utils.enable",
         "django.urls.resolvers.get_resolver",
         "django.views.debug.get_safe_settings",
