@@ -64,12 +64,12 @@ GPtrArray *tia_trace_array_new(void)
 	return g_ptr_array_new_with_free_func((GDestroyNotify)tia_trace_unref);
 }
 
-guint tia_trace_hash(gconstpointer data)
+guint tia_trace_hash(gconstpointer trace)
 {
-	const TiaTrace *trace = data;
-	guint hash = g_direct_hash(trace->text) ^ (guint)trace->block;
-	for (guint i = 0; i < trace->count; i++)
-		hash = (hash * 31 + trace->arcs[i].from) * 31 + trace->arcs[i].to;
+	const TiaTrace *leaf = trace;
+	guint hash = g_direct_hash(leaf->text) ^ (guint)leaf->block;
+	for (guint i = 0; i < leaf->count; i++)
+		hash = (hash * 31 + leaf->arcs[i].from) * 31 + leaf->arcs[i].to;
 	return hash;
 }
 
