@@ -71,7 +71,7 @@ test_expect_success 'sessions in different environments vouch for nothing' '
 '
 
 test_expect_success 'so does one beside a Python that cannot be recorded' '
-	cp "$(command -v cat)" ../python3.9 && write ../_pytest/__init__.py </dev/null &&
+	cp "$(command -v cat)" ~/python3.9 && write ~/_pytest/__init__.py </dev/null &&
 	launched old <<-\EOF &&
 		../python3.9 ../_pytest/__init__.py && pytest -q
 	EOF
