@@ -65,6 +65,7 @@ IGNORED: dict[str, tuple[str, ...]] = {
     "django.db.models.fields.Field": ("auto_creation_counter", "creation_counter"),
     "django.db.models.manager.BaseManager": ("creation_counter",),
     "rest_framework.fields.Field": ("_creation_counter",),
+    "sqlalchemy.orm.interfaces.MapperProperty": ("_creation_order",),
     "sqlalchemy.sql.schema.SchemaItem": ("_creation_order",),
     "sqlalchemy.util.langhelpers": ("_creation_order",),
 }
