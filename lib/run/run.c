@@ -253,14 +253,16 @@ static void confirm_coverage(Runner *runner, const TiaJob *job, const TiaRecordi
 /*
  * Collecting a file can fill a cache. Without that file a test fills it, and seems to leave
  * something new. Collecting all files tells the two apart, and costs less than running the cache's
- * readers. If that is called for, this adds the files to the plan, and returns what was left.
+ * readers, unless most tests run anyway. If that is called for, this adds the files to the plan,
+ * and returns what was left.
  */
 static GHashTable *doubt_left_state(const Runner *runner, const TiaJob *job,
 				    const TiaRecording *recording)
 {
 	const TiaSelection *selection = runner->selection;
+	TiaTotals totals = tia_plan_totals(selection->plan);
 	if (!selection->impact || runner->run->status || runner->run->was_interrupted ||
-	    !g_hash_table_size(job->pruned))
+	    !g_hash_table_size(job->pruned) || totals.selected > totals.known / 2)
 		return NULL;
 	g_autoptr(GHashTable) left =
 		tia_find_new_left_state(selection->evidence->map, recording->map);
