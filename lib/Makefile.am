@@ -534,6 +534,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/ending.py \
 	lib/python/git_tia/entry.py \
 	lib/python/git_tia/environment.py \
+	lib/python/git_tia/first_fills.py \
 	lib/python/git_tia/fixtures.py \
 	lib/python/git_tia/folders.py \
 	lib/python/git_tia/ids.py \

@@ -19,6 +19,8 @@
 #define MAX_NAMING_KEYS 32
 #define MAX_OWNERS 8
 #define MAX_CLIMB 2000
+/* In a place: there may be more owners than those listed. As in select/rule-left-state.c. */
+#define WIDELY_HELD (TIA_SHORT + 1)
 
 /* The edges of some objects as they once were, by addresses that are never followed. */
 typedef struct {
@@ -412,14 +414,13 @@ static void blame(Walk *walk, const Finding *change, uint32_t stamp, PyObject *f
 	unsigned place = place_of(walk, change), owners = 0;
 	bool is_result = node_at(walk, change->node)->snapshot.words == &results;
 	size_t count = 0;
+	uint32_t roots[MAX_OWNERS + 1];
 	queue[count++] = change->node;
 	node_at(walk, change->node)->stamp = stamp;
 	for (size_t i = 0; i < count && owners < MAX_OWNERS; i++) {
 		const Node *node = node_at(walk, queue[i]);
-		if (node->parent == NONE) {
-			append(found, py.Py_BuildValue("IIi", node->root, place, is_result));
-			owners++;
-		}
+		if (node->parent == NONE)
+			roots[owners++] = node->root;
 		for (uint32_t at = node->last_link; at != NONE && count < MAX_CLIMB;) {
 			const Link *link = (const Link *)walk->links.items + at;
 			if (node_at(walk, link->holder)->stamp != stamp)
@@ -431,7 +432,10 @@ static void blame(Walk *walk, const Finding *change, uint32_t stamp, PyObject *f
 	const Node *first = node_at(walk, change->node);
 	while (first->parent != NONE)
 		first = node_at(walk, first->parent);
-	append(found, py.Py_BuildValue("IIi", first->root, place, is_result));
+	place |= place && owners == MAX_OWNERS ? WIDELY_HELD : 0;
+	roots[owners++] = first->root;
+	for (unsigned i = 0; i < owners; i++)
+		append(found, py.Py_BuildValue("IIi", roots[i], place, is_result));
 }
 
 TIA_FUNCTION(compare_objects)

@@ -16,6 +16,8 @@
 #define FOLDER "/"
 #define GENERATOR "the random generator"
 #define MAX_KNOWN_PLACES 2
+/* In the number of a place, as in recorder/left-objects.c. */
+#define WIDELY_HELD 0x10000
 
 void tia_rule_written_facts(TiaMarking *marking, const GArray *written)
 {
@@ -161,6 +163,21 @@ static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 	return places > MAX_KNOWN_PLACES;
 }
 
+/* Only some of the globals that hold a widely held object are listed, and not always the same. */
+static gboolean is_known_under_another_name(gpointer key, gpointer left, gpointer before)
+{
+	const GPtrArray *known = before;
+	const char *detail = strstr(key, DETAIL);
+	if (!detail || is_move(left) || strtoull(detail + 1, NULL, 16) / WIDELY_HELD != 1)
+		return FALSE;
+	for (guint i = 0; i < known->len; i++) {
+		const TiaFact *fact = known->pdata[i];
+		if (fact->kind == TIA_FACT_TOUCHES && g_str_has_suffix(fact->key, detail))
+			return TRUE;
+	}
+	return FALSE;
+}
+
 GHashTable *tia_find_new_left_state(const TiaMap *map, const TiaMap *recorded)
 {
 	GHashTable *changes = g_hash_table_new(g_str_hash, g_str_equal);
@@ -177,6 +194,7 @@ GHashTable *tia_find_new_left_state(const TiaMap *map, const TiaMap *recorded)
 			g_hash_table_remove(changes, fact->key);
 	}
 	g_hash_table_foreach_remove(changes, is_in_flux, before);
+	g_hash_table_foreach_remove(changes, is_known_under_another_name, before);
 	return changes;
 }
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import _lru_cache_wrapper
 from types import FunctionType
 
+from git_tia.first_fills import FirstFills
 from git_tia.lazy import LazyAttributes
 from git_tia.native import native
 from git_tia.plain_caches import PlainCaches
@@ -49,6 +50,7 @@ class Caches:
         self._have_no_store: dict[Place, bool] = {}
         self._given: dict[Place, set[int]] = {}  # in this test; see given()
         self.lazy = LazyAttributes()
+        self.first_fills = FirstFills(scopes)
         self._kept: dict[Place, Owners] = {}  # by method
         # By method: the identities of the objects that outlived its busy tests, and their fills.
         self._survivors: dict[Place, tuple[set[int], Scope]] = {}
@@ -102,6 +104,11 @@ class Caches:
         if is_class(argument):
             bases = _class_attribute(argument, "__mro__") + type(argument).__mro__
             self._given.setdefault(function, set()).update(map(_identity, bases))
+            if self.first_fills.enter(function, call, argument, scope):
+                # More classes may follow, so it is not busy yet.
+                self._were_busy.discard(function)
+                self._calls[function] = 1
+                return None
         is_busy = self._is_busy(function)
         self.lazy.note_call(function, argument, is_busy=is_busy)
         if is_busy:
@@ -212,6 +219,7 @@ class Caches:
     def settle(self) -> None:
         """Call this between tests."""
         are_free = self._scopes.free_lanes()
+        self.first_fills.end_test()
         for function, scope in tuple(self.recent.items()):
             if self._may_have_filled(function):
                 self.shared[function].update(scope)

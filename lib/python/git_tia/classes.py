@@ -45,6 +45,7 @@ class Classes:
         self._n_modules = -1  # that had been run when the classes were last listed
         self._test_classes: set[str] = set()
         native.watch_classes()
+        codes.caches.first_fills.note_touches = self.note
 
     def _track_new(self) -> None:
         """Only what a module defines can be named, and so compared."""

@@ -84,7 +84,7 @@ class Codes:
             enter = self.caches.enter_own if kind == "own" else self.caches.enter
             hooks[int(line)] = (
                 partial(enter, (path, int(line))),
-                self.scopes.leave,
+                self.caches.first_fills.leave,
                 kind == "wrapped",
             )
         native.watch(code, path, hooks)

@@ -217,7 +217,8 @@ class LeftState:
                 self.globals.changed.add(owner)
             if owner[0] in files or any(self._is_global_of(each, container) for each in files):
                 continue
-            kept = caches.kept_by(keeper, is_any_time=False) if is_inner else None
+            first = caches.first_fills.scope_of(keeper) if is_class(keeper) else None
+            kept = first or (caches.kept_by(keeper, is_any_time=False) if is_inner else None)
             if kept is None:
                 if owner not in by_owner:
                     by_owner[owner] = self._kept_by_value(owner)
@@ -227,7 +228,7 @@ class LeftState:
                 self._by_container.setdefault(container, set()),
             ):
                 filled.update(scope if kept is None else kept)
-                if are_calls or kept is not None:
+                if not first and (are_calls or kept is not None):
                     self._by_calls.append(filled)
 
     def enter_part(self) -> None:

@@ -31,6 +31,7 @@ class PerClass:
         self._codes, self._caches, self._left = codes, codes.caches, left
         # By function and class: what the one ran, and its test touched, while the other changed.
         self._made: dict[Place, dict[Global, Scope]] = {}
+        self._filling: dict[Place, Scope] = {}  # by function: all that it ran in those tests
         self.nested: set[Global] = set()  # where the class is one inside that global
 
     def end_test(self, changed: list[type], test: Scope) -> None:
@@ -41,7 +42,9 @@ class PerClass:
             for function in self._caches.given(kind) if path and "<" not in inner else ():
                 touched = touched or self._codes.scopes.perhaps_touched(test)
                 made = self._made.setdefault(function, {}).setdefault((path or "", name), set())
-                made.update(self._caches.recent.get(function, ()), touched)
+                recent = self._caches.recent.get(function, set())
+                self._filling.setdefault(function, set()).update(recent)
+                made.update(self._caches.first_fills.scope_of(kind) or recent | touched)
                 if inner:
                     self.nested.add((path or "", name))
 
@@ -95,7 +98,7 @@ class PerClass:
         for_objects = set().union(*(shared[at] for at in made if self._makes_objects(at)))
         for place, scope in shared.items():
             if place in made:
-                shared[place] = scope.difference(*made[place].values())
+                shared[place] = scope - self._filling[place]
                 continue
             is_loader = self._loads_lazily(place)
             tables = self._tables(place, changed) if for_objects or is_loader else None
