@@ -35,9 +35,10 @@ test_expect_success 'branch coverage is what plain pytest reports' '
 	selects test_calc.py::test_add
 '
 
-test_expect_success 'a coverage threshold is lifted for a subset, with a notice' '
-	git tia run -- --cov=calc --cov-fail-under=80 2>../err &&
-	grep "threshold was lifted" ../err &&
+test_expect_success 'a coverage threshold holds for a selective run as for a full one' '
+	git tia run -- --cov=calc --cov-fail-under=80 && swap calc.py "b + a" "a + b + 0" &&
+	git tia run -- --cov=calc --cov-fail-under=80 >../out && grep "1 passed" ../out &&
+	grep "Total coverage: 87.50%" ../out &&
 	test_expect_code 1 git tia record -- --cov=calc --cov-fail-under=99
 '
 

@@ -21,6 +21,7 @@ def _contents(kind: object) -> tuple[int, int]:
 
 
 class _Call(NamedTuple):
+    function: Place
     kind: object
     before: tuple[int, int]
     was_filled: bool  # by an earlier call of this test
@@ -35,6 +36,7 @@ class FirstFills:
         self.note_touches: Callable[[], None] | None = None
         self._met: set[tuple[Place, int]] = set()
         self._calls: dict[int, _Call] = {}
+        self.at_import: dict[Place, Scope] = {}  # what has run in such calls before any test
         # By class, in this test: its contents after the call, and what that ran and touched.
         self._fills: dict[int, tuple[tuple[int, int], Scope] | None] = {}
 
@@ -53,15 +55,17 @@ class FirstFills:
     def enter(self, function: Place, call: int, kind: object, whole: Scope) -> bool:
         """Return whether it is such a call, and is followed."""
         key = function, _identity(kind)
-        if key in self._met or self._scopes.test is None or not self.note_touches:
+        if key in self._met:
             return False
         self._met.add(key)
-        if _thread._count() or native.statement():
+        is_in_test = self._scopes.test is not None
+        if _thread._count() or is_in_test == bool(native.statement()):
             return False
-        self._hand_out_touches()
+        if is_in_test:
+            self._hand_out_touches()
         was_filled = key[1] in self._fills
         scope = {self._scopes.log.dependency("function", *function)}
-        self._calls[call] = _Call(kind, _contents(kind), was_filled, scope, set(), whole)
+        self._calls[call] = _Call(function, kind, _contents(kind), was_filled, scope, set(), whole)
         self._scopes.enter(call, scope)
         return True
 
@@ -70,9 +74,12 @@ class FirstFills:
         was_open = self._scopes.leave(call)
         if call not in self._calls:
             return was_open
-        kind, before, was_filled, scope, touches, whole = self._calls[call]
+        function, kind, before, was_filled, scope, touches, whole = self._calls[call]
         whole.update(scope)
-        if (after := _contents(kind)) != before:
+        after = _contents(kind)
+        if after != before and self._scopes.test is None:
+            self.at_import.setdefault(function, set()).update(scope)
+        elif after != before:
             is_sure = not (was_filled or _thread._count())
             self._hand_out_touches()
             touched = self._scopes.perhaps_touched(touches | scope)

@@ -90,6 +90,10 @@ class PerClass:
         shared cache. `changed` has the identities of the containers that tests have changed.
         """
         shared, dependency = self._caches.shared.copy(), self._codes.scopes.log.dependency
+        # A survey shows what imports have put in a class. A run of few tests may fill no other.
+        for function, scope in self._caches.first_fills.at_import.items():
+            self._made.setdefault(function, {})
+            self._filling.setdefault(function, set()).update(scope)
         made = {
             at: each
             for at, each in self._made.items()
