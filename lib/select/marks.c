@@ -1,11 +1,14 @@
 #include "select/marks.h"
 
 #define MAX_PAIRS ((64 - TIA_FIRST_WATCH_BIT) / 2)
+/* Each group leaves at least so many to the other. */
+#define MIN_PAIRS 4
 
 TiaWatches *tia_watches_new(void)
 {
 	TiaWatches *watches = g_new0(TiaWatches, 1);
-	watches->watches = g_array_new(FALSE, FALSE, sizeof(TiaWatch));
+	watches->watches = g_array_new(FALSE, TRUE, sizeof(TiaWatch));
+	g_array_set_size(watches->watches, MAX_PAIRS);
 	return watches;
 }
 
@@ -15,15 +18,18 @@ void tia_watches_free(TiaWatches *watches)
 	g_free(watches);
 }
 
-TiaMask tia_watches_add_pair(TiaWatches *watches, TiaMask instead, const TiaCause *cause)
+TiaMask tia_watches_add_pair(TiaWatches *watches, TiaWatchGroup group, TiaMask instead,
+			     const TiaCause *cause)
 {
-	guint pair = watches->n_pairs++;
-	TiaMask holder = (TiaMask)1 << (TIA_FIRST_WATCH_BIT + 2 * (pair % MAX_PAIRS));
-	TiaWatch watch = {{holder, holder << 1 | instead}, cause};
-	if (pair < MAX_PAIRS)
-		g_array_append_val(watches->watches, watch);
-	else
-		g_array_index(watches->watches, TiaWatch, pair % MAX_PAIRS).needs[1] |= instead;
+	guint *n_pairs = watches->n_pairs;
+	gboolean has_room = n_pairs[group] + MAX(n_pairs[!group], MIN_PAIRS) < MAX_PAIRS;
+	guint rank = has_room ? n_pairs[group]++ : watches->n_shared++ % n_pairs[group];
+	guint pair = group == TIA_WATCH_CHANGE ? rank : MAX_PAIRS - 1 - rank;
+	TiaMask holder = (TiaMask)1 << (TIA_FIRST_WATCH_BIT + 2 * pair);
+	TiaWatch *watch = &g_array_index(watches->watches, TiaWatch, pair);
+	if (has_room)
+		*watch = (TiaWatch){{holder, holder << 1}, cause};
+	watch->needs[1] |= instead;
 	return holder;
 }
 

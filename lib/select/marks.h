@@ -40,9 +40,16 @@ typedef struct {
 	const TiaCause *cause;
 } TiaWatch;
 
+/* One edit can reach what tests have put in hundreds of classes, so the groups share no bits. */
+typedef enum {
+	TIA_WATCH_CHANGE,
+	TIA_WATCH_FILL,
+} TiaWatchGroup;
+
 typedef struct {
 	GArray *watches;
-	guint n_pairs;
+	guint n_pairs[2]; /* by group */
+	guint n_shared;
 } TiaWatches;
 
 TiaWatches *tia_watches_new(void);
@@ -52,7 +59,8 @@ void tia_watches_free(TiaWatches *watches);
  * Adds a watch for a new holder bit, which it returns, together with either the namer bit above it
  * or any of `instead`. Once the bits run out they are shared, which can only select more.
  */
-TiaMask tia_watches_add_pair(TiaWatches *watches, TiaMask instead, const TiaCause *cause);
+TiaMask tia_watches_add_pair(TiaWatches *watches, TiaWatchGroup group, TiaMask instead,
+			     const TiaCause *cause);
 
 /* The mark, made a hit if it satisfies a watch. */
 TiaMark tia_watches_settle(const TiaWatches *watches, TiaMark mark);

@@ -96,11 +96,12 @@ static TiaMask touch_bit(TiaMarking *marking, const char *class, const char *pur
 	if (dot)
 		cause = tia_cause_new(marking->causes, cause, NULL, 0, "this test used %s%s",
 				      dot + 1, purpose);
-	TiaMask bit = tia_watches_add_pair(marking->watches, instead, cause);
+	TiaWatchGroup group = purpose == filled ? TIA_WATCH_FILL : TIA_WATCH_CHANGE;
+	TiaMask bit = tia_watches_add_pair(marking->watches, group, instead, cause);
 	g_hash_table_insert(marking->classes->bits, g_steal_pointer(&key),
 			    g_memdup2(&bit, sizeof bit));
 	marking->touch_bits |= bit;
-	marking->early_touches |= purpose == filled ? 0 : bit;
+	marking->early_touches |= group == TIA_WATCH_FILL ? 0 : bit;
 	marking->has_news = TRUE;
 	tia_mark_relation(marking, TIA_FACT_CLASS, class, (TiaMark){bit, NULL});
 	mark_perhaps_touched(marking, class, bit);

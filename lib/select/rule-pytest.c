@@ -50,7 +50,7 @@ static void mark_fixture(TiaMarking *marking, TiaModule *module, const char *nam
 		return;
 	if (!module->fixture_scope) {
 		module->fixture_scope = tia_watches_add_pair(
-			marking->watches, 0,
+			marking->watches, TIA_WATCH_CHANGE, 0,
 			tia_cause_new(marking->causes, cause, NULL, 0,
 				      "the test requests a fixture of that name"));
 		mark_scope(marking, module, (TiaMark){module->fixture_scope, NULL});

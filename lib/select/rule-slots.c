@@ -237,7 +237,8 @@ void tia_rule_kept_lookup(TiaMarking *marking, TiaFactKind kind, const char *key
 {
 	cause = tia_cause_new(marking->causes, cause, NULL, 0,
 			      "a library looked that up in an earlier test, and may have kept it");
-	TiaMask kept = tia_watches_add_pair(marking->watches, TIA_GOES_OUTSIDE, cause);
+	TiaMask kept =
+		tia_watches_add_pair(marking->watches, TIA_WATCH_CHANGE, TIA_GOES_OUTSIDE, cause);
 	tia_mark_relation(marking, kind, key, (TiaMark){kept, NULL});
 	tia_readers_index(marking);
 	if (g_hash_table_add(marking->judged, &marking->watches))

@@ -74,11 +74,15 @@ class PerClass:
         function = self._caches.function_at(place)
         if function is None or function.__name__ != "__getattr__":
             return False
-        first = function.__globals__
-        added = self._left.added_to(
-            first, native.own_dict(sys.modules.get(first["__name__"])) or {}
+        module = sys.modules.get(function.__globals__["__name__"])
+        namespaces = native.own_dict(module) or {}, native.own_dict(type(module)) or {}
+        added = self._left.added_to(function.__globals__, namespaces[0])
+        return (
+            any(each.get("__getattr__") is function for each in namespaces)
+            and not has_hidden_store(function, by_reflection=False)
+            and added is not None
+            and all(is_class(each) or type(each) in _CODE for each in added)
         )
-        return bool(added) and all(is_class(each) or type(each) in _CODE for each in added or ())
 
     def _makes_objects(self, place: Place) -> bool:
         function = self._caches.function_at(place)

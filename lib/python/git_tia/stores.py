@@ -35,7 +35,7 @@ def functions_of(namespace: dict[str, Any]) -> Iterator[FunctionType]:
                 yield function
 
 
-def has_hidden_store(function: FunctionType) -> bool:
+def has_hidden_store(function: FunctionType, *, by_reflection: bool = True) -> bool:
     """Whether it can store where no container grows, and no class is assigned to."""
     code = function.__code__
     defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
@@ -44,7 +44,7 @@ def has_hidden_store(function: FunctionType) -> bool:
     return (
         any(name != "__class__" for name in code.co_freevars)
         or any(type(value) in (dict, list, set) for value in defaults)
-        or any(name in code.co_names for name in _REFLECTIVE)
+        or (by_reflection and any(name in code.co_names for name in _REFLECTIVE))
         or any(bytes(map(opmap.__getitem__, store)) in steps for store in stores)
     )
 
