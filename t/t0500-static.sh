@@ -100,7 +100,7 @@ test_expect_success 'a BOM, CRLF, Latin-1, nested quotes and a syntax error hide
 	printf "x = f\"{d[\"(\"]}\"\nraise a from b\nimport shop.plain\n" >tests/test_c.py &&
 	printf "def (:\n  \"open\nimport shop.plain" >tests/test_d.py &&
 	commit_all &&
-	selects src/shop/plain.py "tests/test_a é.py" tests/test_b.py tests/test_c.py \
+	selects src/shop/plain.py "tests/test_a\ é.py" tests/test_b.py tests/test_c.py \
 		tests/test_d.py tests/test_plain.py &&
 	git reset -q --hard HEAD~
 '

@@ -135,10 +135,11 @@ test_expect_success 'many tests that share no line are not trusted' '
 	git tia coverage add ../report && swap a.c "a.c 3" "a.c three" && is_unknown "look truncated"
 '
 
-test_expect_success PYTEST_COV 'tia.coverage.autoAdd stores the report of a full run only' '
+test_expect_success PYTEST_COV 'tia.coverage.autoAdd stores only a report of the whole suite' '
 	new_project auto && git config tia.command "pytest --cov=." && git tia record &&
-	git tia coverage status >../out && grep "^no data" ../out &&
+	test_must_fail git rev-parse -q --verify refs/notes/tia-coverage/default &&
 	git config tia.coverage.autoAdd true && git tia record && totals_are 7/7 0/0 &&
+	git rev-parse -q --verify refs/notes/tia-coverage/default &&
 	swap calc.py "a + b" "b + a" && git tia run && totals_are 7/7 0/0 &&
 	git tia record -- -k add && totals_are 7/7 0/0 &&
 	git -c tia.command=pytest tia record 2>../err && grep "this run wrote no report" ../err

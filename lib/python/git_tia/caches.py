@@ -15,7 +15,6 @@ from git_tia.plain_caches import PlainCaches
 from git_tia.scopes import Place, Scope, Scopes
 from git_tia.stores import has_no_store, is_class
 
-
 # By an object's identity: a weak reference, if it can have one, and what it has kept.
 Owners = dict[int, tuple[Callable[[], object] | None, Scope]]
 
