@@ -58,6 +58,7 @@ class PlainCaches:
         self._namespace, self._names = function.__globals__, code.co_names
         self._can_measure = not (
             "." in function.__qualname__
+            or function.__name__ == "__getattr__"  # It stores by importing a submodule.
             or has_hidden_store(function)
             or _WAYS_OUT.intersection(code.co_names + code.co_varnames)
             or any(step in code.co_code[::2] for step in _STEPS_OUT)
