@@ -246,6 +246,7 @@ libtia_a_SOURCES = \
 	lib/report/workflow.h \
 	lib/report/yaml.c \
 	lib/report/yaml.h \
+	lib/run/attempt.h \
 	lib/run/audit.c \
 	lib/run/audit.h \
 	lib/run/conclude.c \
