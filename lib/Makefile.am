@@ -310,6 +310,8 @@ libtia_a_SOURCES = \
 	lib/run/recording.h \
 	lib/run/red.c \
 	lib/run/red.h \
+	lib/run/restart.c \
+	lib/run/restart.h \
 	lib/run/run.c \
 	lib/run/run.h \
 	lib/run/sample.c \

@@ -97,6 +97,15 @@ test_expect_success THOROUGH 'one run is enough if a fixture imports less for fe
 	swap app.py "return 1" "return 2 - 1" && runs_whole 2 && ! grep "running again" ../err
 '
 
+test_expect_success 'one run is enough if either of two files brings an import' '
+	measured_files either && echo "import atexit; atexit.register(print)" >acts.py &&
+	printf "import acts\ndef test_c(): pass\n" >test_c.py &&
+	printf "import acts\ndef test_d(): pass\ndef test_e(): pass\n" >test_d.py &&
+	echo "def pytest_collection_modifyitems(): pass" >conftest.py && configure_cov --cov=. &&
+	git tia record && echo "MORE = 1" >>app.py && swap app.py "return 1" "return 2 - 1" &&
+	runs_whole 1 && ! grep "running again" ../err
+'
+
 test_expect_success 'another test fills a cache once the first is gone' '
 	new_repo caches && write app.py <<-\EOF &&
 		import functools

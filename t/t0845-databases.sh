@@ -60,6 +60,7 @@ test_expect_success 'a commit keeps the doubt, and pre-push runs the users of th
 	selects test_shop.py::test_notes test_shop.py::test_rates test_shop.py::test_tenant &&
 	test_must_fail git push origin HEAD >../out 2>&1 &&
 	grep "the database differs; running again" ../out &&
+	grep "1  more, such as test_shop.py::test_rates: $migration" ../out &&
 	grep "1 failed, 1 passed, 1 deselected" ../out
 '
 

@@ -11,9 +11,9 @@
 #include "run/prerequisites.h"
 #include "run/read-logs.h"
 #include "run/red.h"
+#include "run/restart.h"
 #include "run/survey.h"
 #include "select/choose.h"
-#include "select/left-state.h"
 #include "static/failing.h"
 #include "store/history.h"
 #include "store/private-origins.h"
@@ -250,42 +250,6 @@ static void confirm_coverage(Runner *runner, const TiaJob *job, const TiaRecordi
 						     recording, runner->run->map);
 }
 
-/*
- * Collecting a file can fill a cache. Without that file a test fills it, and seems to leave
- * something new. Collecting all files tells the two apart, and costs less than running the cache's
- * readers, unless most tests run anyway. If that is called for, this adds the files to the plan,
- * and returns what was left.
- */
-static GHashTable *doubt_left_state(const Runner *runner, const TiaJob *job,
-				    const TiaRecording *recording)
-{
-	const TiaSelection *selection = runner->selection;
-	TiaTotals totals = tia_plan_totals(selection->plan);
-	if (!selection->impact || runner->run->status || runner->run->was_interrupted ||
-	    !g_hash_table_size(job->pruned) || totals.selected > totals.known / 2)
-		return NULL;
-	g_autoptr(GHashTable) left =
-		tia_find_new_left_state(selection->evidence->map, recording->map);
-	g_autoptr(GHashTable) no_tests = g_hash_table_new(g_str_hash, g_str_equal);
-	const TiaWants all = {"may fill a cache as it is collected", no_tests, job->pruned};
-	return g_hash_table_size(left) && tia_impact_want(selection->impact, &all)
-		       ? g_steal_pointer(&left)
-		       : NULL;
-}
-
-/* Later runs that leave the same need not ask again. */
-static void add_left_state(TiaMap *map, GHashTable *left)
-{
-	g_autoptr(GArray) deps = g_array_new(FALSE, FALSE, sizeof(TiaDep));
-	GHashTableIter each;
-	g_hash_table_iter_init(&each, left);
-	for (gpointer fact; g_hash_table_iter_next(&each, NULL, &fact);) {
-		TiaDep dep = tia_map_copy_fact(map, fact);
-		g_array_append_val(deps, dep);
-	}
-	map->session = tia_map_join(map, map->session, tia_map_add_set(map, deps));
-}
-
 static gboolean run_plan(Runner *runner, GError **error)
 {
 	const TiaSelection *selection = runner->selection;
@@ -300,14 +264,16 @@ static gboolean run_plan(Runner *runner, GError **error)
 	g_autoptr(TiaRecording) recording = run_job(runner, job, baseline, &attempt, error);
 	if (!recording)
 		return FALSE;
-	g_autoptr(GHashTable) left = baseline ? NULL : doubt_left_state(runner, job, recording);
+	g_autoptr(GHashTable) left = baseline || run->status || run->was_interrupted
+					     ? NULL
+					     : tia_restart_doubt(selection, job, recording);
 	if (left) {
 		tia_notice("the tests left something changed; running them again, with all files "
 			   "collected");
 		if (!run_plan(runner, error))
 			return FALSE;
 		if (run->map && !run->status)
-			add_left_state(run->map, left);
+			tia_restart_remember(run->map, left);
 		return TRUE;
 	}
 	gboolean lacks_others = options->filters || options->narrows || run_options->shard;
@@ -391,6 +357,20 @@ static guint size_of(const TiaPlan *plan)
 	return size;
 }
 
+static const char *why_again(const Runner *runner, guint n_prerequisites)
+{
+	const TiaImpact *impact = runner->selection->impact;
+	if (g_hash_table_size(runner->prerequisites) > n_prerequisites)
+		return "a test skipped itself; running again, with the tests that it may need";
+	if (runner->lacks_coverage)
+		return "that report may differ from a full run's; running again, with what else it "
+		       "takes";
+	if (impact && tia_impact_has_other_database(impact))
+		return "the database differs; running again, with the tests that this can affect";
+	return "the tests left something changed; running again, with the tests that this can "
+	       "affect";
+}
+
 /* A plan that grew runs again as a whole, so that pytest's own reports are of one session. */
 static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOptions *run_options,
 				   const TiaPytestOptions *options, GHashTable *prerequisites,
@@ -398,6 +378,7 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 {
 	gboolean is_everything = run_options->everything || selection->plan->run_all;
 	guint planned = size_of(selection->plan);
+	g_autoptr(GHashTable) before = tia_plan_causes(selection->plan);
 	g_autoptr(TiaRun) run = tia_run_new();
 	g_autoptr(GHashTable) counted =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -412,17 +393,7 @@ static TiaRun *run_until_confirmed(const TiaSelection *selection, const TiaRunOp
 	g_clear_pointer(&runner.doubted, g_ptr_array_unref);
 	if (!has_run || is_final)
 		return has_run ? g_steal_pointer(&run) : NULL;
-	if (g_hash_table_size(prerequisites) > n_prerequisites)
-		tia_notice("a test skipped itself; running again, with the tests that it may need");
-	else if (runner.lacks_coverage)
-		tia_notice("that report may differ from a full run's; running again, with what "
-			   "else it takes");
-	else if (selection->impact && tia_impact_has_other_database(selection->impact))
-		tia_notice("the database differs; running again, with the tests that this can "
-			   "affect");
-	else
-		tia_notice("the tests left something changed; running again, with the tests that "
-			   "this can affect");
+	tia_restart_notice(why_again(&runner, n_prerequisites), selection->plan, before);
 	return run_until_confirmed(selection, run_options, options, prerequisites, error);
 }
 

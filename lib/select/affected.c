@@ -95,6 +95,16 @@ gboolean tia_affected_add_run(TiaAffected *affected, const TiaMap *recorded, con
 	return TRUE;
 }
 
+const TiaCause **tia_find_readers(const TiaDifferences *differences, const TiaMap *recorded)
+{
+	TiaMarking *marking = tia_marking_new(differences);
+	const TiaCause **tests = g_new0(const TiaCause *, marking->map->tests->len + 1);
+	tia_rule_left_state(marking, recorded);
+	spread_to_tests(marking, tests);
+	tia_marking_free(marking);
+	return tests;
+}
+
 gboolean tia_affected_doubts(const TiaAffected *affected, guint set_up)
 {
 	return affected->marking->set_ups[set_up].doubt != NULL;

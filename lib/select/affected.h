@@ -40,6 +40,9 @@ void tia_affected_free(TiaAffected *affected);
 gboolean tia_affected_add_run(TiaAffected *affected, const TiaMap *recorded, const GArray *written,
 			      gboolean *has_left);
 
+/* For each test, why it can see what those of a recording have newly left, or NULL. */
+const TiaCause **tia_find_readers(const TiaDifferences *differences, const TiaMap *recorded);
+
 /* Whether that fact is a database's set-up whose tables have yet to be compared. */
 gboolean tia_affected_doubts(const TiaAffected *affected, guint set_up);
 

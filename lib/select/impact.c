@@ -104,6 +104,19 @@ gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GAr
 	return has_left;
 }
 
+gboolean tia_impact_skips_a_reader(const TiaImpact *impact, const TiaMap *recorded)
+{
+	const TiaMap *map = impact->differences->given.map;
+	g_autofree const TiaCause **readers = tia_find_readers(impact->differences, recorded);
+	g_autoptr(GHashTable) selected = tia_plan_causes(impact->plan);
+	for (guint i = 0; i < map->tests->len; i++)
+		if (readers[i] && tia_map_test(map, i)->status != TIA_TEST_EXCLUDED &&
+		    !impact->affected->is_deleted[i] &&
+		    !g_hash_table_contains(selected, tia_map_test(map, i)->id))
+			return TRUE;
+	return FALSE;
+}
+
 TiaWants tia_wants_new(const char *reason)
 {
 	return (TiaWants){reason, g_hash_table_new(g_str_hash, g_str_equal),
@@ -140,6 +153,13 @@ gboolean tia_impact_want(TiaImpact *impact, const TiaWants *wants)
 			impact->wanted_files[i] = cause;
 			has_grown = TRUE;
 		}
+	/* With other files collected, one that is there for its imports might be left out. */
+	for (guint i = 0; has_grown && i < impact->plan->collects->len; i++) {
+		const TiaCollect *collect = tia_plan_collect(impact->plan, i);
+		guint file = tia_map_find_file(map, collect->path);
+		if (file != TIA_NO_FILE && !impact->wanted_files[file])
+			impact->wanted_files[file] = collect->cause;
+	}
 	if (has_grown)
 		choose_again(impact);
 	return has_grown;

@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiaImpact, tia_impact_free)
  */
 gboolean tia_impact_confirm(TiaImpact *impact, const TiaMap *recorded, const GArray *written);
 
+/* Whether the plan lacks a test that can come upon what the recorded ones have newly left. */
+gboolean tia_impact_skips_a_reader(const TiaImpact *impact, const TiaMap *recorded);
+
 /* Tests to run and files to collect, though their evidence holds. */
 typedef struct {
 	const char *reason;
