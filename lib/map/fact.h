@@ -85,6 +85,11 @@ static inline gboolean tia_kind_is_of_database(TiaFactKind kind)
  * TIA_ANY_CLASS: a filler's globals hold only classes, and nothing that tests have put in them.
  */
 #define TIA_PERHAPS_TOUCHED ":"
+/*
+ * In place of a lookup's name: the module was imported by a computed name, and any attribute that
+ * the project's code spells may have been asked of it.
+ */
+#define TIA_ANY_SPELLED "."
 /* In place of an entry's name: the table was used as a whole. */
 #define TIA_ALL_ENTRIES "*"
 #define TIA_ALL_VARIABLES "*"

@@ -30,6 +30,8 @@ static void mark_loose_readers(TiaMarking *marking, const TiaSymbol *symbol, Tia
 	g_autofree char *key = g_strconcat(symbol->module->source->path, ":", symbol->name, NULL);
 	gboolean is_named = tia_relation_mark(marking, TIA_FACT_NAMED, key) != NULL;
 	const GArray *readers = g_hash_table_lookup(marking->readers.attributes, symbol->name);
+	if (readers || strchr(symbol->name, '*'))
+		tia_mark_lookup(marking, symbol->module->source->path, TIA_ANY_SPELLED, mark);
 	for (guint i = 0; readers && i < readers->len; i++) {
 		const TiaReader *reader = &g_array_index(readers, TiaReader, i);
 		const TiaUnit *unit = tia_module_unit(reader->module, reader->unit);

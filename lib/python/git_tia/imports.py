@@ -23,6 +23,8 @@ from git_tia.native import (
 )
 from git_tia.paths import is_standard
 
+_ANY_SPELLED = "."  # as in lib/map/fact.h
+
 
 def _resolve(name: str, package: object, level: int) -> str:
     if not level:
@@ -93,7 +95,12 @@ class Imports:
         # Code without an outline may keep the module. What a library asks of one is seen.
         may_keep = isinstance(file, str) and not native.is_made(file)
         for each in names[len(parts) - 1 :]:
-            if each in modules and (owner != LIBRARY or not _is_watched(sys.modules.get(each))):
+            is_watched = each in modules and _is_watched(sys.modules.get(each))
+            if each not in modules or (is_watched and owner == LIBRARY):
+                continue
+            if is_watched and importer is None and not self._scopes.log.is_child:
+                native.see("lookup", f"{modules[each]}:{_ANY_SPELLED}")
+            else:
                 reach = TEST_FILE if modules[each] == self._scopes.test_path else LATER_TESTS
                 native.see("holds", modules[each], reach if may_keep or owner == LIBRARY else OWN)
 

@@ -58,12 +58,12 @@ class PlainCaches:
         self._namespace, self._names = function.__globals__, code.co_names
         self._can_measure = not (
             "." in function.__qualname__
-            or function.__name__ == "__getattr__"  # It stores by importing a submodule.
             or has_hidden_store(function)
             or _WAYS_OUT.intersection(code.co_names + code.co_varnames)
             or any(step in code.co_code[::2] for step in _STEPS_OUT)
         )
         self._checked = self._before = 0, 0
+        self._n_globals = 0  # To import a submodule adds one, with no assignment.
 
     def _contents(self) -> tuple[int, int] | None:
         if not self._can_measure:
@@ -80,7 +80,8 @@ class PlainCaches:
 
     def begin(self) -> None:
         self._before = self._contents() or self._before
+        self._n_globals = len(self._namespace)
 
     def may_have_changed(self) -> bool:
         """Since begin()."""
-        return self._contents() != self._before
+        return self._contents() != self._before or len(self._namespace) != self._n_globals
