@@ -209,8 +209,16 @@ void tia_note_cached_result(const void *filler, PyObject *owner, PyObject *resul
 	/* If nothing holds it yet, only a wrapper can keep it. */
 	bool may_be_kept = result && (is_wrapped || result->references > 1);
 	uint64_t *cost = is_ready && may_be_kept ? tia_words_get(&spent, filler, true) : NULL;
-	if (!cost || *cost > FILLER_BUDGET)
+	if (!cost)
 		return;
+	if (*cost > FILLER_BUDGET) {
+		/* A new result may have the address of one that the cache has dropped. */
+		uint64_t *stale =
+			result->references == 1 ? tia_words_get(&salts, result, false) : NULL;
+		if (stale)
+			*stale = 0;
+		return;
+	}
 	Walk *walk = begin_walk(RESULT_BUDGET);
 	uint64_t *source = tia_is_walkable(result) ? tia_words_get(&sources, result, true) : NULL;
 	uint64_t *salt = source ? tia_words_get(&salts, result, true) : NULL;
@@ -339,6 +347,11 @@ static void compare_held(const TiaHeld *held, void *data)
 		add_finding(&walk->fresh, walk->at, held);
 }
 
+static bool is_built_in(const PyObject *object)
+{
+	return !(((const PyTypeObject *)object->type)->flags & Py_TPFLAGS_HEAPTYPE);
+}
+
 static void compare_node(Walk *walk, bool is_fixture)
 {
 	Node *node = node_at(walk, walk->at);
@@ -357,7 +370,8 @@ static void compare_node(Walk *walk, bool is_fixture)
 	walk->count = 0;
 	tia_each_held(object, compare_held, walk);
 	if (snapshot.words && walk->count < *entry(snapshot, object, COUNT_LABEL, false))
-		add_finding(&walk->changes, walk->at, &(TiaHeld){.member = "-"});
+		add_finding(&walk->changes, walk->at,
+			    &(TiaHeld){.member = "-", .is_attribute = !is_built_in(object)});
 }
 
 /* An address says that an object is the same only at the end of edges that are, so those go first.
@@ -380,7 +394,10 @@ static uint64_t with_text(uint64_t hash, const char *text)
 	return text ? tia_hash(hash, text, strlen(text) + 1) : hash;
 }
 
-/* The same in each run: the nearest class and attribute, and the keys from there on. */
+/*
+ * The same in each run: the nearest class and attribute, and the keys from there on. It has
+ * WIDELY_HELD if there is such a class, which then says where it is even without an owner.
+ */
 static unsigned place_of(const Walk *walk, const Finding *change)
 {
 	uint64_t hash = TIA_HASH_START;
@@ -397,7 +414,7 @@ static unsigned place_of(const Walk *walk, const Finding *change)
 			hash = with_text(hash, tia_utf8(held->key));
 		if (held->is_attribute) {
 			hash = with_text(hash, tia_kind_name(node->object));
-			break;
+			return (tia_mix(hash) & TIA_SHORT) | WIDELY_HELD;
 		}
 		if (held->is_optional)
 			break;
@@ -432,7 +449,8 @@ static void blame(Walk *walk, const Finding *change, uint32_t stamp, PyObject *f
 	const Node *first = node_at(walk, change->node);
 	while (first->parent != NONE)
 		first = node_at(walk, first->parent);
-	place |= place && owners == MAX_OWNERS ? WIDELY_HELD : 0;
+	if (owners < MAX_OWNERS && count < MAX_CLIMB)
+		place &= ~WIDELY_HELD;
 	roots[owners++] = first->root;
 	for (unsigned i = 0; i < owners; i++)
 		append(found, py.Py_BuildValue("IIi", roots[i], place, is_result));

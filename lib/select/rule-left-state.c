@@ -163,16 +163,25 @@ static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 	return places > MAX_KNOWN_PLACES;
 }
 
-/* Only some of the globals that hold a widely held object are listed, and not always the same. */
+/*
+ * Only some of the globals that hold a widely held object are listed, and not always the same. How
+ * many hold it depends on what a run imports.
+ */
 static gboolean is_known_under_another_name(gpointer key, gpointer left, gpointer before)
 {
 	const GPtrArray *known = before;
 	const char *detail = strstr(key, DETAIL);
-	if (!detail || is_move(left) || strtoull(detail + 1, NULL, 16) / WIDELY_HELD != 1)
+	if (!detail || is_move(left))
 		return FALSE;
+	guint64 place = strtoull(detail + 1, NULL, 16);
+	int length = (int)(detail + 1 - (const char *)key);
+	g_autofree char *other = g_strdup_printf("%.*s%" G_GINT64_MODIFIER "x", length,
+						 (const char *)key, place ^ WIDELY_HELD);
 	for (guint i = 0; i < known->len; i++) {
 		const TiaFact *fact = known->pdata[i];
-		if (fact->kind == TIA_FACT_TOUCHES && g_str_has_suffix(fact->key, detail))
+		if (fact->kind == TIA_FACT_TOUCHES &&
+		    (g_str_equal(fact->key, other) ||
+		     (place & WIDELY_HELD && g_str_has_suffix(fact->key, detail))))
 			return TRUE;
 	}
 	return FALSE;

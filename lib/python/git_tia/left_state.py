@@ -9,15 +9,17 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import _lru_cache_wrapper
 from gc import disable, enable, isenabled
 from threading import local
 from types import FunctionType, GetSetDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
+from git_tia.classes import is_standard_module
 from git_tia.codes import Codes, identity, module_of
 from git_tia.folders import Folders
 from git_tia.left_globals import Global, LeftGlobals
-from git_tia.left_objects import LeftObjects
+from git_tia.left_objects import LeftObjects, at
 from git_tia.native import native
 from git_tia.per_class import PerClass
 from git_tia.scopes import ANY_CLASS, Scope
@@ -102,6 +104,7 @@ class LeftState:
         self.per_class = PerClass(codes, self.globals)
         self.folders = Folders()
         self._objects = LeftObjects()
+        self._homes: dict[Global, Global] = {}  # of the classes that other globals hold too
         # A survey shows what an import puts there, which leaves the question of who asked for it.
         codes.around_import = self.enter_part, self._leave_import
 
@@ -151,8 +154,10 @@ class LeftState:
         terms = self._may_fill_unseen(namespace), self._codes.modules, _BOOKKEEPING, SimpleNamespace
         watched.paths[native.watch_globals(watched.group, namespace, *terms)] = path
         for name, value in _named(namespace):
-            if not is_class(value) or self._is_own(value):
+            if self._is_own(value) if is_class(value) else not _is_standard_cache(value):
                 self._objects.watch_global(namespace, (path, name), is_class=is_class(value))
+                if is_class(value) and self._home_of(value) != (path, name):
+                    self._homes[path, name] = self._home_of(value)
             if type(value) not in _PLAIN and self._is_opaque(value):
                 self.globals.watch_opaque(namespace, (path, name))
         self.globals.watch_globals(path, namespace)
@@ -293,17 +298,24 @@ class LeftState:
 
     def find_left(self) -> set[Global]:
         files = self.folders.find(self.globals.values())
-        return self.globals.find().union(self._objects.find(self._test_classes), files)
+        objects = map(self._under_own_name, self._objects.find(self._test_classes))
+        return self.globals.find().union(objects, files)
+
+    def _under_own_name(self, left: Global) -> Global:
+        """Which global is the first to hold a class depends on what a run imports."""
+        name, _, place = left[1].partition("|")
+        home = self._homes.get((left[0], name))
+        return at(home, place) if home and is_class(self._value_of(home)) else left
+
+    def _home_of(self, kind: type) -> Global:
+        return self._codes.modules.get(module_of(kind), ""), _class_attribute(kind, "__qualname__")
 
     def _is_at_home(self, owner: Global) -> bool:
         """A class is touched under whatever name it goes, so that its own name is enough."""
         value: Any = self._value_of(owner)
         if not is_class(value):
             return True
-        home = (
-            self._codes.modules.get(module_of(value), ""),
-            _class_attribute(value, "__qualname__"),
-        )
+        home = self._home_of(value)
         return owner == home or self._value_of(home) is not value
 
     def _value_of(self, owner: Global) -> object:
@@ -319,6 +331,12 @@ class LeftState:
         has_shrunk = size < self._sizes.get(owner, 0)
         self._sizes[owner] = size
         return self._codes.caches.kept_by(value, is_any_time=has_shrunk)
+
+
+def _is_standard_cache(value: object) -> bool:
+    """Its results cannot be changed, and a new one often has the address of one that is gone."""
+    module = vars(value).get("__module__") if type(value) is _lru_cache_wrapper else None
+    return type(module) is str and is_standard_module(module)
 
 
 def _is_container(value: object) -> bool:
