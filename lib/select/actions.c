@@ -37,8 +37,9 @@ static void inspect(const TiaStep *step, gpointer data)
 		return;
 	g_autofree char *package = g_strndup(step->name, strcspn(step->name, "."));
 	search->flags |= TIA_UNIT_ACTS;
-	if (is_for_effect &&
-	    (g_hash_table_contains(search->compiled, package) || tia_name_acts_unseen(step->name)))
+	gboolean has_c_state = g_hash_table_contains(search->compiled, package) &&
+			       !tia_library_only_speeds_up(package);
+	if (is_for_effect && (has_c_state || tia_name_acts_unseen(step->name)))
 		search->flags |= TIA_UNIT_ACTS_UNSEEN;
 }
 

@@ -123,13 +123,14 @@ gboolean tia_library_passes_calls_on(const char *name)
 				  "rest_framework.decorators.api_view",
 				  "rest_framework.decorators.permission_classes",
 				  "sqlalchemy.event.listens_for", "sqlalchemy.orm.validates",
-				  "tenacity.retry", "threading.Thread", "time_machine.travel",
-				  "typing.Generic", "typing.Generic.*", "typing.cast",
-				  "typing.final", "typing.overload", "typing.override",
-				  "typing_extensions.override", "unittest.expectedFailure",
-				  "unittest.mock.patch", "unittest.mock.patch.dict",
-				  "unittest.mock.patch.object", "unittest.skip", "unittest.skipIf",
-				  "unittest.skipUnless", "werkzeug.local.LocalProxy"));
+				  "starlette.routing.Route", "tenacity.retry", "threading.Thread",
+				  "time_machine.travel", "typing.Generic", "typing.Generic.*",
+				  "typing.cast", "typing.final", "typing.overload",
+				  "typing.override", "typing_extensions.override",
+				  "unittest.expectedFailure", "unittest.mock.patch",
+				  "unittest.mock.patch.dict", "unittest.mock.patch.object",
+				  "unittest.skip", "unittest.skipIf", "unittest.skipUnless",
+				  "werkzeug.local.LocalProxy"));
 }
 
 gboolean tia_library_makes_plain_value(const char *name)
@@ -149,6 +150,11 @@ gboolean tia_library_makes_conduit(const char *name)
 	return is_listed(name, TIA_STRV("contextvars.ContextVar", "logging.getLogger",
 					"structlog.get_logger", "werkzeug.local.Local",
 					"werkzeug.local.LocalProxy", "werkzeug.local.LocalStack"));
+}
+
+gboolean tia_library_only_speeds_up(const char *package)
+{
+	return is_listed(package, TIA_STRV("sqlalchemy"));
 }
 
 gboolean tia_library_serves_pytest(const char *package)

@@ -24,6 +24,9 @@ gboolean tia_library_makes_plain_value(const char *name);
  * changed. */
 gboolean tia_library_makes_conduit(const char *name);
 
+/* A package that works alike without its C code, which therefore keeps nothing of its own. */
+gboolean tia_library_only_speeds_up(const char *package);
+
 /* A package that is imported on behalf of pytest, pytest-cov or pytest-xdist. */
 gboolean tia_library_serves_pytest(const char *package);
 

@@ -13,6 +13,7 @@ import importlib.util
 import os
 import pkgutil
 import re
+import subprocess
 import sys
 import unittest
 from collections.abc import Callable
@@ -312,6 +313,17 @@ def _depends(depends: Any, function: Call) -> Call:
     return lambda: client.get("/a")
 
 
+@example("starlette.routing.Route")
+def _route(route: Any, function: Call) -> Call:
+    def view(_request: object) -> object:
+        function()
+        return find("starlette.responses.Response")()
+
+    app = find("starlette.applications.Starlette")(routes=[route("/a", view)])
+    client = find("starlette.testclient.TestClient")(app)
+    return lambda: client.get("/a")
+
+
 def _add_flask(owner: str, method: str) -> None:
     @example(f"flask.{owner}.{method}")
     def route(add: Any, function: Call) -> Call:
@@ -503,3 +515,28 @@ def test_only_skips(name: str) -> None:
     with pytest.raises(pytest.skip.Exception):
         find(name)("absent_library")
     assert set(sys.modules) == before
+
+
+_WITHOUT_C_CODE = """
+import importlib.machinery, sys
+class Finder(importlib.machinery.PathFinder):
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        sources = importlib.machinery.SourceFileLoader, [".py"]
+        if name.startswith("sqlalchemy."):
+            spec = importlib.machinery.FileFinder(path[0], sources).find_spec(name)
+            if not spec:
+                raise ModuleNotFoundError(name, name=name)
+            return spec
+sys.meta_path.insert(0, Finder)
+import sqlalchemy
+assert sqlalchemy.create_engine("sqlite://").connect().scalar(sqlalchemy.select(7)) == 7
+own = [each for name, each in sys.modules.items() if name.startswith("sqlalchemy.")]
+assert all(each.__file__.endswith(".py") for each in own)
+"""
+
+
+@pytest.mark.parametrize("package", entries("tia_library_only_speeds_up"))
+def test_only_speeds_up(package: str) -> None:
+    find(package)
+    subprocess.run([sys.executable, "-c", {"sqlalchemy": _WITHOUT_C_CODE}[package]], check=True)

@@ -78,6 +78,7 @@ class Folders:
         self._fixtures: dict[object, tuple[Global, list[str], Files]] = {}
         self._imported: list[tuple[str, Files]] = []
         self._changes: set[Global] = set()
+        self.databases: set[str] = set()  # the keys of the files that git_tia/sql looks into
 
     def begin_test(self) -> None:
         for top in _tops(library.take_made()):
@@ -104,7 +105,11 @@ class Folders:
         self._marks.pop(setup, None)
         if setup in self._fixtures:
             owner, tops, first = self._fixtures.pop(setup)
-            self._changes.update(_left(owner, path) for _, path, _ in first ^ _files_in(tops))
+            self._changes.update(
+                _left(owner, path)
+                for top, path, _ in first ^ _files_in(tops)
+                if (native.in_project(top + path) or top + path) not in self.databases
+            )
 
     def find(self, values: Iterable[tuple[Global, object]]) -> Iterator[Global]:
         """`values` are the project's globals, which may name a folder that an import has made."""

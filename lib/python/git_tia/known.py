@@ -61,6 +61,9 @@ IGNORED: dict[str, tuple[str, ...]] = {
     "sqlalchemy.event.attr._ClsLevelDispatch": ("_clslevel",),
     "sqlalchemy.event.base._Dispatch": ("_empty_listener_reg",),
     "sqlalchemy.event.registry": ("_collection_to_key", "_key_to_collection"),
+    # This one only leads to warnings, which git_tia/frameworks/sqlalchemy_models.py compares.
+    "sqlalchemy.orm.relationships.JoinCondition": ("_track_overlapping_sync_targets",),
+    "sqlalchemy.orm.relationships._JoinCondition": ("_track_overlapping_sync_targets",),
     # These only put fields in order, and the lists of fields show that.
     "django.db.models.fields.Field": ("auto_creation_counter", "creation_counter"),
     "django.db.models.manager.BaseManager": ("creation_counter",),
@@ -69,6 +72,10 @@ IGNORED: dict[str, tuple[str, ...]] = {
     "sqlalchemy.sql.schema.SchemaItem": ("_creation_order",),
     "sqlalchemy.util.langhelpers": ("_creation_order",),
 }
+
+# A member of a class that is not used again once the other is True. pydantic keeps a copy of the
+# variables around a model, to resolve its annotations.
+SPENT = {"__pydantic_parent_namespace__": "__pydantic_complete__"}
 
 # The classes of pytest whose instances the project's code makes and keeps.
 PYTESTS_VALUES = (

@@ -97,7 +97,7 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         pluginmanager.set_blocked("pytest_tia")
         session = Session(recorder)
-        frameworks.follow_databases(recorder.tables, session.set_ups)
+        frameworks.follow_databases(recorder.tables, session.set_ups, session.left_state)
         pluginmanager.register(session, "git-tia-session")
         pluginmanager.register(session.set_ups, "git-tia-set-ups")
         selection = Selection(job, session, log)

@@ -178,6 +178,9 @@ class Objects:
             slots
         ):
             del slots[name]
+        for name, sign in known.SPENT.items():
+            if slots.get(sign) is True:
+                slots.pop(name, None)
         if "_abc_impl" in slots:
             slots["_abc_impl"] = frozenset(filter(_has_no_slots, _registered(kind)))
         if identity(kind) in self._virtual_bases:

@@ -51,10 +51,10 @@ class Session:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._scopes, self._log = recorder, recorder.scopes, recorder.log
         self._collections: dict[str, Scope] = {}
-        self._left_state = LeftState(recorder.codes, self._collections)
+        self.left_state = LeftState(recorder.codes, self._collections)
         self._classes = Classes(recorder.codes)
-        self._fixtures = Fixtures(recorder, self._left_state, self._classes)
-        self.set_ups = SetUps(self._scopes, self._left_state, self._classes)
+        self._fixtures = Fixtures(recorder, self.left_state, self._classes)
+        self.set_ups = SetUps(self._scopes, self.left_state, self._classes)
         self._collected: set[str] = set()  # the modules that there were before the first test
         self._process: Process | None = None  # from the first test on
         self._paths: dict[Path, str | None] = {}
@@ -157,7 +157,7 @@ class Session:
         path = self._scopes.test_path = run.id.partition("::")[0]
         self._scopes.test_file = self._collections.get(path, set())
         recorder.codes.caches.settle()
-        self._left_state.begin_test()
+        self.left_state.begin_test()
         if not self._process:
             self._classes.forget()
             self._collected = set(sys.modules)
@@ -178,7 +178,7 @@ class Session:
         native.set_nested(False)
         recorder.codes.end_test()
         recorder.codes.caches.end_test(run.scope)
-        self._left_state.end_test(run.scope, getattr(item, "cls", None), has_failed=run.has_failed)
+        self.left_state.end_test(run.scope, getattr(item, "cls", None), has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
         recorder.codes.caches.settle()
         self._run = None
@@ -234,7 +234,7 @@ class Session:
         yield
 
     def _write_caches(self) -> None:
-        log, left_state = self._log, self._left_state
+        log, left_state = self._log, self.left_state
         left = left_state.find_left()
         classes, functions = left_state.per_class.divide(left_state.find_changed(left))
         for place, scope in functions.items():

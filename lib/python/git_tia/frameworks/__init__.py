@@ -8,6 +8,7 @@ from __future__ import annotations
 from git_tia.frameworks import (
     blinker_signals,
     django_databases,
+    django_models,
     django_settings,
     django_signals,
     django_templates,
@@ -21,6 +22,7 @@ from git_tia.frameworks import (
     sqlalchemy_models,
     starlette_routes,
 )
+from git_tia.left_state import LeftState
 from git_tia.sql.set_ups import SetUps
 from git_tia.tables import Tables
 
@@ -28,6 +30,7 @@ from git_tia.tables import Tables
 def start(tables: Tables) -> None:
     for framework in (
         blinker_signals,
+        django_models,
         django_settings,
         django_signals,
         django_templates,
@@ -43,6 +46,7 @@ def start(tables: Tables) -> None:
         framework.start(tables)
 
 
-def follow_databases(tables: Tables, set_ups: SetUps) -> None:
+def follow_databases(tables: Tables, set_ups: SetUps, left_state: LeftState) -> None:
     django_databases.start(tables, set_ups)
     sqlalchemy_databases.start(tables, set_ups)
+    sqlalchemy_models.follow_configuring(tables, left_state)

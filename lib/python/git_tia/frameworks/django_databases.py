@@ -6,8 +6,9 @@ import sys
 from typing import Any
 
 from git_tia.kept import spy
+from git_tia.native import native
 from git_tia.sql.set_ups import SetUps
-from git_tia.tables import Tables, has_version
+from git_tia.tables import Tables, attributes_of, has_version
 
 _VENDORS = ("postgresql", "sqlite")
 # By module: a manager, its methods that answer from a cache, and its table.
@@ -53,11 +54,24 @@ def start(tables: Tables, set_ups: SetUps) -> None:
         if has_version("django", 3, 6):
             spy(namespace["setup_databases"], lambda _: set_ups.begin("django"), after_set_up)
 
+    def before_database(call: int) -> None:
+        set_ups.begin_alias(attributes_of(native.argument(call, 0))["connection"].alias)
+
+    def on_creation(namespace: dict[str, Any]) -> None:
+        spy(namespace["BaseDatabaseCreation"].create_test_db, before_database, lambda *_: None)
+
+    def on_sql(namespace: dict[str, Any]) -> None:
+        """A flush ends with this, which lists each model that an earlier test has defined."""
+        refill = namespace["emit_post_migrate_signal"]
+        spy(refill, lambda _: set_ups.begin_refill(), lambda *_: set_ups.end_refill())
+
     def on_cache(namespace: dict[str, Any]) -> None:
         manager, methods, table = _CACHES[namespace["__name__"]]
         for method in methods:
             spy(vars(namespace[manager])[method], None, lambda *_: set_ups.see_table(table))
 
     tables.after_library("django.test.utils", on_utils)
+    tables.after_library("django.db.backends.base.creation", on_creation)
+    tables.after_library("django.core.management.sql", on_sql)
     for module in _CACHES:
         tables.after_library(module, on_cache)

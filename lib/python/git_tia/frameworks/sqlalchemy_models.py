@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import gc
 import sys
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from git_tia.kept import spy
+from git_tia.left_state import LeftState
 from git_tia.native import OWN, native
 from git_tia.sql.statements import words_of
 from git_tia.tables import (
@@ -26,6 +28,7 @@ from git_tia.tables import (
 )
 
 _SHARED = "__metadata__"  # the entry for what belongs to no table
+_OF_STATE = ("lookup", "mention")  # kinds of dependency
 _MAX_STATEMENTS = 5000  # whose tables are remembered
 
 
@@ -58,11 +61,15 @@ class Models(Table):
         super().__init__("sqlalchemy:models")
         self._words: dict[str, frozenset[str]] = {}  # by entry
         self._named: dict[str, list[str]] = {}  # by statement
+        self._warnings: list[str] = []  # A filter can make one fail whoever uses any model.
 
     def hidden(self) -> Iterator[tuple[object, Trimmer | list[str]]]:
         # The first query does this: it adds backrefs, and fails if any relationship is wrong.
         if "sqlalchemy.orm" in sys.modules:
-            sys.modules["sqlalchemy.orm"].configure_mappers()
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                sys.modules["sqlalchemy.orm"].configure_mappers()
+            self._warnings += sorted(str(each.message) for each in caught)
         for mapper in _mappers():
             yield mapper, _keep_only("class_")
             yield mapper.local_table, _keep_only("name", "schema")
@@ -84,7 +91,7 @@ class Models(Table):
             held = attributes_of(mapper).copy(), attributes_of(mapper.local_table).copy()
             for table in mapper.tables:
                 entries.setdefault(_entry_of(table), []).append((held, mapper.class_manager))
-        return dict(entries)
+        return {name: (held, *self._warnings) for name, held in entries.items()}
 
     def after_new_table(self, call: int, *_: object) -> None:
         name = native.argument(call, 1)
@@ -155,3 +162,26 @@ def start(tables: Tables) -> None:
 
     tables.after_library("sqlalchemy", on_core)
     tables.after_library("sqlalchemy.orm", on_orm)
+
+
+def follow_configuring(tables: Tables, left_state: LeftState) -> None:
+    """The first query gives the classes their backrefs. That does not rest on its whole test."""
+    scopes = tables.codes.scopes
+
+    def before(call: int) -> None:
+        if scopes.test is not None and not scopes.log.is_child:
+            left_state.enter_part()
+            scopes.enter(call, set())
+
+    def after(call: int, *_: object) -> None:
+        scope = scopes.open.get(call)
+        if scopes.leave(call) and scope is not None:
+            # A survey configures the mappers too, and shows what follows from other state.
+            kinds = {number: scopes.log.identity(number)[0] for number in scope}
+            left_state.leave_part({each for each in scope if kinds[each] not in _OF_STATE})
+
+    def on_mapper(namespace: dict[str, Any]) -> None:
+        if has_version("sqlalchemy", 2, 2):
+            spy(namespace["_do_configure_registries"], before, after)
+
+    tables.after_library("sqlalchemy.orm.mapper", on_mapper)

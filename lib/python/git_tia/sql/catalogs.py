@@ -18,6 +18,9 @@ from git_tia.sql.statements import words_of
 Query = Callable[[str], list[Any]]
 Rows = Counter[str]  # digests of rows, without the columns that differ from run to run
 
+# Stands for a table whose rows are the definitions of all others.
+CATALOGUE = "the catalogue"
+
 _MAX_ROWS = 100000
 # Types whose values come from the clock or from chance. Django keeps a UUID in a char(32).
 _VOLATILE = r"date|time|uuid|^char\(32\)$"
@@ -32,6 +35,8 @@ def _quoted(name: str, mark: str = '"') -> str:
 
 
 class Database:
+    _catalogue = ""  # the query for that table
+
     def __init__(self, place: object) -> None:
         self.place = place  # equal for one database
         # By table: the queries that give each row in full, and as `Rows` has it.
@@ -59,13 +64,15 @@ class Database:
                 # What is too large to compare never equals anything.
                 whole = [each for each, _ in rows] if len(rows) < _MAX_ROWS else os.urandom(8)
                 schema.table(name).parts.append(digest(whole))
+            self._selects[CATALOGUE] = [self._catalogue]
+            self.rows[CATALOGUE] = self._rows(query, CATALOGUE)
+
+    def _rows(self, query: Query, name: str) -> Rows:
+        return Counter(digest(part) for _, part in self._select(query, name))
 
     def read_rows(self, names: Iterable[str]) -> dict[str, Rows]:
         with self._open() as query:
-            return {
-                name: Counter(digest(part) for _, part in self._select(query, name))
-                for name in names
-            }
+            return {name: self._rows(query, name) for name in names}
 
     def files(self) -> list[str]:
         """The keys of those that hold it."""
@@ -77,6 +84,8 @@ class Database:
 
 class Sqlite(Database):
     """Only its own connection can read a database in memory, or an open transaction."""
+
+    _catalogue = "select 0, cast(sql as blob) from sqlite_master"
 
     def __init__(self, connection: object) -> None:
         super().__init__(object.__hash__(connection))
@@ -230,6 +239,8 @@ union all select name, 'rows', format('%I.%I', nspname, name), concat((
 
 class Postgres(Database):
     """It has a connection only while it reads, so that the tests can drop their database."""
+
+    _catalogue = f"select 0, a || b || c from ({_POSTGRES}) own (a, b, c, d)"
 
     def __init__(self, place: object, connect: Callable[[], AbstractContextManager[Query]]) -> None:
         super().__init__(place)

@@ -74,6 +74,13 @@ class Driver:
     def database_of(self, connection: Any) -> Database:
         raise NotImplementedError
 
+    def place_of(self, connection: object) -> object:
+        """None if it is closed."""
+        try:
+            return self.database_of(connection).place
+        except Exception:
+            return None
+
     def _hear(self, connection: object, query: object) -> None:
         if _thread.get_ident() not in readers:
             self._listener(self, connection, _text_of(query))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from git_tia.log import Log
-from git_tia.sql.catalogs import Rows
+from git_tia.sql.catalogs import CATALOGUE, Rows
 from git_tia.sql.schema import Schema, Use, digest
 from git_tia.sql.statements import DELETE, READ, WRITE, Statement
 
@@ -56,13 +56,18 @@ class Made:
         if not schema.tables.keys() >= set(statement.targets):
             uses.append(_NAMES)
         met = {name for _, name in reached if name in schema.seeds}
+        written = {name for use, name in reached if use != READ}
+        met.update([CATALOGUE] if uses else ())
+        written.update([CATALOGUE] if statement.verb in ("alter", "create", "drop") else ())
         return Effect(
-            [*self.common, *map(self._fact, uses)] if uses and self._name else [],
+            list(map(self._fact, uses)) if self._name else [],
             [(name, self._log.dependency("rows", f"0 ?{name}")) for name in met],
-            frozenset(name for use, name in reached if use != READ),
+            frozenset(written),
         )
 
     def was_seeded(self, name: str, rows: Rows) -> bool:
+        if name == CATALOGUE:
+            return bool(rows)
         return not self._schema.seeds.get(name, set()).isdisjoint(rows)
 
     def forget_statements(self) -> None:

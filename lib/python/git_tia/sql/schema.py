@@ -29,12 +29,12 @@ class Table:
 
 
 class Schema:
-    """Tables of one name in several databases, or in several schemas of one, count as one."""
+    """Tables of one name count as one, whichever of its databases or their schemas has them."""
 
-    def __init__(self) -> None:
+    def __init__(self, relations: dict[str, list[str]]) -> None:
         self.tables: dict[str, Table] = {}
         self.rest: list[str] = []  # what belongs to no table
-        self.relations: dict[str, list[str]] = {}  # by table: what a framework does on a deletion
+        self.relations = relations  # by table: what a framework does on a deletion
         self.seeds: dict[str, set[str]] = {}  # by each table that can have rows: their digests
         self._by_word: dict[str, list[tuple[str, frozenset[str]]]] = {}
         self._digests: dict[str, str] = {}

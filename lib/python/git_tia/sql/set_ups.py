@@ -7,6 +7,7 @@ its users inherit from the set-up as from any fixture.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from sys import _getframe
@@ -42,9 +43,10 @@ class SetUp:
         self.users, self.owner, self.is_apart = users, owner, is_apart
         self.name: list[object] = []  # what tells it from others, in this run and the next
         self.scope: Scope = set()
-        self.schema = Schema()
-        self.unread: dict[object, Database] = {}
-        self.databases: list[Database] = []
+        self.alias = ""  # of the database that it is making, if it makes only those in demand
+        self.relations: dict[str, list[str]] = {}
+        self.unread: dict[object, tuple[str, Database]] = {}  # by place, each with its alias
+        self.results: dict[str, tuple[Schema, list[Database]]] = {}  # by alias
         self.connections: dict[int, tuple[Driver, object]] = {}
         self.moves_sequences = False
 
@@ -76,6 +78,8 @@ class SetUps:
         if self._depth > 1 or self._log.is_child:
             return
         self._drivers.follow_new()
+        if self._scopes.test is None:
+            self._classes.forget()
         self._classes.note()
         self._left_state.enter_part()
         self._scopes.flush()
@@ -94,9 +98,14 @@ class SetUps:
         """For a set-up that makes its own engine, and has yet to use it."""
         self._drivers.follow_new()
 
+    def begin_alias(self, alias: str) -> None:
+        """What follows is made only if a selected test asks for it, so it is compared apart."""
+        if self._current:
+            self._current.alias = alias
+
     def add_relations(self, relations: dict[str, list[str]]) -> None:
         if self._current:
-            self._current.schema.relations.update(relations)
+            self._current.relations.update(relations)
 
     def end(self, *, is_known: bool) -> None:
         """If it is not known, the call has failed, or has made something that cannot be read."""
@@ -115,9 +124,10 @@ class SetUps:
         for driver, connection in set_up.connections.values():
             if driver.hides_transactions and driver.is_in_transaction(connection):
                 raise NotNow
-        for place, database in tuple(set_up.unread.items()):
-            database.add_to(set_up.schema, with_sequences=set_up.moves_sequences)
-            set_up.databases.append(set_up.unread.pop(place))
+        for place, (alias, database) in tuple(set_up.unread.items()):
+            schema, databases = set_up.results.setdefault(alias, (Schema(set_up.relations), []))
+            database.add_to(schema, with_sequences=set_up.moves_sequences)
+            databases.append(set_up.unread.pop(place)[1])
 
     def _settle(self, *, is_last_chance: bool) -> None:
         set_up = self._current
@@ -133,7 +143,7 @@ class SetUps:
                 return
         except Exception:
             set_up.is_apart = False
-        is_read = bool(set_up.databases) and not set_up.unread
+        is_read = bool(set_up.results) and not set_up.unread
         kept = set_up.scope
         if is_read:
             made = self._adopt(set_up)
@@ -142,17 +152,22 @@ class SetUps:
             scope.update(kept)
 
     def _adopt(self, set_up: SetUp) -> Made:
-        key = digest(set_up.name) if set_up.is_apart else "", set_up.schema.close()
-        if key not in self._made:
-            self._made[key] = Made(self._log, *key, set_up.schema)
+        """Return what it has made first, without which it makes nothing."""
+        self._last = []
+        for alias, (schema, databases) in set_up.results.items():
+            key = digest(set_up.name, alias) if set_up.is_apart else "", schema.close()
+            if key not in self._made:
+                self._made[key] = Made(self._log, *key, schema)
+            self._last.append((self._made[key], databases))
+            files = [file for each in databases for file in each.files()]
+            self._left_state.folders.databases.update(files)
+            self._files.update(files if set_up.is_apart else ())
         followed.update(set_up.connections)
         self._connections.setdefault(set_up.owner, []).extend(set_up.connections)
-        self._last = [(self._made[key], set_up.databases)]
         self._live.setdefault(set_up.owner, []).extend(self._last)
         if set_up.is_apart:
             self._inputs.update(set_up.scope)
-            self._files.update(key for each in set_up.databases for key in each.files())
-        return self._made[key]
+        return self._last[0][0]
 
     def _inherited(self, scope: Scope) -> Scope:
         """Code that is no migration, such as a signal's receiver, may keep something in Python."""
@@ -177,6 +192,10 @@ class SetUps:
         """The tables of a set-up can outlive its fixture."""
         return [each for group in tuple(self._live.values()) for each in group] or self._last
 
+    def _extra(self) -> list[Made]:
+        """The databases that were set up only because a test has asked for them."""
+        return [made for made, _ in self._last[1:]]
+
     def _parse(self, text: str | None) -> Statement:
         statement = self._statements.get(text)
         if statement is None:
@@ -196,7 +215,7 @@ class SetUps:
         if key not in set_up.connections:
             set_up.connections[key] = driver, connection
             database = driver.database_of(connection)
-            set_up.unread.setdefault(database.place, database)
+            set_up.unread.setdefault(database.place, (set_up.alias, database))
 
     def _on_statement(self, driver: Driver, connection: object, text: str | None) -> None:
         if self._log.is_child:
@@ -209,23 +228,30 @@ class SetUps:
             # What a statement does cannot be told from what the set-up has done.
             self._settle(is_last_chance=bool(statement.targets or statement.sees_schema))
             is_open = driver.is_in_transaction(connection)
-            self._left.note(
-                object.__hash__(connection), statement, self._use(statement), is_open=is_open
-            )
+            written = self._use(statement, self._reached_by(driver, connection))
+            self._left.note(object.__hash__(connection), statement, written, is_open=is_open)
         except Exception:
             native.see("opaque", "a database that the recorder lost track of")
 
-    def _use(self, statement: Statement) -> frozenset[str]:
-        """Returns the tables that it may write."""
+    def _reached_by(self, driver: Driver, connection: object) -> list[Made] | None:
+        """None unless there are several databases. If its own is not known, it may be any."""
+        if len(self._last) < 2:
+            return None
+        place, in_use = driver.place_of(connection), self._in_use()
+        own = [made for made, databases in in_use if any(each.place == place for each in databases)]
+        return own if own and self._live else [made for made, _ in in_use]
+
+    def _use(self, statement: Statement, reached: list[Made] | None = None) -> frozenset[str]:
+        """Returns the tables that it may write. Any statement needs the databases in `reached`."""
         written: frozenset[str] = frozenset()
         self._emptied |= statement.emptied
-        for made, _ in self._in_use():
+        for made in reached or [made for made, _ in self._in_use()]:
             effect = made.effect_of(statement)
+            is_needed = reached or (effect.facts and made not in self._extra())
+            facts = [*made.common, *effect.facts] if is_needed else effect.facts
             met = [number for name, number in effect.met if name not in self._emptied]
-            if effect.facts or met:
-                self._scopes.share(
-                    [*effect.facts, *met], native.statement(), native.running_lanes()
-                )
+            if facts or met:
+                self._scopes.share([*facts, *met], native.statement(), native.running_lanes())
             written |= effect.written
         return written
 
@@ -243,6 +269,19 @@ class SetUps:
 
     def _note_test_changes(self) -> None:
         add_changes(self._changes, self._take_changes(counts_open=True))
+
+    def begin_refill(self) -> None:
+        """A framework has emptied the tables, and now makes again what its set-up had made."""
+        if not self._depth and not self._log.is_child:
+            self._note_test_changes()
+
+    def end_refill(self) -> None:
+        """Whatever else it makes comes from code that all users of the database inherit."""
+        if self._depth or self._log.is_child:
+            return
+        for name, (added, removed) in self._take_changes(counts_open=True).items():
+            emptied = self._changes[name][1] if name in self._changes else Counter()
+            add_changes(self._changes, {name: (added & emptied, removed)})
 
     def _note_left(self, scope: Scope, changes: Changes, summary: Callable[[Any], object]) -> None:
         for name, (added, removed) in changes.items():

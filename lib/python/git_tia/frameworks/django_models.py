@@ -1,0 +1,124 @@
+"""
+Each of Django's models holds the registry of apps, and through it all other models. An entry stands
+for the model of one name. What points at a model counts as a part of that model.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from git_tia.kept import spy
+from git_tia.tables import (
+    NOTHING,
+    Read,
+    Settled,
+    Table,
+    Tables,
+    Trimmer,
+    attributes_of,
+    has_version,
+)
+
+_OF_ONE_APP = "django.apps.config.get_models"
+# What these take from the registry shows in hidden(), or is read again by whoever uses it.
+_KEEPERS = frozenset(
+    (
+        "django.apps.config.import_models",
+        "django.apps.registry.clear_cache",
+        "django.apps.registry.get_model",
+        "django.apps.registry.get_models",
+        "django.apps.registry.get_swappable_settings_name",
+        "django.db.models.options._populate_directed_relation_graph",
+    )
+)
+# Their variables app_label and model_name say which model they want.
+_BY_NAME = ("django.apps.registry.get_registered_model", "django.apps.registry.register_model")
+# These go through all models, for a check or for the database.
+_KEEP_NOTHING = frozenset(
+    (
+        "django.contrib.auth.checks",
+        "django.contrib.auth.management",
+        "django.contrib.contenttypes.checks",
+        "django.contrib.contenttypes.management",
+        "django.core.checks.model_checks",
+        "django.core.management.commands.dumpdata",
+        "django.core.serializers",
+        "django.db.backends.base.creation",
+        "django.db.migrations.state",
+        "django.db.models.fields.related",
+        "django.db.utils",
+    )
+)
+
+
+def _entry_of(app: str, model: str) -> str:
+    return f"the model {app}.{model.lower()}"
+
+
+def _trim_options(options: Any, related: list[object], attributes: dict[str, Any]) -> None:
+    """Each new model empties these caches."""
+    for name in *options.FORWARD_PROPERTIES, *options.REVERSE_PROPERTIES, "_get_fields_cache":
+        attributes.pop(name, None)
+    attributes["related fields"] = related
+
+
+def _trim_registry(swappable: list[type], attributes: dict[str, Any]) -> None:
+    attributes["all_models"] = swappable
+
+
+class Models(Table):
+    def __init__(self, apps: Any) -> None:
+        super().__init__("django.apps:apps")
+        self._apps = apps
+
+    def entries(self) -> dict[str, object]:
+        return {
+            _entry_of(app, name): model
+            for app, models in self._apps.all_models.items()
+            for name, model in models.items()
+        }
+
+    def hidden(self) -> Iterator[tuple[object, Iterable[str] | Trimmer]]:
+        models: list[Any] = list(self.entries().values())
+        for model in models:
+            related = model._meta._relation_tree if self._apps.models_ready else []
+            yield model._meta, partial(_trim_options, model._meta, related)
+        yield self._apps, partial(_trim_registry, [m for m in models if m._meta.swappable])
+        for config in self._apps.app_configs.values():
+            yield config, ["models"]
+
+    def on_read(self, read: Read) -> Settled:
+        own = attributes_of(read.target)
+        if own.get("apps", read.target) is not self._apps or read.reader in _KEEPERS:
+            return NOTHING
+        if read.reader == "django.apps.config.get_model":
+            app, model = own["label"], read.local("model_name")
+        elif read.reader in _BY_NAME:
+            app, model = read.local("app_label"), read.local("model_name")
+        else:
+            self.see_all(read.reach(_KEEP_NOTHING))
+            return None
+        if all(type(name) is str and name.isidentifier() for name in (app, model)):
+            self.see(_entry_of(app, model))
+        else:
+            self.see_all()
+        return None
+
+
+def start(tables: Tables) -> None:
+    def on_registry(namespace: dict[str, Any]) -> None:
+        if not has_version("django", 4, 6):
+            return
+        models = Models(namespace["apps"])
+
+        def after_config(_call: int, config: object, *_: object) -> None:
+            tables.watch(type(config), ["models"], models.on_read, through=(_OF_ONE_APP,))
+
+        spy(namespace["AppConfig"].__init__, None, after_config)
+        # The second is a cache, so that only its lookup shows each call.
+        tables.watch(namespace["Apps"], ["all_models", "get_models"], models.on_read)
+        tables.add(models)
+
+    tables.after_library("django.apps.registry", on_registry)
