@@ -53,7 +53,8 @@ class Imports:
         whole = _resolve(name, globals.get("__package__"), level) if level else name
         # C code passes a list; a statement passes its globals and a tuple or None.
         is_statement = globals is not None and type(fromlist) is not list
-        self._note(whole, fromlist or (), globals if is_statement else None, 0)
+        is_by_c = globals is not None and type(fromlist) is list and not fromlist
+        self._note(whole, fromlist or (), globals if is_statement else None, 0, is_by_c=is_by_c)
 
     def _before_by_name(self, call: int) -> None:
         self._marks[call] = len(self._codes.started)
@@ -77,7 +78,15 @@ class Imports:
             if native.in_project(path) is None and not is_standard(path):
                 native.see("package", spec.name.partition(".")[0], SESSION)
 
-    def _note(self, name: str, fromlist: Sequence[str], importer: Any, depth: int) -> None:
+    def _note(
+        self,
+        name: str,
+        fromlist: Sequence[str],
+        importer: Any,
+        depth: int,
+        *,
+        is_by_c: bool = False,
+    ) -> None:
         """`importer` is the globals of an import statement, whose source shows what it uses."""
         modules = self._codes.modules
         parts = name.split(".")
@@ -98,7 +107,8 @@ class Imports:
             is_watched = each in modules and _is_watched(sys.modules.get(each))
             if each not in modules or (is_watched and owner == LIBRARY):
                 continue
-            if is_watched and importer is None and not self._scopes.log.is_child:
+            # C code can read the globals with no lookup.
+            if is_watched and importer is None and not (is_by_c or self._scopes.log.is_child):
                 native.see("lookup", f"{modules[each]}:{_ANY_SPELLED}")
             else:
                 reach = TEST_FILE if modules[each] == self._scopes.test_path else LATER_TESTS

@@ -15,6 +15,7 @@ from types import (
     FunctionType,
     MemberDescriptorType,
     MethodDescriptorType,
+    MethodType,
     ModuleType,
 )
 from typing import Any, Literal
@@ -125,6 +126,13 @@ def _reduced(value: Any, base: type) -> object:
                 state = method(value, *arguments)
                 return state[1:] if type(state) is tuple and "reduce" in name else state
     return _mark(UNREADABLE)
+
+
+def _method(method: MethodType) -> object:
+    """A cache answers for its object with no touch of that object's class."""
+    is_cached = type(method.__func__) is _lru_cache_wrapper
+    attributes = native.own_dict(method.__self__) if is_cached else None
+    return method.__func__, method.__self__, attributes and attributes.copy()
 
 
 class Objects:
@@ -277,6 +285,8 @@ class Objects:
             return lambda function: (function.__name__, function.__self__)
         if base is _lru_cache_wrapper:
             return self._cache
+        if base is MethodType:
+            return _method
         if base is CodeType:
             return lambda code: (code.co_code, code.co_consts, code.co_names, code.co_varnames)
         return None if base is object else lambda value: self._compiled(value, base)

@@ -11,6 +11,7 @@ from git_tia.sql.set_ups import SetUps
 from git_tia.tables import Tables, attributes_of, has_version
 
 _VENDORS = ("postgresql", "sqlite")
+_LISTS_OF_MODELS = ("auth_permission", "django_content_type")
 # By module: a manager, its methods that answer from a cache, and its table.
 _CACHES = {
     "django.contrib.contenttypes.models": (
@@ -63,7 +64,11 @@ def start(tables: Tables, set_ups: SetUps) -> None:
     def on_sql(namespace: dict[str, Any]) -> None:
         """A flush ends with this, which lists each model that an earlier test has defined."""
         refill = namespace["emit_post_migrate_signal"]
-        spy(refill, lambda _: set_ups.begin_refill(), lambda *_: set_ups.end_refill())
+        spy(
+            refill,
+            lambda _: set_ups.begin_refill(),
+            lambda *_: set_ups.end_refill(_LISTS_OF_MODELS),
+        )
 
     def on_cache(namespace: dict[str, Any]) -> None:
         manager, methods, table = _CACHES[namespace["__name__"]]

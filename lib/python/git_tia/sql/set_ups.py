@@ -8,7 +8,7 @@ its users inherit from the set-up as from any fixture.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from sys import _getframe
 from typing import Any
@@ -275,13 +275,15 @@ class SetUps:
         if not self._depth and not self._log.is_child:
             self._note_test_changes()
 
-    def end_refill(self) -> None:
-        """Whatever else it makes comes from code that all users of the database inherit."""
+    def end_refill(self, lists: Container[str]) -> None:
+        """What is new in the tables in `lists` tells only which tests have gone before."""
         if self._depth or self._log.is_child:
             return
         for name, (added, removed) in self._take_changes(counts_open=True).items():
             emptied = self._changes[name][1] if name in self._changes else Counter()
-            add_changes(self._changes, {name: (added & emptied, removed)})
+            add_changes(
+                self._changes, {name: (added & emptied if name in lists else added, removed)}
+            )
 
     def _note_left(self, scope: Scope, changes: Changes, summary: Callable[[Any], object]) -> None:
         for name, (added, removed) in changes.items():
