@@ -51,6 +51,8 @@ _KEEP_NOTHING = frozenset(
         "django.db.utils",
     )
 )
+# A relation's ways to all fields of either model. A query that takes one touches that model too.
+_TO_OPTIONS = ("opts", "path_infos", "reverse_path_infos")
 
 
 def _entry_of(app: str, model: str) -> str:
@@ -85,6 +87,10 @@ class Models(Table):
         for model in models:
             related = model._meta._relation_tree if self._apps.models_ready else []
             yield model._meta, partial(_trim_options, model._meta, related)
+            for field in *model._meta.local_fields, *model._meta.local_many_to_many:
+                if field.remote_field:
+                    yield field, _TO_OPTIONS
+                    yield field.remote_field, _TO_OPTIONS
         yield self._apps, partial(_trim_registry, [m for m in models if m._meta.swappable])
         for config in self._apps.app_configs.values():
             yield config, ["models"]
