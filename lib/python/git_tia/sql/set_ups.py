@@ -228,18 +228,26 @@ class SetUps:
             # What a statement does cannot be told from what the set-up has done.
             self._settle(is_last_chance=bool(statement.targets or statement.sees_schema))
             is_open = driver.is_in_transaction(connection)
-            written = self._use(statement, self._reached_by(driver, connection))
+            written = self._use(statement, self._reached_by(driver, connection, statement))
             self._left.note(object.__hash__(connection), statement, written, is_open=is_open)
         except Exception:
             native.see("opaque", "a database that the recorder lost track of")
 
-    def _reached_by(self, driver: Driver, connection: object) -> list[Made] | None:
+    def _reached_by(
+        self, driver: Driver, connection: object, statement: Statement
+    ) -> list[Made] | None:
         """None unless there are several databases. If its own is not known, it may be any."""
         if len(self._last) < 2:
             return None
         place, in_use = driver.place_of(connection), self._in_use()
         own = [made for made, databases in in_use if any(each.place == place for each in databases)]
-        return own if own and self._live else [made for made, _ in in_use]
+        if own and self._live:
+            return own
+        # Dropping a database goes through another, and needs none.
+        needs_any = statement.verb == "begin" or any(
+            made.effect_of(statement).facts for made, _ in in_use
+        )
+        return [made for made, _ in in_use] if needs_any else None
 
     def _use(self, statement: Statement, reached: list[Made] | None = None) -> frozenset[str]:
         """Returns the tables that it may write. Any statement needs the databases in `reached`."""
