@@ -104,8 +104,10 @@ class Imports:
         # Code without an outline may keep the module. What a library asks of one is seen.
         may_keep = isinstance(file, str) and not native.is_made(file)
         for each in names[len(parts) - 1 :]:
-            is_watched = each in modules and _is_watched(sys.modules.get(each))
-            if each not in modules or (is_watched and owner == LIBRARY):
+            if each not in modules:
+                continue
+            is_watched = _is_watched(sys.modules.get(each))
+            if is_watched and owner == LIBRARY:
                 continue
             # C code can read the globals with no lookup.
             if is_watched and importer is None and not (is_by_c or self._scopes.log.is_child):

@@ -177,8 +177,8 @@ def follow_configuring(tables: Tables, left_state: LeftState) -> None:
         scope = scopes.open.get(call)
         if scopes.leave(call) and scope is not None:
             # A survey configures the mappers too, and shows what follows from other state.
-            kinds = {number: scopes.log.identity(number)[0] for number in scope}
-            left_state.leave_part({each for each in scope if kinds[each] not in _OF_STATE})
+            kept = {each for each in scope if scopes.log.identity(each)[0] not in _OF_STATE}
+            left_state.leave_part(kept)
 
     def on_mapper(namespace: dict[str, Any]) -> None:
         if has_version("sqlalchemy", 2, 2):

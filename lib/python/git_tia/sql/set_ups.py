@@ -80,7 +80,8 @@ class SetUps:
         self._drivers.follow_new()
         if self._scopes.test is None:
             self._classes.forget()
-        self._classes.note()
+        else:
+            self._classes.note()
         self._left_state.enter_part()
         self._scopes.flush()
         users = self._scopes.users()
