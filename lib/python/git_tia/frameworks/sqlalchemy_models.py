@@ -9,8 +9,11 @@ import gc
 import sys
 import warnings
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
+from git_tia.classes import name_of
+from git_tia.codes import identity
 from git_tia.kept import spy
 from git_tia.left_state import LeftState
 from git_tia.native import OWN, native
@@ -24,7 +27,6 @@ from git_tia.tables import (
     Trimmer,
     attributes_of,
     has_version,
-    label_of,
 )
 
 _SHARED = "__metadata__"  # the entry for what belongs to no table
@@ -35,11 +37,6 @@ _MAX_STATEMENTS = 5000  # whose tables are remembered
 def _all(module: str, name: str) -> list[Any]:
     kind = attributes_of(sys.modules.get(module)).get(name)
     return native.instances(gc.get_objects(), [kind]) if kind else []
-
-
-def _mappers() -> list[Any]:
-    mappers = _all("sqlalchemy.orm.mapper", "Mapper")
-    return sorted(mappers, key=lambda mapper: label_of(mapper.class_))
 
 
 def _entry_of(table: Any) -> str:
@@ -62,6 +59,25 @@ class Models(Table):
         self._words: dict[str, frozenset[str]] = {}  # by entry
         self._named: dict[str, list[str]] = {}  # by statement
         self._warnings: list[str] = []  # A filter can make one fail whoever uses any model.
+        self._ranks: dict[int, int] = {}  # by the identity of a metadata
+        self._count = count()
+
+    def after_new_metadata(self, _call: int, metadata: object, *_: object) -> None:
+        self._ranks[identity(metadata)] = next(self._count)
+
+    def _rank(self, metadata: object) -> int:
+        """The garbage collector lists objects in another order in each process."""
+        return self._ranks.get(identity(metadata), -1)
+
+    def _metadata(self) -> list[Any]:
+        return sorted(_all("sqlalchemy.sql.schema", "MetaData"), key=self._rank)
+
+    def _mappers(self) -> list[Any]:
+        def place(mapper: Any) -> tuple[str, int]:
+            metadata = attributes_of(mapper.local_table).get("metadata")
+            return name_of(mapper.class_), self._rank(metadata)
+
+        return sorted(_all("sqlalchemy.orm.mapper", "Mapper"), key=place)
 
     def hidden(self) -> Iterator[tuple[object, Trimmer | list[str]]]:
         # The first query does this: it adds backrefs, and fails if any relationship is wrong.
@@ -70,10 +86,10 @@ class Models(Table):
                 warnings.simplefilter("always")
                 sys.modules["sqlalchemy.orm"].configure_mappers()
             self._warnings += sorted(str(each.message) for each in caught)
-        for mapper in _mappers():
+        for mapper in self._mappers():
             yield mapper, _keep_only("class_")
             yield mapper.local_table, _keep_only("name", "schema")
-        for metadata in _all("sqlalchemy.sql.schema", "MetaData"):
+        for metadata in self._metadata():
             yield (
                 metadata,
                 ["tables", "_fk_memos", "_objects", "_schemas", "_sequences", "dispatch"],
@@ -83,11 +99,11 @@ class Models(Table):
 
     def entries(self) -> dict[str, object]:
         entries: dict[str, list[object]] = {_SHARED: []}
-        for metadata in _all("sqlalchemy.sql.schema", "MetaData"):
+        for metadata in self._metadata():
             entries[_SHARED].append((metadata._sequences, metadata.dispatch))
             for table in metadata.tables.values():
                 entries.setdefault(_entry_of(table), []).append(attributes_of(table).copy())
-        for mapper in _mappers():
+        for mapper in self._mappers():
             held = attributes_of(mapper).copy(), attributes_of(mapper.local_table).copy()
             for table in mapper.tables:
                 entries.setdefault(_entry_of(table), []).append((held, mapper.class_manager))
@@ -142,6 +158,7 @@ def start(tables: Tables) -> None:
             return
         metadata, modules = namespace["MetaData"], sys.modules
         context = modules["sqlalchemy.engine.default"].DefaultExecutionContext
+        spy(metadata.__init__, None, models.after_new_metadata)
         spy(metadata._add_table, None, models.after_new_table)
         spy(modules["sqlalchemy.sql.compiler"].Compiled.__init__, None, after_compiling)
         spy(context._init_compiled.__func__, None, after_executing)
