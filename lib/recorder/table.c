@@ -90,12 +90,23 @@ static bool grow(TiaTable *table)
 	return true;
 }
 
+/* Most keys are long paths, so it takes a word at a time. */
+static uint64_t hash_key(const char *key, size_t length)
+{
+	uint64_t hash = length, word;
+	for (; length >= sizeof word; key += sizeof word, length -= sizeof word) {
+		memcpy(&word, key, sizeof word);
+		hash = tia_mix(hash ^ word);
+	}
+	return tia_hash(hash, key, length);
+}
+
 void *tia_table_get(TiaTable *table, const char *key, size_t value_size)
 {
 	if (2 * table->count >= table->capacity && !grow(table))
 		return NULL;
 	size_t length = strlen(key);
-	uint64_t hash = tia_hash(TIA_HASH_START, key, length);
+	uint64_t hash = hash_key(key, length);
 	Slot *slot = find(table, hash, key);
 	if (slot->value || !value_size)
 		return slot->value;

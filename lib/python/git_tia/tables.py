@@ -206,14 +206,16 @@ class Tables:
         on_attribute: Callable[[Read], Settled],
         on_item: Callable[[Read], Settled] | None = None,
         through: Container[str] = (),
+        only: Callable[[object], bool] | None = None,
     ) -> None:
         """
         Hear of reads on the objects of that class and of its subclasses so far, but not of those
-        that pytest makes. A read by a function in `through` counts as its caller's.
+        that pytest makes. A read by a function in `through` counts as its caller's. `only` can
+        rule an object out before the costly search for who is reading.
         """
         watched = None if names is None else _WHOLESALE.union(names)
         callbacks = [
-            partial(self._on_read, callback, watched, through)
+            partial(self._on_read, callback, watched, through, only)
             for callback in (on_attribute, on_item)
             if callback
         ]
@@ -227,9 +229,12 @@ class Tables:
         callback: Callable[[Read], Settled],
         watched: Container[str] | None,
         through: Container[str],
+        only: Callable[[object], bool] | None,
         target: object,
         name: object,
     ) -> Settled:
+        if only and not only(target):
+            return NOTHING
         frame, depth = _getframe(1), 1
         while through and frame.f_back and name_of_code(frame) in through:
             frame, depth = frame.f_back, depth + 1

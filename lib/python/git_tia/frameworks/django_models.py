@@ -95,12 +95,15 @@ class Models(Table):
         for config in self._apps.app_configs.values():
             yield config, ["models"]
 
+    def has(self, registry_or_config: object) -> bool:
+        """Migrations make registries of their own, and read them all the time."""
+        return attributes_of(registry_or_config).get("apps", registry_or_config) is self._apps
+
     def on_read(self, read: Read) -> Settled:
-        own = attributes_of(read.target)
-        if own.get("apps", read.target) is not self._apps or read.reader in _KEEPERS:
+        if read.reader in _KEEPERS:
             return NOTHING
         if read.reader == "django.apps.config.get_model":
-            app, model = own["label"], read.local("model_name")
+            app, model = attributes_of(read.target)["label"], read.local("model_name")
         elif read.reader in _BY_NAME:
             app, model = read.local("app_label"), read.local("model_name")
         else:
@@ -118,13 +121,14 @@ def start(tables: Tables) -> None:
         if not has_version("django", 4, 6):
             return
         models = Models(namespace["apps"])
+        watch = partial(tables.watch, on_attribute=models.on_read, only=models.has)
 
         def after_config(_call: int, config: object, *_: object) -> None:
-            tables.watch(type(config), ["models"], models.on_read, through=(_OF_ONE_APP,))
+            watch(type(config), ["models"], through=(_OF_ONE_APP,))
 
         spy(namespace["AppConfig"].__init__, None, after_config)
         # The second is a cache, so that only its lookup shows each call.
-        tables.watch(namespace["Apps"], ["all_models", "get_models"], models.on_read)
+        watch(namespace["Apps"], ["all_models", "get_models"])
         tables.add(models)
 
     tables.after_library("django.apps.registry", on_registry)
