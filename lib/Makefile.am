@@ -579,6 +579,7 @@ frameworksdir = $(recorderdir)/frameworks
 dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/__init__.py \
 	lib/python/git_tia/frameworks/blinker_signals.py \
+	lib/python/git_tia/frameworks/django_admin.py \
 	lib/python/git_tia/frameworks/django_databases.py \
 	lib/python/git_tia/frameworks/django_models.py \
 	lib/python/git_tia/frameworks/django_settings.py \

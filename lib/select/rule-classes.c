@@ -116,24 +116,29 @@ TiaMask tia_seen_as_filled(TiaMarking *marking, const char *class, const TiaCaus
 	return touch_bit(marking, class, filled, 0, cause) << 1;
 }
 
+/* The part of a slot -> GPtrArray of the classes that it may stand for. */
+static GHashTable *index_parts(TiaMarking *marking)
+{
+	GHashTable *parts =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	for (guint i = 0; i < marking->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(marking->map, i);
+		if (fact->kind != TIA_FACT_CLASS)
+			continue;
+		g_autofree char *class =
+			g_strndup(fact->key, strcspn(fact->key, TIA_PERHAPS_TOUCHED));
+		gpointer part = GUINT_TO_POINTER(tia_slot_part(class));
+		if (!g_hash_table_contains(parts, part))
+			g_hash_table_insert(parts, part, g_ptr_array_new_with_free_func(g_free));
+		g_ptr_array_add(g_hash_table_lookup(parts, part), g_steal_pointer(&class));
+	}
+	return parts;
+}
+
 TiaMask tia_seen_through(TiaMarking *marking, guint32 part, const TiaCause *cause)
 {
-	if (!marking->classes->parts) {
-		marking->classes->parts =
-			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-		for (guint i = 0; i < marking->map->facts->len; i++) {
-			const TiaFact *fact = tia_map_fact(marking->map, i);
-			gpointer key = fact->kind == TIA_FACT_CLASS
-					       ? GUINT_TO_POINTER(tia_slot_part(fact->key))
-					       : NULL;
-			if (key && !g_hash_table_contains(marking->classes->parts, key))
-				g_hash_table_insert(marking->classes->parts, key,
-						    g_ptr_array_new());
-			if (key)
-				g_ptr_array_add(g_hash_table_lookup(marking->classes->parts, key),
-						(char *)fact->key);
-		}
-	}
+	if (!marking->classes->parts)
+		marking->classes->parts = index_parts(marking);
 	/* Code that ran in a child, or before the first test, may have touched it all the same. */
 	const GPtrArray *classes =
 		g_hash_table_lookup(marking->classes->parts, GUINT_TO_POINTER(part));

@@ -12,7 +12,7 @@ from git_tia.first_fills import FirstFills
 from git_tia.lazy import LazyAttributes
 from git_tia.native import native
 from git_tia.plain_caches import PlainCaches
-from git_tia.scopes import Place, Scope, Scopes
+from git_tia.scopes import ANY_CLASS, Place, Scope, Scopes
 from git_tia.stores import has_no_store, is_class
 
 # By an object's identity: a weak reference, if it can have one, and what it has kept.
@@ -44,6 +44,8 @@ class Caches:
         self._scopes, self._is_projects = scopes, is_projects
         self.shared: dict[Place, Scope] = {}  # by function
         self.recent: dict[Place, Scope] = {}  # likewise, but only what this test has added
+        self._touched: dict[Place, Scope] = {}  # likewise; see touched_by()
+        self._unseen: set[Place] = set()  # the functions that have run where no touch is seen
         self._functions: dict[Place, ref[FunctionType]] = {}
         self._plain: dict[Place, PlainCaches] = {}
         self._have_no_store: dict[Place, bool] = {}
@@ -94,6 +96,8 @@ class Caches:
         return (self.enter_own if keeps_in_object else self.enter_shared)(place, call, argument)
 
     def enter_shared(self, function: Place, call: int, argument: object) -> int | None:
+        if self._scopes.test is None or self._scopes.aside is not None:
+            self._unseen.add(function)
         scope = self.recent.get(function)
         if scope is None:
             scope = self.recent[function] = {self._scopes.log.dependency("function", *function)}
@@ -208,12 +212,22 @@ class Caches:
                 self._survivors[method] = identities, earlier | filled
 
     def end_test(self, test: Scope) -> None:
-        """Credit this test's touches to each surviving object that it was the first to fill."""
+        """
+        Credit this test's touches to the functions that it ran, and to each surviving object that
+        it was the first to fill.
+        """
         left = [scope for reference, scope in self._first if reference and reference() is not None]
+        left += [self._touched.setdefault(function, set()) for function in tuple(self.recent)]
         touched = self._scopes.perhaps_touched(test) if left else set()
         for scope in left:
             scope.update(touched)
         self._first.clear()
+
+    def touched_by(self, function: Place) -> Scope:
+        """Touches are seen only for a test as a whole, so it may have made any of its tests'."""
+        if function in self._unseen or function in self._kept or function not in self._touched:
+            return {self._scopes.log.dependency("class", ANY_CLASS)}
+        return self._touched[function]
 
     def settle(self) -> None:
         """Call this between tests."""
@@ -244,7 +258,8 @@ class Caches:
             is_global = type(function) is FunctionType and "." not in function.__qualname__
             found = native.place(function.__code__) if function and is_global else None
             if found and found[1:] in self.shared:
-                yield id(cache), self.shared[found[1:]] | {self._scopes.log.dependency(*found)}
+                own = self._scopes.log.dependency(*found)
+                yield id(cache), self.shared[found[1:]] | self.touched_by(found[1:]) | {own}
 
     def forget_dead(self) -> None:
         for owners in tuple(self._kept.values()):

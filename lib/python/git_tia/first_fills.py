@@ -40,7 +40,7 @@ class FirstFills:
         # By class, in this test: its contents after the call, and what that ran and touched.
         self._fills: dict[int, tuple[tuple[int, int], Scope] | None] = {}
 
-    def _hand_out_touches(self) -> None:
+    def hand_out_touches(self) -> None:
         """They go to the test, its fixtures and the calls that are followed, and to no other."""
         touches: Scope = set()
         self._scopes.pause_caches(0)
@@ -62,7 +62,7 @@ class FirstFills:
         if _thread._count() or is_in_test == bool(native.statement()):
             return False
         if is_in_test:
-            self._hand_out_touches()
+            self.hand_out_touches()
         was_filled = key[1] in self._fills
         scope = {self._scopes.log.dependency("function", *function)}
         self._calls[call] = _Call(function, kind, _contents(kind), was_filled, scope, set(), whole)
@@ -81,7 +81,7 @@ class FirstFills:
             self.at_import.setdefault(function, set()).update(scope)
         elif after != before:
             is_sure = not (was_filled or _thread._count())
-            self._hand_out_touches()
+            self.hand_out_touches()
             touched = self._scopes.perhaps_touched(touches | scope)
             self._fills[_identity(kind)] = (after, scope | touched) if is_sure else None
         del self._calls[call]

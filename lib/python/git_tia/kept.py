@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from git_tia.codes import Codes
 from git_tia.native import native
-from git_tia.scopes import ANY_CLASS, Scope, Scopes
+from git_tia.scopes import ANY_CLASS, Scope
 
 # Gets the arguments of a call by their positions, and returns its key in the cache, or None.
 KeyOf = Callable[[Callable[[int], Any]], object]
@@ -28,9 +29,10 @@ def _key(key_of: KeyOf, call: int) -> object:
 class Kept:
     """Follow all that use the cache first, so that a failure there leaves the general rule."""
 
-    def __init__(self, scopes: Scopes, on_filled: Callable[[object, Scope], None]) -> None:
+    def __init__(self, codes: Codes, on_filled: Callable[[object, Scope], None]) -> None:
         """`on_filled` may take what is now followed out of what all later tests get."""
-        self._scopes, self._on_filled = scopes, on_filled
+        self._scopes, self._on_filled = codes.scopes, on_filled
+        self._first_fills = codes.caches.first_fills
         self._filled: dict[object, Scope] = {}
         self._calls: dict[int, tuple[object, Scope]] = {}
 
@@ -53,14 +55,20 @@ class Kept:
 
         spy(function, before, self._after)
 
+    def _perhaps_touched(self) -> Scope:
+        """No touch is seen within a call, so it may have made any of its test's so far."""
+        scopes = self._scopes
+        if scopes.test is None or scopes.aside is not None or scopes.log.is_child:
+            return {scopes.log.dependency("class", ANY_CLASS)}
+        self._first_fills.hand_out_touches()
+        return scopes.perhaps_touched(scopes.test)
+
     def _after(self, call: int, *_: object) -> None:
         self._scopes.leave(call)
         if call not in self._calls:
             return
         key, scope = self._calls.pop(call)
-        log = self._scopes.log
-        # No touch is seen within a call.
-        if log.keys_of("function", scope):
-            scope.add(log.dependency("class", ANY_CLASS))
+        if self._scopes.log.keys_of("function", scope):
+            scope |= self._perhaps_touched()
         self._filled.setdefault(key, set()).update(scope)
         self._on_filled(key, scope)

@@ -22,7 +22,7 @@ from git_tia.left_globals import Global, LeftGlobals
 from git_tia.left_objects import LeftObjects, at
 from git_tia.native import native
 from git_tia.per_class import PerClass
-from git_tia.scopes import ANY_CLASS, Scope
+from git_tia.scopes import Scope
 from git_tia.stores import is_class
 
 # A global; the object in it whose container has changed, if it is any's; that container's identity.
@@ -277,9 +277,8 @@ class LeftState:
             for address, (owner, container) in watched.changed.items()
             if container in self._by_container
         ]
-        any_class = self._codes.scopes.log.dependency("class", ANY_CLASS)
-        caches = [(at, scope | {any_class}) for at, scope in self._codes.caches.filled_caches()]
-        filled = [(address, scope) for address, scope, _ in containers] + caches
+        filled = [(address, scope) for address, scope, _ in containers]
+        filled += self._codes.caches.filled_caches()
         holders = self._objects.holders([address for address, _ in filled])
         grown = {owner: scope.copy() for owner, scope in self._grown.items()}
         for (_, scope), others in zip(filled, holders or (), strict=False):

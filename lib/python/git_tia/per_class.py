@@ -113,10 +113,13 @@ class PerClass:
             has_classes = tables is not None and all(
                 _is_table_of_classes(each) or (is_loader and each is importlib) for each in tables
             )
-            # Touches are seen only for a test as a whole, so it may have made any.
-            shared[place] = scope | {dependency("class", ANY_CLASS + PERHAPS * has_classes)}
+            shared[place] = scope | (
+                {dependency("class", ANY_CLASS + PERHAPS)}
+                if has_classes
+                else self._caches.touched_by(place)
+            )
             if has_classes and self._has_other_store(place) and not is_loader:
-                shared[place].add(dependency("class", ANY_CLASS))
+                shared[place] |= self._caches.touched_by(place)
             elif has_classes:
                 # Such a table keeps nothing of the objects that are made from its classes.
                 shared[place] -= for_objects - {dependency("function", *place)}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from git_tia.frameworks import (
     blinker_signals,
+    django_admin,
     django_databases,
     django_models,
     django_settings,
@@ -30,6 +31,7 @@ from git_tia.tables import Tables
 def start(tables: Tables) -> None:
     for framework in (
         blinker_signals,
+        django_admin,
         django_models,
         django_settings,
         django_signals,

@@ -20,8 +20,8 @@ def _name_for_own_loader(argument: Callable[[int], Any]) -> object:
 
 def start(tables: Tables) -> None:
     scopes = tables.codes.scopes
-    templates = Kept(scopes, lambda _, scope: scopes.followed_templates.update(scope))
-    fragments = Kept(scopes, lambda *_: None)
+    templates = Kept(tables.codes, lambda _, scope: scopes.followed_templates.update(scope))
+    fragments = Kept(tables.codes, lambda *_: None)
 
     def on_loader(namespace: dict[str, Any]) -> None:
         if has_version("django", 3, 6):

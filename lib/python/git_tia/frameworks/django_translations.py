@@ -21,7 +21,7 @@ _LOOKUPS = ("__contains__", "__getitem__", "get", "items", "keys", "plural")
 class Languages:
     def __init__(self, tables: Tables, namespace: dict[str, Any]) -> None:
         self._scopes, self._namespace = tables.codes.scopes, namespace
-        self._kept = Kept(self._scopes, self._on_filled)
+        self._kept = Kept(tables.codes, self._on_filled)
         self._by_catalogue: dict[int, object] = {}
         self._general: Scope = set()  # the files of the site's own language
 

@@ -16,7 +16,7 @@ def _own_name(argument: Callable[[int], Any]) -> object:
 
 def start(tables: Tables) -> None:
     scopes = tables.codes.scopes
-    templates = Kept(scopes, lambda _, scope: scopes.followed_templates.update(scope))
+    templates = Kept(tables.codes, lambda _, scope: scopes.followed_templates.update(scope))
     asked: set[tuple[int, object]] = set()  # environments and names
 
     def name_if_new(argument: Callable[[int], Any]) -> object:
