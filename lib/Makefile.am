@@ -384,6 +384,7 @@ libtia_a_SOURCES = \
 	lib/select/rule-databases.c \
 	lib/select/rule-facts.c \
 	lib/select/rule-files.c \
+	lib/select/rule-left-keys.c \
 	lib/select/rule-left-state.c \
 	lib/select/rule-pytest.c \
 	lib/select/rule-slots.c \
@@ -547,6 +548,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/launch.py \
 	lib/python/git_tia/lazy.py \
 	lib/python/git_tia/left_globals.py \
+	lib/python/git_tia/left_keys.py \
 	lib/python/git_tia/left_objects.py \
 	lib/python/git_tia/left_state.py \
 	lib/python/git_tia/lines.py \
@@ -580,6 +582,8 @@ dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/__init__.py \
 	lib/python/git_tia/frameworks/blinker_signals.py \
 	lib/python/git_tia/frameworks/django_admin.py \
+	lib/python/git_tia/frameworks/django_caches.py \
+	lib/python/git_tia/frameworks/django_commands.py \
 	lib/python/git_tia/frameworks/django_databases.py \
 	lib/python/git_tia/frameworks/django_models.py \
 	lib/python/git_tia/frameworks/django_settings.py \

@@ -67,9 +67,13 @@ typedef enum {
  * is the whole database, '?' the list of its tables, and this what belongs to none.
  */
 #define TIA_TABLES_REST '-'
-/* The signs of TIA_FACT_ROWS. A third, '-', says that a test has removed rows of the set-up. */
+/* The signs of TIA_FACT_ROWS. */
 #define TIA_ROWS_ADDED '+'
+#define TIA_ROWS_REMOVED '-' /* of those that the set-up has made */
 #define TIA_ROWS_MET '?'
+/* Two more, before the digest of a key in a cache: a test leaves it, or can meet it. */
+#define TIA_KEY_LEFT '~'
+#define TIA_KEY_MET '='
 
 static inline gboolean tia_kind_is_of_database(TiaFactKind kind)
 {

@@ -88,6 +88,8 @@ recorder_sources = \
 	lib/recorder/slots.h \
 	lib/recorder/stack.c \
 	lib/recorder/stack.h \
+	lib/recorder/stand-ins.c \
+	lib/recorder/stand-ins.h \
 	lib/recorder/start.c \
 	lib/recorder/start.h \
 	lib/recorder/table.c \

@@ -145,7 +145,7 @@ static TiaCaller settle(TiaCaller caller, const File *file, bool is_served)
 {
 	TiaOwner owner = file->known.owner;
 	caller.marks |= marks_of(caller.call, file) & ~TIA_MARK_IMPORTING;
-	caller.keeps = file->known.keeps;
+	caller.keeps = caller.marks & TIA_MARK_KEEPS_NOTHING ? TIA_REACH_OWN : file->known.keeps;
 	if (owner == TIA_BY_RUNNER)
 		caller.owner = is_nested || tia_is_child() ? TIA_BY_AGENT : TIA_BY_TOOL;
 	else if (owner == TIA_BY_LIBRARY && is_reporting)

@@ -155,8 +155,9 @@ static TiaReach reach_of(TiaUse use, const TiaCaller *caller)
 {
 	if (caller->marks & TIA_MARK_IMPORTING)
 		return TIA_REACH_SESSION;
-	return use == TIA_USE_LIST && caller->keeps != TIA_REACH_TEST_FILE ? TIA_REACH_OWN
-									   : caller->keeps;
+	/* The few listings that such a library keeps are followed in git_tia/frameworks. */
+	return use == TIA_USE_LIST && caller->keeps == TIA_REACH_LATER_TESTS ? TIA_REACH_OWN
+									     : caller->keeps;
 }
 
 /* A file that has been an input stays one, even if a test rewrites and restores it. */

@@ -59,6 +59,9 @@ static const Function standard_functions[] = {
 static const Function library_functions[] = {
 	{"_pytest/monkeypatch.py", "setenv undo", TIA_MARK_SETS_VARIABLE},
 	{"_pytest/monkeypatch.py", "derive_importpath", TIA_MARK_PATCHES},
+	{"django/contrib/staticfiles/finders.py", "find_location", TIA_MARK_KEEPS_NOTHING},
+	{"django/core/files/storage/filesystem.py", "exists", TIA_MARK_KEEPS_NOTHING},
+	{"django/urls/resolvers.py", "resolve_error_handler", TIA_MARK_KEEPS_NOTHING},
 	{"dotenv/main.py", "resolve_variables", TIA_MARK_EXPANDS_VALUE},
 	{"execnet/gateway_base.py", "*", TIA_MARK_STARTS_WORKER},
 	{"execnet/gateway_io.py", "*", TIA_MARK_STARTS_WORKER},
@@ -106,6 +109,8 @@ static const struct {
 	/* These keep what they have read for as long as the process lives. */
 	{"babel/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
 	{"chameleon/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
+	{"django/template/backends/django.py", TIA_BY_LIBRARY, TIA_REACH_TEMPLATES},
+	{"django/template/library.py", TIA_BY_LIBRARY, TIA_REACH_TEMPLATES},
 	{"django/template/loaders/", TIA_BY_LIBRARY, TIA_REACH_TEMPLATES},
 	{"django/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},
 	{"mako/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},

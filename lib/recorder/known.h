@@ -20,6 +20,7 @@ typedef enum {
 enum {
 	TIA_MARK_IMPORTING = 1 << 0, /* a library is being imported, for whoever comes to use it */
 	TIA_MARK_PATCHES = 1 << 1,   /* it imports what a patch names */
+	TIA_MARK_KEEPS_NOTHING = 1 << 2, /* of what it reads, unlike the rest of its library */
 	TIA_MARK_PARENT_IMPORT = 1 << 3, /* the import system asks for a module's package */
 	TIA_MARK_HOUSEKEEPING = 1 << 4,
 	TIA_MARK_KIND_ONLY = 1 << 5, /* its stat() only asks what kind of thing is there */

@@ -3,6 +3,7 @@
 #include "recorder/classes.h"
 #include "recorder/edges.h"
 #include "recorder/run.h"
+#include "recorder/stand-ins.h"
 #include "recorder/table.h"
 #include "recorder/text.h"
 
@@ -21,6 +22,8 @@
 #define MAX_CLIMB 2000
 /* In a place: there may be more owners than those listed. As in select/rule-left-state.c. */
 #define WIDELY_HELD (TIA_SHORT + 1)
+/* Likewise: a test has put a stand-in there. */
+#define STOOD_IN (WIDELY_HELD << 1)
 
 /* The edges of some objects as they once were, by addresses that are never followed. */
 typedef struct {
@@ -44,6 +47,7 @@ typedef struct {
 typedef struct {
 	uint32_t node;
 	TiaHeld held;
+	uint64_t stand_in; /* see tia_stand_in_at() */
 } Finding;
 
 typedef struct {
@@ -301,11 +305,11 @@ TIA_FUNCTION(note_objects)
 	return found;
 }
 
-static void add_finding(TiaList *list, uint32_t node, const TiaHeld *held)
+static void add_finding(TiaList *list, uint32_t node, const TiaHeld *held, uint64_t stand_in)
 {
 	Finding *finding = grow(list, sizeof *finding);
 	if (finding)
-		*finding = (Finding){node, *held};
+		*finding = (Finding){node, *held, stand_in};
 }
 
 static void add_edge(Walk *walk, uint32_t holder, const TiaHeld *held, Snapshot snapshot)
@@ -340,11 +344,12 @@ static void compare_held(const TiaHeld *held, void *data)
 	if (node->snapshot.words && !is_intact && !held->is_optional &&
 	    (was || !is_lazy(node, held)))
 		add_finding(&walk->changes, walk->at,
-			    was || held->is_attribute ? held : &(TiaHeld){0});
+			    was || held->is_attribute ? held : &(TiaHeld){0},
+			    tia_stand_in_at(held));
 	if (held->target && is_intact)
 		add_edge(walk, walk->at, held, node->snapshot);
 	else if (held->target)
-		add_finding(&walk->fresh, walk->at, held);
+		add_finding(&walk->fresh, walk->at, held, 0);
 }
 
 static bool is_built_in(const PyObject *object)
@@ -371,7 +376,7 @@ static void compare_node(Walk *walk, bool is_fixture)
 	tia_each_held(object, compare_held, walk);
 	if (snapshot.words && walk->count < *entry(snapshot, object, COUNT_LABEL, false))
 		add_finding(&walk->changes, walk->at,
-			    &(TiaHeld){.member = "-", .is_attribute = !is_built_in(object)});
+			    &(TiaHeld){.member = "-", .is_attribute = !is_built_in(object)}, 0);
 }
 
 /* An address says that an object is the same only at the end of edges that are, so those go first.
@@ -407,7 +412,8 @@ static unsigned place_of(const Walk *walk, const Finding *change)
 		/* A library fills and clears its objects' caches, otherwise with each set of tests.
 		 */
 		if (held->is_attribute && !tia_class_is_projects(node->object->type))
-			return 0;
+			return change->stand_in ? (tia_mix(change->stand_in) & TIA_SHORT) | STOOD_IN
+						: 0;
 		hash = with_text(hash, held->member);
 		if (held->is_attribute ||
 		    (node->snapshot.words && tia_count_items(node->object) <= MAX_NAMING_KEYS))

@@ -36,15 +36,18 @@ static TiaSighting *sighting_of(const char *kind, const char *owner, const char 
  * A library may keep what it has found, for the later tests that use a library. Their key ends in
  * a colon. What it keeps at import is surveyed.
  */
-static void see_lookup(const char *owner, const char *name, bool is_by_library)
+static void see_lookup(const char *owner, const char *name, const TiaCaller *keeper)
 {
 	char kept[NAME_MAX];
-	bool may_last = is_by_library && tia_files_is_testing() && !tia_is_importing();
+	bool may_last = keeper && keeper->owner == TIA_BY_LIBRARY &&
+			!(keeper->marks & TIA_MARK_KEEPS_NOTHING) && tia_files_is_testing() &&
+			!tia_is_importing();
 	tia_see_again(sighting_of("lookup", owner, name), TIA_REACH_OWN);
 	if (!may_last)
 		return;
 	bool fits = (size_t)snprintf(kept, sizeof kept, "%s:", name) < sizeof kept;
-	tia_see_again(sighting_of("lookup", owner, fits ? kept : name), TIA_REACH_LATER_TESTS);
+	tia_see_again(sighting_of("lookup", owner, fits ? kept : name),
+		      keeper->keeps == TIA_REACH_TEMPLATES ? keeper->keeps : TIA_REACH_LATER_TESTS);
 }
 
 /* What imports do with classes and functions shows in the state that they build. */
@@ -55,7 +58,7 @@ static void see_member(const char *owner, const char *name, bool may_last)
 		/* The plugin notes the one name that a patch takes from a class's dict. */
 		if (!is_tools(&caller) && !(caller.marks & TIA_MARK_PATCHES) &&
 		    (tia_files_is_testing() || tia_is_child()))
-			see_lookup(owner, name, may_last && caller.owner == TIA_BY_LIBRARY);
+			see_lookup(owner, name, may_last ? &caller : NULL);
 	}
 }
 
@@ -118,8 +121,7 @@ static bool see_global(const char *file, const char *name, PyObject *code, bool 
 					 !tia_files_is_testing() || tia_is_importing()))
 			tia_see_again(sighting_of("lookup", path, name), TIA_REACH_LATER_TESTS);
 		else
-			see_lookup(path, is_in_dir ? "__dir__" : name,
-				   caller.owner == TIA_BY_LIBRARY);
+			see_lookup(path, is_in_dir ? "__dir__" : name, &caller);
 	}
 	return false;
 }

@@ -279,6 +279,12 @@ void tia_rule_made_tables(TiaMarking *marking, const TiaMap *recorded);
 /* Returns whether the recorded tests leave other rows than before, where a test can meet them. */
 gboolean tia_rule_left_rows(TiaMarking *marking, const TiaMap *recorded);
 
+/* rule-left-keys.c */
+/* `causes` has why each test is selected so far. */
+void tia_rule_left_keys(TiaMarking *marking, const TiaCause *const *causes);
+/* Returns whether the recorded tests leave a key whose readers were not selected. */
+gboolean tia_rule_keys_now_left(TiaMarking *marking, const TiaMap *recorded);
+
 /* rule-pytest.c */
 void tia_rule_pytest_name(TiaMarking *marking, TiaSymbol *symbol, TiaMark mark);
 /* Reopens the files whose tests a survey has otherwise than the map. */

@@ -193,7 +193,8 @@ void tia_rule_made_tables(TiaMarking *marking, const TiaMap *recorded)
 
 static gboolean is_left(const TiaFact *fact)
 {
-	return fact->kind == TIA_FACT_ROWS && *fact->key != TIA_ROWS_MET;
+	return fact->kind == TIA_FACT_ROWS &&
+	       (*fact->key == TIA_ROWS_ADDED || *fact->key == TIA_ROWS_REMOVED);
 }
 
 static char *identity_of(const TiaFact *left)

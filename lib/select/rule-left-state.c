@@ -18,6 +18,7 @@
 #define MAX_KNOWN_PLACES 2
 /* In the number of a place, as in recorder/left-objects.c. */
 #define WIDELY_HELD 0x10000
+#define STOOD_IN 0x20000
 
 void tia_rule_written_facts(TiaMarking *marking, const GArray *written)
 {
@@ -144,6 +145,12 @@ static void add_other_moves(GHashTable *changes, const TiaMarking *marking, cons
 		g_hash_table_insert(changes, (char *)fact->key, fact);
 }
 
+static gboolean has_stand_in(const char *key)
+{
+	const char *detail = strstr(key, DETAIL);
+	return detail && strtoull(detail + 1, NULL, 16) & STOOD_IN;
+}
+
 /*
  * Whether tests have always changed that global in many places, as they do a cache. Which of those
  * are still changed at the end of a run depends on the tests that ran.
@@ -152,12 +159,12 @@ static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 {
 	const GPtrArray *known = before;
 	const char *detail = strstr(key, DETAIL);
-	if (!detail || is_move(left) || strstr(key, ":" FOLDER DETAIL))
+	if (!detail || is_move(left) || strstr(key, ":" FOLDER DETAIL) || has_stand_in(key))
 		return FALSE;
 	guint places = 0;
 	for (guint i = 0; i < known->len; i++) {
 		const TiaFact *fact = known->pdata[i];
-		places += fact->kind == TIA_FACT_TOUCHES &&
+		places += fact->kind == TIA_FACT_TOUCHES && !has_stand_in(fact->key) &&
 			  strncmp(fact->key, key, detail + 1 - (const char *)key) == 0;
 	}
 	return places > MAX_KNOWN_PLACES;

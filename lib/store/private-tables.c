@@ -4,18 +4,19 @@
 
 #include <string.h>
 
-static gboolean has_added_rows(const TiaFact *fact)
+static gboolean may_tell_of_data(const TiaFact *fact)
 {
-	return fact->key && fact->kind == TIA_FACT_ROWS && *fact->key == TIA_ROWS_ADDED;
+	return fact->key && fact->kind == TIA_FACT_ROWS &&
+	       (*fact->key == TIA_ROWS_ADDED || *fact->key == TIA_KEY_LEFT ||
+		*fact->key == TIA_KEY_MET);
 }
 
 static gboolean are_shown(const TiaMap *map)
 {
 	g_autofree gboolean *is_private = tia_map_sets_with(map, tia_fact_is_sealed);
-	g_autofree gboolean *leaves_rows = tia_map_sets_with(map, has_added_rows);
+	g_autofree gboolean *has_data = tia_map_sets_with(map, may_tell_of_data);
 	for (guint i = 0; i < map->tests->len; i++)
-		if (is_private[tia_map_test(map, i)->deps] &&
-		    leaves_rows[tia_map_test(map, i)->deps])
+		if (is_private[tia_map_test(map, i)->deps] && has_data[tia_map_test(map, i)->deps])
 			return FALSE;
 	return !is_private[map->set_ups] && tia_slots_are_shown(map);
 }

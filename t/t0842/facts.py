@@ -64,6 +64,8 @@ def test_django_reads_settings_again(monkeypatch):
     )
     django.setup()
     from django.contrib.auth import decorators, mixins, models, views
+    from django.core.mail import EmailMessage
+    from django.template import Context, Engine
     from django.test import AsyncClient, Client, modify_settings
     from django.urls import path, reverse
     from pytest_django import fixtures
@@ -75,6 +77,7 @@ def test_django_reads_settings_again(monkeypatch):
     globals()["urlpatterns"] = [path("a/", view, name="a")]
     wrapper = getattr(fixtures, "SettingsWrapper", None) or fixtures.Settings
     client, other, reads = Client(), AsyncClient(), set()
+    page = Engine().from_string("{{ site.DEFAULT_FROM_EMAIL }}")
     real = LazySettings.__getattribute__
 
     def spy(self, name):
@@ -88,6 +91,7 @@ def test_django_reads_settings_again(monkeypatch):
         assert asyncio.run(other.get("/a/")).status_code == 302
         assert mixins.AccessMixin().get_login_url() == wrapper().LOGIN_URL
         assert views.LoginView().get_default_redirect_url()
+        assert EmailMessage().from_email == page.render(Context({"site": settings}))
         with modify_settings(ALLOWED_HOSTS={"append": "a"}):
             pass
 
@@ -119,11 +123,13 @@ def test_flask_reads_its_config_again():
         return flask.request.form["b"]
 
     app.get("/")(lambda: 1 / 0)
+    page = app.jinja_env.from_string("{{ config.SECRET_KEY }}{{ config['SECRET_KEY'] }}")
 
     def work():
         assert app.test_client().post("/", data={"a": "1"}).status_code == 400
         assert app.test_client().get("/").status_code == 500
         assert app.config.get_namespace("SECRET_")
+        assert page.render() == "kk"
 
     assert_read_again("flask_config.py", reads, work)
 

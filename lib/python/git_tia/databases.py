@@ -49,6 +49,13 @@ def has_callbacks(sqlite: Any, connection: object) -> bool:
     )
 
 
+def is_in_transaction(sqlite: Any, connection: object) -> bool:
+    try:
+        return bool(sqlite.Connection.in_transaction.__get__(connection))
+    except sqlite.ProgrammingError:  # It is closed.
+        return False
+
+
 def _read(cursor: Any) -> Tables:
     # Only blobs and numbers pass no factory and no converter.
     names = "select cast(name as blob) from sqlite_master where sql like 'create table%'"

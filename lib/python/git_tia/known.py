@@ -52,6 +52,9 @@ IGNORED: dict[str, tuple[str, ...]] = {
     "zipimport": ("_zip_directory_cache",),
     # A weak proxy, which cannot be read, of the application that holds it.
     "flask.json.provider.JSONProvider": ("_app",),
+    # An application holds these of each router that it includes.
+    "fastapi.routing._DefaultLifespan": ("_router",),
+    "starlette.routing._DefaultLifespan": ("_router",),
     # These hold addresses, which stand for objects that are there too.
     "sqlalchemy.sql.annotation.Annotated": ("_hash",),
     "sqlalchemy.sql.elements.BinaryExpression": ("_orig",),
@@ -101,6 +104,11 @@ def _loggers(manager: Any) -> object:
     return manager.disable, manager.loggerClass, manager.logRecordFactory, configured
 
 
+def _lifespan(lifespan: Any) -> object:
+    router = lifespan._router
+    return type(router), vars(router).get("on_startup"), vars(router).get("on_shutdown")
+
+
 # By class: all that matters of an instance.
 STAND_INS: dict[str, Callable[[Any], object]] = {
     "_abc._abc_data": lambda _: None,
@@ -119,6 +127,7 @@ STAND_INS: dict[str, Callable[[Any], object]] = {
         (context.prec, context.rounding, context.Emin, context.Emax, context.capitals),
         (context.clamp, repr(context.traps)),
     ),
+    "fastapi.routing._DefaultLifespan": _lifespan,
     "itertools.count": repr,
     "logging.Logger": lambda logger: (logger.name, _logger(logger)),
     "logging.Manager": _loggers,
@@ -133,6 +142,7 @@ STAND_INS: dict[str, Callable[[Any], object]] = {
     "sqlalchemy.sql.elements._anonymous_label": lambda name: re.sub(r"%\(\d+", "", name),
     "sqlalchemy.util._collections_cy.OrderedSet": list,
     "sqlalchemy.util._immutabledict_cy.immutabledict": lambda items: tuple(dict.items(items)),
+    "starlette.routing._DefaultLifespan": _lifespan,
     "threading.Thread": lambda thread: getattr(thread, "_target", None),
     "zoneinfo.ZoneInfo": lambda zone: zone.key,
 }

@@ -13,6 +13,7 @@ import pytest
 
 from git_tia import container, entry, environment, frameworks
 from git_tia.ending import Ending
+from git_tia.left_keys import LeftKeys
 from git_tia.log import Log
 from git_tia.native import Blind
 from git_tia.recorder import Recorder, start_library
@@ -97,9 +98,11 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         pluginmanager.set_blocked("pytest_tia")
         session = Session(recorder)
-        frameworks.follow_databases(recorder.tables, session.set_ups, session.left_state)
+        keys = LeftKeys()
+        frameworks.follow_stores(recorder.tables, session.set_ups, session.left_state, keys)
         pluginmanager.register(session, "git-tia-session")
         pluginmanager.register(session.set_ups, "git-tia-set-ups")
+        pluginmanager.register(keys, "git-tia-keys")
         selection = Selection(job, session, log)
         pluginmanager.register(selection, "git-tia-selection")
         pluginmanager.register(WholeReport(job, recorder, session, selection), "git-tia-coverage")

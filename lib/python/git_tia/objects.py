@@ -37,7 +37,7 @@ _Facts = tuple[type, bool, str, frozenset[str]]
 UNREADABLE, PACKAGE = "?", "@"  # as in lib/run/read-slots.c
 METADATA = ("__annotate_func__", "__annotations__", "__doc__")
 
-_HEAP, _ABSTRACT = 1 << 9, 1 << 20
+_HEAP, _COLLECTED, _ABSTRACT = 1 << 9, 1 << 14, 1 << 20
 _KIND_OF_FUNCTION = 0x2AC  # the flags for *args, **kwargs, generators and coroutines
 _VARIADIC = 0x4, 0x8
 _NOT_SPECIAL = known.BOOKKEEPING.union(
@@ -62,6 +62,7 @@ _PLAIN: dict[type, Getter] = {
     frozenset: lambda items: frozenset(frozenset.__iter__(items)),
     int: int.__repr__,
     list: list.copy,
+    memoryview: lambda view: (view.format, view.shape, view.tobytes()),
     set: lambda items: set(set.__iter__(items)),
     str: str.__str__,
     tuple: lambda items: tuple(tuple.__iter__(items)),
@@ -126,6 +127,15 @@ def _reduced(value: Any, base: type) -> object:
                 state = method(value, *arguments)
                 return state[1:] if type(state) is tuple and "reduce" in name else state
     return _mark(UNREADABLE)
+
+
+def _referents(value: Any, base: type) -> object:
+    """The garbage collector skips what cannot be in a cycle: a range, or the name of str.upper."""
+    held = [each for each in gc.get_referents(value) if each is not native.own_dict(value)]
+    members = members_of(base)
+    name = members["__name__"].__get__(value) if "__name__" in members else None
+    is_unseen = not _attribute(base, "__flags__") & _COLLECTED and "__reduce__" in members
+    return held, name, _reduced(value, base) if is_unseen else None
 
 
 def _method(method: MethodType) -> object:
@@ -263,9 +273,7 @@ class Objects:
         module = module_of(base)
         try:
             if module in _TRANSPARENT and not hasattr(base, "__next__"):
-                return [
-                    each for each in gc.get_referents(value) if each is not native.own_dict(value)
-                ]
+                return _referents(value, base)
             state = _reduced(value, base)
             if type(state) is str:  # A function of C code is pickled by its name.
                 module = getattr(value, "__module__", module)

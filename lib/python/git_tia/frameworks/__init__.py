@@ -8,6 +8,8 @@ from __future__ import annotations
 from git_tia.frameworks import (
     blinker_signals,
     django_admin,
+    django_caches,
+    django_commands,
     django_databases,
     django_models,
     django_settings,
@@ -23,6 +25,7 @@ from git_tia.frameworks import (
     sqlalchemy_models,
     starlette_routes,
 )
+from git_tia.left_keys import LeftKeys
 from git_tia.left_state import LeftState
 from git_tia.sql.set_ups import SetUps
 from git_tia.tables import Tables
@@ -32,6 +35,7 @@ def start(tables: Tables) -> None:
     for framework in (
         blinker_signals,
         django_admin,
+        django_commands,
         django_models,
         django_settings,
         django_signals,
@@ -48,7 +52,8 @@ def start(tables: Tables) -> None:
         framework.start(tables)
 
 
-def follow_databases(tables: Tables, set_ups: SetUps, left_state: LeftState) -> None:
+def follow_stores(tables: Tables, set_ups: SetUps, left_state: LeftState, keys: LeftKeys) -> None:
+    django_caches.start(tables, keys)
     django_databases.start(tables, set_ups)
     sqlalchemy_databases.start(tables, set_ups)
     sqlalchemy_models.follow_configuring(tables, left_state)

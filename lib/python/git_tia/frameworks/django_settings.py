@@ -31,11 +31,13 @@ KEEP_NOTHING = frozenset(
         "django.core.handlers.base.get_response_async",
         "django.core.handlers.base.load_middleware",
         "django.core.handlers.exception",
+        "django.core.mail.message",
         "django.http.multipartparser",
         "django.http.request",
         "django.middleware.clickjacking",
         "django.middleware.common",
         "django.middleware.locale",
+        "django.template.base._resolve_lookup",
         "django.test.utils.disable",
         "django.test.utils.enable",
         "django.urls.resolvers.get_resolver",
@@ -54,6 +56,8 @@ _INTERNAL = frozenset(
         "django.utils.functional.__setattr__",
     )
 )
+# It keeps what it reads in the middleware alone.
+_OF_MIDDLEWARE = "django.middleware.security.__init__"
 _PROXIES = ("django.conf.__dir__", "django.utils.functional.inner")
 _EXPLICIT = "_explicit_settings"
 
@@ -68,6 +72,7 @@ class Settings(Table):
         super().__init__("django.conf:settings")
         self._tables, self._lazy = tables, conf["settings"]
         self._kinds = conf["LazySettings"], conf["Settings"], conf["UserSettingsHolder"]
+        self._of_requests = {"DEBUG", "MIDDLEWARE"}
 
     def entries(self) -> dict[str, object]:
         if not self._lazy.configured:
@@ -103,12 +108,15 @@ class Settings(Table):
             self._tables.watch(type(read.local("self")), ["_middleware_chain"], self._on_request)
             self.see(read.name)
             return None
+        if read.reader == _OF_MIDDLEWARE and not is_all:
+            self._of_requests.add(read.name)
+            return self.settle(read.name, OWN)
         return self.settle(ALL if is_all else read.name, read.reach(KEEP_NOTHING))
 
     def _on_request(self, _read: Read) -> Settled:
         """A client keeps the middleware that it has loaded for its first request."""
-        self.see("DEBUG")
-        self.see("MIDDLEWARE")
+        for name in tuple(self._of_requests):
+            self.see(name)
         return None
 
 

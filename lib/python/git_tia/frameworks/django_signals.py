@@ -36,6 +36,8 @@ _KEEPERS = frozenset(
     _DISPATCHER + name for name in ("_clear_dead_receivers", "connect", "disconnect")
 )
 _ANY_SENDER = "receivers"
+# For a sender that had none before, has_listeners() looks only at the second.
+_RECEIVERS = "receivers", "sender_receivers_cache"
 
 
 def _classes() -> dict[int, type]:
@@ -75,7 +77,7 @@ class Signal(Table):
         }
 
     def hidden(self) -> Iterable[tuple[object, Iterable[str]]]:
-        return [(self._signal, ("_dead_receivers", "receivers", "sender_receivers_cache"))]
+        return [(self._signal, ("_dead_receivers", *_RECEIVERS))]
 
 
 class Signals:
@@ -88,7 +90,7 @@ class Signals:
             is_new = issubclass(type(value), self._kind) and identity(value) not in self._signals
             if is_new and (module in _HOMES or self._tables.is_made_by(value, module)):
                 signal = Signal(f"{module}:{name}", value)
-                self._tables.watch(type(value), ["receivers"], self._on_read)
+                self._tables.watch(type(value), _RECEIVERS, self._on_read)
                 self._signals[identity(value)] = self._tables.add(signal)
 
     def _on_read(self, read: Read) -> Settled:

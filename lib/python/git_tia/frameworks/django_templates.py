@@ -6,7 +6,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from git_tia.kept import Kept
+from git_tia.codes import TEMPLATE
+from git_tia.kept import Kept, spy
+from git_tia.native import native
 from git_tia.tables import Tables, has_version
 
 _LOADERS = ("app_directories", "cached", "filesystem", "locmem")
@@ -21,7 +23,6 @@ def _name_for_own_loader(argument: Callable[[int], Any]) -> object:
 def start(tables: Tables) -> None:
     scopes = tables.codes.scopes
     templates = Kept(tables.codes, lambda _, scope: scopes.followed_templates.update(scope))
-    fragments = Kept(tables.codes, lambda *_: None)
 
     def on_loader(namespace: dict[str, Any]) -> None:
         if has_version("django", 3, 6):
@@ -35,10 +36,17 @@ def start(tables: Tables) -> None:
     def on_cached_loader(namespace: dict[str, Any]) -> None:
         templates.follow_user(namespace["Loader"].get_template, lambda argument: argument(1))
 
-    def on_cache_tag(namespace: dict[str, Any]) -> None:
-        render = namespace["CacheNode"].render
-        fragments.follow_filler(render, lambda argument: argument(0).fragment_name)
+    def use_engine(*_: object) -> None:
+        """It keeps the libraries of tags, for a template from a string too."""
+        native.see(*TEMPLATE)
+
+    def on_base(namespace: dict[str, Any]) -> None:
+        spy(namespace["Parser"].__init__, None, use_engine)
+
+    def on_engines(namespace: dict[str, Any]) -> None:
+        spy(namespace["EngineHandler"].__getitem__, None, use_engine)
 
     tables.after_library("django.template.loaders.base", on_loader)
     tables.after_library("django.template.loaders.cached", on_cached_loader)
-    tables.after_library("django.templatetags.cache", on_cache_tag)
+    tables.after_library("django.template.base", on_base)
+    tables.after_library("django.template.utils", on_engines)

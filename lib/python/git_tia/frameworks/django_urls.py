@@ -52,6 +52,8 @@ _INTERNAL = frozenset(
         "url_patterns",
     )
 )
+# They go through all patterns, and keep nothing.
+_CHECKS = "django.core.checks.urls", _RESOLVERS + "check"
 _LANGUAGE_PREFIX = "language_prefix"
 _PLAIN = (str, int, bool, float, type(None))
 
@@ -327,7 +329,7 @@ class Site:
         elif read.name == "pattern":
             return self._on_tried(read)
         else:
-            _see_globals(_module_of(resolver), _children(resolver), read.reach())
+            _see_globals(_module_of(resolver), _children(resolver), read.reach(_CHECKS))
         return None
 
     def _on_tried(self, read: Read) -> Settled:

@@ -33,6 +33,8 @@ KEEP_NOTHING = frozenset(
         "flask.sessions",
         "flask.testing",
         "flask.wrappers",
+        "jinja2.environment.getattr",
+        "jinja2.environment.getitem",
     )
 )
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
-from git_tia.databases import has_callbacks
+from git_tia.databases import has_callbacks, is_in_transaction
 from git_tia.native import native
 from git_tia.sql.schema import Schema, digest
 from git_tia.sql.statements import words_of
@@ -74,6 +74,9 @@ class Database:
         with self._open() as query:
             return {name: self._rows(query, name) for name in names}
 
+    def locate(self) -> None:
+        """Call this while its connection is in use, which may be closed when it is read."""
+
     def files(self) -> list[str]:
         """The keys of those that hold it."""
         return []
@@ -92,20 +95,36 @@ class Sqlite(Database):
         self._connection: object | None = connection
         self._path = ""
 
+    def locate(self) -> None:
+        sqlite: Any = sys.modules["_sqlite3"]
+        if not has_callbacks(sqlite, self._connection):
+            query = "select cast(file as blob) from pragma_database_list"
+            files = sqlite.Cursor(self._connection).execute(query).fetchall()
+            self._path = os.fsdecode(files[0][0] or b"") if len(files) == 1 else ""
+
+    def _cursor(self, sqlite: Any) -> Any:
+        """None if its file has all there is to see."""
+        if self._connection is None and self._path:
+            return None
+        try:
+            cursor = sqlite.Cursor(self._connection)
+        except sqlite.ProgrammingError:  # It is closed, or another thread's.
+            if self._path and not is_in_transaction(sqlite, self._connection):
+                return None
+            raise NotNow from None
+        if has_callbacks(sqlite, self._connection):
+            raise sqlite.NotSupportedError
+        return cursor
+
     @contextmanager
     def _open(self) -> Iterator[Query]:
         sqlite: Any = sys.modules["_sqlite3"]
-        if self._path:
+        cursor = self._cursor(sqlite)
+        if cursor is None:
             escaped = re.sub(r"[%?#]", lambda match: f"%{ord(match[0]):02x}", self._path)
             with closing(sqlite.Connection(f"file:{escaped}?mode=rw", timeout=0, uri=True)) as own:
                 yield lambda text: own.execute(text).fetchall()
             return
-        if has_callbacks(sqlite, self._connection):
-            raise sqlite.NotSupportedError
-        try:
-            cursor = sqlite.Cursor(self._connection)
-        except sqlite.ProgrammingError:
-            raise NotNow from None
         yield lambda text: cursor.execute(text).fetchall()
 
     def _describe(self, query: Query, schema: Schema, *, with_sequences: bool) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import _thread
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
-from git_tia.databases import readers, unheard
+from git_tia.databases import is_in_transaction, readers, unheard
 from git_tia.native import native
 from git_tia.sql.catalogs import Database, Postgres, Query, Sqlite
 
@@ -58,6 +58,7 @@ def _text_of(query: object) -> str | None:
 
 class Driver:
     module = ""
+    reaches: type[Database] = Postgres
     hides_transactions = True  # whether its database is read through another connection
 
     def __init__(self, listener: Callable[[Driver, object, str | None], None]) -> None:
@@ -110,6 +111,7 @@ class Driver:
 
 class Sqlite3(Driver):
     module = "_sqlite3"
+    reaches = Sqlite
     hides_transactions = False
 
     def follow(self) -> bool:
@@ -125,10 +127,7 @@ class Sqlite3(Driver):
         )
 
     def is_in_transaction(self, connection: Any) -> bool:
-        try:
-            return bool(self.library.Connection.in_transaction.__get__(connection))
-        except self.library.ProgrammingError:  # It is closed.
-            return False
+        return is_in_transaction(self.library, connection)
 
     def database_of(self, connection: Any) -> Database:
         return Sqlite(connection)
@@ -273,8 +272,8 @@ class Drivers:
         self._left: list[type[Driver]] = [Sqlite3, Psycopg, Psycopg2, Asyncpg]
         self._has_odd_one = False
 
-    def follow_new(self) -> bool:
-        """Return whether all statements since the last call were heard."""
+    def follow_new(self, kinds: Container[type] = (Postgres, Sqlite)) -> bool:
+        """Return whether all statements to such databases were heard since the last call."""
         new = [kind for kind in self._left if kind.module in sys.modules]
         for kind in new:
             self._left.remove(kind)
@@ -282,4 +281,5 @@ class Drivers:
                 self._has_odd_one |= not kind(self._listener).follow()
             except (AttributeError, KeyError):
                 self._has_odd_one = True
-        return not (new or self._has_odd_one or any(map(sys.modules.__contains__, _UNFOLLOWED)))
+        is_late = any(kind.reaches in kinds for kind in new)
+        return not (is_late or self._has_odd_one or any(map(sys.modules.__contains__, _UNFOLLOWED)))

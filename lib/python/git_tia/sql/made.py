@@ -68,7 +68,10 @@ class Made:
     def was_seeded(self, name: str, rows: Rows) -> bool:
         if name == CATALOGUE:
             return bool(rows)
-        return not self._schema.seeds.get(name, set()).isdisjoint(rows)
+        return not self.seeds_of(name).isdisjoint(rows)
+
+    def seeds_of(self, name: str) -> set[str]:
+        return self._schema.seeds.get(name, set())
 
     def forget_statements(self) -> None:
         self._effects.clear()

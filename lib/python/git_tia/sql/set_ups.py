@@ -70,7 +70,10 @@ class SetUps:
         self._files: set[str] = set()  # the keys of those that hold the databases
         self._fixtures: list[Any] = []  # those that are being set up
         self._emptied: set[str] = set()  # the tables that the running test has
+        self._met: set[str] = set()  # likewise, those that it has used without that
         self._changes: Changes = {}  # by the running test
+        # By shared fixture: its scope, and the tables in which its rows are now.
+        self._fixture_rows: dict[object, tuple[Scope, set[str]]] = {}
         self._may_be_apart = False
 
     def begin(self, *name: object) -> None:
@@ -216,6 +219,8 @@ class SetUps:
         if key not in set_up.connections:
             set_up.connections[key] = driver, connection
             database = driver.database_of(connection)
+            with unheard():
+                database.locate()
             set_up.unread.setdefault(database.place, (set_up.alias, database))
 
     def _on_statement(self, driver: Driver, connection: object, text: str | None) -> None:
@@ -258,9 +263,11 @@ class SetUps:
             effect = made.effect_of(statement)
             is_needed = reached or (effect.facts and made not in self._extra())
             facts = [*made.common, *effect.facts] if is_needed else effect.facts
-            met = [number for name, number in effect.met if name not in self._emptied]
+            met = {name: number for name, number in effect.met if name not in self._emptied}
+            self._met.update(met)
             if facts or met:
-                self._scopes.share([*facts, *met], native.statement(), native.running_lanes())
+                facts = [*facts, *met.values()]
+                self._scopes.share(facts, native.statement(), native.running_lanes())
             written |= effect.written
         return written
 
@@ -271,12 +278,30 @@ class SetUps:
 
     def _take_changes(self, *, counts_open: bool) -> Changes:
         self._settle(is_last_chance=True)
-        self._emptied.clear()
+        emptied, self._emptied = self._emptied, set()
         databases = {each.place: each for _, group in self._in_use() for each in group}
         with unheard():
-            return self._left.take(databases.values(), counts_open=counts_open)
+            changes = self._left.take(databases.values(), counts_open=counts_open)
+        # It would have removed the set-up's rows, if an earlier test had not.
+        for name in emptied & changes.keys():
+            for made, group in self._in_use():
+                gone = made.seeds_of(name).difference(*(each.rows.get(name, ()) for each in group))
+                changes[name][1].update(gone - changes[name][1].keys())
+        return changes
+
+    def _note_unheard(self) -> None:
+        """A child process, or a driver that is not followed, may have done anything."""
+        scope = self._scopes.test
+        if scope is None or not self._last:
+            return
+        self._scopes.flush()
+        kinds = [type(each) for _, group in self._in_use() for each in group]
+        if not self._drivers.follow_new(kinds) or self._log.keys_of("child", tuple(scope)):
+            self._left.note(0, self._parse(None), self._use(self._parse(None)), is_open=False)
 
     def _note_test_changes(self) -> None:
+        self._settle(is_last_chance=True)
+        self._note_unheard()
         add_changes(self._changes, self._take_changes(counts_open=True))
 
     def begin_refill(self) -> None:
@@ -299,7 +324,7 @@ class SetUps:
             if added:
                 scope.add(self._log.dependency("rows", f"{digest(summary(added))} +{name}"))
             if any(made.was_seeded(name, removed) for made, _ in self._in_use()):
-                scope.add(self._log.dependency("rows", f"0 -{name}"))
+                scope.add(self._log.dependency("rows", f"{digest(summary(Counter()))} -{name}"))
 
     def _release(self, owner: object) -> None:
         followed.difference_update(self._connections.pop(owner, ()))
@@ -326,12 +351,27 @@ class SetUps:
         self._fixtures.pop()
         if is_shared:
             changes.update(self._take_changes(counts_open=False))
+            self._note_fixture_rows(fixturedef, scope, changes)
             fixturedef.addfinalizer(self._note_test_changes)
+
+    def _note_fixture_rows(self, fixture: object, scope: Scope, changes: Changes) -> None:
+        names = {name for name, (added, _) in changes.items() if added}
+        self._fixture_rows.pop(fixture, None)
+        if names:
+            self._fixture_rows[fixture] = scope, names
+
+    def _inherit_from_fixtures(self, test: Scope) -> None:
+        """Only the number of a fixture's rows is compared, since factories make up their values."""
+        for scope, names in self._fixture_rows.values():
+            if not names.isdisjoint(self._met):
+                test.update(scope)
+        self._met.clear()
 
     def _end_fixture(self, fixture: Any, scope: Scope, changes: Changes) -> None:
         """Its users inherit from it anyway. Others can meet its rows, unless a class has them."""
         during = {} if fixture.scope == "class" else changes.copy()
         add_changes(changes, self._take_changes(counts_open=False))
+        self._note_fixture_rows(fixture, scope, changes)
         name = fixture.baseid, fixture.argname
         self._note_left(scope, during, lambda rows: (name, "while in use", rows.total()))
         self._note_left(scope, changes, lambda rows: (name, rows.total()))
@@ -346,17 +386,17 @@ class SetUps:
         self._may_be_apart = before
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: object) -> Iterator[None]:
         self._take_changes(counts_open=False)
         yield
         scope = self._scopes.test
         self._settle(is_last_chance=True)
         if scope is None or not self._last:
             return
-        self._scopes.flush()
-        if not self._drivers.follow_new() or self._log.keys_of("child", tuple(scope)):
-            self._left.note(0, self._parse(None), self._use(self._parse(None)), is_open=False)
-        self._note_test_changes()
+        # The last test has seen the database go, and its changes were taken before that.
+        if self._live or nextitem:
+            self._note_test_changes()
+        self._inherit_from_fixtures(scope)
         changes, self._changes = self._changes, {}
         self._note_left(scope, changes, lambda rows: (item.nodeid, sorted(rows.items())))
         self._release("test")

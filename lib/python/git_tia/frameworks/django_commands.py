@@ -1,0 +1,20 @@
+"""Django lists the commands of all apps once. A test that runs any depends on those listings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from git_tia.kept import Kept
+from git_tia.tables import Tables
+
+
+def start(tables: Tables) -> None:
+    listings = Kept(tables.codes, lambda *_: None)
+
+    def on_management(namespace: dict[str, Any]) -> None:
+        utility = namespace["ManagementUtility"]
+        for user in namespace["call_command"], utility.fetch_command, utility.main_help_text:
+            listings.follow_user(user, lambda _: "commands")
+        listings.follow_filler(namespace["get_commands"].__wrapped__, lambda _: "commands")
+
+    tables.after_library("django.core.management", on_management)
