@@ -61,6 +61,7 @@ static const Function library_functions[] = {
 	{"_pytest/monkeypatch.py", "derive_importpath", TIA_MARK_PATCHES},
 	{"django/contrib/staticfiles/finders.py", "find_location", TIA_MARK_KEEPS_NOTHING},
 	{"django/core/files/storage/filesystem.py", "exists", TIA_MARK_KEEPS_NOTHING},
+	{"django/core/management/__init__.py", "load_command_class", TIA_MARK_KEEPS_NOTHING},
 	{"django/urls/resolvers.py", "resolve_error_handler", TIA_MARK_KEEPS_NOTHING},
 	{"dotenv/main.py", "resolve_variables", TIA_MARK_EXPANDS_VALUE},
 	{"execnet/gateway_base.py", "*", TIA_MARK_STARTS_WORKER},

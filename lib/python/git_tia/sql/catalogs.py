@@ -107,7 +107,7 @@ class Sqlite(Database):
         if self._connection is None and self._path:
             return None
         try:
-            cursor = sqlite.Cursor(self._connection)
+            cursor = sqlite.Connection.cursor(self._connection)
         except sqlite.ProgrammingError:  # It is closed, or another thread's.
             if self._path and not is_in_transaction(sqlite, self._connection):
                 return None
