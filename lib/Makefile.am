@@ -609,7 +609,8 @@ dist_sql_DATA = \
 	lib/python/git_tia/sql/made.py \
 	lib/python/git_tia/sql/schema.py \
 	lib/python/git_tia/sql/set_ups.py \
-	lib/python/git_tia/sql/statements.py
+	lib/python/git_tia/sql/statements.py \
+	lib/python/git_tia/sql/uses.py
 
 driftdir = $(pkgdatadir)/git_tia_drift
 dist_drift_DATA = \

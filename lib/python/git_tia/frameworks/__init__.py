@@ -53,6 +53,8 @@ def start(tables: Tables) -> None:
 
 
 def follow_stores(tables: Tables, set_ups: SetUps, left_state: LeftState, keys: LeftKeys) -> None:
+    for driver in "asyncpg", "psycopg", "psycopg2":
+        tables.after_library(driver, lambda _: set_ups.follow_drivers())
     django_caches.start(tables, keys)
     django_databases.start(tables, set_ups)
     sqlalchemy_databases.start(tables, set_ups)

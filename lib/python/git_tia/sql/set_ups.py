@@ -7,8 +7,7 @@ its users inherit from the set-up as from any fixture.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from sys import _getframe
 from typing import Any
@@ -20,12 +19,12 @@ from git_tia.databases import followed, unheard
 from git_tia.left_state import LeftState
 from git_tia.native import native
 from git_tia.scopes import Scope, Scopes
-from git_tia.sql.catalogs import Database, NotNow
+from git_tia.sql.catalogs import Database, NotNow, Postgres
 from git_tia.sql.drivers import Driver, Drivers
-from git_tia.sql.left_rows import Changes, LeftRows, add_changes
 from git_tia.sql.made import Made
 from git_tia.sql.schema import Schema, digest
 from git_tia.sql.statements import Statement
+from git_tia.sql.uses import Uses
 
 # The kinds of dependency whose only effect is taken to be on the database.
 _COMPARED = frozenset(
@@ -56,25 +55,19 @@ class SetUps:
         self._scopes, self._log = scopes, scopes.log
         self._left_state, self._classes = left_state, classes
         self._drivers = Drivers(self._on_statement)
-        self._left = LeftRows()
+        self._uses = Uses(scopes)
         self._statements: dict[str | None, Statement] = {}
         self._depth = 0  # of the calls that are setting up
         self._current: SetUp | None = None  # that is running, or whose result cannot be read yet
         self._made: dict[tuple[str, str], Made] = {}  # by name and digest
-        # By the shared fixture, the test or None: what its set-ups have made, and where.
-        self._live: dict[object, list[tuple[Made, list[Database]]]] = {}
-        self._last: list[tuple[Made, list[Database]]] = []
-        self._connections: dict[object, list[int]] = {}  # likewise, through which they did
+        # By the shared fixture, the test or None: those through which its set-ups have worked.
+        self._connections: dict[object, list[int]] = {}
         self._inputs: Scope = set()  # of all set-ups
         self._migrations: set[str] = set()  # the paths of the modules that they have loaded
         self._files: set[str] = set()  # the keys of those that hold the databases
         self._fixtures: list[Any] = []  # those that are being set up
-        self._emptied: set[str] = set()  # the tables that the running test has
-        self._met: set[str] = set()  # likewise, those that it has used without that
-        self._changes: Changes = {}  # by the running test
-        # By shared fixture: its scope, and the tables in which its rows are now.
-        self._fixture_rows: dict[object, tuple[Scope, set[str]]] = {}
         self._may_be_apart = False
+        self._has_looked = False  # for a database that no set-up has made
 
     def begin(self, *name: object) -> None:
         self._depth += 1
@@ -99,7 +92,7 @@ class SetUps:
         self._scopes.aside = set_up.scope
 
     def follow_drivers(self) -> None:
-        """For a set-up that makes its own engine, and has yet to use it."""
+        """Call this before a driver that has just been imported is used."""
         self._drivers.follow_new()
 
     def begin_alias(self, alias: str) -> None:
@@ -157,21 +150,21 @@ class SetUps:
 
     def _adopt(self, set_up: SetUp) -> Made:
         """Return what it has made first, without which it makes nothing."""
-        self._last = []
+        self._uses.last = []
         for alias, (schema, databases) in set_up.results.items():
             key = digest(set_up.name, alias) if set_up.is_apart else "", schema.close()
             if key not in self._made:
                 self._made[key] = Made(self._log, *key, schema)
-            self._last.append((self._made[key], databases))
+            self._uses.last.append((self._made[key], databases))
             files = [file for each in databases for file in each.files()]
             self._left_state.folders.databases.update(files)
             self._files.update(files if set_up.is_apart else ())
         followed.update(set_up.connections)
         self._connections.setdefault(set_up.owner, []).extend(set_up.connections)
-        self._live.setdefault(set_up.owner, []).extend(self._last)
+        self._uses.live.setdefault(set_up.owner, []).extend(self._uses.last)
         if set_up.is_apart:
             self._inputs.update(set_up.scope)
-        return self._last[0][0]
+        return self._uses.last[0][0]
 
     def _inherited(self, scope: Scope) -> Scope:
         """Code that is no migration, such as a signal's receiver, may keep something in Python."""
@@ -192,14 +185,6 @@ class SetUps:
         }
         return inherited | code | inputs | self._scopes.perhaps_touched(scope)
 
-    def _in_use(self) -> list[tuple[Made, list[Database]]]:
-        """The tables of a set-up can outlive its fixture."""
-        return [each for group in tuple(self._live.values()) for each in group] or self._last
-
-    def _extra(self) -> list[Made]:
-        """The databases that were set up only because a test has asked for them."""
-        return [made for made, _ in self._last[1:]]
-
     def _parse(self, text: str | None) -> Statement:
         statement = self._statements.get(text)
         if statement is None:
@@ -214,7 +199,7 @@ class SetUps:
         set_up, key = self._current, object.__hash__(connection)
         if not set_up or not (statement.targets or statement.sees_schema):
             return
-        self._emptied |= statement.emptied
+        self._uses.emptied |= statement.emptied
         set_up.moves_sequences |= not statement.words.isdisjoint(("restart", "setval"))
         if key not in set_up.connections:
             set_up.connections[key] = driver, connection
@@ -222,6 +207,22 @@ class SetUps:
             with unheard():
                 database.locate()
             set_up.unread.setdefault(database.place, (set_up.alias, database))
+
+    def _adopt_as_found(self, driver: Driver, connection: object) -> None:
+        """It was migrated before pytest started, so any change to a file may have changed it."""
+        if self._current or self._scopes.test is None:
+            return
+        origin = self._log.dependency("opaque", "what has made the database")
+        if not self._has_looked:
+            self._has_looked = True
+            database = driver.database_of(connection)
+            self._current = SetUp(self._scopes.users(), None, is_apart=True)
+            self._current.unread[database.place] = "", database
+            self._settle(is_last_chance=True)
+        if self._uses.last:
+            self._inputs.add(origin)
+        else:
+            self._scopes.share([origin], native.statement(), native.running_lanes())
 
     def _on_statement(self, driver: Driver, connection: object, text: str | None) -> None:
         if self._log.is_child:
@@ -233,76 +234,31 @@ class SetUps:
                 return
             # What a statement does cannot be told from what the set-up has done.
             self._settle(is_last_chance=bool(statement.targets or statement.sees_schema))
-            is_open = driver.is_in_transaction(connection)
-            written = self._use(statement, self._reached_by(driver, connection, statement))
-            self._left.note(object.__hash__(connection), statement, written, is_open=is_open)
+            if driver.reaches is Postgres and statement.names_own_table and not self._uses.last:
+                self._adopt_as_found(driver, connection)
+            self._uses.note(driver, connection, statement)
         except Exception:
             native.see("opaque", "a database that the recorder lost track of")
-
-    def _reached_by(
-        self, driver: Driver, connection: object, statement: Statement
-    ) -> list[Made] | None:
-        """None unless there are several databases. If its own is not known, it may be any."""
-        if len(self._last) < 2:
-            return None
-        place, in_use = driver.place_of(connection), self._in_use()
-        own = [made for made, databases in in_use if any(each.place == place for each in databases)]
-        if own and self._live:
-            return own
-        # Dropping a database goes through another, and needs none.
-        needs_any = statement.verb == "begin" or any(
-            made.effect_of(statement).facts for made, _ in in_use
-        )
-        return [made for made, _ in in_use] if needs_any else None
-
-    def _use(self, statement: Statement, reached: list[Made] | None = None) -> frozenset[str]:
-        """Returns the tables that it may write. Any statement needs the databases in `reached`."""
-        written: frozenset[str] = frozenset()
-        self._emptied |= statement.emptied
-        for made in reached or [made for made, _ in self._in_use()]:
-            effect = made.effect_of(statement)
-            is_needed = reached or (effect.facts and made not in self._extra())
-            facts = [*made.common, *effect.facts] if is_needed else effect.facts
-            met = {name: number for name, number in effect.met if name not in self._emptied}
-            self._met.update(met)
-            if facts or met:
-                facts = [*facts, *met.values()]
-                self._scopes.share(facts, native.statement(), native.running_lanes())
-            written |= effect.written
-        return written
 
     def see_table(self, name: str) -> None:
         """As if it were read, for a framework that has kept its rows."""
         if self._scopes.aside is None and not self._log.is_child:
-            self._use(self._parse(f"select from {name}"))
-
-    def _take_changes(self, *, counts_open: bool) -> Changes:
-        self._settle(is_last_chance=True)
-        emptied, self._emptied = self._emptied, set()
-        databases = {each.place: each for _, group in self._in_use() for each in group}
-        with unheard():
-            changes = self._left.take(databases.values(), counts_open=counts_open)
-        # It would have removed the set-up's rows, if an earlier test had not.
-        for name in emptied & changes.keys():
-            for made, group in self._in_use():
-                gone = made.seeds_of(name).difference(*(each.rows.get(name, ()) for each in group))
-                changes[name][1].update(gone - changes[name][1].keys())
-        return changes
+            self._uses.use(self._parse(f"select from {name}"))
 
     def _note_unheard(self) -> None:
         """A child process, or a driver that is not followed, may have done anything."""
         scope = self._scopes.test
-        if scope is None or not self._last:
+        if scope is None or not self._uses.last:
             return
         self._scopes.flush()
-        kinds = [type(each) for _, group in self._in_use() for each in group]
+        kinds = list(map(type, self._uses.databases()))
         if not self._drivers.follow_new(kinds) or self._log.keys_of("child", tuple(scope)):
-            self._left.note(0, self._parse(None), self._use(self._parse(None)), is_open=False)
+            self._uses.note_unheard(self._parse(None))
 
     def _note_test_changes(self) -> None:
         self._settle(is_last_chance=True)
         self._note_unheard()
-        add_changes(self._changes, self._take_changes(counts_open=True))
+        self._uses.credit_test()
 
     def begin_refill(self) -> None:
         """A framework has emptied the tables, and now makes again what its set-up had made."""
@@ -310,25 +266,13 @@ class SetUps:
             self._note_test_changes()
 
     def end_refill(self, lists: Container[str]) -> None:
-        """What is new in the tables in `lists` tells only which tests have gone before."""
-        if self._depth or self._log.is_child:
-            return
-        for name, (added, removed) in self._take_changes(counts_open=True).items():
-            emptied = self._changes[name][1] if name in self._changes else Counter()
-            add_changes(
-                self._changes, {name: (added & emptied if name in lists else added, removed)}
-            )
-
-    def _note_left(self, scope: Scope, changes: Changes, summary: Callable[[Any], object]) -> None:
-        for name, (added, removed) in changes.items():
-            if added:
-                scope.add(self._log.dependency("rows", f"{digest(summary(added))} +{name}"))
-            if any(made.was_seeded(name, removed) for made, _ in self._in_use()):
-                scope.add(self._log.dependency("rows", f"{digest(summary(Counter()))} -{name}"))
+        if not self._depth and not self._log.is_child:
+            self._settle(is_last_chance=True)
+            self._uses.credit_refill(lists)
 
     def _release(self, owner: object) -> None:
         followed.difference_update(self._connections.pop(owner, ()))
-        for _, databases in self._live.pop(owner, ()):
+        for _, databases in self._uses.live.pop(owner, ()):
             for database in databases:
                 database.release()
 
@@ -341,40 +285,22 @@ class SetUps:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
         is_shared = fixturedef.scope != "function"
-        scope, changes = self._scopes.users()[0], dict[str, Any]()
+        scope = self._scopes.users()[0]
         if is_shared:
             self._note_test_changes()
             # Finalizers run last to first.
-            fixturedef.addfinalizer(partial(self._end_fixture, fixturedef, scope, changes))
+            fixturedef.addfinalizer(partial(self._end_fixture, fixturedef, scope))
         self._fixtures.append(fixturedef)
         yield
         self._fixtures.pop()
         if is_shared:
-            changes.update(self._take_changes(counts_open=False))
-            self._note_fixture_rows(fixturedef, scope, changes)
+            self._settle(is_last_chance=True)
+            self._uses.credit_fixture(fixturedef, scope)
             fixturedef.addfinalizer(self._note_test_changes)
 
-    def _note_fixture_rows(self, fixture: object, scope: Scope, changes: Changes) -> None:
-        names = {name for name, (added, _) in changes.items() if added}
-        self._fixture_rows.pop(fixture, None)
-        if names:
-            self._fixture_rows[fixture] = scope, names
-
-    def _inherit_from_fixtures(self, test: Scope) -> None:
-        """Only the number of a fixture's rows is compared, since factories make up their values."""
-        for scope, names in self._fixture_rows.values():
-            if not names.isdisjoint(self._met):
-                test.update(scope)
-        self._met.clear()
-
-    def _end_fixture(self, fixture: Any, scope: Scope, changes: Changes) -> None:
-        """Its users inherit from it anyway. Others can meet its rows, unless a class has them."""
-        during = {} if fixture.scope == "class" else changes.copy()
-        add_changes(changes, self._take_changes(counts_open=False))
-        self._note_fixture_rows(fixture, scope, changes)
-        name = fixture.baseid, fixture.argname
-        self._note_left(scope, during, lambda rows: (name, "while in use", rows.total()))
-        self._note_left(scope, changes, lambda rows: (name, rows.total()))
+    def _end_fixture(self, fixture: object, scope: Scope) -> None:
+        self._settle(is_last_chance=True)
+        self._uses.end_fixture(fixture, scope)
         self._release(fixture)
         self._claim_files(scope)
 
@@ -387,18 +313,17 @@ class SetUps:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: object) -> Iterator[None]:
-        self._take_changes(counts_open=False)
+        self._settle(is_last_chance=True)
+        self._uses.begin_test()
         yield
         scope = self._scopes.test
         self._settle(is_last_chance=True)
-        if scope is None or not self._last:
+        if scope is None or not self._uses.last:
             return
         # The last test has seen the database go, and its changes were taken before that.
-        if self._live or nextitem:
+        if self._uses.live or nextitem:
             self._note_test_changes()
-        self._inherit_from_fixtures(scope)
-        changes, self._changes = self._changes, {}
-        self._note_left(scope, changes, lambda rows: (item.nodeid, sorted(rows.items())))
+        self._uses.end_test(scope, item.nodeid)
         self._release("test")
         self._claim_files(scope)
 

@@ -51,6 +51,9 @@ class Statement:
             or (is_script and self.words & _DEFINING)
             or re.search(_CATALOG, text)
         )
+        self.names_own_table = not self.sees_schema and any(
+            not name.startswith("pg_") for name in self.targets
+        )
         # The name of the savepoint that it makes, or goes back to.
         is_savepoint = self.verb == "savepoint" or (self.verb == "rollback" and "to" in order)
         self.savepoint = order[-1] if is_savepoint else None
