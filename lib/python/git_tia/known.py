@@ -109,10 +109,18 @@ def _lifespan(lifespan: Any) -> object:
     return type(router), vars(router).get("on_startup"), vars(router).get("on_shutdown")
 
 
+def _text_file(file: Any) -> object:
+    """The name of a stream is a number, or tells how pytest captures it."""
+    name = getattr(file, "name", None)
+    return getattr(file, "encoding", None), name if type(name) is str and name[:1] != "<" else None
+
+
+_WORK = "_args", "_daemonic", "_kwargs", "_target"  # of a thread
+
 # By class: all that matters of an instance.
 STAND_INS: dict[str, Callable[[Any], object]] = {
     "_abc._abc_data": lambda _: None,
-    "_io.TextIOWrapper": lambda file: getattr(file, "encoding", None),
+    "_io.TextIOWrapper": _text_file,
     "_thread.RLock": lambda _: None,
     "_thread._local": lambda local: _local.__getattribute__(local, "__dict__"),
     "_thread.lock": lambda lock: lock.locked(),
@@ -143,6 +151,8 @@ STAND_INS: dict[str, Callable[[Any], object]] = {
     "sqlalchemy.util._collections_cy.OrderedSet": list,
     "sqlalchemy.util._immutabledict_cy.immutabledict": lambda items: tuple(dict.items(items)),
     "starlette.routing._DefaultLifespan": _lifespan,
-    "threading.Thread": lambda thread: getattr(thread, "_target", None),
+    "threading.Thread": lambda thread: {
+        name: value for name, value in vars(thread).items() if name[0] != "_" or name in _WORK
+    },
     "zoneinfo.ZoneInfo": lambda zone: zone.key,
 }

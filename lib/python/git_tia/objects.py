@@ -8,7 +8,8 @@ from _abc import _get_dump  # type: ignore[import-not-found]
 from binascii import crc32
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Container
-from functools import _lru_cache_wrapper, cache
+from contextlib import suppress
+from functools import _lru_cache_wrapper, cache, partial
 from types import (
     BuiltinFunctionType,
     CodeType,
@@ -37,7 +38,7 @@ _Facts = tuple[type, bool, str, frozenset[str]]
 UNREADABLE, PACKAGE = "?", "@"  # as in lib/run/read-slots.c
 METADATA = ("__annotate_func__", "__annotations__", "__doc__")
 
-_HEAP, _COLLECTED, _ABSTRACT = 1 << 9, 1 << 14, 1 << 20
+_HEAP, _ABSTRACT = 1 << 9, 1 << 20
 _KIND_OF_FUNCTION = 0x2AC  # the flags for *args, **kwargs, generators and coroutines
 _VARIADIC = 0x4, 0x8
 _NOT_SPECIAL = known.BOOKKEEPING.union(
@@ -119,7 +120,7 @@ def _has_no_slots(kind: type) -> bool:
 
 def _reduced(value: Any, base: type) -> object:
     """What C code would keep of its object for a pickle."""
-    ways = ("__reduce__", ()), ("__reduce_ex__", (2,)), ("getstate", ()), ("__getstate__", ())
+    ways = ("__reduce_ex__", (4,)), ("__reduce__", ()), ("getstate", ()), ("__getstate__", ())
     for each in bases_of(base)[:-1]:
         for name, arguments in ways:
             method = members_of(each).get(name)
@@ -129,13 +130,38 @@ def _reduced(value: Any, base: type) -> object:
     return _mark(UNREADABLE)
 
 
-def _referents(value: Any, base: type) -> object:
+def _fields_of(kind: type) -> list[MemberDescriptorType]:
+    """Its slots, or the members of its struct."""
+    return [
+        each
+        for name, each in members_of(kind).items()
+        if type(each) is MemberDescriptorType and each.__objclass__ is kind and name != "__dict__"
+    ]
+
+
+def _filled(value: object, fields: list[MemberDescriptorType]) -> dict[str, Any]:
+    found = {}
+    for field in fields:
+        with suppress(AttributeError):
+            found[field.__name__] = field.__get__(value)
+    return found
+
+
+def _referents(base: type, fields: list[MemberDescriptorType], value: Any) -> object:
     """The garbage collector skips what cannot be in a cycle: a range, or the name of str.upper."""
-    held = [each for each in gc.get_referents(value) if each is not native.own_dict(value)]
-    members = members_of(base)
-    name = members["__name__"].__get__(value) if "__name__" in members else None
-    is_unseen = not _attribute(base, "__flags__") & _COLLECTED and "__reduce__" in members
-    return held, name, _reduced(value, base) if is_unseen else None
+    own, members = native.own_dict(value), members_of(base)
+    return (
+        [each for each in gc.get_referents(value) if each is not own],
+        _filled(value, fields),
+        members["__name__"].__get__(value) if "__name__" in members else None,
+        _reduced(value, base) if "__reduce__" in members else None,
+    )
+
+
+def _code(code: CodeType) -> object:
+    signature = code.co_argcount, code.co_posonlyargcount, code.co_flags & _KIND_OF_FUNCTION
+    names = code.co_names, code.co_varnames, code.co_freevars
+    return code.co_code, code.co_consts, names, signature, code.co_kwonlyargcount
 
 
 def _method(method: MethodType) -> object:
@@ -272,8 +298,6 @@ class Objects:
     def _compiled(self, value: Any, base: type) -> object:
         module = module_of(base)
         try:
-            if module in _TRANSPARENT and not hasattr(base, "__next__"):
-                return _referents(value, base)
             state = _reduced(value, base)
             if type(state) is str:  # A function of C code is pickled by its name.
                 module = getattr(value, "__module__", module)
@@ -296,7 +320,9 @@ class Objects:
         if base is MethodType:
             return _method
         if base is CodeType:
-            return lambda code: (code.co_code, code.co_consts, code.co_names, code.co_varnames)
+            return _code
+        if base is not object and module_of(base) in _TRANSPARENT and not hasattr(base, "__next__"):
+            return partial(_referents, base, _fields_of(base))
         return None if base is object else lambda value: self._compiled(value, base)
 
     def _attributes(self, kind: type) -> Getter | None:
@@ -304,20 +330,14 @@ class Objects:
         slots = [
             each
             for base in bases_of(kind)
-            if "__slots__" in members_of(base)
-            for each in members_of(base).values()
-            if type(each) is MemberDescriptorType and each.__objclass__ is base
+            if "__slots__" in members_of(base) or BaseException in bases_of(base)[1:]
+            for each in _fields_of(base)
         ]
         if not (slots or ignored or identity(kind) in self._trimmed_kinds):
             return None
 
         def attributes(value: object) -> dict[str, Any]:
-            found = dict(dict.items(native.own_dict(value) or {}))
-            for slot in slots:
-                try:
-                    found[slot.__name__] = slot.__get__(value)
-                except AttributeError:
-                    continue
+            found = dict(dict.items(native.own_dict(value) or {})) | _filled(value, slots)
             for name in ignored:
                 found.pop(name, None)
             return self._trim(value, found)
