@@ -46,6 +46,7 @@ _NOT_SPECIAL = known.BOOKKEEPING.union(
 )
 # The garbage collector sees all that the objects of these modules hold.
 _TRANSPARENT = ("_typing", "builtins", "functools", "operator", "types", "typing", "weakref")
+_LAYOUT = "__dict__", "__dictoffset__", "__vectorcalloffset__", "__weaklistoffset__"
 _attribute = type.__getattribute__
 
 _factory_of = defaultdict.default_factory.__get__  # type: ignore[misc,union-attr]
@@ -135,7 +136,7 @@ def _fields_of(kind: type) -> list[MemberDescriptorType]:
     return [
         each
         for name, each in members_of(kind).items()
-        if type(each) is MemberDescriptorType and each.__objclass__ is kind and name != "__dict__"
+        if type(each) is MemberDescriptorType and each.__objclass__ is kind and name not in _LAYOUT
     ]
 
 
