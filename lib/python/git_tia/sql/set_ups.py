@@ -212,7 +212,7 @@ class SetUps:
         """It was migrated before pytest started, so any change to a file may have changed it."""
         if self._current or self._scopes.test is None:
             return
-        origin = self._log.dependency("opaque", "what has made the database")
+        origin = self._log.dependency("opaque", "the migration of the database")
         if not self._has_looked:
             self._has_looked = True
             database = driver.database_of(connection)
