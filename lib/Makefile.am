@@ -384,6 +384,7 @@ libtia_a_SOURCES = \
 	lib/select/rule-databases.c \
 	lib/select/rule-facts.c \
 	lib/select/rule-files.c \
+	lib/select/rule-leavers.c \
 	lib/select/rule-left-keys.c \
 	lib/select/rule-left-state.c \
 	lib/select/rule-pytest.c \
@@ -566,6 +567,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/scopes.py \
 	lib/python/git_tia/selection.py \
 	lib/python/git_tia/session.py \
+	lib/python/git_tia/singletons.py \
 	lib/python/git_tia/skips.py \
 	lib/python/git_tia/slots.py \
 	lib/python/git_tia/stores.py \
@@ -588,6 +590,7 @@ dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/django_models.py \
 	lib/python/git_tia/frameworks/django_settings.py \
 	lib/python/git_tia/frameworks/django_signals.py \
+	lib/python/git_tia/frameworks/django_singletons.py \
 	lib/python/git_tia/frameworks/django_templates.py \
 	lib/python/git_tia/frameworks/django_translations.py \
 	lib/python/git_tia/frameworks/django_urls.py \

@@ -90,6 +90,7 @@ gboolean tia_affected_add_run(TiaAffected *affected, const TiaMap *recorded, con
 	*has_left = tia_rule_left_state(marking, recorded);
 	*has_left |= tia_rule_left_rows(marking, recorded);
 	*has_left |= tia_rule_keys_now_left(marking, recorded);
+	*has_left |= tia_rule_leavers(marking, recorded);
 	if (!marking->has_news && !marking->unspread.length && marking->everyone.mask == everyone &&
 	    !marking->budget->shortage)
 		return FALSE;

@@ -36,6 +36,7 @@ TiaMarking *tia_marking_new(const TiaDifferences *differences)
 		.module_list = g_ptr_array_new_with_free_func((GDestroyNotify)tia_module_free),
 		.classes = tia_class_marks_new(),
 		.is_deleted = g_new0(gboolean, map->tests->len + 1),
+		.company = g_new0(const TiaCause *, map->tests->len + 1),
 		.new_tests = g_ptr_array_new(),
 		.compiles = g_ptr_array_new(),
 	};
@@ -48,6 +49,7 @@ void tia_marking_free(TiaMarking *marking)
 	g_ptr_array_unref(marking->compiles);
 	g_ptr_array_unref(marking->new_tests);
 	g_free(marking->is_deleted);
+	g_free(marking->company);
 	g_clear_pointer(&marking->kept, g_hash_table_unref);
 	tia_class_marks_free(marking->classes);
 	g_clear_pointer(&marking->state.slots, tia_slots_free);

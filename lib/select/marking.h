@@ -126,8 +126,9 @@ typedef struct TiaMarking {
 	GHashTable *by_name;	/* module's name -> TiaFile; NULL until it is needed */
 	TiaReaders readers;
 	TiaComparison state;
-	TiaClassMarks *classes; /* see rule-classes.c */
-	GHashTable *kept;	/* see rule-caches.c; NULL until it is needed */
+	TiaClassMarks *classes;	  /* see rule-classes.c */
+	GHashTable *kept;	  /* see rule-caches.c; NULL until it is needed */
+	const TiaCause **company; /* for each test, why another needs it; see rule-leavers.c */
 
 	gboolean *is_deleted; /* these four are as in TiaAffected */
 	GPtrArray *new_tests;
@@ -278,6 +279,10 @@ void tia_rule_set_ups(TiaMarking *marking, const TiaCause **causes);
 void tia_rule_made_tables(TiaMarking *marking, const TiaMap *recorded);
 /* Returns whether the recorded tests leave other rows than before, where a test can meet them. */
 gboolean tia_rule_left_rows(TiaMarking *marking, const TiaMap *recorded);
+
+/* rule-leavers.c */
+/* Returns whether a recorded test newly meets what others leave, which have not run. */
+gboolean tia_rule_leavers(TiaMarking *marking, const TiaMap *recorded);
 
 /* rule-left-keys.c */
 /* `causes` has why each test is selected so far. */

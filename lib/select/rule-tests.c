@@ -149,6 +149,7 @@ void tia_rule_tests(TiaMarking *marking, const TiaCause **causes)
 	for (guint i = 0; i < marking->map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(marking->map, i);
 		causes[i] = judge_test(marking, declared, test);
+		causes[i] = causes[i] ? causes[i] : marking->company[i];
 		/* Only collecting it again shows whether it is still excluded. */
 		if (causes[i] && test->status == TIA_TEST_EXCLUDED && !marking->is_deleted[i] &&
 		    !marking->differences->files[test->file].is_gone)

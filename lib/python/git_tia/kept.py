@@ -13,6 +13,9 @@ from git_tia.scopes import ANY_CLASS, Scope
 KeyOf = Callable[[Callable[[int], Any]], object]
 
 
+_CODE = "function", "lambda"  # kinds of dependency
+
+
 def spy(function: Any, before: Callable[[int], None] | None, after: Callable[..., None]) -> None:
     if not native.spy(function.__code__, before, after):
         raise LookupError
@@ -29,8 +32,14 @@ def _key(key_of: KeyOf, call: int) -> object:
 class Kept:
     """Follow all that use the cache first, so that a failure there leaves the general rule."""
 
-    def __init__(self, codes: Codes, on_filled: Callable[[object, Scope], None]) -> None:
-        """`on_filled` may take what is now followed out of what all later tests get."""
+    def __init__(
+        self, codes: Codes, on_filled: Callable[[object, Scope], None], *, needs_code: bool = False
+    ) -> None:
+        """
+        `on_filled` may take what is now followed out of what all later tests get. With
+        `needs_code`, a filling counts only if it has run some of the project's code.
+        """
+        self._needs_code = needs_code
         self._scopes, self._on_filled = codes.scopes, on_filled
         self._first_fills = codes.caches.first_fills
         self._filled: dict[object, Scope] = {}
@@ -68,7 +77,9 @@ class Kept:
         if call not in self._calls:
             return
         key, scope = self._calls.pop(call)
-        if self._scopes.log.keys_of("function", scope):
+        if any(kind in _CODE for kind, _, _ in self._scopes.log.identities(scope)):
             scope |= self._perhaps_touched()
+        elif self._needs_code:
+            return
         self._filled.setdefault(key, set()).update(scope)
         self._on_filled(key, scope)

@@ -54,7 +54,7 @@ class Session:
         self.left_state = LeftState(recorder.codes, self._collections)
         self._classes = Classes(recorder.codes)
         self._fixtures = Fixtures(recorder, self.left_state, self._classes)
-        self.set_ups = SetUps(self._scopes, self.left_state, self._classes)
+        self.set_ups = SetUps(recorder.codes, self.left_state, self._classes)
         self._collected: set[str] = set()  # the modules that there were before the first test
         self._process: Process | None = None  # from the first test on
         self._paths: dict[Path, str | None] = {}

@@ -14,6 +14,7 @@ from git_tia.frameworks import (
     django_models,
     django_settings,
     django_signals,
+    django_singletons,
     django_templates,
     django_translations,
     django_urls,
@@ -27,11 +28,15 @@ from git_tia.frameworks import (
 )
 from git_tia.left_keys import LeftKeys
 from git_tia.left_state import LeftState
+from git_tia.singletons import Singletons
 from git_tia.sql.set_ups import SetUps
 from git_tia.tables import Tables
 
 
 def start(tables: Tables) -> None:
+    singletons = Singletons(tables.codes)
+    singletons.follow_caches()
+    django_singletons.start(tables, singletons)
     for framework in (
         blinker_signals,
         django_admin,

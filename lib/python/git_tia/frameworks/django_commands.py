@@ -15,6 +15,6 @@ def start(tables: Tables) -> None:
         utility = namespace["ManagementUtility"]
         for user in namespace["call_command"], utility.fetch_command, utility.main_help_text:
             listings.follow_user(user, lambda _: "commands")
-        listings.follow_filler(namespace["get_commands"].__wrapped__, lambda _: "commands")
+        listings.follow_filler(namespace["find_commands"], lambda _: "commands")
 
     tables.after_library("django.core.management", on_management)

@@ -14,7 +14,7 @@ from typing import Any
 
 from git_tia.classes import name_of
 from git_tia.codes import identity
-from git_tia.kept import spy
+from git_tia.kept import Kept, spy
 from git_tia.left_state import LeftState
 from git_tia.native import OWN, native
 from git_tia.sql.statements import words_of
@@ -143,12 +143,16 @@ class Models(Table):
 
 def start(tables: Tables) -> None:
     models = Models()
+    # An engine keeps what it has compiled, perhaps with the project's code.
+    statements = Kept(tables.codes, lambda *_: None, needs_code=True)
 
     def after_compiling(_call: int, compiled: object, *_: object) -> None:
         models.see_statement(attributes_of(compiled).get("string"))
 
     def after_executing(_call: int, _kind: object, context: object, *_: object) -> None:
-        after_compiling(0, attributes_of(context).get("compiled"))
+        compiled = attributes_of(context).get("compiled")
+        after_compiling(0, compiled)
+        statements.use(identity(compiled))
 
     def see_all(*_: object) -> None:
         models.see_all()
@@ -160,7 +164,9 @@ def start(tables: Tables) -> None:
         context = modules["sqlalchemy.engine.default"].DefaultExecutionContext
         spy(metadata.__init__, None, models.after_new_metadata)
         spy(metadata._add_table, None, models.after_new_table)
-        spy(modules["sqlalchemy.sql.compiler"].Compiled.__init__, None, after_compiling)
+        compiler = modules["sqlalchemy.sql.compiler"]
+        spy(compiler.Compiled.__init__, None, after_compiling)
+        statements.follow_filler(compiler.SQLCompiler.__init__, lambda given: identity(given(0)))
         spy(context._init_compiled.__func__, None, after_executing)
         visitors = modules["sqlalchemy.sql.ddl"]
         for whole in (

@@ -7,24 +7,26 @@ its users inherit from the set-up as from any fixture.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Container, Iterator
 from functools import partial
-from sys import _getframe
 from typing import Any
 
 import pytest
 
 from git_tia.classes import Classes
+from git_tia.codes import Codes
 from git_tia.databases import followed, unheard
 from git_tia.left_state import LeftState
 from git_tia.native import native
-from git_tia.scopes import Scope, Scopes
+from git_tia.scopes import Scope
 from git_tia.sql.catalogs import Database, NotNow, Postgres
 from git_tia.sql.drivers import Driver, Drivers
 from git_tia.sql.made import Made
 from git_tia.sql.schema import Schema, digest
 from git_tia.sql.statements import Statement
 from git_tia.sql.uses import Uses
+from git_tia.tables import attributes_of
 
 # The kinds of dependency whose only effect is taken to be on the database.
 _COMPARED = frozenset(
@@ -48,14 +50,15 @@ class SetUp:
         self.results: dict[str, tuple[Schema, list[Database]]] = {}  # by alias
         self.connections: dict[int, tuple[Driver, object]] = {}
         self.moves_sequences = False
+        self.settings: dict[str, str] = {}  # of its connections, which the tests may go on using
 
 
 class SetUps:
-    def __init__(self, scopes: Scopes, left_state: LeftState, classes: Classes) -> None:
-        self._scopes, self._log = scopes, scopes.log
+    def __init__(self, codes: Codes, left_state: LeftState, classes: Classes) -> None:
+        self._scopes, self._log, self._modules = codes.scopes, codes.scopes.log, codes.modules
         self._left_state, self._classes = left_state, classes
         self._drivers = Drivers(self._on_statement)
-        self._uses = Uses(scopes)
+        self._uses = Uses(codes.scopes)
         self._statements: dict[str | None, Statement] = {}
         self._depth = 0  # of the calls that are setting up
         self._current: SetUp | None = None  # that is running, or whose result cannot be read yet
@@ -152,6 +155,7 @@ class SetUps:
         """Return what it has made first, without which it makes nothing."""
         self._uses.last = []
         for alias, (schema, databases) in set_up.results.items():
+            schema.rest += map(str, set_up.settings.items())
             key = digest(set_up.name, alias) if set_up.is_apart else "", schema.close()
             if key not in self._made:
                 self._made[key] = Made(self._log, *key, schema)
@@ -166,9 +170,14 @@ class SetUps:
             self._inputs.update(set_up.scope)
         return self._uses.last[0][0]
 
+    def _is_migration(self, path: str) -> bool:
+        """Alembic runs its files without importing them, and Django's have a class of this name."""
+        names = [name for name, each in tuple(self._modules.items()) if each == path]
+        return all("Migration" in attributes_of(sys.modules.get(name)) for name in names)
+
     def _inherited(self, scope: Scope) -> Scope:
         """Code that is no migration, such as a signal's receiver, may keep something in Python."""
-        self._migrations.update(self._log.keys_of("runs", scope))
+        self._migrations.update(filter(self._is_migration, self._log.keys_of("runs", scope)))
         facts = {number: self._log.identity(number) for number in scope}
         inherited = {number for number, (kind, _, _) in facts.items() if kind not in _COMPARED}
         code = {
@@ -197,6 +206,8 @@ class SetUps:
 
     def _note_in_set_up(self, driver: Driver, connection: object, statement: Statement) -> None:
         set_up, key = self._current, object.__hash__(connection)
+        if set_up and statement.setting:
+            set_up.settings[statement.setting[1]] = statement.setting[2]
         if not set_up or not (statement.targets or statement.sees_schema):
             return
         self._uses.emptied |= statement.emptied
@@ -348,7 +359,7 @@ class SetUps:
 
 def _callers() -> list[tuple[str, str]]:
     """The project's functions that are on the stack."""
-    frame: Any = _getframe()
+    frame: Any = sys._getframe()
     callers = []
     while frame:
         if place := native.place(frame.f_code):

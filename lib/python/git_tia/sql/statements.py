@@ -17,6 +17,7 @@ _CATALOG = (
     r"|(?:pg|sqlite)_(?!(?:catalog|database|stat_activity)\b)\w+\b(?!\s*\())"
 )
 _TARGET = r"""\b(?:from|into|join|update|table_x?info)\b[\s("'`\[]+(\w+)"""
+_SETTING = r"\s*(?:pragma|set(?:\s+session)?)\s+([\w.]+)\s*(?:=|\sto\s)\s*([^;]*)"
 _EMPTYING = (
     r"""\s*(?:(?:delete\s+from|drop\s+table)\s+["`]?(\w+)["`]?[\s;]*$"""
     r"""|create\s+table\s+["`]?(\w+)["`]?\s*\()"""
@@ -54,6 +55,7 @@ class Statement:
         self.names_own_table = not self.sees_schema and any(
             not name.startswith("pg_") for name in self.targets
         )
+        self.setting = re.match(_SETTING, text)  # of the connection: its name and its value
         # The name of the savepoint that it makes, or goes back to.
         is_savepoint = self.verb == "savepoint" or (self.verb == "rollback" and "to" in order)
         self.savepoint = order[-1] if is_savepoint else None
