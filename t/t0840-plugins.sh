@@ -143,9 +143,9 @@ test_expect_success dotenv,tqdm 'python-dotenv and tqdm, which go through all th
 	env TQDM_DISABLE=1 git tia select >../out && grep "^selected all.* TQDM_" ../out
 '
 
-# `make check-libraries` runs all cases for routes, settings, signals, models and templates.
-web='(django-(urls|settings|signals)|flask-(routes|config)|starlette-routes|pydantic-settings|.*-models|templates)/'
-sample="^(?!$web)|/(routes|settings|config)-changed|/receivers-added|/unique-column|/(django|flask)-include"
+# `make check-libraries` runs all cases for routes, settings, signals, models, caches and templates.
+web='(django-(apps|caches|urls|settings|signals)|flask-(routes|config)|starlette-routes|pydantic-settings|.*-models|templates)/'
+sample="^(?!$web|fastapi/.*router)|/(routes|settings|config)-changed|/receivers-added|/unique-column|/(django|flask)-include|/view-of-a-cached-page"
 
 test_expect_success fastapi,flask,pytest_dependency,pytest_django,sqlalchemy,syrupy,typeguard \
 	"the judge's cases that need libraries" '

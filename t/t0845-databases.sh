@@ -87,4 +87,30 @@ test_expect_success POSTGRES 'each driver of PostgreSQL; `make check-postgres` h
 		"models/(trigger|set-up-for-each-test|rows-that-a-test-newly-leaves)"
 '
 
+test_expect_success POSTGRES 'a database that was migrated before pytest is compared, and kept private' '
+	new_repo migrated && write db.py <<-\EOF &&
+		import os, psycopg
+		def sql(text):
+		    with psycopg.connect(host="127.0.0.1", port=os.environ["JUDGE_POSTGRES"], user="judge", dbname="postgres") as db:
+		        db.execute(text)
+	EOF
+	write test_db.py <<-\EOF &&
+		from db import sql
+		def test_notes(): sql("select from notes")
+		def test_again(): sql("select from notes")
+		def test_books(): sql("select title from books")
+	EOF
+	commit_all && write ../script <<-\EOF &&
+		migrate() { python3 -Bc "import db; db.sql(\"$1\")"; }
+		migrate "create table notes (); create table books (title text); create table acme_secret ()"
+		git tia record
+		migrate "alter table books drop title" && echo dropped >migration.sql
+		git tia run >../out 2>&1 || :
+	EOF
+	"$TIA_SOURCE_DIR/t/with-postgres" sh -e ../script &&
+	grep "1 failed, 1 passed, 1 deselected" ../out &&
+	git cat-file blob "$(git notes --ref tia/default list HEAD)" >../note &&
+	grep -aq test_books ../note && ! grep -a cme_secret ../note
+'
+
 test_done
