@@ -48,7 +48,9 @@ void tia_rule_left_keys(TiaMarking *marking, const TiaCause *const *causes)
 	g_autofree gboolean *leaves = tia_map_sets_with(map, is_left_key);
 	for (guint i = 0; i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		if (!leaves[test->deps] || !(causes[i] || marking->is_deleted[i]))
+		gboolean is_due =
+			test->status == TIA_TEST_FAILED || test->status == TIA_TEST_PENDING;
+		if (!leaves[test->deps] || !(causes[i] || is_due || marking->is_deleted[i]))
 			continue;
 		g_autoptr(GPtrArray) facts = tia_map_facts(map, test->deps);
 		for (guint j = 0; j < facts->len; j++)

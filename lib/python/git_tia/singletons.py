@@ -23,8 +23,10 @@ class Singletons:
         """`key_of` returns None for a call whose result does not last."""
         self._kept.follow_filler(maker, key_of)
 
-    def _after_cache(self, _call: int, function: object, *_: object) -> None:
+    def _after_cache(self, _call: int, _first: object, cache: object, _has_failed: bool) -> None:
         """One with arguments is taken to keep nothing but what they lead to."""
+        is_cache = type(cache) is functools._lru_cache_wrapper
+        function = vars(cache).get("__wrapped__") if is_cache else None
         code = function.__code__ if type(function) is FunctionType else None
         if code and not code.co_argcount and native.owner_of(code.co_filename) == LIBRARY:
             with suppress(LookupError):

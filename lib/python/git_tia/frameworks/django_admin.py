@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from git_tia.classes import bases_of, name_of
+from git_tia.kept import spy
 from git_tia.native import native
 from git_tia.tables import Read, Settled, Table, Tables, attributes_of, has_version, is_importing
 
@@ -41,9 +42,12 @@ class Sites(Table):
 
 
 def start(tables: Tables) -> None:
+    def after_admin(_call: int, admin: object, *_: object) -> None:
+        tables.watch(type(admin), ["opts"], _on_read)
+
     def on_sites(namespace: dict[str, Any]) -> None:
         if has_version("django", 4, 6):
-            tables.watch(namespace["ModelAdmin"], ["opts"], _on_read)
+            spy(namespace["ModelAdmin"].__init__, None, after_admin)
             tables.add(Sites(namespace["all_sites"]))
 
     tables.after_library("django.contrib.admin.sites", on_sites)

@@ -70,12 +70,14 @@ class SetUps:
         self._files: set[str] = set()  # the keys of those that hold the databases
         self._fixtures: list[Any] = []  # those that are being set up
         self._may_be_apart = False
-        self._has_looked = False  # for a database that no set-up has made
+        self._makes_tables = False  # whether this process does, as far as has been heard
+        self._has_looked = False  # for a database that was there before
 
     def begin(self, *name: object) -> None:
         self._depth += 1
         if self._depth > 1 or self._log.is_child:
             return
+        self._makes_tables = True
         self._drivers.follow_new()
         if self._scopes.test is None:
             self._classes.forget()
@@ -221,7 +223,7 @@ class SetUps:
 
     def _adopt_as_found(self, driver: Driver, connection: object) -> None:
         """It was migrated before pytest started, so any change to a file may have changed it."""
-        if self._current or self._scopes.test is None:
+        if self._makes_tables or self._scopes.test is None:
             return
         origin = self._log.dependency("opaque", "the migration of the database")
         if not self._has_looked:
@@ -245,6 +247,7 @@ class SetUps:
                 return
             # What a statement does cannot be told from what the set-up has done.
             self._settle(is_last_chance=bool(statement.targets or statement.sees_schema))
+            self._makes_tables |= statement.verb == "create"
             if driver.reaches is Postgres and statement.names_own_table and not self._uses.last:
                 self._adopt_as_found(driver, connection)
             self._uses.note(driver, connection, statement)
