@@ -52,6 +52,8 @@ recorder_sources = \
 	lib/recorder/known.h \
 	lib/recorder/left-objects.c \
 	lib/recorder/left-objects.h \
+	lib/recorder/left-places.c \
+	lib/recorder/left-places.h \
 	lib/recorder/libc-files.c \
 	lib/recorder/libc-processes.c \
 	lib/recorder/libc-streams.c \
@@ -97,6 +99,8 @@ recorder_sources = \
 	lib/recorder/text.h \
 	lib/recorder/variables.c \
 	lib/recorder/variables.h \
+	lib/recorder/walk.c \
+	lib/recorder/walk.h \
 	lib/recorder/wrappers.c \
 	lib/recorder/wrappers.h
 

@@ -16,7 +16,7 @@
 #define FOLDER "/"
 #define GENERATOR "the random generator"
 #define MAX_KNOWN_PLACES 2
-/* In the number of a place, as in recorder/left-objects.c. */
+/* In the number of a place, as in recorder/left-places.c. */
 #define WIDELY_HELD 0x10000
 #define STOOD_IN 0x20000
 
