@@ -110,7 +110,7 @@ test_expect_success POSTGRES 'a database that was migrated before pytest is comp
 	"$TIA_SOURCE_DIR/t/with-postgres" sh -e ../script &&
 	grep "1 failed, 1 passed, 1 deselected" ../out &&
 	git cat-file blob "$(git notes --ref tia/default list HEAD)" >../note &&
-	grep -aq test_books ../note && ! grep -a cme_secret ../note
+	grep -aq test_db.py ../note && ! grep -a cme_secret ../note
 '
 
 test_done
