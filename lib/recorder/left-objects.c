@@ -54,13 +54,38 @@ static void note_held(const TiaHeld *held, void *data)
 					       .parent = walk->at, .root = node->root});
 }
 
+static void count_intact(const TiaHeld *held, void *data)
+{
+	TiaWalk *walk = data;
+	const TiaWalked *node = tia_walk_node(walk, walk->at);
+	const uint64_t *was = entry(node->snapshot, node->object, held->label, false);
+	walk->count += was && *was == held->value;
+}
+
+/* A module that is imported late can have objects at the addresses of noted ones that are gone. */
+static bool is_noted(TiaWalk *walk, TiaWalked node)
+{
+	if (!has((TiaFormerEdges){&globals, 0}, node.object))
+		return false;
+	if (node.snapshot.words != &globals || node.parent == TIA_NO_NODE)
+		return true;
+	/* Only its holder has it, and that is new. */
+	if (node.object->references == 1)
+		return false;
+	if (node.object->type != py.PyTuple_Type)
+		return true;
+	walk->count = 0;
+	tia_each_held(node.object, count_intact, walk);
+	return walk->count == tia_count_items(node.object) &&
+	       walk->count == *entry(node.snapshot, node.object, COUNT_LABEL, false);
+}
+
 /* What the globals hold is compared with their own snapshot, whoever else holds it. */
 static void note_nodes(TiaWalk *walk)
 {
 	for (walk->at = 0; walk->at < walk->nodes.count; walk->at++) {
 		TiaWalked node = *tia_walk_node(walk, walk->at);
-		if (!tia_walk_may_enter(walk, node.object) ||
-		    has((TiaFormerEdges){&globals, 0}, node.object))
+		if (!tia_walk_may_enter(walk, node.object) || is_noted(walk, node))
 			continue;
 		walk->count = 0;
 		tia_each_held(node.object, note_held, walk);
@@ -220,9 +245,10 @@ static void compare_held(const TiaHeld *held, void *data)
 	walk->count += was && !held->is_optional;
 	if (node->snapshot.words && !is_intact && !held->is_optional &&
 	    (was || !is_lazy(node, held)))
+		/* A new attribute may be a cached one. */
 		add_finding(&walk->changes, walk->at,
 			    was || held->is_attribute ? held : &(TiaHeld){0},
-			    tia_stand_in_at(held));
+			    was || !held->is_attribute ? tia_stand_in_at(held) : 0);
 	if (held->target && is_intact)
 		tia_walk_add_edge(walk, walk->at, held, node->snapshot);
 	else if (held->target)

@@ -6,7 +6,7 @@
 static bool is_stand_in(PyObject *value)
 {
 	if (value->type != py.PyFunction_Type)
-		return tia_ends_with(tia_kind_name(value), "Mock");
+		return false;
 	TIA_OWNED module = tia_attribute(value, "__module__");
 	return tia_plugin_owns(tia_utf8(module));
 }

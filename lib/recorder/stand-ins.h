@@ -2,8 +2,8 @@
 #define TIA_RECORDER_STAND_INS_H
 
 /*
- * A library fills its objects with all sorts of things, but hardly with a function of the project's
- * or a mock. That is a test's doing, as in FastAPI's dependency_overrides.
+ * A library fills its objects with all sorts of things, but hardly with a function of the
+ * project's. That is a test's doing, as in FastAPI's dependency_overrides.
  */
 
 #include "recorder/edges.h"
