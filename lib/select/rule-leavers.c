@@ -8,20 +8,17 @@
 /* Where more tests leave something, the suite is taken to be written for that. */
 #define MAX_LEAVERS 20
 
-/* The key of the fact of those that meet what this one leaves, or NULL. */
-static char *meeting_of(const TiaFact *fact)
-{
-	char sign = fact->kind != TIA_FACT_ROWS	   ? '\0'
-		    : *fact->key == TIA_ROWS_ADDED ? TIA_ROWS_MET
-		    : *fact->key == TIA_KEY_LEFT   ? TIA_KEY_MET
-						   : '\0';
-	return sign ? g_strdup_printf("%c%s", sign, fact->key + 1) : NULL;
-}
-
 static gboolean is_leaving(const TiaFact *fact)
 {
-	g_autofree char *meeting = meeting_of(fact);
-	return meeting != NULL;
+	return fact->kind == TIA_FACT_ROWS &&
+	       (*fact->key == TIA_ROWS_ADDED || *fact->key == TIA_KEY_LEFT);
+}
+
+/* The key of the fact of those that meet what this one leaves. */
+static char *meeting_of(const TiaFact *left)
+{
+	char sign = *left->key == TIA_ROWS_ADDED ? TIA_ROWS_MET : TIA_KEY_MET;
+	return g_strdup_printf("%c%s", sign, left->key + 1);
 }
 
 /* As by a shared fixture, whichever of its tests have run. */
@@ -49,9 +46,11 @@ static GHashTable *find_absent_leavers(const TiaMap *map, const TiaMap *recorded
 			continue;
 		g_autoptr(GPtrArray) facts = tia_map_facts(map, test->deps);
 		for (guint j = 0; j < facts->len; j++) {
+			if (!is_leaving(facts->pdata[j]))
+				continue;
 			g_autofree char *meeting = meeting_of(facts->pdata[j]);
-			GArray *tests = meeting ? g_hash_table_lookup(leavers, meeting) : NULL;
-			if (!meeting || (tests && tests->len > MAX_LEAVERS) ||
+			GArray *tests = g_hash_table_lookup(leavers, meeting);
+			if ((tests && tests->len > MAX_LEAVERS) ||
 			    was_left_again(facts->pdata[j], recorded))
 				continue;
 			if (!tests)

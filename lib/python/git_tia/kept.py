@@ -7,13 +7,10 @@ from typing import Any
 
 from git_tia.codes import Codes
 from git_tia.native import native
-from git_tia.scopes import ANY_CLASS, Scope
+from git_tia.scopes import ANY_CLASS, CODE, Scope
 
 # Gets the arguments of a call by their positions, and returns its key in the cache, or None.
 KeyOf = Callable[[Callable[[int], Any]], object]
-
-
-_CODE = "function", "lambda"  # kinds of dependency
 
 
 def spy(function: Any, before: Callable[[int], None] | None, after: Callable[..., None]) -> None:
@@ -77,7 +74,7 @@ class Kept:
         if call not in self._calls:
             return
         key, scope = self._calls.pop(call)
-        if any(kind in _CODE for kind, _, _ in self._scopes.log.identities(scope)):
+        if any(kind in CODE for kind, _, _ in self._scopes.log.identities(scope)):
             scope |= self._perhaps_touched()
         elif self._needs_code:
             return

@@ -44,7 +44,7 @@ _VARIADIC = 0x4, 0x8
 _NOT_SPECIAL = known.BOOKKEEPING.union(
     ("__module__", "__qualname__", "__orig_bases__", "__parameters__"), METADATA
 )
-# The garbage collector sees all that the objects of these modules hold.
+# The objects of these modules hide nothing from _referents().
 _TRANSPARENT = ("_typing", "builtins", "functools", "operator", "types", "typing", "weakref")
 _LAYOUT = "__dict__", "__dictoffset__", "__vectorcalloffset__", "__weaklistoffset__"
 _attribute = type.__getattribute__

@@ -113,14 +113,12 @@ class PerClass:
             has_classes = tables is not None and all(
                 _is_table_of_classes(each) or (is_loader and each is importlib) for each in tables
             )
-            shared[place] = scope | (
-                {dependency("class", ANY_CLASS + PERHAPS)}
-                if has_classes
-                else self._caches.touched_by(place)
-            )
-            if has_classes and self._has_other_store(place) and not is_loader:
+            shared[place] = scope.copy()
+            if has_classes:
+                shared[place].add(dependency("class", ANY_CLASS + PERHAPS))
+            if not has_classes or (self._has_other_store(place) and not is_loader):
                 shared[place] |= self._caches.touched_by(place)
-            elif has_classes:
+            else:
                 # Such a table keeps nothing of the objects that are made from its classes.
                 shared[place] -= for_objects - {dependency("function", *place)}
         return [pair for each in made.values() for pair in each.items()], shared

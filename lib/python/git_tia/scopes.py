@@ -14,6 +14,7 @@ Place = tuple[str, int]  # a path and a line
 # As in lib/map/fact.h.
 ANY_CLASS = "*"
 PERHAPS = ":"
+CODE = "function", "lambda"  # the kinds of dependency that are the project's code
 _N_LANES = 64  # as in busy.h
 
 

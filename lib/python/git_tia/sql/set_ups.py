@@ -19,7 +19,7 @@ from git_tia.codes import Codes
 from git_tia.databases import followed, unheard
 from git_tia.left_state import LeftState
 from git_tia.native import native
-from git_tia.scopes import Scope
+from git_tia.scopes import CODE, Scope
 from git_tia.sql.catalogs import Database, NotNow, Postgres
 from git_tia.sql.drivers import Driver, Drivers
 from git_tia.sql.made import Made
@@ -33,7 +33,7 @@ _COMPARED = frozenset(
     "class entry function holds imports lambda library line list lookup mention module probe "
     "ran read runs variable".split()
 )
-_CODE, _INPUTS = ("function", "lambda"), ("probe", "read", "variable")
+_INPUTS = "probe", "read", "variable"
 _MAX_STATEMENTS = 5000  # that are kept parsed
 
 
@@ -185,7 +185,7 @@ class SetUps:
         code = {
             number
             for number, (kind, path, _) in facts.items()
-            if kind in _CODE and path not in self._migrations
+            if kind in CODE and path not in self._migrations
         }
         if not code:
             return inherited
@@ -366,6 +366,6 @@ def _callers() -> list[tuple[str, str]]:
     callers = []
     while frame:
         if place := native.place(frame.f_code):
-            callers += [(place[1], frame.f_code.co_name)] if place[0] in _CODE else []
+            callers += [(place[1], frame.f_code.co_name)] if place[0] in CODE else []
         frame = frame.f_back
     return callers
