@@ -3,7 +3,7 @@
 #include "report/markdown.h"
 
 GString *tia_report_run(const TiaSelection *selection, const TiaPlan *plan, const TiaRun *run,
-			gsize limit)
+			double seconds, gsize limit)
 {
 	g_autoptr(TiaPublisher) publisher = tia_selection_publisher(selection);
 	g_autoptr(TiaPlan) shown = tia_publish_plan(publisher, plan);
@@ -15,8 +15,6 @@ GString *tia_report_run(const TiaSelection *selection, const TiaPlan *plan, cons
 			tia_publish_id(publisher, id, g_hash_table_contains(run->private_ids, id)));
 	}
 	const TiaOutcome *outcome =
-		run ? &(TiaOutcome){run->ran, failed, run->status,
-				    tia_run_seconds(run, selection->snapshot->project)}
-		    : NULL;
+		run ? &(TiaOutcome){run->ran, failed, run->status, seconds} : NULL;
 	return tia_report_markdown(shown, outcome, limit);
 }

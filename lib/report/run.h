@@ -6,9 +6,9 @@
 
 /*
  * tia_report_markdown() for others to read, without what the commit does not show. `run` is NULL if
- * the tests were only listed.
+ * the tests were only listed. `seconds` are those of tia_run_seconds().
  */
 GString *tia_report_run(const TiaSelection *selection, const TiaPlan *plan, const TiaRun *run,
-			gsize limit);
+			double seconds, gsize limit);
 
 #endif
