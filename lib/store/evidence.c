@@ -48,7 +48,32 @@ TiaEvidence *tia_evidence_read_note(TiaProject *project, const char *commit, con
 	return evidence;
 }
 
-TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, GError **error)
+/* A local map that may be the best evidence. */
+typedef struct {
+	TiaEvidence *evidence; /* NULL if there is none */
+	TiaKeptMap kept;
+	gboolean fits;
+	GBytes *manifest; /* of the files that are asked about */
+} Local;
+
+/*
+ * Whether the local map was stored with that commit's note at hand, and is no farther from the
+ * files. The note can then add only what stands in for private text, which selects tests in vain.
+ */
+static gboolean covers_note(const Local *local, TiaRepo *repo, const TiaNotes *notes,
+			    const char *commit)
+{
+	if (!local->fits || !g_str_equal(local->kept.head, commit) ||
+	    g_strcmp0(notes->tip, local->kept.notes) != 0)
+		return FALSE;
+	g_autoptr(TiaTree) tree = tia_tree_of_commit(repo, commit, NULL);
+	g_autoptr(GBytes) noted = tree ? tia_manifest_of_tree(tree) : NULL;
+	return noted && local->kept.distance <= tia_manifest_distance(noted, local->manifest);
+}
+
+/* The evidence has no map if there is no note, or if `local` covers it. */
+static TiaEvidence *nearest_note(TiaProject *project, const char *commit, const Local *local,
+				 GError **error)
 {
 	if (project->repo->sha256) {
 		TiaEvidence *evidence = g_new0(TiaEvidence, 1);
@@ -59,9 +84,15 @@ TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, 
 	if (!notes)
 		return NULL;
 	const char *nearest = tia_nearest_map(project->repo, notes, commit);
-	return nearest ? tia_evidence_read_note(project, nearest,
-						g_hash_table_lookup(notes->blobs, nearest), error)
-		       : g_new0(TiaEvidence, 1);
+	if (!nearest || covers_note(local, project->repo, notes, nearest))
+		return g_new0(TiaEvidence, 1);
+	return tia_evidence_read_note(project, nearest, g_hash_table_lookup(notes->blobs, nearest),
+				      error);
+}
+
+TiaEvidence *tia_evidence_nearest_note(TiaProject *project, const char *commit, GError **error)
+{
+	return nearest_note(project, commit, &(Local){0}, error);
 }
 
 TiaEvidence *tia_evidence_of_revision(TiaProject *project, const char *revision, GError **error)
@@ -134,12 +165,6 @@ static gboolean fits_environment(TiaSnapshot *snapshot, const TiaMap *map)
 	return TRUE;
 }
 
-typedef struct {
-	TiaEvidence *evidence; /* NULL if there is none */
-	TiaKeptMap kept;
-	gboolean fits;
-} Local;
-
 static Local best_local(TiaSnapshot *snapshot, GBytes *manifest)
 {
 	TiaProject *project = snapshot->project;
@@ -156,7 +181,7 @@ static Local best_local(TiaSnapshot *snapshot, GBytes *manifest)
 		if (!fits && (best.evidence || !evidence->map))
 			continue;
 		g_clear_pointer(&best.evidence, tia_evidence_free);
-		best = (Local){g_steal_pointer(&evidence), *kept, fits};
+		best = (Local){g_steal_pointer(&evidence), *kept, fits, manifest};
 	}
 	return best;
 }
@@ -182,7 +207,7 @@ TiaEvidence *tia_evidence_best(TiaSnapshot *snapshot, const char *commit, GError
 		tia_maps_touch(snapshot->project->database, &local.kept);
 	if (!may_gain_from_notes(snapshot, commit, &local))
 		return g_steal_pointer(&kept);
-	g_autoptr(TiaEvidence) note = tia_evidence_nearest_note(snapshot->project, commit, error);
+	g_autoptr(TiaEvidence) note = nearest_note(snapshot->project, commit, &local, error);
 	if (note)
 		note->map = tia_map_unseal(note->map, snapshot);
 	if (!note || !kept)

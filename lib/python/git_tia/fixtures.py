@@ -107,12 +107,11 @@ class Fixtures:
     def note_use(self, item: pytest.Item, test_id: str, scope: Scope) -> None:
         dependency = self._recorder.log.dependency
         definitions = _in_use(item)
-        scope.update(
-            dependency("supplied" if _is_supplied(name, definitions.get(name)) else "fixture", name)
-            for name in {*definitions, *getattr(item, "fixturenames", ())}
-        )
         # A fixture whose set-up failed or skipped is not in use, and yet decides the outcome.
         declared = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        for name in {*definitions, *getattr(item, "fixturenames", ())}:
+            definition = definitions.get(name) or declared.get(name, [None])[-1]
+            scope.add(dependency("supplied" if _is_supplied(name, definition) else "fixture", name))
         for definition in {
             *definitions.values(),
             *(each for group in declared.values() for each in group),
