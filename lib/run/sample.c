@@ -184,7 +184,7 @@ GBytes *tia_sample_answer(TiaSample *sample)
 	}
 	g_autoptr(GByteArray) whole = g_byte_array_new();
 	if (has_file(sample, "spoiled") || !append_answer(whole, sample, "first") ||
-	    !append_answer(whole, sample, "collected"))
+	    !append_answer(whole, sample, "collected") || !append_answer(whole, sample, "imported"))
 		return NULL;
 	return g_byte_array_free_to_bytes(g_steal_pointer(&whole));
 }

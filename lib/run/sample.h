@@ -27,7 +27,7 @@ gboolean tia_sample_was_declined(const TiaSample *sample);
 /* Whether a signal ended it, or the user did. */
 gboolean tia_sample_was_stopped(const TiaSample *sample);
 /*
- * Lets the fork go on to import the modules that the map's tests were the first to import, and with
+ * Lets a fork go on to import the modules that the map's tests were the first to import, and with
  * `asks` to answer their questions again.
  */
 void tia_sample_continue(TiaSample *sample, const TiaMap *map, gboolean asks);

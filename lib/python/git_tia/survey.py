@@ -1,6 +1,6 @@
 """
 The pytest plugin that digests what the imports have built. Forks do that: one before any of the
-project's code runs, and one after collection, which then waits to be told which modules tests
+project's code runs, and two after collection, of which one waits to be told which modules tests
 import later. lib/run/sample.c is the other side.
 """
 
@@ -103,7 +103,7 @@ class Survey:
         self._first_path = sys.path.copy()
         self._files: list[str] = []
         _settings()  # Each fork then has the modules that this imports.
-        self._in_fork("first", lambda _signals: iter((self._digest(),)))
+        self._in_fork("first", self._as_it_is)
 
     def _digest(self) -> bytes | None:
         now = dict(os.environ)
@@ -164,8 +164,10 @@ class Survey:
                 out.writelines((stage, b"E"))
             out.write(b".")
 
-    def _collected_and_later(self, signals: int | None) -> Iterator[bytes | None]:
+    def _as_it_is(self, _signals: int | None) -> Iterator[bytes | None]:
         yield self._digest()
+
+    def _with_later_imports(self, signals: int | None) -> Iterator[bytes | None]:
         if signals is None:
             return
         os.read(signals, 1)
@@ -206,7 +208,8 @@ class Survey:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         if not session.config.pluginmanager.has_plugin("dsession"):
-            self._in_fork("collected", self._collected_and_later)
+            self._in_fork("collected", self._as_it_is)
+            self._in_fork("imported", self._with_later_imports)
         if self._runs_tests:
             return None
         gc.freeze()  # pytest would collect garbage five times as it ends.
