@@ -514,6 +514,8 @@ libtia_a_SOURCES = \
 	lib/store/private-text.h \
 	lib/store/private-traces.c \
 	lib/store/private-traces.h \
+	lib/store/private-values.c \
+	lib/store/private-values.h \
 	lib/store/publish.c \
 	lib/store/publish.h \
 	lib/store/save.c \
@@ -528,6 +530,7 @@ dist_pkgdata_DATA = lib/python/coverage_settings.py lib/python/read_settings.py 
 recorderdir = $(pkgdatadir)/git_tia
 dist_recorder_DATA = \
 	lib/python/git_tia/__init__.py \
+	lib/python/git_tia/built.py \
 	lib/python/git_tia/bytecode.py \
 	lib/python/git_tia/caches.py \
 	lib/python/git_tia/child.py \
@@ -583,10 +586,13 @@ frameworksdir = $(recorderdir)/frameworks
 dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/__init__.py \
 	lib/python/git_tia/frameworks/blinker_signals.py \
+	lib/python/git_tia/frameworks/celery_apps.py \
 	lib/python/git_tia/frameworks/django_admin.py \
 	lib/python/git_tia/frameworks/django_caches.py \
 	lib/python/git_tia/frameworks/django_commands.py \
 	lib/python/git_tia/frameworks/django_databases.py \
+	lib/python/git_tia/frameworks/django_handlers.py \
+	lib/python/git_tia/frameworks/django_locale.py \
 	lib/python/git_tia/frameworks/django_models.py \
 	lib/python/git_tia/frameworks/django_settings.py \
 	lib/python/git_tia/frameworks/django_signals.py \
@@ -595,12 +601,15 @@ dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/django_translations.py \
 	lib/python/git_tia/frameworks/django_urls.py \
 	lib/python/git_tia/frameworks/flask_config.py \
+	lib/python/git_tia/frameworks/flask_hooks.py \
 	lib/python/git_tia/frameworks/flask_routes.py \
 	lib/python/git_tia/frameworks/includes.py \
 	lib/python/git_tia/frameworks/jinja_templates.py \
 	lib/python/git_tia/frameworks/pydantic_settings.py \
 	lib/python/git_tia/frameworks/sqlalchemy_databases.py \
+	lib/python/git_tia/frameworks/sqlalchemy_engines.py \
 	lib/python/git_tia/frameworks/sqlalchemy_models.py \
+	lib/python/git_tia/frameworks/starlette_applications.py \
 	lib/python/git_tia/frameworks/starlette_routes.py
 
 sqldir = $(recorderdir)/sql
@@ -608,6 +617,7 @@ dist_sql_DATA = \
 	lib/python/git_tia/sql/__init__.py \
 	lib/python/git_tia/sql/catalogs.py \
 	lib/python/git_tia/sql/drivers.py \
+	lib/python/git_tia/sql/found.py \
 	lib/python/git_tia/sql/left_rows.py \
 	lib/python/git_tia/sql/made.py \
 	lib/python/git_tia/sql/schema.py \

@@ -141,6 +141,18 @@ test_expect_success 'the value of an option is keyed, unless .gittia gives it' '
 	git tia run --list -- --pin=73915582 2>&1 | grep "withholds pytest.s options"
 '
 
+test_expect_success 'a value that tests leave in a library is encrypted, and still compared' '
+	new_repo left && write test_left.py <<-\EOF && commit_all &&
+		import argparse, os
+		options = argparse.Namespace(pin="")
+		def test_leaves(): options.pin = os.environ["CARD_PIN"]
+		def test_meets(): assert options.pin.isdigit()
+	EOF
+	$team tia record && publish && grep -a "options|#tia" ../dump && new_reader left-reader &&
+	swap test_left.py "PIN\"]" "PIN\"][:]" && $team tia run >../out 2>&1 && grep "1 passed, 1 deselected" ../out &&
+	swap test_left.py "[:]" " + \"x\"" && test_expect_code 1 $team tia run
+'
+
 test_expect_success 'ids with private text stay out' '
 	new_repo ids && echo "*.secret" >>.gitignore && echo "TOKEN=é\$k!p" >keys.secret && touch client-name.secret &&
 	write settings.py <<-\EOF && write test_ids.py <<-\EOF && write test_direct.py <<-\EOF &&

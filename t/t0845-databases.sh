@@ -113,4 +113,34 @@ test_expect_success POSTGRES 'a database that was migrated before pytest is comp
 	grep -aq test_db.py ../note && ! grep -a cme_secret ../note
 '
 
+test_expect_success POSTGRES 'such a database is followed however it is used, and so is a second one' '
+	new_repo found && write db.py <<-\EOF &&
+		import os, psycopg
+		def sql(text, name="postgres"):
+		    port = os.environ["JUDGE_POSTGRES"]
+		    with psycopg.connect(host="127.0.0.1", port=port, user="judge", dbname=name, autocommit=True) as db:
+		        return db.execute(text).rowcount
+	EOF
+	write test_db.py <<-\EOF &&
+		from db import sql
+		def test_makes(): sql("create temp table scratch ()")
+		def test_calls(): sql("select tax()")
+		def test_lists(): assert sql("select from pg_proc where proname = $$tax$$")
+		def test_second(): sql("select title from books", "second")
+		def test_spared_empty(): sql("select 1", "template1")
+	EOF
+	commit_all && write ../script <<-\EOF &&
+		migrate() { python3 -Bc "import db, sys; db.sql(*sys.argv[1:])" "$@"; }
+		migrate "create function tax() returns int return 1"
+		migrate "create database second"
+		migrate "create table books (title text)" second
+		git tia record
+		migrate "drop function tax; create table notes ()"
+		migrate "alter table books drop title" second && echo dropped >migration.sql
+		git tia run >../out 2>&1 || :
+	EOF
+	"$TIA_SOURCE_DIR/t/with-postgres" sh -e ../script &&
+	tail -n 3 ../out | grep "3 failed.* deselected"
+'
+
 test_done

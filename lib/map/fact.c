@@ -131,3 +131,9 @@ char *tia_touched_path(const char *key, const char **name)
 	*name = colon + 1;
 	return g_strndup(key, colon - key);
 }
+
+guint64 tia_place_in(const char *key)
+{
+	const char *detail = strstr(key, TIA_DETAIL);
+	return detail && g_ascii_isxdigit(detail[1]) ? g_ascii_strtoull(detail + 1, NULL, 16) : 0;
+}

@@ -57,7 +57,7 @@ typedef enum {
 	/* Of databases. Only a run can tell their values; see select/rule-databases.c. */
 	TIA_FACT_SET_UP, /* a digest that names one: it was used. Unknown while it is in doubt */
 	TIA_FACT_TABLE, /* that digest, a space, a use and a table: all that such a use can reach */
-	TIA_FACT_ROWS,	/* a sign and a table: a test has left rows there, or can meet them */
+	TIA_FACT_ROWS,	/* a sign, and a table or a cache's key: what tests leave there and meet */
 
 	TIA_N_FACT_KINDS,
 } TiaFactKind;
@@ -71,14 +71,23 @@ typedef enum {
 #define TIA_ROWS_ADDED '+'
 #define TIA_ROWS_REMOVED '-' /* of those that the set-up has made */
 #define TIA_ROWS_MET '?'
-/* Two more, before the digest of a key in a cache: a test leaves it, or can meet it. */
+#define TIA_ROWS_JOINED '>' /* met by an insertion */
+/* Likewise, before the digest of a key in a cache. */
 #define TIA_KEY_LEFT '~'
 #define TIA_KEY_MET '='
+#define TIA_KEYS_CLEARED '!' /* all of them, whatever follows */
 
 static inline gboolean tia_kind_is_of_database(TiaFactKind kind)
 {
 	return kind >= TIA_FACT_SET_UP && kind <= TIA_FACT_ROWS;
 }
+
+/* In a key of TIA_FACT_TOUCHES, this comes before the place of a change, or a generator's move. */
+#define TIA_DETAIL "|"
+/* In the number of such a place, as in recorder/left-places.c. */
+#define TIA_PLACE_WIDELY_HELD 0x10000
+#define TIA_PLACE_SPELLED 0x20000
+#define TIA_PLACE_VALUE_SHIFT 20
 
 /* Says that a test may have touched any class, where the recorder cannot tell which. */
 #define TIA_ANY_CLASS "*"
@@ -143,5 +152,7 @@ char *tia_fact_describe_change(const TiaFact *fact, TiaDigest now);
 
 /* Splits the key of TIA_FACT_TOUCHES or TIA_FACT_LINE. Returns its path, or NULL without a name. */
 char *tia_touched_path(const char *key, const char **name);
+/* The number of the place in a key of TIA_FACT_TOUCHES, or 0. */
+guint64 tia_place_in(const char *key);
 
 #endif

@@ -325,6 +325,28 @@ gboolean *tia_map_sets_with(const TiaMap *map, gboolean (*is_wanted)(const TiaFa
 	return sets;
 }
 
+GPtrArray *tia_map_facts_of_tests(const TiaMap *map, const gboolean *is_wanted)
+{
+	g_autofree gboolean *sets = g_new0(gboolean, tia_map_count_sets(map));
+	g_autofree gboolean *facts = g_new0(gboolean, map->facts->len + 1);
+	for (guint i = 0; i < map->tests->len; i++)
+		sets[tia_map_test(map, i)->deps] |= !is_wanted || is_wanted[i];
+	/* A set holds only earlier ones. */
+	for (TiaSetId set = tia_map_count_sets(map); set-- > 1;) {
+		guint count = 0;
+		const TiaDep *deps = sets[set] ? tia_map_set(map, set, &count) : NULL;
+		for (guint i = 0; i < count && tia_dep_kind(deps[i]) != TIA_DEP_UNIT; i++)
+			(tia_dep_kind(deps[i]) == TIA_DEP_SET ? sets
+							      : facts)[tia_dep_index(deps[i])] =
+				TRUE;
+	}
+	GPtrArray *found = g_ptr_array_new();
+	for (guint i = 0; i < map->facts->len; i++)
+		if (facts[i])
+			g_ptr_array_add(found, tia_map_fact(map, i));
+	return found;
+}
+
 GPtrArray *tia_map_facts(const TiaMap *map, TiaSetId set)
 {
 	GPtrArray *facts = g_ptr_array_new();

@@ -242,6 +242,8 @@ TiaSetId tia_map_join(TiaMap *map, TiaSetId a, TiaSetId b);
 GArray *tia_map_expand(const TiaMap *map, TiaSetId set);
 /* Only its facts, as TiaFact pointers. They are valid until a fact is added. */
 GPtrArray *tia_map_facts(const TiaMap *map, TiaSetId set);
+/* Likewise, those of the tests that `is_wanted` has, or of all if that is NULL. Each comes once. */
+GPtrArray *tia_map_facts_of_tests(const TiaMap *map, const gboolean *is_wanted);
 /* For each set, whether it or a set in it has such a fact. */
 gboolean *tia_map_sets_with(const TiaMap *map, gboolean (*is_wanted)(const TiaFact *fact));
 /* Whether all tests depend on a variable. */

@@ -88,10 +88,10 @@ recorder_sources = \
 	lib/recorder/sightings.h \
 	lib/recorder/slots.c \
 	lib/recorder/slots.h \
+	lib/recorder/spelled.c \
+	lib/recorder/spelled.h \
 	lib/recorder/stack.c \
 	lib/recorder/stack.h \
-	lib/recorder/stand-ins.c \
-	lib/recorder/stand-ins.h \
 	lib/recorder/start.c \
 	lib/recorder/start.h \
 	lib/recorder/table.c \

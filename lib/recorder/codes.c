@@ -5,6 +5,7 @@
 #include "recorder/monitoring.h"
 #include "recorder/plugin.h"
 #include "recorder/run.h"
+#include "recorder/spelled.h"
 #include "recorder/text.h"
 
 #include <stdio.h>
@@ -313,6 +314,8 @@ static void walk(Source *source, PyObject *code, uint64_t outer, bool is_in_func
 	const char *name = tia_code_name(code, buffer, sizeof buffer);
 	bool is_function = number_of(code, "co_flags") & CO_OPTIMIZED;
 	uint64_t label = source->hooks ? label_of(code, outer) : 0;
+	if (source->hooks)
+		tia_spelled_add(code);
 	if (!is_inline(name)) {
 		if ((is_function || !is_in_function) && !tia_watch_of(code))
 			watch_one(source, code, name, is_function,

@@ -219,6 +219,7 @@ typedef struct {
 static void tell(const Listing *listing, PyObject *target, TiaHeld held)
 {
 	held.value = value_of(target);
+	held.object = target;
 	held.target = !is_atom(target) && tia_is_walkable(target) ? target : NULL;
 	listing->func(&held, listing->data);
 }
@@ -327,17 +328,21 @@ void tia_each_held(PyObject *object, TiaHeldFunc func, void *data)
 		func(&(TiaHeld){.value = digest_position(object)}, data);
 }
 
+PyObject *tia_member_of(PyObject *object, const char *name)
+{
+	PyObject *mro = name ? class_of(object)->mro : NULL, *found = NULL;
+	for (ssize_t i = 0; mro && !found && i < py.PyTuple_Size(mro); i++) {
+		PyObject *members = ((const Class *)py.PyTuple_GetItem(mro, i))->dict;
+		found = members ? py.PyDict_GetItemString(members, name) : NULL;
+	}
+	return found;
+}
+
 bool tia_is_computed(PyObject *object, PyObject *name)
 {
-	PyObject *mro = name->type == py.PyUnicode_Type ? class_of(object)->mro : NULL;
-	for (ssize_t i = 0; mro && i < py.PyTuple_Size(mro); i++) {
-		PyObject *members = ((const Class *)py.PyTuple_GetItem(mro, i))->dict;
-		PyObject *found = members ? py.PyDict_GetItem(members, name) : NULL;
-		if (found)
-			return class_of(found)->get && found->type != py.PyFunction_Type &&
-			       class_of(found)->flags & Py_TPFLAGS_HEAPTYPE;
-	}
-	return false;
+	PyObject *found = tia_member_of(object, tia_utf8(name));
+	return found && class_of(found)->get && found->type != py.PyFunction_Type &&
+	       class_of(found)->flags & Py_TPFLAGS_HEAPTYPE;
 }
 
 /* Where an object is differs from run to run, so what it is stands in for its address. */

@@ -13,7 +13,8 @@
 typedef struct {
 	uint64_t label;	    /* tells it from the holder's other edges */
 	uint64_t value;	    /* equal for the same object, and for equal numbers and text */
-	PyObject *target;   /* NULL if there is nothing to see inside it */
+	PyObject *object;   /* what is held; NULL for the bytes of a buffer or a position */
+	PyObject *target;   /* the same, or NULL if there is nothing to see inside it */
 	PyObject *key;	    /* in a dict, or NULL */
 	const char *member; /* the name of a slot, or NULL */
 	bool is_attribute;
@@ -29,6 +30,8 @@ bool tia_is_walkable(PyObject *object);
 size_t tia_count_items(PyObject *object);
 void tia_each_held(PyObject *object, TiaHeldFunc func, void *data);
 const char *tia_kind_name(const PyObject *object);
+/* What its class or a base has under that name, or NULL. */
+PyObject *tia_member_of(PyObject *object, const char *name);
 /* Whether its class has a descriptor that keeps a result under that name. */
 bool tia_is_computed(PyObject *object, PyObject *name);
 

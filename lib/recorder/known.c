@@ -105,7 +105,8 @@ static const struct {
 	{"iniconfig/", TIA_BY_SERVANT, TIA_REACH_OWN},
 	{"pluggy/", TIA_BY_SERVANT, TIA_REACH_OWN},
 
-	/* It reads a file for each request. */
+	/* These read a file each time that they are asked. */
+	{"django/core/management/commands/loaddata.py", TIA_BY_LIBRARY, TIA_REACH_OWN},
 	{"django/views/static.py", TIA_BY_LIBRARY, TIA_REACH_OWN},
 	/* These keep what they have read for as long as the process lives. */
 	{"babel/", TIA_BY_LIBRARY, TIA_REACH_LATER_TESTS},

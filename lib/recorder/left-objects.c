@@ -2,7 +2,6 @@
 
 #include "recorder/left-places.h"
 #include "recorder/run.h"
-#include "recorder/stand-ins.h"
 #include "recorder/table.h"
 #include "recorder/text.h"
 
@@ -217,11 +216,11 @@ TIA_FUNCTION(note_objects)
 	return found;
 }
 
-static void add_finding(TiaList *list, uint32_t node, const TiaHeld *held, uint64_t stand_in)
+static void add_finding(TiaList *list, uint32_t node, const TiaHeld *held, bool is_new_item)
 {
 	TiaFinding *finding = tia_walk_grow(list, sizeof *finding);
 	if (finding)
-		*finding = (TiaFinding){node, *held, stand_in};
+		*finding = (TiaFinding){node, *held, is_new_item};
 }
 
 static bool is_lazy(const TiaWalked *node, const TiaHeld *held)
@@ -245,14 +244,11 @@ static void compare_held(const TiaHeld *held, void *data)
 	walk->count += was && !held->is_optional;
 	if (node->snapshot.words && !is_intact && !held->is_optional &&
 	    (was || !is_lazy(node, held)))
-		/* A new attribute may be a cached one. */
-		add_finding(&walk->changes, walk->at,
-			    was || held->is_attribute ? held : &(TiaHeld){0},
-			    was || !held->is_attribute ? tia_stand_in_at(held) : 0);
+		add_finding(&walk->changes, walk->at, held, !was && !held->is_attribute);
 	if (held->target && is_intact)
 		tia_walk_add_edge(walk, walk->at, held, node->snapshot);
 	else if (held->target)
-		add_finding(&walk->fresh, walk->at, held, 0);
+		add_finding(&walk->fresh, walk->at, held, false);
 }
 
 static bool is_built_in(const PyObject *object)
@@ -279,7 +275,7 @@ static void compare_node(TiaWalk *walk, bool is_fixture)
 	tia_each_held(object, compare_held, walk);
 	if (snapshot.words && walk->count < *entry(snapshot, object, COUNT_LABEL, false))
 		add_finding(&walk->changes, walk->at,
-			    &(TiaHeld){.member = "-", .is_attribute = !is_built_in(object)}, 0);
+			    &(TiaHeld){.member = "-", .is_attribute = !is_built_in(object)}, false);
 }
 
 /* An address says that an object is the same only at the end of edges that are, so those go first.

@@ -1,16 +1,22 @@
 #include "recorder/left-places.h"
 
 #include "recorder/classes.h"
+#include "recorder/spelled.h"
 #include "recorder/text.h"
 
 /* The keys of a larger dict are data, and do not tell one place from another. */
 #define MAX_NAMING_KEYS 32
 #define MAX_OWNERS 8
 #define MAX_CLIMB 2000
-/* In a place: there may be more owners than those listed. As in select/rule-left-state.c. */
+/* In a place: there may be more owners than those listed. As in map/fact.h. */
 #define WIDELY_HELD (TIA_SHORT + 1)
-/* Likewise: a test has put a stand-in there. */
-#define STOOD_IN (WIDELY_HELD << 1)
+/* Likewise: it is a part of a library's object that the project names, and so no cache. */
+#define SPELLED (WIDELY_HELD << 1)
+/* Likewise: above those comes a digest of the plain value in such a part, if it has one. */
+#define VALUE_SHIFT 20
+#define VALUE_MASK 0xfffU
+/* All other parts of libraries' objects, which are filled otherwise with each set of tests. */
+#define IN_LIBRARY 0
 
 static uint64_t with_text(uint64_t hash, const char *text)
 {
@@ -24,14 +30,11 @@ static uint64_t with_text(uint64_t hash, const char *text)
 static unsigned place_of(const TiaWalk *walk, const TiaFinding *change)
 {
 	uint64_t hash = TIA_HASH_START;
-	const TiaHeld *held = &change->held;
+	const TiaHeld *held = change->is_new_item ? &(TiaHeld){0} : &change->held;
 	for (uint32_t index = change->node; index != TIA_NO_NODE;) {
 		const TiaWalked *node = tia_walk_node(walk, index);
-		/* A library fills and clears its objects' caches, otherwise with each set of tests.
-		 */
 		if (held->is_attribute && !tia_class_is_projects(node->object->type))
-			return change->stand_in ? (tia_mix(change->stand_in) & TIA_SHORT) | STOOD_IN
-						: 0;
+			return IN_LIBRARY;
 		hash = with_text(hash, held->member);
 		if (held->is_attribute ||
 		    (node->snapshot.words && tia_count_items(node->object) <= MAX_NAMING_KEYS))
@@ -48,16 +51,86 @@ static unsigned place_of(const TiaWalk *walk, const TiaFinding *change)
 	return tia_mix(hash) & TIA_SHORT;
 }
 
+/*
+ * Libraries keep their caches behind private attributes, as in Django's _meta. So such a one counts
+ * only at the very end, or by the name of the property that hands it out.
+ */
+static bool is_spelled_attribute(PyObject *object, const char *name, bool is_last)
+{
+	/* Such a class may keep what it has looked up, as Django's settings do. */
+	if (is_last && tia_member_of(object, "__getattr__"))
+		return false;
+	if (!name || *name != '_')
+		return tia_is_spelled(name);
+	return (is_last && tia_is_spelled(name)) ||
+	       (tia_is_spelled(name + 1) && tia_member_of(object, name + 1));
+}
+
+/*
+ * A hash of the attributes that lead to a change, from the nearest that the project spells, such as
+ * FastAPI's dependency_overrides. 0 if there is none.
+ */
+static uint64_t spelled_way_to(const TiaWalk *walk, const TiaFinding *change)
+{
+	uint64_t hash = TIA_HASH_START;
+	const TiaHeld *held = &change->held;
+	for (uint32_t index = change->node; index != TIA_NO_NODE && !held->is_optional;) {
+		const TiaWalked *node = tia_walk_node(walk, index);
+		if (held->is_attribute && tia_class_is_projects(node->object->type))
+			break;
+		const char *name = held->member		? held->member
+				   : held->is_attribute ? tia_utf8(held->key)
+							: NULL;
+		hash = with_text(hash, name);
+		if (is_spelled_attribute(node->object, name, held == &change->held))
+			return hash;
+		held = &node->from;
+		index = node->parent;
+	}
+	return 0;
+}
+
+/* 0 unless it is text, a number, a truth or None. Those are the same in each process. */
+static unsigned digest_plain(PyObject *value)
+{
+	bool is_plain =
+		value && (value->type == py.PyUnicode_Type || value->type == py.PyLong_Type ||
+			  value->type == py.PyFloat_Type ||
+			  value->type == py._Py_TrueStruct->type || value == py._Py_NoneStruct);
+	TIA_OWNED text = is_plain ? py.PyObject_Repr(value) : NULL;
+	py.PyErr_Clear();
+	return text ? 1 + tia_mix(with_text(TIA_HASH_START, tia_utf8(text))) % VALUE_MASK : 0;
+}
+
+/* A key is a part of the place if it is a word, a function or a class that the project spells. */
+static unsigned spelled_place(uint64_t way, PyObject *key)
+{
+	TIA_OWNED own =
+		key && key->type == py.PyFunction_Type ? tia_attribute(key, "__name__") : NULL;
+	const char *name = key && ((PyTypeObject *)key->type)->flags & Py_TPFLAGS_TYPE_SUBCLASS
+				   ? ((PyTypeObject *)key)->name
+				   : tia_utf8(own ? own : key);
+	uint64_t hash = with_text(way, tia_is_spelled(name) ? name : NULL);
+	return (tia_mix(hash) & TIA_SHORT) | WIDELY_HELD | SPELLED;
+}
+
+typedef struct {
+	TiaWalk *walk;
+	const TiaWords *results;
+	PyObject *found;
+	uint32_t stamp;
+} Blame;
+
 /* Lists the nearest roots that hold a changed object. */
-static void blame(TiaWalk *walk, const TiaFinding *change, uint32_t stamp, bool is_result,
-		  PyObject *found)
+static void blame(Blame *state, uint32_t changed, unsigned place)
 {
 	static uint32_t queue[MAX_CLIMB];
-	unsigned place = place_of(walk, change), owners = 0;
+	TiaWalk *walk = state->walk;
+	unsigned owners = 0;
 	size_t count = 0;
-	uint32_t roots[MAX_OWNERS + 1];
-	queue[count++] = change->node;
-	tia_walk_node(walk, change->node)->stamp = stamp;
+	uint32_t roots[MAX_OWNERS + 1], stamp = ++state->stamp;
+	queue[count++] = changed;
+	tia_walk_node(walk, changed)->stamp = stamp;
 	for (size_t i = 0; i < count && owners < MAX_OWNERS; i++) {
 		const TiaWalked *node = tia_walk_node(walk, queue[i]);
 		if (node->parent == TIA_NO_NODE)
@@ -70,25 +143,46 @@ static void blame(TiaWalk *walk, const TiaFinding *change, uint32_t stamp, bool 
 			at = link->previous;
 		}
 	}
-	const TiaWalked *first = tia_walk_node(walk, change->node);
+	const TiaWalked *first = tia_walk_node(walk, changed);
+	bool is_result = first->snapshot.words == state->results;
 	while (first->parent != TIA_NO_NODE)
 		first = tia_walk_node(walk, first->parent);
 	if (owners < MAX_OWNERS && count < MAX_CLIMB)
 		place &= ~WIDELY_HELD;
 	roots[owners++] = first->root;
 	for (unsigned i = 0; i < owners; i++)
-		tia_walk_append(found, py.Py_BuildValue("IIi", roots[i], place, is_result));
+		tia_walk_append(state->found, py.Py_BuildValue("IIi", roots[i], place, is_result));
+}
+
+/* These come on top of IN_LIBRARY, since a run with fewer files spells fewer names. */
+static void blame_spelled(Blame *state, const TiaFinding *change)
+{
+	uint64_t way = spelled_way_to(state->walk, change);
+	if (!way)
+		return;
+	const TiaHeld *held = &change->held;
+	unsigned place = spelled_place(way, held->is_attribute ? NULL : held->key);
+	blame(state, change->node, place | digest_plain(held->object) << VALUE_SHIFT);
+	if (!held->target || held->target->type != py.PyDict_Type ||
+	    tia_count_items(held->target) > MAX_NAMING_KEYS)
+		return;
+	PyObject *key;
+	for (ssize_t at = 0; py.PyDict_Next(held->target, &at, &key, NULL);)
+		blame(state, change->node, spelled_place(way, key));
 }
 
 void tia_left_places(TiaWalk *walk, const TiaWords *results, PyObject *found)
 {
 	const TiaFinding *changes = walk->changes.items;
-	for (uint32_t i = 0; i < walk->changes.count; i++)
+	Blame state = {walk, results, found, 0};
+	for (uint32_t i = 0; i < walk->changes.count; i++) {
+		unsigned place = place_of(walk, &changes[i]);
 		if (!i || changes[i].node != changes[i - 1].node ||
-		    place_of(walk, &changes[i]) != place_of(walk, &changes[i - 1]))
-			blame(walk, &changes[i], i + 1,
-			      tia_walk_node(walk, changes[i].node)->snapshot.words == results,
-			      found);
+		    place != place_of(walk, &changes[i - 1]))
+			blame(&state, changes[i].node, place);
+		if (place == IN_LIBRARY)
+			blame_spelled(&state, &changes[i]);
+	}
 }
 
 PyObject *tia_left_holders(TiaWalk *walk, const void *address, uint32_t stamp, TiaList *queue)

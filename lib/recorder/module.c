@@ -20,6 +20,7 @@
 #include "recorder/places.h"
 #include "recorder/reads.h"
 #include "recorder/slots.h"
+#include "recorder/spelled.h"
 #include "recorder/start.h"
 #include "recorder/text.h"
 #include "recorder/wrappers.h"
@@ -355,6 +356,7 @@ PyObject *tia_module_new(void)
 				       tia_class_methods,
 				       tia_read_methods,
 				       tia_slot_methods,
+				       tia_spelled_methods,
 				       tia_folder_methods,
 				       tia_move_methods,
 				       tia_left_object_methods,

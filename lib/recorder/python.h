@@ -58,7 +58,9 @@ typedef struct {
 /* A class. From version_tag on, classes.c proves this layout on a probe before it relies on it. */
 typedef struct {
 	PyObject base;
-	void *unused_before_repr[9];
+	ssize_t size;
+	const char *name;
+	void *unused_before_repr[7];
 	PyObject *(*repr)(PyObject *object);
 	void *as_number;
 	struct {
@@ -171,6 +173,7 @@ typedef int (*TiaAuditHook)(const char *event, PyObject *arguments, void *data);
 	X(PyObject *, PyObject_GenericGetDict, PyObject *, void *)                                 \
 	X(PyObject *, PyObject_GetAttrString, PyObject *, const char *)                            \
 	X(PyObject *, PyObject_GetIter, PyObject *)                                                \
+	X(PyObject *, PyObject_Repr, PyObject *)                                                   \
 	X(int, PyObject_SetAttrString, PyObject *, const char *, PyObject *)                       \
 	X(PyObject *, PyRun_StringFlags, const char *, int, PyObject *, PyObject *, void *)        \
 	X(int, PySet_Contains, PyObject *, PyObject *)                                             \

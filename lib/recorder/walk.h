@@ -21,7 +21,8 @@ typedef struct {
 	TiaFormerEdges snapshot; /* without words if it is new */
 	TiaHeld from;		 /* the first edge to it */
 	uint32_t parent, root;
-	uint32_t last_link, stamp;
+	uint32_t last_link;
+	uint32_t stamp; /* of the last search that has come by */
 } TiaWalked;
 
 /* An edge, from its target. */
@@ -29,10 +30,11 @@ typedef struct {
 	uint32_t holder, previous;
 } TiaLink;
 
+/* An edge of a node that is not as it was. */
 typedef struct {
 	uint32_t node;
 	TiaHeld held;
-	uint64_t stand_in; /* see tia_stand_in_at() */
+	bool is_new_item; /* of a container */
 } TiaFinding;
 
 typedef struct {

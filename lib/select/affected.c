@@ -23,6 +23,7 @@ static void spread_to_tests(TiaMarking *marking, const TiaCause **tests)
 		tia_rule_tests(marking, tests);
 		tia_rule_set_ups(marking, tests);
 		tia_rule_left_keys(marking, tests);
+		tia_rule_leavers(marking, tests);
 	} while (marking->has_news && !budget->shortage);
 }
 
@@ -89,8 +90,8 @@ gboolean tia_affected_add_run(TiaAffected *affected, const TiaMap *recorded, con
 	tia_rule_made_tables(marking, recorded);
 	*has_left = tia_rule_left_state(marking, recorded);
 	*has_left |= tia_rule_left_rows(marking, recorded);
-	*has_left |= tia_rule_keys_now_left(marking, recorded);
-	*has_left |= tia_rule_leavers(marking, recorded);
+	*has_left |= tia_rule_keys_now_left(marking, affected->tests, recorded);
+	*has_left |= tia_rule_leavers_now_met(marking, affected->tests, recorded);
 	if (!marking->has_news && !marking->unspread.length && marking->everyone.mask == everyone &&
 	    !marking->budget->shortage)
 		return FALSE;

@@ -281,14 +281,17 @@ void tia_rule_made_tables(TiaMarking *marking, const TiaMap *recorded);
 gboolean tia_rule_left_rows(TiaMarking *marking, const TiaMap *recorded);
 
 /* rule-leavers.c */
-/* Returns whether a recorded test newly meets what others leave, which have not run. */
-gboolean tia_rule_leavers(TiaMarking *marking, const TiaMap *recorded);
+/* Here and below, `causes` has why each test is selected so far. */
+void tia_rule_leavers(TiaMarking *marking, const TiaCause *const *causes);
+/* Returns whether a recorded test meets what others leave, which have not run. */
+gboolean tia_rule_leavers_now_met(TiaMarking *marking, const TiaCause *const *causes,
+				  const TiaMap *recorded);
 
 /* rule-left-keys.c */
-/* `causes` has why each test is selected so far. */
 void tia_rule_left_keys(TiaMarking *marking, const TiaCause *const *causes);
 /* Returns whether the recorded tests leave a key whose readers were not selected. */
-gboolean tia_rule_keys_now_left(TiaMarking *marking, const TiaMap *recorded);
+gboolean tia_rule_keys_now_left(TiaMarking *marking, const TiaCause *const *causes,
+				const TiaMap *recorded);
 
 /* rule-pytest.c */
 void tia_rule_pytest_name(TiaMarking *marking, TiaSymbol *symbol, TiaMark mark);
@@ -299,5 +302,9 @@ void tia_reopen(TiaMarking *marking, guint file, const TiaCause *cause,
 
 /* rule-tests.c: sets, for each test, why its evidence no longer holds. It may add marks. */
 void tia_rule_tests(TiaMarking *marking, const TiaCause **causes);
+/* Whether that test is gone, by itself or with its file. */
+gboolean tia_is_deleted(const TiaMarking *marking, guint test);
+/* Whether it is about to run, for one of `causes` or for want of a pass. */
+gboolean tia_is_due(const TiaMarking *marking, const TiaCause *const *causes, guint test);
 
 #endif

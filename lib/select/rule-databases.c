@@ -83,7 +83,7 @@ static void select_a_user(TiaMarking *marking, guint set_up, const TiaCause **ca
 		const TiaTest *test = tia_map_test(map, i);
 		guint use = users[test->deps] | users[map->session];
 		if (!(use & HAS_SET_UP) || test->status == TIA_TEST_EXCLUDED ||
-		    marking->is_deleted[i] || marking->differences->files[test->file].is_gone)
+		    tia_is_deleted(marking, i))
 			continue;
 		gboolean runs = causes[i] || (test->status != TIA_TEST_PASSED && !test->excuse);
 		guint rank = 1 + (use & NAMES_TABLE) + runs;
@@ -230,7 +230,7 @@ static void add_no_longer_left(GHashTable *tables, const TiaMarking *marking,
 		const TiaTest *test = tia_map_test(marking->map, i);
 		const TiaTest *again = g_hash_table_lookup(tests, test->id);
 		if (!leaves[test->deps] ||
-		    !(marking->is_deleted[i] || (again && again->status >= TIA_TEST_PASSED)))
+		    !(tia_is_deleted(marking, i) || (again && again->status >= TIA_TEST_PASSED)))
 			continue;
 		g_autoptr(GPtrArray) facts = tia_map_facts(marking->map, test->deps);
 		for (guint j = 0; j < facts->len; j++)
@@ -249,7 +249,8 @@ gboolean tia_rule_left_rows(TiaMarking *marking, const TiaMap *recorded)
 	gboolean has_any = FALSE;
 	for (guint i = 0; g_hash_table_size(tables) && i < marking->map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(marking->map, i);
-		if (fact->kind != TIA_FACT_ROWS || *fact->key != TIA_ROWS_MET)
+		if (fact->kind != TIA_FACT_ROWS ||
+		    (*fact->key != TIA_ROWS_MET && *fact->key != TIA_ROWS_JOINED))
 			continue;
 		gboolean is_withheld = tia_token_find(fact->key) != NULL;
 		if (!is_withheld && !g_hash_table_contains(tables, fact->key + 1))

@@ -1,12 +1,17 @@
 /*
- * A test that newly uses a table, or a key of a cache, may pass only because the tests that leave
- * something there did not run.
+ * A test that uses a table, or a key of a cache, may pass only because the tests that leave
+ * something there did not run. So those run with it, unless it only inserts, as it did before.
  */
 
 #include "select/marking.h"
 
-/* Where more tests leave something, the suite is taken to be written for that. */
-#define MAX_LEAVERS 20
+#include "git/key.h"
+
+/* What the tests that run do. */
+typedef struct {
+	GHashTable *met;   /* the keys of the facts that say which tables and keys they use */
+	GHashTable *added; /* the values of those that say which rows they leave */
+} Company;
 
 static gboolean is_leaving(const TiaFact *fact)
 {
@@ -14,97 +19,152 @@ static gboolean is_leaving(const TiaFact *fact)
 	       (*fact->key == TIA_ROWS_ADDED || *fact->key == TIA_KEY_LEFT);
 }
 
-/* The key of the fact of those that meet what this one leaves. */
-static char *meeting_of(const TiaFact *left)
+static gboolean has_leavers(const TiaMap *map)
 {
-	char sign = *left->key == TIA_ROWS_ADDED ? TIA_ROWS_MET : TIA_KEY_MET;
-	return g_strdup_printf("%c%s", sign, left->key + 1);
-}
-
-/* As by a shared fixture, whichever of its tests have run. */
-static gboolean was_left_again(const TiaFact *fact, const TiaMap *recorded)
-{
-	for (guint i = 0; *fact->key == TIA_ROWS_ADDED && i < recorded->facts->len; i++) {
-		const TiaFact *again = tia_map_fact(recorded, i);
-		if (again->kind == fact->kind && again->value == fact->value)
+	for (guint i = 0; i < map->facts->len; i++)
+		if (is_leaving(tia_map_fact(map, i)))
 			return TRUE;
-	}
 	return FALSE;
 }
 
-/* The key of a meeting -> GArray of the indexes of the tests that leave it, and have not run. */
-static GHashTable *find_absent_leavers(const TiaMap *map, const TiaMap *recorded)
+static Company company_new(void)
 {
-	g_autoptr(GHashTable) ran = tia_map_tests_by_id(recorded);
-	GHashTable *leavers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						    (GDestroyNotify)g_array_unref);
+	return (Company){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+			 g_hash_table_new(g_int64_hash, g_int64_equal)};
+}
+
+static void company_clear(Company *company)
+{
+	g_hash_table_unref(company->met);
+	g_hash_table_unref(company->added);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Company, company_clear)
+
+static void add_facts(const Company *company, const GPtrArray *facts)
+{
+	for (guint i = 0; i < facts->len; i++) {
+		const TiaFact *fact = facts->pdata[i];
+		if (fact->kind != TIA_FACT_ROWS)
+			continue;
+		if (*fact->key == TIA_ROWS_MET || *fact->key == TIA_KEY_MET)
+			g_hash_table_add(company->met, g_strdup(fact->key));
+		else if (*fact->key == TIA_ROWS_ADDED && !tia_token_find(fact->key))
+			g_hash_table_add(company->added, (gpointer)&fact->value);
+	}
+}
+
+static gboolean is_missed(const Company *company, const TiaFact *left)
+{
+	if (tia_token_find(left->key))
+		return g_hash_table_size(company->met) > 0;
+	gboolean is_rows = *left->key == TIA_ROWS_ADDED;
+	/* A shared fixture leaves its rows whichever of its tests run. */
+	if (is_rows && g_hash_table_contains(company->added, &left->value))
+		return FALSE;
+	g_autofree char *met =
+		g_strdup_printf("%c%s", is_rows ? TIA_ROWS_MET : TIA_KEY_MET, left->key + 1);
+	return g_hash_table_contains(company->met, met);
+}
+
+static gboolean is_needed(const Company *company, const GPtrArray *facts)
+{
+	for (guint i = 0; i < facts->len; i++)
+		if (is_leaving(facts->pdata[i]) && is_missed(company, facts->pdata[i]))
+			return TRUE;
+	return FALSE;
+}
+
+/* Returns whether any other test has to run. */
+static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Company *company)
+{
+	const TiaMap *map = marking->map;
+	if (!g_hash_table_size(company->met))
+		return FALSE;
 	g_autofree gboolean *leaves = tia_map_sets_with(map, is_leaving);
+	gboolean has_any = FALSE;
 	for (guint i = 0; i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		const TiaTest *again = g_hash_table_lookup(ran, test->id);
-		if (!leaves[test->deps] || (again && again->status >= TIA_TEST_PASSED))
+		if (!leaves[test->deps] || runs[i] || marking->company[i] ||
+		    tia_is_deleted(marking, i) || test->status == TIA_TEST_EXCLUDED)
 			continue;
-		g_autoptr(GPtrArray) facts = tia_map_facts(map, test->deps);
-		for (guint j = 0; j < facts->len; j++) {
-			if (!is_leaving(facts->pdata[j]))
-				continue;
-			g_autofree char *meeting = meeting_of(facts->pdata[j]);
-			GArray *tests = g_hash_table_lookup(leavers, meeting);
-			if ((tests && tests->len > MAX_LEAVERS) ||
-			    was_left_again(facts->pdata[j], recorded))
-				continue;
-			if (!tests)
-				g_hash_table_insert(leavers, g_steal_pointer(&meeting),
-						    tests = g_array_new(FALSE, FALSE, sizeof i));
-			g_array_append_val(tests, i);
-		}
+		g_autoptr(GPtrArray) own = tia_map_facts(map, test->deps);
+		if (!is_needed(company, own))
+			continue;
+		marking->company[i] = tia_cause_new(
+			marking->causes, NULL, NULL, 0,
+			"a selected test uses a table or a key in which this one leaves something");
+		marking->has_news = has_any = TRUE;
+		add_facts(company, own);
 	}
-	return leavers;
-}
-
-static gboolean has_fact(const TiaMap *map, const TiaTest *test, const char *key)
-{
-	g_autoptr(GPtrArray) facts = test ? tia_map_facts(map, test->deps) : NULL;
-	for (guint i = 0; facts && i < facts->len; i++) {
-		const TiaFact *fact = facts->pdata[i];
-		if (fact->kind == TIA_FACT_ROWS && g_str_equal(fact->key, key))
-			return TRUE;
-	}
-	return FALSE;
-}
-
-static gboolean mark_leavers(TiaMarking *marking, const GArray *tests)
-{
-	gboolean has_any = FALSE;
-	for (guint i = 0; i < tests->len; i++) {
-		const TiaCause **cause = &marking->company[g_array_index(tests, guint, i)];
-		has_any |= !*cause;
-		*cause = tia_cause_new(marking->causes, NULL, NULL, 0,
-				       "a test now uses a table or a key in which this one leaves "
-				       "something");
-	}
-	marking->has_news |= has_any;
 	return has_any;
 }
 
-gboolean tia_rule_leavers(TiaMarking *marking, const TiaMap *recorded)
+static gboolean *find_due(const TiaMarking *marking, const TiaCause *const *causes)
 {
-	g_autoptr(GHashTable) known = tia_map_tests_by_id(marking->map);
-	g_autoptr(GHashTable) leavers = find_absent_leavers(marking->map, recorded);
-	gboolean has_any = FALSE;
-	for (guint i = 0; g_hash_table_size(leavers) && i < recorded->tests->len; i++) {
+	gboolean *is_due = g_new(gboolean, marking->map->tests->len + 1);
+	for (guint i = 0; i < marking->map->tests->len; i++)
+		is_due[i] = tia_is_due(marking, causes, i);
+	return is_due;
+}
+
+void tia_rule_leavers(TiaMarking *marking, const TiaCause *const *causes)
+{
+	if (!has_leavers(marking->map))
+		return;
+	g_autofree gboolean *runs = find_due(marking, causes);
+	g_autoptr(GPtrArray) facts = tia_map_facts_of_tests(marking->map, runs);
+	g_auto(Company) company = company_new();
+	add_facts(&company, facts);
+	mark_leavers(marking, runs, &company);
+}
+
+static gboolean is_insertion(const TiaFact *fact)
+{
+	return fact->kind == TIA_FACT_ROWS && *fact->key == TIA_ROWS_JOINED;
+}
+
+static gboolean is_same_insertion(gconstpointer fact, gconstpointer other)
+{
+	return is_insertion(fact) &&
+	       g_str_equal(((const TiaFact *)fact)->key, ((const TiaFact *)other)->key);
+}
+
+static void add_new_insertions(const Company *company, const TiaMap *map, const TiaMap *recorded)
+{
+	g_autoptr(GHashTable) known = tia_map_tests_by_id(map);
+	g_autofree gboolean *inserts = tia_map_sets_with(recorded, is_insertion);
+	for (guint i = 0; i < recorded->tests->len; i++) {
 		const TiaTest *test = tia_map_test(recorded, i);
-		g_autoptr(GPtrArray) facts = tia_map_facts(recorded, test->deps);
-		for (guint j = 0; j < facts->len; j++) {
-			const TiaFact *fact = facts->pdata[j];
-			const GArray *tests = fact->kind == TIA_FACT_ROWS
-						      ? g_hash_table_lookup(leavers, fact->key)
-						      : NULL;
-			if (tests && tests->len <= MAX_LEAVERS &&
-			    !has_fact(marking->map, g_hash_table_lookup(known, test->id),
-				      fact->key))
-				has_any |= mark_leavers(marking, tests);
+		if (!inserts[test->deps])
+			continue;
+		const TiaTest *old = g_hash_table_lookup(known, test->id);
+		g_autoptr(GPtrArray) now = tia_map_facts(recorded, test->deps);
+		g_autoptr(GPtrArray) before =
+			old ? tia_map_facts(map, old->deps) : g_ptr_array_new();
+		for (guint j = 0; j < now->len; j++) {
+			const TiaFact *fact = now->pdata[j];
+			if (is_insertion(fact) && !g_ptr_array_find_with_equal_func(
+							  before, fact, is_same_insertion, NULL))
+				g_hash_table_add(company->met, g_strdup_printf("%c%s", TIA_ROWS_MET,
+									       fact->key + 1));
 		}
 	}
-	return has_any;
+}
+
+gboolean tia_rule_leavers_now_met(TiaMarking *marking, const TiaCause *const *causes,
+				  const TiaMap *recorded)
+{
+	if (!has_leavers(marking->map))
+		return FALSE;
+	g_autofree gboolean *runs = find_due(marking, causes);
+	g_autoptr(GHashTable) ran = tia_map_tests_by_id(recorded);
+	for (guint i = 0; i < marking->map->tests->len; i++) {
+		const TiaTest *again = g_hash_table_lookup(ran, tia_map_test(marking->map, i)->id);
+		runs[i] |= again && again->status >= TIA_TEST_PASSED;
+	}
+	g_autoptr(GPtrArray) facts = tia_map_facts_of_tests(recorded, NULL);
+	g_auto(Company) company = company_new();
+	add_facts(&company, facts);
+	add_new_insertions(&company, marking->map, recorded);
+	return mark_leavers(marking, runs, &company);
 }

@@ -8,17 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In a key, this comes before the place of a change, or before a test's move of a generator. */
-#define DETAIL "|"
-#define ADVANCES DETAIL "+"
-#define SEEDS DETAIL "="
+/* The moves of a generator. */
+#define ADVANCES TIA_DETAIL "+"
+#define SEEDS TIA_DETAIL "="
 /* Names, as in git_tia/folders.py and git_tia/left_objects.py. */
 #define FOLDER "/"
 #define GENERATOR "the random generator"
 #define MAX_KNOWN_PLACES 2
-/* In the number of a place, as in recorder/left-places.c. */
-#define WIDELY_HELD 0x10000
-#define STOOD_IN 0x20000
 
 void tia_rule_written_facts(TiaMarking *marking, const GArray *written)
 {
@@ -74,7 +70,7 @@ static gboolean mark_left(TiaMarking *marking, const GPtrArray *session, const T
 	g_autofree char *path = tia_touched_path(left->key, &detailed);
 	if (!path || g_str_equal(detailed, FOLDER))
 		return FALSE;
-	g_autofree char *name = g_strndup(detailed, strcspn(detailed, DETAIL));
+	g_autofree char *name = g_strndup(detailed, strcspn(detailed, TIA_DETAIL));
 	gboolean is_folder = g_str_equal(name, FOLDER);
 	if (*path && !is_folder && tia_map_find_file(marking->map, path) == TIA_NO_FILE)
 		return FALSE;
@@ -136,7 +132,7 @@ static void add_other_moves(GHashTable *changes, const TiaMarking *marking, cons
 	for (guint i = 0; i < marking->map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(marking->map, i);
 		if (before[test->deps] &&
-		    (marking->is_deleted[i] || g_hash_table_contains(ran, test->id)))
+		    (tia_is_deleted(marking, i) || g_hash_table_contains(ran, test->id)))
 			toggle_moves(moves, marking->map, test);
 	}
 	GHashTableIter each;
@@ -145,27 +141,32 @@ static void add_other_moves(GHashTable *changes, const TiaMarking *marking, cons
 		g_hash_table_insert(changes, (char *)fact->key, fact);
 }
 
-static gboolean has_stand_in(const char *key)
+/* The place without its value, if the project spells it. Else 0. */
+static guint64 spelled_place_of(const char *key)
 {
-	const char *detail = strstr(key, DETAIL);
-	return detail && strtoull(detail + 1, NULL, 16) & STOOD_IN;
+	guint64 place = tia_place_in(key);
+	return place & TIA_PLACE_SPELLED
+		       ? place & ((1U << TIA_PLACE_VALUE_SHIFT) - 1) & ~TIA_PLACE_WIDELY_HELD
+		       : 0;
 }
 
 /*
- * Whether tests have always changed that global in many places, as they do a cache. Which of those
- * are still changed at the end of a run depends on the tests that ran.
+ * Whether tests have always changed that global in many places, as they do a cache, or have left
+ * many values in one that the project spells. What is there at the end depends on the tests that
+ * ran.
  */
 static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 {
 	const GPtrArray *known = before;
-	const char *detail = strstr(key, DETAIL);
-	if (!detail || is_move(left) || strstr(key, ":" FOLDER DETAIL) || has_stand_in(key))
+	const char *detail = strstr(key, TIA_DETAIL);
+	if (!detail || is_move(left) || strstr(key, ":" FOLDER TIA_DETAIL))
 		return FALSE;
 	guint places = 0;
 	for (guint i = 0; i < known->len; i++) {
 		const TiaFact *fact = known->pdata[i];
-		places += fact->kind == TIA_FACT_TOUCHES && !has_stand_in(fact->key) &&
-			  strncmp(fact->key, key, detail + 1 - (const char *)key) == 0;
+		places += fact->kind == TIA_FACT_TOUCHES &&
+			  strncmp(fact->key, key, detail + 1 - (const char *)key) == 0 &&
+			  spelled_place_of(fact->key) == spelled_place_of(key);
 	}
 	return places > MAX_KNOWN_PLACES;
 }
@@ -177,18 +178,18 @@ static gboolean is_in_flux(gpointer key, gpointer left, gpointer before)
 static gboolean is_known_under_another_name(gpointer key, gpointer left, gpointer before)
 {
 	const GPtrArray *known = before;
-	const char *detail = strstr(key, DETAIL);
+	const char *detail = strstr(key, TIA_DETAIL);
 	if (!detail || is_move(left))
 		return FALSE;
-	guint64 place = strtoull(detail + 1, NULL, 16);
+	guint64 place = tia_place_in(key);
 	int length = (int)(detail + 1 - (const char *)key);
 	g_autofree char *other = g_strdup_printf("%.*s%" G_GINT64_MODIFIER "x", length,
-						 (const char *)key, place ^ WIDELY_HELD);
+						 (const char *)key, place ^ TIA_PLACE_WIDELY_HELD);
 	for (guint i = 0; i < known->len; i++) {
 		const TiaFact *fact = known->pdata[i];
 		if (fact->kind == TIA_FACT_TOUCHES &&
 		    (g_str_equal(fact->key, other) ||
-		     (place & WIDELY_HELD && g_str_has_suffix(fact->key, detail))))
+		     (place & TIA_PLACE_WIDELY_HELD && g_str_has_suffix(fact->key, detail))))
 			return TRUE;
 	}
 	return FALSE;

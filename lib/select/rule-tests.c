@@ -3,6 +3,7 @@
 #include "select/marking.h"
 
 #include "base/path.h"
+#include "select/excuses.h"
 
 #include <string.h>
 
@@ -110,6 +111,21 @@ static void judge_files(TiaMarking *marking)
 	}
 }
 
+gboolean tia_is_deleted(const TiaMarking *marking, guint test)
+{
+	return marking->is_deleted[test] ||
+	       marking->differences->files[tia_map_test(marking->map, test)->file].is_gone;
+}
+
+gboolean tia_is_due(const TiaMarking *marking, const TiaCause *const *causes, guint test)
+{
+	const TiaTest *known = tia_map_test(marking->map, test);
+	if (known->status == TIA_TEST_EXCLUDED || tia_is_deleted(marking, test))
+		return FALSE;
+	return causes[test] || known->status == TIA_TEST_FAILED ||
+	       (known->status == TIA_TEST_PENDING && !tia_is_excused(marking->settings, known));
+}
+
 static gboolean is_due_with_marker(const TiaMarking *marking, const TiaTest *test,
 				   const TiaCause *cause)
 {
@@ -151,8 +167,7 @@ void tia_rule_tests(TiaMarking *marking, const TiaCause **causes)
 		causes[i] = judge_test(marking, declared, test);
 		causes[i] = causes[i] ? causes[i] : marking->company[i];
 		/* Only collecting it again shows whether it is still excluded. */
-		if (causes[i] && test->status == TIA_TEST_EXCLUDED && !marking->is_deleted[i] &&
-		    !marking->differences->files[test->file].is_gone)
+		if (causes[i] && test->status == TIA_TEST_EXCLUDED && !tia_is_deleted(marking, i))
 			tia_reopen(marking, test->file, causes[i], FALSE);
 	}
 	mark_prerequisites(marking, causes);

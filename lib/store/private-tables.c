@@ -11,12 +11,6 @@ static gboolean may_tell_of_data(const TiaFact *fact)
 		*fact->key == TIA_KEY_MET);
 }
 
-/* A database that was there before pytest can hold anything. */
-static gboolean is_private_origin(const TiaFact *fact)
-{
-	return fact->kind == TIA_FACT_OPAQUE || tia_fact_is_sealed(fact);
-}
-
 static gboolean are_shown(const TiaMap *map)
 {
 	g_autofree gboolean *is_private = tia_map_sets_with(map, tia_fact_is_sealed);
@@ -24,8 +18,7 @@ static gboolean are_shown(const TiaMap *map)
 	for (guint i = 0; i < map->tests->len; i++)
 		if (is_private[tia_map_test(map, i)->deps] && has_data[tia_map_test(map, i)->deps])
 			return FALSE;
-	g_autofree gboolean *is_foreign = tia_map_sets_with(map, is_private_origin);
-	return !is_foreign[map->set_ups] && tia_slots_are_shown(map);
+	return !is_private[map->set_ups] && tia_slots_are_shown(map);
 }
 
 /* How much of the key stays in clear: the name of the set-up, or what was done with rows. */

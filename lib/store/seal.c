@@ -11,6 +11,7 @@
 #include "store/private-tables.h"
 #include "store/private-text.h"
 #include "store/private-traces.h"
+#include "store/private-values.h"
 #include "store/sealed.h"
 
 #include <string.h>
@@ -324,6 +325,7 @@ TiaMap *tia_map_seal(const TiaMap *map, TiaSnapshot *commit)
 			seal_fact(&sealer, tia_map_fact(draft, i));
 	tia_slots_seal(draft, sealer.key);
 	tia_tables_seal(draft, sealer.key);
+	tia_values_seal(draft, sealer.key);
 	for (guint i = 0; i < draft->tests->len; i++) {
 		TiaTest *test = tia_map_test(draft, i);
 		test->reason = public_reason(&sealer, test->reason);

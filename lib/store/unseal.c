@@ -6,6 +6,7 @@
 #include "store/private-names.h"
 #include "store/private-slots.h"
 #include "store/private-tables.h"
+#include "store/private-values.h"
 #include "store/sealed.h"
 
 #include <errno.h>
@@ -283,11 +284,12 @@ TiaMap *tia_map_unseal(TiaMap *map, TiaSnapshot *snapshot)
 	for (guint i = 0; i < map->files->len; i++)
 		if (is_own(&unsealer, tia_map_file(map, i)->path))
 			has_moved_files |= unseal_file(&unsealer, tia_map_file(map, i));
+	gboolean has_new_facts = tia_values_unseal(map, unsealer.key);
 	for (guint i = 0; i < map->facts->len; i++)
-		if (!tia_fact_names_state(tia_map_fact(map, i)) &&
+		if (tia_map_fact(map, i)->key && !tia_fact_names_state(tia_map_fact(map, i)) &&
 		    tia_map_fact(map, i)->kind != TIA_FACT_QUESTION)
 			unseal_fact(&unsealer, tia_map_fact(map, i));
-	gboolean has_new_facts = tia_names_reveal(map, unsealer.key);
+	has_new_facts |= tia_names_reveal(map, unsealer.key);
 	tia_slots_unseal(map, unsealer.key);
 	tia_tables_unseal(map, unsealer.key);
 	withhold_tests(&unsealer);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 from collections.abc import Callable
 from typing import Any
 
@@ -64,7 +65,8 @@ class Kept:
     def _perhaps_touched(self) -> Scope:
         """No touch is seen within a call, so it may have made any of its test's so far."""
         scopes = self._scopes
-        if scopes.test is None or scopes.aside is not None or scopes.log.is_child:
+        is_apart = scopes.aside is not None or scopes.log.is_child
+        if scopes.test is None or is_apart or _thread._count():
             return {scopes.log.dependency("class", ANY_CLASS)}
         self._first_fills.hand_out_touches()
         return scopes.perhaps_touched(scopes.test)

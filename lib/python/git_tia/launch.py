@@ -98,8 +98,8 @@ def start() -> Callable[[pytest.PytestPluginManager], None]:
     def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
         pluginmanager.set_blocked("pytest_tia")
         session = Session(recorder)
-        keys = LeftKeys()
-        frameworks.follow_stores(recorder.tables, session.set_ups, session.left_state, keys)
+        keys = LeftKeys(recorder.scopes)
+        frameworks.follow_storage(recorder.tables, session.set_ups, session.left_state, keys)
         pluginmanager.register(session, "git-tia-session")
         pluginmanager.register(session.set_ups, "git-tia-set-ups")
         pluginmanager.register(keys, "git-tia-keys")

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 import pytest
 
 from git_tia.native import native
+from git_tia.scopes import Scopes
 
-_LEAVES, _MEETS = "~", "="  # as in lib/map/fact.h
-_ANY_KEY = "*"
+_LEAVES, _MEETS, _CLEARS = "~", "=", "!"  # as in lib/map/fact.h
 
 
 def _see(sign: str, key: str) -> None:
@@ -22,32 +22,33 @@ def _see(sign: str, key: str) -> None:
 
 
 class LeftKeys:
-    """A `store` is anything that tells one cache from another."""
+    """A `cache` is anything that tells one from another."""
 
-    def __init__(self) -> None:
-        self._left: set[str] = set()  # by earlier tests
-        # By the running test:
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
+        # By the running test itself:
         self._written: dict[object, set[str]] = {}
         self._cleared: set[object] = set()
 
-    def _is_own(self, store: object, key: str) -> bool:
-        return store in self._cleared or key in self._written.get(store, ())
+    def _is_test_itself(self) -> bool:
+        """What a shared fixture or an import does, it does for only the first of its tests."""
+        return self._scopes.users()[0] is self._scopes.test and native.statement() is None
 
-    def read(self, store: object, key: str) -> None:
-        if self._is_own(store, key):
-            return
-        _see(_MEETS, key)
-        if key in self._left:
-            _see(_MEETS, _ANY_KEY)
+    def read(self, cache: object, key: str) -> None:
+        if cache not in self._cleared and key not in self._written.get(cache, ()):
+            _see(_MEETS, key)
 
-    def write(self, store: object, key: str) -> None:
-        self._written.setdefault(store, set()).add(key)
+    def write(self, cache: object, key: str) -> None:
+        if self._is_test_itself():
+            self._written.setdefault(cache, set()).add(key)
+        else:
+            _see(_LEAVES, key)
 
-    def clear(self, store: object) -> None:
-        """A later test may need what an earlier one has left."""
-        self._cleared.add(store)
-        self._written.pop(store, None)
-        _see(_LEAVES, _ANY_KEY)
+    def clear(self, cache: object) -> None:
+        self._written.pop(cache, None)
+        if self._is_test_itself():
+            self._cleared.add(cache)
+        _see(_CLEARS, "")
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:
@@ -55,5 +56,4 @@ class LeftKeys:
         self._cleared.clear()
         while self._written:
             for key in self._written.popitem()[1]:
-                self._left.add(key)
                 _see(_LEAVES, key)

@@ -48,6 +48,10 @@ class Blind:
     def see_names(self, code: CodeType, reach: int = OWN, is_only_quoted: bool = False) -> None:
         """Code from a string, a doctest or a template has no outline to show its names."""
 
+    def is_spelled(self, name: str) -> bool:
+        """Whether any of the project's code that has been loaded has that name, or quotes it."""
+        return True
+
     def read_file(self, path: str, depth: int) -> None:
         """As if the file were opened. `depth` counts the recorder's own frames that lead here."""
 

@@ -12,6 +12,7 @@ from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from git_tia.codes import identity, module_of
+from git_tia.frameworks import django_locale
 from git_tia.native import native
 
 Replaced = tuple[str, Any, type]  # a name, its value, and the type of the first one
@@ -41,6 +42,7 @@ def _settings() -> dict[str, object]:
         "the limit on recursion": _recursion_limit(),
         "the decimal context": (decimals.prec, decimals.rounding),
         "the level of logging": (root.level, root.manager.disable),
+        **dict.fromkeys(django_locale.active()),
         **{
             f"the logger {name}": "silenced"
             for name, logger in root.manager.loggerDict.copy().items()

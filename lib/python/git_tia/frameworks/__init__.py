@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from git_tia.frameworks import (
     blinker_signals,
+    celery_apps,
     django_admin,
     django_caches,
     django_commands,
     django_databases,
+    django_handlers,
     django_models,
     django_settings,
     django_signals,
@@ -19,11 +21,14 @@ from git_tia.frameworks import (
     django_translations,
     django_urls,
     flask_config,
+    flask_hooks,
     flask_routes,
     jinja_templates,
     pydantic_settings,
     sqlalchemy_databases,
+    sqlalchemy_engines,
     sqlalchemy_models,
+    starlette_applications,
     starlette_routes,
 )
 from git_tia.left_keys import LeftKeys
@@ -36,11 +41,13 @@ from git_tia.tables import Tables
 def start(tables: Tables) -> None:
     singletons = Singletons(tables.codes)
     singletons.follow_caches()
+    celery_apps.start(tables, singletons)
     django_singletons.start(tables, singletons)
     for framework in (
         blinker_signals,
         django_admin,
         django_commands,
+        django_handlers,
         django_models,
         django_settings,
         django_signals,
@@ -48,16 +55,19 @@ def start(tables: Tables) -> None:
         django_translations,
         django_urls,
         flask_config,
+        flask_hooks,
         flask_routes,
         jinja_templates,
         pydantic_settings,
+        sqlalchemy_engines,
         sqlalchemy_models,
+        starlette_applications,
         starlette_routes,
     ):
         framework.start(tables)
 
 
-def follow_stores(tables: Tables, set_ups: SetUps, left_state: LeftState, keys: LeftKeys) -> None:
+def follow_storage(tables: Tables, set_ups: SetUps, left_state: LeftState, keys: LeftKeys) -> None:
     for driver in "asyncpg", "psycopg", "psycopg2":
         tables.after_library(driver, lambda _: set_ups.follow_drivers())
     django_caches.start(tables, keys)

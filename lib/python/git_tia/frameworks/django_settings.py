@@ -56,7 +56,7 @@ _INTERNAL = frozenset(
         "django.utils.functional.__setattr__",
     )
 )
-# It keeps what it reads in the middleware alone.
+# It keeps what it reads in the middleware alone; see django_handlers.py.
 _OF_MIDDLEWARE = "django.middleware.security.__init__"
 _PROXIES = ("django.conf.__dir__", "django.utils.functional.inner")
 _EXPLICIT = "_explicit_settings"
@@ -72,7 +72,6 @@ class Settings(Table):
         super().__init__("django.conf:settings")
         self._tables, self._lazy = tables, conf["settings"]
         self._kinds = conf["LazySettings"], conf["Settings"], conf["UserSettingsHolder"]
-        self._of_requests = {"DEBUG", "MIDDLEWARE"}
 
     def entries(self) -> dict[str, object]:
         if not self._lazy.configured:
@@ -104,20 +103,8 @@ class Settings(Table):
         is_all = read.name in ("__dict__", "__reduce_ex__", "__deepcopy__", _EXPLICIT)
         if read.reader in _INTERNAL or not (is_all or read.name.isupper()):
             return NOTHING
-        if read.reader == "django.core.handlers.base.load_middleware":
-            self._tables.watch(type(read.local("self")), ["_middleware_chain"], self._on_request)
-            self.see(read.name)
-            return None
-        if read.reader == _OF_MIDDLEWARE and not is_all:
-            self._of_requests.add(read.name)
-            return self.settle(read.name, OWN)
-        return self.settle(ALL if is_all else read.name, read.reach(KEEP_NOTHING))
-
-    def _on_request(self, _read: Read) -> Settled:
-        """A client keeps the middleware that it has loaded for its first request."""
-        for name in tuple(self._of_requests):
-            self.see(name)
-        return None
+        reach = OWN if read.reader == _OF_MIDDLEWARE else read.reach(KEEP_NOTHING)
+        return self.settle(ALL if is_all else read.name, reach)
 
 
 def _on_conf(tables: Tables, conf: dict[str, Any]) -> None:

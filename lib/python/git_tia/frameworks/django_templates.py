@@ -23,6 +23,7 @@ def _name_for_own_loader(argument: Callable[[int], Any]) -> object:
 def start(tables: Tables) -> None:
     scopes = tables.codes.scopes
     templates = Kept(tables.codes, lambda _, scope: scopes.followed_templates.update(scope))
+    engines = Kept(tables.codes, lambda _, scope: scopes.templates.update(scope), needs_code=True)
 
     def on_loader(namespace: dict[str, Any]) -> None:
         if has_version("django", 3, 6):
@@ -43,10 +44,18 @@ def start(tables: Tables) -> None:
     def on_base(namespace: dict[str, Any]) -> None:
         spy(namespace["Parser"].__init__, None, use_engine)
 
+    def new_alias(argument: Callable[[int], Any]) -> object:
+        use_engine()
+        return None if argument(1) in argument(0)._engines else argument(1)
+
     def on_engines(namespace: dict[str, Any]) -> None:
-        spy(namespace["EngineHandler"].__getitem__, None, use_engine)
+        engines.follow_filler(namespace["EngineHandler"].__getitem__, new_alias)
+
+    def on_engine(namespace: dict[str, Any]) -> None:
+        engines.follow_filler(namespace["Engine"].find_template_loader, lambda _: "loaders")
 
     tables.after_library("django.template.loaders.base", on_loader)
     tables.after_library("django.template.loaders.cached", on_cached_loader)
     tables.after_library("django.template.base", on_base)
+    tables.after_library("django.template.engine", on_engine)
     tables.after_library("django.template.utils", on_engines)

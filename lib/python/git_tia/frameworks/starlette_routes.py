@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from git_tia.built import Built
 from git_tia.classes import bases_of
 from git_tia.codes import identity
 from git_tia.frameworks.includes import Includes
@@ -139,6 +140,7 @@ class Routers:
         self._tables, self._kind = tables, routing["Router"]
         self._path_of = routing.get("get_route_path", lambda scope: scope["path"])
         self._named: set[int] = set()
+        self._schemas = Built(tables.codes.scopes)
         self._sources: Includes[tuple[Routes, str]] = Includes()  # each with its prefix
 
     def _watch(self, router: object) -> None:
@@ -168,6 +170,10 @@ class Routers:
         if read.name == "openapi_schema":
             for routes, _ in self._sources.of(attributes_of(read.target).get("router")):
                 routes.see_all()
+            if attributes_of(read.target).get(read.name):
+                self._schemas.use(read.target)
+            else:
+                self._schemas.credit_test(read.target)
         return None
 
     def _on_request(self, sources: list[tuple[Routes, str]], scope: dict[str, Any]) -> None:

@@ -114,6 +114,7 @@ class Sqlite(Database):
             raise NotNow from None
         if has_callbacks(sqlite, self._connection):
             raise sqlite.NotSupportedError
+        cursor.row_factory = None  # It has got that of the tests.
         return cursor
 
     @contextmanager
@@ -189,11 +190,19 @@ class Sqlite(Database):
         self._connection = None
 
 
+_SPACES = "select oid, nspname from pg_namespace where nspname !~ '^(pg_|information_schema$)'"
+# What a statement can name, with its schema, apart from what extensions bring.
+_NAMES = f"""
+select name::text, lower(nspname) from (
+  select oid, relname, relnamespace from pg_class where relkind not in ('i', 'I', 'S')
+  union all select oid, proname, pronamespace from pg_proc
+  union all select oid, typname, typnamespace from pg_type where typtype in ('d', 'e', 'r')
+) own (id, name, home) join ({_SPACES}) space on space.oid = home
+where not exists (select from pg_depend where objid = id and deptype = 'e')
+"""
 # Each row has a name, what the text is to that table, the text, and more for some kinds.
-_POSTGRES = """
-with space as (
-  select oid, nspname from pg_namespace where nspname !~ '^(pg_|information_schema$)'
-), rel as (
+_POSTGRES = f"""
+with space as ({_SPACES}), rel as (
   select c.oid, relname::text as name, relkind, nspname,
     concat_ws(' ', relkind, nspname, relrowsecurity, relforcerowsecurity, relacl, relispopulated,
               pg_get_partkeydef(c.oid), pg_get_expr(relpartbound, c.oid)) as traits
@@ -270,6 +279,10 @@ class Postgres(Database):
         with self._connect() as query:
             query("select set_config('lock_timeout', '200', false)")
             yield query
+
+    def list_names(self) -> list[Any]:
+        with self._open() as query:
+            return query(_NAMES)
 
     def _describe(self, query: Query, schema: Schema, *, with_sequences: bool) -> None:
         schema.rest.append("postgresql")

@@ -59,9 +59,10 @@ class Made:
         written = {name for use, name in reached if use != READ}
         met.update([CATALOGUE] if uses else ())
         written.update([CATALOGUE] if statement.verb in ("alter", "create", "drop") else ())
+        sign = ">" if statement.only_inserts else "?"
         return Effect(
             list(map(self._fact, uses)) if self._name else [],
-            [(name, self._log.dependency("rows", f"0 ?{name}")) for name in met],
+            [(name, self._log.dependency("rows", f"0 {sign}{name}")) for name in met],
             frozenset(written),
         )
 

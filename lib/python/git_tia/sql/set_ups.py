@@ -20,8 +20,9 @@ from git_tia.databases import followed, unheard
 from git_tia.left_state import LeftState
 from git_tia.native import native
 from git_tia.scopes import CODE, Scope
-from git_tia.sql.catalogs import Database, NotNow, Postgres
+from git_tia.sql.catalogs import Database, NotNow
 from git_tia.sql.drivers import Driver, Drivers
+from git_tia.sql.found import Found
 from git_tia.sql.made import Made
 from git_tia.sql.schema import Schema, digest
 from git_tia.sql.statements import Statement
@@ -70,14 +71,13 @@ class SetUps:
         self._files: set[str] = set()  # the keys of those that hold the databases
         self._fixtures: list[Any] = []  # those that are being set up
         self._may_be_apart = False
-        self._makes_tables = False  # whether this process does, as far as has been heard
-        self._has_looked = False  # for a database that was there before
+        self._found = Found()
+        self._has_looked = False  # at a database that was there before
 
     def begin(self, *name: object) -> None:
         self._depth += 1
         if self._depth > 1 or self._log.is_child:
             return
-        self._makes_tables = True
         self._drivers.follow_new()
         if self._scopes.test is None:
             self._classes.forget()
@@ -162,6 +162,8 @@ class SetUps:
             if key not in self._made:
                 self._made[key] = Made(self._log, *key, schema)
             self._uses.last.append((self._made[key], databases))
+            for database in databases:
+                self._found.forget(database.place)
             files = [file for each in databases for file in each.files()]
             self._left_state.folders.databases.update(files)
             self._files.update(files if set_up.is_apart else ())
@@ -219,23 +221,26 @@ class SetUps:
             database = driver.database_of(connection)
             with unheard():
                 database.locate()
+            self._found.forget(database.place)
             set_up.unread.setdefault(database.place, (set_up.alias, database))
 
     def _adopt_as_found(self, driver: Driver, connection: object) -> None:
         """It was migrated before pytest started, so any change to a file may have changed it."""
-        if self._makes_tables or self._scopes.test is None:
-            return
         origin = self._log.dependency("opaque", "the migration of the database")
-        if not self._has_looked:
+        may_be_apart = self._scopes.test is not None or self._may_be_apart
+        # Only one can do without a name, and none beside those that the tests set up.
+        if may_be_apart and not (
+            self._has_looked or self._uses.last or self._current or native.statement()
+        ):
             self._has_looked = True
             database = driver.database_of(connection)
             self._current = SetUp(self._scopes.users(), None, is_apart=True)
             self._current.unread[database.place] = "", database
             self._settle(is_last_chance=True)
-        if self._uses.last:
-            self._inputs.add(origin)
-        else:
-            self._scopes.share([origin], native.statement(), native.running_lanes())
+            if self._uses.last:
+                self._inputs.add(origin)
+                return
+        self._scopes.share([origin], native.statement(), native.running_lanes())
 
     def _on_statement(self, driver: Driver, connection: object, text: str | None) -> None:
         if self._log.is_child:
@@ -247,8 +252,8 @@ class SetUps:
                 return
             # What a statement does cannot be told from what the set-up has done.
             self._settle(is_last_chance=bool(statement.targets or statement.sees_schema))
-            self._makes_tables |= statement.verb == "create"
-            if driver.reaches is Postgres and statement.names_own_table and not self._uses.last:
+            is_in_fixture = bool(self._fixtures) or self._scopes.test is None
+            if self._found.is_used_by(driver, connection, statement, is_in_fixture=is_in_fixture):
                 self._adopt_as_found(driver, connection)
             self._uses.note(driver, connection, statement)
         except Exception:

@@ -10,6 +10,7 @@ READ, WRITE, DELETE = "r", "w", "d"
 _LONGEST_NAME = 63  # PostgreSQL cuts off the rest.
 _REMOVING = frozenset(("delete", "merge", "replace", "truncate"))
 _WRITING = frozenset(("copy", "insert", "update"))
+_LOOKING = frozenset(("conflict", "ignore", "replace", "select"))
 _DEFINING = frozenset(("alter", "create", "do", "drop", "grant", "reindex", "revoke", "vacuum"))
 _OF_DATABASE = r"\s*(?:create|drop)\s+database\b[^;]*[;\s]*$"
 _CATALOG = (
@@ -17,7 +18,10 @@ _CATALOG = (
     r"|(?:pg|sqlite)_(?!(?:catalog|database|stat_activity)\b)\w+\b(?!\s*\())"
 )
 _TARGET = r"""\b(?:from|into|join|update|table_x?info)\b[\s("'`\[]+(\w+)"""
-_SETTING = r"\s*(?:pragma|set(?:\s+session)?)\s+([\w.]+)\s*(?:=|\sto\s)\s*([^;]*)"
+_SETTING = (
+    r"\s*(?:pragma\s+(?=[\w.]+\s*=)|set\s+(?:session\s+)?(?!constraints|local|transaction)"
+    r"|select\s+set_config\s*\(\s*')([\w.]+)([^;]*)"
+)
 _EMPTYING = (
     r"""\s*(?:(?:delete\s+from|drop\s+table)\s+["`]?(\w+)["`]?[\s;]*$"""
     r"""|create\s+table\s+["`]?(\w+)["`]?\s*\()"""
@@ -41,6 +45,8 @@ class Statement:
         self.words = frozenset(order)
         self.verb = order[0] if order else ""
         self.use = DELETE if self.words & _REMOVING else WRITE if self.words & _WRITING else READ
+        # Only a key that is taken, or a trigger, can make other rows matter to this.
+        self.only_inserts = self.verb == "insert" and self.words.isdisjoint(_LOOKING)
         # An update that sets a key acts on the rows that refer to it, as a deletion does.
         last_where = len(order) - order[::-1].index("where") if "where" in order else len(order)
         self.assigned = frozenset(order[:last_where] if "update" in order else ())
@@ -51,9 +57,6 @@ class Statement:
             or self.verb in _DEFINING
             or (is_script and self.words & _DEFINING)
             or re.search(_CATALOG, text)
-        )
-        self.names_own_table = not self.sees_schema and any(
-            not name.startswith("pg_") for name in self.targets
         )
         self.setting = re.match(_SETTING, text)  # of the connection: its name and its value
         # The name of the savepoint that it makes, or goes back to.

@@ -1,0 +1,24 @@
+"""The language and the time zone that a test leaves active in Django hold for later tests."""
+
+from __future__ import annotations
+
+import sys
+from binascii import crc32
+from collections.abc import Iterator
+
+from git_tia.tables import attributes_of
+
+# By module: what its _active holds, and the attribute that names one.
+_ACTIVE = {
+    "django.utils.timezone": ("time zone", "key"),
+    "django.utils.translation.trans_real": ("language", "_DjangoTranslation__language"),
+}
+
+
+def active() -> Iterator[str]:
+    """Names for git_tia/process.py."""
+    for module, (what, attribute) in _ACTIVE.items():
+        value = getattr(attributes_of(sys.modules.get(module)).get("_active"), "value", None)
+        if value is not None:
+            name = ascii(getattr(value, attribute, None))
+            yield f"Django's active {what}|{crc32(name.encode()) & 0xFFFF:x}"
