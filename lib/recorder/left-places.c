@@ -51,41 +51,51 @@ static unsigned place_of(const TiaWalk *walk, const TiaFinding *change)
 	return tia_mix(hash) & TIA_SHORT;
 }
 
-/*
- * Libraries keep their caches behind private attributes, as in Django's _meta. So such a one counts
- * only at the very end, or by the name of the property that hands it out.
- */
-static bool is_spelled_attribute(PyObject *object, const char *name, bool is_last)
+static const char *attribute_of(const TiaHeld *held)
 {
-	/* Such a class may keep what it has looked up, as Django's settings do. */
-	if (is_last && tia_member_of(object, "__getattr__"))
-		return false;
-	if (!name || *name != '_')
-		return tia_is_spelled(name);
-	return (is_last && tia_is_spelled(name)) ||
-	       (tia_is_spelled(name + 1) && tia_member_of(object, name + 1));
+	return held->member ? held->member : held->is_attribute ? tia_utf8(held->key) : NULL;
+}
+
+/* A private one counts also by the name of a property that hands it out. */
+static bool is_spelled_attribute(PyObject *object, const char *name)
+{
+	return tia_is_spelled(name) || (name && *name == '_' && tia_is_spelled(name + 1) &&
+					tia_member_of(object, name + 1));
+}
+
+/* Such as a client's headers, or the state of an application. */
+static bool wraps_a_container(PyObject *object)
+{
+	return ((PyTypeObject *)object->type)->flags & Py_TPFLAGS_HEAPTYPE &&
+	       (tia_member_of(object, "__setitem__") || tia_member_of(object, "__getattr__"));
 }
 
 /*
- * A hash of the attributes that lead to a change, from the nearest that the project spells, such as
- * FastAPI's dependency_overrides. 0 if there is none.
+ * A hash of the attributes that lead to a change from one that the project spells, or 0. The change
+ * is to that attribute itself, or to the items of the container there. What lies deeper in other
+ * objects is their library's business.
  */
 static uint64_t spelled_way_to(const TiaWalk *walk, const TiaFinding *change)
 {
-	uint64_t hash = TIA_HASH_START;
-	const TiaHeld *held = &change->held;
-	for (uint32_t index = change->node; index != TIA_NO_NODE && !held->is_optional;) {
-		const TiaWalked *node = tia_walk_node(walk, index);
-		if (held->is_attribute && tia_class_is_projects(node->object->type))
+	const TiaWalked *node = tia_walk_node(walk, change->node);
+	uint64_t hash = with_text(TIA_HASH_START, attribute_of(&change->held));
+	/* A class with __getattr__ may keep what it has looked up, as Django's settings do. */
+	if (change->held.is_attribute)
+		return is_spelled_attribute(node->object, attribute_of(&change->held)) &&
+				       !tia_member_of(node->object, "__getattr__")
+			       ? hash
+			       : 0;
+	for (bool is_wrapped = false; node->parent != TIA_NO_NODE && !node->from.is_optional;) {
+		const TiaWalked *holder = tia_walk_node(walk, node->parent);
+		const char *name = attribute_of(&node->from);
+		if (name && tia_class_is_projects(holder->object->type))
 			break;
-		const char *name = held->member		? held->member
-				   : held->is_attribute ? tia_utf8(held->key)
-							: NULL;
 		hash = with_text(hash, name);
-		if (is_spelled_attribute(node->object, name, held == &change->held))
+		if (is_spelled_attribute(holder->object, name) &&
+		    (!is_wrapped || wraps_a_container(node->object)))
 			return hash;
-		held = &node->from;
-		index = node->parent;
+		is_wrapped |= name != NULL;
+		node = holder;
 	}
 	return 0;
 }

@@ -7,6 +7,8 @@
 
 #include "git/key.h"
 
+#include <string.h>
+
 /* What the tests that run do. */
 typedef struct {
 	GHashTable *met;   /* the keys of the facts that say which tables and keys they use */
@@ -19,10 +21,20 @@ static gboolean is_leaving(const TiaFact *fact)
 	       (*fact->key == TIA_ROWS_ADDED || *fact->key == TIA_KEY_LEFT);
 }
 
-static gboolean has_leavers(const TiaMap *map)
+static gboolean is_clearing(const TiaFact *fact)
+{
+	return fact->kind == TIA_FACT_ROWS && *fact->key == TIA_KEYS_CLEARED;
+}
+
+static gboolean is_reading_key(const TiaFact *fact)
+{
+	return fact->kind == TIA_FACT_ROWS && *fact->key == TIA_KEY_MET;
+}
+
+static gboolean has_candidates(const TiaMap *map)
 {
 	for (guint i = 0; i < map->facts->len; i++)
-		if (is_leaving(tia_map_fact(map, i)))
+		if (is_leaving(tia_map_fact(map, i)) || is_clearing(tia_map_fact(map, i)))
 			return TRUE;
 	return FALSE;
 }
@@ -74,6 +86,12 @@ static gboolean is_needed(const Company *company, const GPtrArray *facts)
 	return FALSE;
 }
 
+static gboolean can_join(const TiaMarking *marking, guint test)
+{
+	return tia_map_test(marking->map, test)->status != TIA_TEST_EXCLUDED &&
+	       !tia_is_deleted(marking, test);
+}
+
 /* Returns whether any other test has to run. */
 static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Company *company)
 {
@@ -84,8 +102,7 @@ static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Co
 	gboolean has_any = FALSE;
 	for (guint i = 0; i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		if (!leaves[test->deps] || runs[i] || marking->company[i] ||
-		    tia_is_deleted(marking, i) || test->status == TIA_TEST_EXCLUDED)
+		if (!leaves[test->deps] || runs[i] || marking->company[i] || !can_join(marking, i))
 			continue;
 		g_autoptr(GPtrArray) own = tia_map_facts(map, test->deps);
 		if (!is_needed(company, own))
@@ -99,6 +116,64 @@ static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Co
 	return has_any;
 }
 
+/* Whether a test that runs reads a key which some test leaves. */
+static gboolean meets_left_key(const TiaMarking *marking, const Company *company)
+{
+	for (guint i = 0; i < marking->map->facts->len; i++) {
+		const TiaFact *fact = tia_map_fact(marking->map, i);
+		if (fact->kind != TIA_FACT_ROWS)
+			continue;
+		/* rule-left-keys.c has marked it, perhaps for a test that is new. */
+		gboolean is_marked = is_reading_key(fact) && marking->facts[i].mask & TIA_HIT;
+		if (is_marked || (*fact->key == TIA_KEY_LEFT && is_missed(company, fact)))
+			return TRUE;
+	}
+	return FALSE;
+}
+
+/* The id of a test's class or file. */
+static char *group_of(const TiaTest *test)
+{
+	const char *name = g_strrstr_len(test->id, (gssize)strcspn(test->id, "["), "::");
+	return g_strndup(test->id, name ? name - test->id : 0);
+}
+
+/*
+ * Such a test may count on another to clear the cache in between. The tests of a class or a file
+ * run in a row, so the last that clears it is enough, and the last before each reader.
+ */
+static gboolean mark_clearers(TiaMarking *marking, const gboolean *runs)
+{
+	const TiaMap *map = marking->map;
+	g_autofree gboolean *clears = tia_map_sets_with(map, is_clearing);
+	g_autofree gboolean *reads = tia_map_sets_with(map, is_reading_key);
+	g_autoptr(GHashTable) cleared =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	gboolean has_any = FALSE;
+	for (guint i = map->tests->len; i--;) {
+		const TiaTest *test = tia_map_test(map, i);
+		if (!(clears[test->deps] || reads[test->deps]) || !can_join(marking, i))
+			continue;
+		g_autofree char *group = group_of(test);
+		if (clears[test->deps] && g_hash_table_add(cleared, g_strdup(group)) && !runs[i] &&
+		    !marking->company[i]) {
+			marking->company[i] = tia_cause_new(marking->causes, NULL, NULL, 0,
+							    "this test clears the cache, where a "
+							    "selected one may meet what is left");
+			marking->has_news = has_any = TRUE;
+		}
+		if (reads[test->deps] && runs[i])
+			g_hash_table_remove(cleared, group);
+	}
+	return has_any;
+}
+
+static gboolean mark_company(TiaMarking *marking, const gboolean *runs, const Company *company)
+{
+	gboolean has_any = mark_leavers(marking, runs, company);
+	return (meets_left_key(marking, company) && mark_clearers(marking, runs)) || has_any;
+}
+
 static gboolean *find_due(const TiaMarking *marking, const TiaCause *const *causes)
 {
 	gboolean *is_due = g_new(gboolean, marking->map->tests->len + 1);
@@ -109,13 +184,13 @@ static gboolean *find_due(const TiaMarking *marking, const TiaCause *const *caus
 
 void tia_rule_leavers(TiaMarking *marking, const TiaCause *const *causes)
 {
-	if (!has_leavers(marking->map))
+	if (!has_candidates(marking->map))
 		return;
 	g_autofree gboolean *runs = find_due(marking, causes);
 	g_autoptr(GPtrArray) facts = tia_map_facts_of_tests(marking->map, runs);
 	g_auto(Company) company = company_new();
 	add_facts(&company, facts);
-	mark_leavers(marking, runs, &company);
+	mark_company(marking, runs, &company);
 }
 
 static gboolean is_insertion(const TiaFact *fact)
@@ -154,7 +229,7 @@ static void add_new_insertions(const Company *company, const TiaMap *map, const 
 gboolean tia_rule_leavers_now_met(TiaMarking *marking, const TiaCause *const *causes,
 				  const TiaMap *recorded)
 {
-	if (!has_leavers(marking->map))
+	if (!has_candidates(marking->map))
 		return FALSE;
 	g_autofree gboolean *runs = find_due(marking, causes);
 	g_autoptr(GHashTable) ran = tia_map_tests_by_id(recorded);
@@ -166,5 +241,5 @@ gboolean tia_rule_leavers_now_met(TiaMarking *marking, const TiaCause *const *ca
 	g_auto(Company) company = company_new();
 	add_facts(&company, facts);
 	add_new_insertions(&company, marking->map, recorded);
-	return mark_leavers(marking, runs, &company);
+	return mark_company(marking, runs, &company);
 }
