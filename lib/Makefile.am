@@ -558,6 +558,7 @@ dist_recorder_DATA = \
 	lib/python/git_tia/lines.py \
 	lib/python/git_tia/log.py \
 	lib/python/git_tia/measurement.py \
+	lib/python/git_tia/memos.py \
 	lib/python/git_tia/native.py \
 	lib/python/git_tia/objects.py \
 	lib/python/git_tia/paths.py \
@@ -605,6 +606,7 @@ dist_frameworks_DATA = \
 	lib/python/git_tia/frameworks/flask_routes.py \
 	lib/python/git_tia/frameworks/includes.py \
 	lib/python/git_tia/frameworks/jinja_templates.py \
+	lib/python/git_tia/frameworks/pydantic_models.py \
 	lib/python/git_tia/frameworks/pydantic_settings.py \
 	lib/python/git_tia/frameworks/sqlalchemy_databases.py \
 	lib/python/git_tia/frameworks/sqlalchemy_engines.py \

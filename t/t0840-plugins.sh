@@ -144,8 +144,8 @@ test_expect_success dotenv,tqdm 'python-dotenv and tqdm, which go through all th
 '
 
 # `make check-libraries` runs all cases for routes, settings, signals, models, caches and templates.
-web='(django-(apps|caches|urls|settings|signals)|flask-(routes|config)|starlette-routes|pydantic-settings|.*-models|templates)/'
-sample="^(?!$web|fastapi/.*router)|/(routes|settings|config)-changed|/receivers-added|/unique-column|/(django|flask)-include|/view-of-a-cached-page"
+web='(django-(apps|caches|urls|settings|signals)|first-uses|flask-(routes|config)|starlette-routes|pydantic-settings|.*-models|templates)/'
+sample="^(?!$web|fastapi/.*(router|state|header))|/(routes|settings|config)-changed|/receivers-added|/unique-column|/(django|flask)-include|/view-of-a-cached-page|/memo-of-a-shared"
 
 test_expect_success fastapi,flask,pytest_dependency,pytest_django,sqlalchemy,syrupy,typeguard \
 	"the judge's cases that need libraries" '

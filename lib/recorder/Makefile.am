@@ -64,6 +64,8 @@ recorder_sources = \
 	lib/recorder/loaded.h \
 	lib/recorder/lookups.c \
 	lib/recorder/lookups.h \
+	lib/recorder/memos.c \
+	lib/recorder/memos.h \
 	lib/recorder/methods.c \
 	lib/recorder/methods.h \
 	lib/recorder/module.c \

@@ -181,6 +181,8 @@ static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing)
 		tia_wrapper_starts(call);
 	if (watch && watch->role)
 		return evaluate_with_end(watch, thread, call, is_throwing);
+	if (watch && !is_throwing && tia_code_arrives(watch) < 0)
+		return NULL;
 	if (watch)
 		tia_code_hit(watch);
 	return evaluate_next(thread, call, is_throwing);

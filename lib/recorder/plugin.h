@@ -12,7 +12,8 @@
 	X(is_probe)                                                                                \
 	X(on_command)                                                                              \
 	X(on_exec)                                                                                 \
-	X(on_extension) X(on_failed_import) X(on_import) X(on_new_code) X(packages) X(started)
+	X(on_extension)                                                                            \
+	X(on_failed_import) X(on_import) X(on_memo) X(on_new_code) X(packages) X(started)
 
 typedef struct {
 	TIA_PLUGIN_MEMBERS(TIA_DECLARE_OBJECT)

@@ -1,5 +1,6 @@
 #include "recorder/sightings.h"
 
+#include "recorder/memos.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 
@@ -152,7 +153,7 @@ static void keep(TiaSighting *sighting, TiaReach reach)
 	if (sighting->stretch != stretch)
 		sighting->lanes = sighting->reaches = 0;
 	sighting->stretch = stretch;
-	TiaLanes lanes = tia_busy.running;
+	TiaLanes lanes = tia_busy.running | (path ? 0 : tia_memo_lanes());
 	if (sighting->reaches & 1U << reach && !(lanes & ~sighting->lanes))
 		return;
 	sighting->lanes |= lanes;

@@ -81,7 +81,7 @@ class Fixtures:
 
     def end_setup(self, definition: Any, shared: Shared, item: pytest.Item | None) -> None:
         self._leave(shared)
-        definition.addfinalizer(functools.partial(self._begin_teardown, shared))
+        definition.addfinalizer(functools.partial(self._begin_teardown, definition, shared))
         self._watch_value(definition, shared, item)
         # The next user of this fixture will not ask again for what it asked for at run time.
         for name, other in _in_use(item).items() if item else ():
@@ -99,7 +99,9 @@ class Fixtures:
             base = str(getattr(factory, "_basetemp", ""))
             self._left_state.folders.watch_fixture(shared, owner, base)
 
-    def _begin_teardown(self, shared: Shared) -> None:
+    def _begin_teardown(self, definition: Any, shared: Shared) -> None:
+        if definition.cached_result:
+            self._recorder.memos.end_fixture(definition.cached_result[0], shared.scope)
         self._left_state.end_fixture(shared)
         self.torn_down.append(shared)
         self._enter(shared)

@@ -17,6 +17,7 @@ from git_tia.cython import Cython
 from git_tia.imports import Imports
 from git_tia.lines import Lines
 from git_tia.log import Log
+from git_tia.memos import Memos
 from git_tia.native import LATER_TESTS, LIBRARY, OWN, TOOL, is_loaded, native
 from git_tia.paths import STDLIB, installed_folders
 from git_tia.scopes import Scopes
@@ -77,6 +78,7 @@ class Recorder:
         self.scopes = Scopes(log)
         self.codes = Codes(self.scopes, fillers)
         self.lines = Lines()
+        self.memos = Memos(self.scopes)
         self.tables = Tables(self.codes)
         self.commands: list[object] = []  # what imports have asked of other processes
         self._executed: dict[str, str] = {}  # outside modules, which may not stay in sys.modules
@@ -98,6 +100,7 @@ class Recorder:
             "on_extension": Cython(self.scopes).on_extension,
             "on_failed_import": imports.on_failure,
             "on_import": imports.on_import,
+            "on_memo": self.memos.on_memo,
             "on_new_code": self._on_new_code,
             "packages": self.codes.packages,
             "started": self.codes.started,

@@ -177,6 +177,7 @@ class Session:
         self._scopes.switch_test(None)
         native.set_nested(False)
         recorder.codes.end_test()
+        recorder.memos.end_test()
         recorder.codes.caches.end_test(run.scope)
         self.left_state.end_test(run.scope, getattr(item, "cls", None), has_failed=run.has_failed)
         process.end_test(has_failed=run.has_failed)
@@ -267,6 +268,7 @@ class Session:
         for (path, line), scope in tuple(scopes.statements.items()):
             log.write("statement", path, line, list(scope))
         self._write_caches()
+        self._recorder.memos.end_session()
         for name in self._process.find() if self._process else ():
             scopes.session.add(log.dependency("touches", f":{name}"))
         for path, scope in self._collections.items():

@@ -6,12 +6,17 @@ All later tests inherit from such a call.
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from contextlib import suppress
 from types import CodeType, FunctionType
 
 from git_tia.codes import Codes
 from git_tia.kept import Kept, KeyOf
 from git_tia.native import LIBRARY, native
+
+
+def _name_given(argument: Callable[[int], object]) -> object:
+    return argument(0) if type(argument(0)) is str else None
 
 
 class Singletons:
@@ -24,13 +29,13 @@ class Singletons:
         self._kept.follow_filler(maker, key_of)
 
     def _after_cache(self, _call: int, _first: object, cache: object, _has_failed: bool) -> None:
-        """One with arguments is taken to keep nothing but what they lead to."""
+        """One that is given an object is taken to keep nothing but what that leads to."""
         is_cache = type(cache) is functools._lru_cache_wrapper
         function = vars(cache).get("__wrapped__") if is_cache else None
         code = function.__code__ if type(function) is FunctionType else None
-        if code and not code.co_argcount and native.owner_of(code.co_filename) == LIBRARY:
+        if code and native.owner_of(code.co_filename) == LIBRARY:
             with suppress(LookupError):
-                self.follow(function)
+                self.follow(function, _name_given if code.co_argcount else lambda _: "")
 
     def follow_caches(self) -> None:
         """Those of functools, from now on."""

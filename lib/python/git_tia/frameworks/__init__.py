@@ -24,6 +24,7 @@ from git_tia.frameworks import (
     flask_hooks,
     flask_routes,
     jinja_templates,
+    pydantic_models,
     pydantic_settings,
     sqlalchemy_databases,
     sqlalchemy_engines,
@@ -41,8 +42,8 @@ from git_tia.tables import Tables
 def start(tables: Tables) -> None:
     singletons = Singletons(tables.codes)
     singletons.follow_caches()
-    celery_apps.start(tables, singletons)
-    django_singletons.start(tables, singletons)
+    for library in celery_apps, django_singletons, pydantic_models, sqlalchemy_engines:
+        library.start(tables, singletons)
     for framework in (
         blinker_signals,
         django_admin,
@@ -59,7 +60,6 @@ def start(tables: Tables) -> None:
         flask_routes,
         jinja_templates,
         pydantic_settings,
-        sqlalchemy_engines,
         sqlalchemy_models,
         starlette_applications,
         starlette_routes,

@@ -12,5 +12,9 @@ def start(tables: Tables, singletons: Singletons) -> None:
     def on_app(namespace: dict[str, Any]) -> None:
         singletons.follow(namespace["Celery"]._load_config)
         singletons.follow(namespace["Celery"].finalize)
+        singletons.follow(namespace["Celery"]._get_backend)
 
     tables.after_library("celery.app.base", on_app)
+    tables.after_library(
+        "celery.app.routes", lambda module: singletons.follow(module["expand_router_string"])
+    )

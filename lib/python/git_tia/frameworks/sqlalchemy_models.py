@@ -202,6 +202,10 @@ def follow_configuring(tables: Tables, left_state: LeftState) -> None:
             # A survey configures the mappers too, and shows what follows from other state.
             kept = {each for each in scope if scopes.log.identity(each)[0] not in _OF_STATE}
             left_state.leave_part(kept)
+            # An edit to a function that a relationship's lambda calls leads to no survey.
+            scopes.lasting.update(
+                each for each in kept if scopes.log.identity(each)[0] == "function"
+            )
 
     def on_mapper(namespace: dict[str, Any]) -> None:
         if has_version("sqlalchemy", 2, 2):
