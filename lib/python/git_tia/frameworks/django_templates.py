@@ -51,11 +51,7 @@ def start(tables: Tables) -> None:
     def on_engines(namespace: dict[str, Any]) -> None:
         engines.follow_filler(namespace["EngineHandler"].__getitem__, new_alias)
 
-    def on_engine(namespace: dict[str, Any]) -> None:
-        engines.follow_filler(namespace["Engine"].find_template_loader, lambda _: "loaders")
-
     tables.after_library("django.template.loaders.base", on_loader)
     tables.after_library("django.template.loaders.cached", on_cached_loader)
     tables.after_library("django.template.base", on_base)
-    tables.after_library("django.template.engine", on_engine)
     tables.after_library("django.template.utils", on_engines)

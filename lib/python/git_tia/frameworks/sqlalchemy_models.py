@@ -17,6 +17,7 @@ from git_tia.codes import identity
 from git_tia.kept import Kept, spy
 from git_tia.left_state import LeftState
 from git_tia.native import OWN, native
+from git_tia.scopes import Scope
 from git_tia.sql.statements import words_of
 from git_tia.tables import (
     NOTHING,
@@ -202,13 +203,18 @@ def follow_configuring(tables: Tables, left_state: LeftState) -> None:
             # A survey configures the mappers too, and shows what follows from other state.
             kept = {each for each in scope if scopes.log.identity(each)[0] not in _OF_STATE}
             left_state.leave_part(kept)
-            # An edit to a function that a relationship's lambda calls leads to no survey.
-            scopes.lasting.update(
-                each for each in kept if scopes.log.identity(each)[0] == "function"
-            )
 
     def on_mapper(namespace: dict[str, Any]) -> None:
         if has_version("sqlalchemy", 2, 2):
             spy(namespace["_do_configure_registries"], before, after)
 
+    def on_arguments(_key: object, scope: Scope) -> None:
+        """An edit to a function that a relationship's lambda calls leads to no survey."""
+        scopes.lasting.update(each for each in scope if scopes.log.identity(each)[0] == "function")
+
+    def on_relationships(namespace: dict[str, Any]) -> None:
+        resolver = namespace["RelationshipProperty"]._process_dependent_arguments
+        Kept(tables.codes, on_arguments, needs_code=True).follow_filler(resolver, lambda _: "")
+
     tables.after_library("sqlalchemy.orm.mapper", on_mapper)
+    tables.after_library("sqlalchemy.orm.relationships", on_relationships)
