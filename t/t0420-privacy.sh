@@ -153,6 +153,13 @@ test_expect_success 'a value that tests leave in a library is encrypted, and sti
 	swap test_left.py "[:]" " + \"x\"" && test_expect_code 1 $team tia run
 '
 
+test_expect_success 'so is one from an ignored module' '
+	cd ../left && echo local.py >>.gitignore && echo "PIN = str(4711)" >local.py &&
+	swap test_left.py "os.environ[\"CARD_PIN\"]" "__import__(\"local\").PIN" && commit_all &&
+	$team tia record && git cat-file blob "$(git notes --ref tia/default list HEAD)" >../note &&
+	grep -a "options|#tia" ../note
+'
+
 test_expect_success 'ids with private text stay out' '
 	new_repo ids && echo "*.secret" >>.gitignore && echo "TOKEN=é\$k!p" >keys.secret && touch client-name.secret &&
 	write settings.py <<-\EOF && write test_ids.py <<-\EOF && write test_direct.py <<-\EOF &&

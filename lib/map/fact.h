@@ -139,6 +139,11 @@ typedef struct {
 	guint key_id; /* of the TiaKey that has sealed its value, or 0 if that is in clear */
 } TiaFact;
 
+static inline gboolean tia_fact_has_sign(const TiaFact *fact, char sign)
+{
+	return fact->kind == TIA_FACT_ROWS && *fact->key == sign;
+}
+
 gboolean tia_fact_is_observation(const TiaFact *fact);
 /* Whether it describes the machine and not the project's files. */
 gboolean tia_fact_is_environment(const TiaFact *fact);

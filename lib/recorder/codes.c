@@ -60,10 +60,11 @@ void tia_code_hit(TiaWatch *watch)
 int tia_code_arrives(const TiaWatch *watch)
 {
 	bool is_function = watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER;
-	bool is_news = watch->is_outlined && is_function &&
-		       (!watch->sighting || tia_sighting_is_due(watch->sighting));
-	return is_news && tia_self.role == TIA_ROLE_PYTEST && !tia_is_in_body() ? tia_memos_look()
-										: 0;
+	if (!watch->is_outlined || !is_function || tia_self.role != TIA_ROLE_PYTEST ||
+	    tia_is_in_body())
+		return 0;
+	bool is_news = !watch->sighting || tia_sighting_is_due(watch->sighting);
+	return is_news || tia_memo_may_be_calling() ? tia_memos_look() : 0;
 }
 
 void tia_code_disarm(TiaWatch *watch, PyObject *code)

@@ -2,7 +2,7 @@
 
 #include "recorder/codes.h"
 #include "recorder/edges.h"
-#include "recorder/guard.h"
+#include "recorder/monitoring.h"
 #include "recorder/plugin.h"
 #include "recorder/text.h"
 
@@ -12,15 +12,15 @@
 /* A call of a descriptor's __get__. Its end is not seen, so these are only ever compared. */
 typedef struct {
 	const TiaCall *call;
-	const PyObject *code, *owner;
+	const PyObject *code, *getter, *owner;
 	TiaLanes lane;
 } Memo;
 
-static struct {
+static _Thread_local struct {
 	Memo items[MAX_OPEN];
 	size_t count;
 	uint32_t era;
-} begun;
+} begun __attribute__((tls_model("initial-exec")));
 
 static const Memo *memo_of(const TiaCall *call)
 {
@@ -43,6 +43,24 @@ static bool is_projects(const TiaCall *call)
 {
 	const TiaWatch *watch = tia_watch_of(tia_call_code(call));
 	return watch && watch->is_outlined;
+}
+
+static bool is_descriptors(const TiaCall *call)
+{
+	char buffer[MAX_NAME];
+	const char *name = tia_code_name(tia_call_code(call), buffer, sizeof buffer);
+	return *name == '_' && tia_equal(name, "__get__");
+}
+
+bool tia_memo_may_be_calling(void)
+{
+	/* From 3.12 on, the function that starts is on the stack already. */
+	const TiaCall *call = tia_stack_top();
+	for (call = call && tia_has_monitoring() ? tia_call_outer(call) : call;
+	     call && !is_projects(call); call = tia_call_outer(call))
+		if (is_descriptors(call))
+			return true;
+	return false;
 }
 
 /* If `call` is that of a library's descriptor to the getter of its own name, their object. */
@@ -75,26 +93,23 @@ int tia_memos_look(void)
 	for (const TiaCall *call; getter && count < MAX_OPEN && (call = tia_call_outer(getter));
 	     getter = call) {
 		PyObject *code = tia_call_code(call);
-		const char *name = tia_code_name(code, buffer, sizeof buffer);
-		if (*name != '_' || !tia_equal(name, "__get__"))
+		if (!is_descriptors(call))
 			continue;
-		name = tia_code_name(tia_call_code(getter), buffer, sizeof buffer);
+		const char *name = tia_code_name(tia_call_code(getter), buffer, sizeof buffer);
 		PyObject *owner = owner_of(call, getter, name);
 		if (!owner)
 			continue;
 		const Memo *known = memo_of(call);
-		bool is_known = known && known->owner == owner;
-		found[count] = is_known ? *known : (Memo){call, code, owner, 0};
+		bool is_known =
+			known && known->owner == owner && known->getter == tia_call_code(getter);
+		found[count] =
+			is_known ? *known : (Memo){call, code, tia_call_code(getter), owner, 0};
 		if (!is_known && begin(&found[count], owner, name) < 0)
 			return -1;
 		count++;
 	}
-	if (!count && !begun.count)
-		return 0;
-	tia_lock();
 	memcpy(begun.items, found, count * sizeof *found);
 	begun.count = count;
 	begun.era = tia_busy.era;
-	tia_unlock();
 	return 0;
 }

@@ -11,7 +11,9 @@
 
 /* A function of the project starts. Needs the GIL, and returns -1 for an exception. */
 int tia_memos_look(void);
-/* The lanes of those that this thread is computing. Needs the lock. */
+/* A quicker test, of only the libraries' calls that lead to such a start. */
+bool tia_memo_may_be_calling(void);
+/* The lanes of the memos that this thread is computing. */
 TiaLanes tia_memo_lanes(void);
 
 #endif

@@ -13,22 +13,21 @@
 typedef struct {
 	GHashTable *met;   /* the keys of the facts that say which tables and keys they use */
 	GHashTable *added; /* the values of those that say which rows they leave */
-} Company;
+} Uses;
 
 static gboolean is_leaving(const TiaFact *fact)
 {
-	return fact->kind == TIA_FACT_ROWS &&
-	       (*fact->key == TIA_ROWS_ADDED || *fact->key == TIA_KEY_LEFT);
+	return tia_fact_has_sign(fact, TIA_ROWS_ADDED) || tia_fact_has_sign(fact, TIA_KEY_LEFT);
 }
 
 static gboolean is_clearing(const TiaFact *fact)
 {
-	return fact->kind == TIA_FACT_ROWS && *fact->key == TIA_KEYS_CLEARED;
+	return tia_fact_has_sign(fact, TIA_KEYS_CLEARED);
 }
 
 static gboolean is_reading_key(const TiaFact *fact)
 {
-	return fact->kind == TIA_FACT_ROWS && *fact->key == TIA_KEY_MET;
+	return tia_fact_has_sign(fact, TIA_KEY_MET);
 }
 
 static gboolean has_candidates(const TiaMap *map)
@@ -39,49 +38,49 @@ static gboolean has_candidates(const TiaMap *map)
 	return FALSE;
 }
 
-static Company company_new(void)
+static Uses uses_new(void)
 {
-	return (Company){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-			 g_hash_table_new(g_int64_hash, g_int64_equal)};
+	return (Uses){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		      g_hash_table_new(g_int64_hash, g_int64_equal)};
 }
 
-static void company_clear(Company *company)
+static void uses_clear(Uses *uses)
 {
-	g_hash_table_unref(company->met);
-	g_hash_table_unref(company->added);
+	g_hash_table_unref(uses->met);
+	g_hash_table_unref(uses->added);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Company, company_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Uses, uses_clear)
 
-static void add_facts(const Company *company, const GPtrArray *facts)
+static void add_facts(const Uses *uses, const GPtrArray *facts)
 {
 	for (guint i = 0; i < facts->len; i++) {
 		const TiaFact *fact = facts->pdata[i];
 		if (fact->kind != TIA_FACT_ROWS)
 			continue;
 		if (*fact->key == TIA_ROWS_MET || *fact->key == TIA_KEY_MET)
-			g_hash_table_add(company->met, g_strdup(fact->key));
+			g_hash_table_add(uses->met, g_strdup(fact->key));
 		else if (*fact->key == TIA_ROWS_ADDED && !tia_token_find(fact->key))
-			g_hash_table_add(company->added, (gpointer)&fact->value);
+			g_hash_table_add(uses->added, (gpointer)&fact->value);
 	}
 }
 
-static gboolean is_missed(const Company *company, const TiaFact *left)
+static gboolean is_met(const Uses *uses, const TiaFact *left)
 {
 	if (tia_token_find(left->key))
-		return g_hash_table_size(company->met) > 0;
+		return g_hash_table_size(uses->met) > 0;
 	gboolean is_rows = *left->key == TIA_ROWS_ADDED;
 	/* A shared fixture leaves its rows whichever of its tests run. */
-	if (is_rows && g_hash_table_contains(company->added, &left->value))
+	if (is_rows && g_hash_table_contains(uses->added, &left->value))
 		return FALSE;
 	g_autofree char *met =
 		g_strdup_printf("%c%s", is_rows ? TIA_ROWS_MET : TIA_KEY_MET, left->key + 1);
-	return g_hash_table_contains(company->met, met);
+	return g_hash_table_contains(uses->met, met);
 }
 
-static gboolean is_needed(const Company *company, const GPtrArray *facts)
+static gboolean is_needed(const Uses *uses, const GPtrArray *facts)
 {
 	for (guint i = 0; i < facts->len; i++)
-		if (is_leaving(facts->pdata[i]) && is_missed(company, facts->pdata[i]))
+		if (is_leaving(facts->pdata[i]) && is_met(uses, facts->pdata[i]))
 			return TRUE;
 	return FALSE;
 }
@@ -93,10 +92,10 @@ static gboolean can_join(const TiaMarking *marking, guint test)
 }
 
 /* Returns whether any other test has to run. */
-static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Company *company)
+static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Uses *uses)
 {
 	const TiaMap *map = marking->map;
-	if (!g_hash_table_size(company->met))
+	if (!g_hash_table_size(uses->met))
 		return FALSE;
 	g_autofree gboolean *leaves = tia_map_sets_with(map, is_leaving);
 	gboolean has_any = FALSE;
@@ -105,19 +104,19 @@ static gboolean mark_leavers(TiaMarking *marking, const gboolean *runs, const Co
 		if (!leaves[test->deps] || runs[i] || marking->company[i] || !can_join(marking, i))
 			continue;
 		g_autoptr(GPtrArray) own = tia_map_facts(map, test->deps);
-		if (!is_needed(company, own))
+		if (!is_needed(uses, own))
 			continue;
 		marking->company[i] = tia_cause_new(
 			marking->causes, NULL, NULL, 0,
 			"a selected test uses a table or a key in which this one leaves something");
 		marking->has_news = has_any = TRUE;
-		add_facts(company, own);
+		add_facts(uses, own);
 	}
 	return has_any;
 }
 
 /* Whether a test that runs reads a key which some test leaves. */
-static gboolean meets_left_key(const TiaMarking *marking, const Company *company)
+static gboolean meets_left_key(const TiaMarking *marking, const Uses *uses)
 {
 	for (guint i = 0; i < marking->map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(marking->map, i);
@@ -125,7 +124,7 @@ static gboolean meets_left_key(const TiaMarking *marking, const Company *company
 			continue;
 		/* rule-left-keys.c has marked it, perhaps for a test that is new. */
 		gboolean is_marked = is_reading_key(fact) && marking->facts[i].mask & TIA_HIT;
-		if (is_marked || (*fact->key == TIA_KEY_LEFT && is_missed(company, fact)))
+		if (is_marked || (*fact->key == TIA_KEY_LEFT && is_met(uses, fact)))
 			return TRUE;
 	}
 	return FALSE;
@@ -168,10 +167,10 @@ static gboolean mark_clearers(TiaMarking *marking, const gboolean *runs)
 	return has_any;
 }
 
-static gboolean mark_company(TiaMarking *marking, const gboolean *runs, const Company *company)
+static gboolean mark_company(TiaMarking *marking, const gboolean *runs, const Uses *uses)
 {
-	gboolean has_any = mark_leavers(marking, runs, company);
-	return (meets_left_key(marking, company) && mark_clearers(marking, runs)) || has_any;
+	gboolean has_any = mark_leavers(marking, runs, uses);
+	return (meets_left_key(marking, uses) && mark_clearers(marking, runs)) || has_any;
 }
 
 static gboolean *find_due(const TiaMarking *marking, const TiaCause *const *causes)
@@ -188,14 +187,14 @@ void tia_rule_leavers(TiaMarking *marking, const TiaCause *const *causes)
 		return;
 	g_autofree gboolean *runs = find_due(marking, causes);
 	g_autoptr(GPtrArray) facts = tia_map_facts_of_tests(marking->map, runs);
-	g_auto(Company) company = company_new();
-	add_facts(&company, facts);
-	mark_company(marking, runs, &company);
+	g_auto(Uses) uses = uses_new();
+	add_facts(&uses, facts);
+	mark_company(marking, runs, &uses);
 }
 
 static gboolean is_insertion(const TiaFact *fact)
 {
-	return fact->kind == TIA_FACT_ROWS && *fact->key == TIA_ROWS_JOINED;
+	return tia_fact_has_sign(fact, TIA_ROWS_JOINED);
 }
 
 static gboolean is_same_insertion(gconstpointer fact, gconstpointer other)
@@ -204,7 +203,7 @@ static gboolean is_same_insertion(gconstpointer fact, gconstpointer other)
 	       g_str_equal(((const TiaFact *)fact)->key, ((const TiaFact *)other)->key);
 }
 
-static void add_new_insertions(const Company *company, const TiaMap *map, const TiaMap *recorded)
+static void add_new_insertions(const Uses *uses, const TiaMap *map, const TiaMap *recorded)
 {
 	g_autoptr(GHashTable) known = tia_map_tests_by_id(map);
 	g_autofree gboolean *inserts = tia_map_sets_with(recorded, is_insertion);
@@ -220,8 +219,8 @@ static void add_new_insertions(const Company *company, const TiaMap *map, const 
 			const TiaFact *fact = now->pdata[j];
 			if (is_insertion(fact) && !g_ptr_array_find_with_equal_func(
 							  before, fact, is_same_insertion, NULL))
-				g_hash_table_add(company->met, g_strdup_printf("%c%s", TIA_ROWS_MET,
-									       fact->key + 1));
+				g_hash_table_add(uses->met, g_strdup_printf("%c%s", TIA_ROWS_MET,
+									    fact->key + 1));
 		}
 	}
 }
@@ -238,8 +237,8 @@ gboolean tia_rule_leavers_now_met(TiaMarking *marking, const TiaCause *const *ca
 		runs[i] |= again && again->status >= TIA_TEST_PASSED;
 	}
 	g_autoptr(GPtrArray) facts = tia_map_facts_of_tests(recorded, NULL);
-	g_auto(Company) company = company_new();
-	add_facts(&company, facts);
-	add_new_insertions(&company, marking->map, recorded);
-	return mark_company(marking, runs, &company);
+	g_auto(Uses) uses = uses_new();
+	add_facts(&uses, facts);
+	add_new_insertions(&uses, marking->map, recorded);
+	return mark_company(marking, runs, &uses);
 }

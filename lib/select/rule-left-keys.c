@@ -7,14 +7,9 @@
 
 #include "git/key.h"
 
-static gboolean has_sign(const TiaFact *fact, char sign)
-{
-	return fact->kind == TIA_FACT_ROWS && *fact->key == sign;
-}
-
 static gboolean changes_keys(const TiaFact *fact)
 {
-	return has_sign(fact, TIA_KEY_LEFT) || has_sign(fact, TIA_KEYS_CLEARED);
+	return tia_fact_has_sign(fact, TIA_KEY_LEFT) || tia_fact_has_sign(fact, TIA_KEYS_CLEARED);
 }
 
 /* The keys that the affected tests leave or clear, each with the cause of such a test or NULL. */
@@ -25,7 +20,7 @@ typedef struct {
 
 static void add_if_left(const Changed *changed, const TiaFact *fact, const TiaCause *cause)
 {
-	if (has_sign(fact, TIA_KEY_LEFT))
+	if (tia_fact_has_sign(fact, TIA_KEY_LEFT))
 		g_hash_table_insert(changed->keys,
 				    tia_token_find(fact->key) ? "" : (char *)fact->key + 1,
 				    (gpointer)cause);
@@ -36,7 +31,7 @@ static void add_changed(Changed *changed, const TiaMap *map, const GPtrArray *fa
 {
 	for (guint i = 0; i < facts->len; i++) {
 		add_if_left(changed, facts->pdata[i], cause);
-		if (changed->are_cleared || !has_sign(facts->pdata[i], TIA_KEYS_CLEARED))
+		if (changed->are_cleared || !tia_fact_has_sign(facts->pdata[i], TIA_KEYS_CLEARED))
 			continue;
 		changed->are_cleared = TRUE;
 		for (guint j = 0; j < map->facts->len; j++)
@@ -50,7 +45,7 @@ static gboolean mark_readers(TiaMarking *marking, GHashTable *keys)
 	gboolean has_any = FALSE;
 	for (guint i = 0; g_hash_table_size(keys) && i < marking->map->facts->len; i++) {
 		const TiaFact *fact = tia_map_fact(marking->map, i);
-		if (!has_sign(fact, TIA_KEY_MET) || marking->facts[i].mask & TIA_HIT)
+		if (!tia_fact_has_sign(fact, TIA_KEY_MET) || marking->facts[i].mask & TIA_HIT)
 			continue;
 		gpointer from = NULL;
 		if (!g_hash_table_lookup_extended(keys, fact->key + 1, NULL, &from) &&
@@ -65,8 +60,8 @@ static gboolean mark_readers(TiaMarking *marking, GHashTable *keys)
 }
 
 /* Such a test is as it was, and leaves what it did. */
-static gboolean is_only_company(const TiaMarking *marking, const TiaCause *const *causes,
-				guint test)
+static gboolean runs_only_for_others(const TiaMarking *marking, const TiaCause *const *causes,
+				     guint test)
 {
 	return causes[test] && causes[test] == marking->company[test];
 }
@@ -79,7 +74,7 @@ void tia_rule_left_keys(TiaMarking *marking, const TiaCause *const *causes)
 	g_autofree gboolean *changes = tia_map_sets_with(map, changes_keys);
 	for (guint i = 0; i < map->tests->len; i++) {
 		const TiaTest *test = tia_map_test(map, i);
-		if (!changes[test->deps] || is_only_company(marking, causes, i) ||
+		if (!changes[test->deps] || runs_only_for_others(marking, causes, i) ||
 		    !(tia_is_due(marking, causes, i) || tia_is_deleted(marking, i)))
 			continue;
 		g_autoptr(GPtrArray) facts = tia_map_facts(map, test->deps);
@@ -93,7 +88,7 @@ gboolean tia_rule_keys_now_left(TiaMarking *marking, const TiaCause *const *caus
 {
 	g_autoptr(GHashTable) company = g_hash_table_new(g_str_hash, g_str_equal);
 	for (guint i = 0; i < marking->map->tests->len; i++)
-		if (is_only_company(marking, causes, i))
+		if (runs_only_for_others(marking, causes, i))
 			g_hash_table_add(company, (char *)tia_map_test(marking->map, i)->id);
 	g_autofree gboolean *is_affected = g_new(gboolean, recorded->tests->len + 1);
 	for (guint i = 0; i < recorded->tests->len; i++)

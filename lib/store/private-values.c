@@ -30,7 +30,7 @@ static void replace_detail(TiaMap *map, TiaFact *fact, const char *detail)
 
 void tia_values_seal(TiaMap *draft, const TiaKey *key)
 {
-	if (!has_private_input(draft))
+	if (!has_private_input(draft) && tia_slots_are_shown(draft))
 		return;
 	for (guint i = 0; i < draft->facts->len; i++) {
 		TiaFact *fact = tia_map_fact(draft, i);

@@ -61,13 +61,18 @@ class Built:
             part = self._parts[owner]
         except (KeyError, TypeError):
             return
-        if part.builder is not None and (
+        is_own = part.builder is not None and (
             part.builder is scopes.test or part.builder is scopes.aside
-        ):
+        )
+        if is_own and len(scopes.users()) == 1:  # No shared fixture is listening.
             return
-        if not part.is_settled:
+        if not (is_own or part.is_settled):
             part.scope, part.is_settled = self._inherited(part), True
-        scopes.share(part.scope, native.statement(), native.running_lanes())
+        scopes.share(
+            self._inherited(part) if is_own else part.scope,
+            native.statement(),
+            native.running_lanes(),
+        )
 
     def _inherited(self, part: _Part) -> Scope:
         """Without the project's code, it rests only on the settings that were read."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _thread
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from git_tia.codes import Codes
@@ -62,12 +63,19 @@ class Kept:
 
         spy(function, before, self._after)
 
-    def _perhaps_touched(self) -> Scope:
+    def _keep(self, key: object, scope: Scope) -> None:
+        self._filled.setdefault(key, set()).update(scope)
+        self._on_filled(key, scope)
+
+    def _perhaps_touched(self, key: object) -> Scope:
         """No touch is seen within a call, so it may have made any of its test's so far."""
         scopes = self._scopes
-        is_apart = scopes.aside is not None or scopes.log.is_child
-        if scopes.test is None or is_apart or _thread._count():
+        if scopes.test is None or scopes.aside is not None or scopes.log.is_child:
             return {scopes.log.dependency("class", ANY_CLASS)}
+        # With other threads about, touches can be taken only when the test has ended.
+        if _thread._count():
+            scopes.awaiting_touches.append(partial(self._keep, key))
+            return set()
         self._first_fills.hand_out_touches()
         return scopes.perhaps_touched(scopes.test)
 
@@ -77,8 +85,7 @@ class Kept:
             return
         key, scope = self._calls.pop(call)
         if any(kind in CODE for kind, _, _ in self._scopes.log.identities(scope)):
-            scope |= self._perhaps_touched()
+            scope |= self._perhaps_touched(key)
         elif self._needs_code:
             return
-        self._filled.setdefault(key, set()).update(scope)
-        self._on_filled(key, scope)
+        self._keep(key, scope)

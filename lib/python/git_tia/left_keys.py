@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from binascii import crc32
 from collections.abc import Iterator
+from typing import Any
 
 import pytest
 
@@ -26,6 +27,7 @@ class LeftKeys:
 
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
+        self._is_session_starting = False
         # By the running test itself:
         self._written: dict[object, set[str]] = {}
         self._cleared: set[object] = set()
@@ -48,7 +50,18 @@ class LeftKeys:
         self._written.pop(cache, None)
         if self._is_test_itself():
             self._cleared.add(cache)
-        _see(_CLEARS, "")
+        if not self._is_session_starting:
+            _see(_CLEARS, "")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        """An autouse fixture of the whole session comes before all tests, in any selection."""
+        before = self._is_session_starting
+        self._is_session_starting |= fixturedef.scope == "session" and getattr(
+            fixturedef, "_autouse", False
+        )
+        yield
+        self._is_session_starting = before
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:

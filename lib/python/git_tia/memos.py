@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import gc
 from _weakref import ref
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from git_tia.left_objects import library
 from git_tia.native import native
 from git_tia.scopes import CODE, Scope, Scopes
 
-# A test that computes more for one class is making objects as it goes.
+# Past this many for one class in one test, each further one is taken to run what the last did.
 _MAX_IN_TEST = 8
 _INHERITED = (*CODE, "entry", "list", "probe", "read", "variable")
 _identity = object.__hash__
@@ -31,19 +30,22 @@ class Memos:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
         self._memos: list[_Memo] = []
-        self._counts: Counter[tuple[int, str]] = Counter()  # in this test, by class and name
+        self._in_test: dict[tuple[int, str], list[Scope]] = {}  # by class and name
 
     def on_memo(self, owner: object, name: str) -> int | None:
         """Return the lane of what runs for it. A database's set-up is inherited anyway."""
-        scopes, key = self._scopes, (_identity(type(owner)), name)
-        self._counts[key] += 1
-        if scopes.test is None or scopes.aside is not None or self._counts[key] > _MAX_IN_TEST:
+        scopes = self._scopes
+        if scopes.test is None or scopes.aside is not None:
             return None
+        alike = self._in_test.setdefault((_identity(type(owner)), name), [])
+        is_followed = len(alike) < _MAX_IN_TEST
+        scope = set() if is_followed else alike[-1]
         try:
-            self._memos.append(_Memo(ref(owner), name, set()))
+            self._memos.append(_Memo(ref(owner), name, scope))
         except TypeError:
             return None
-        return scopes.take_lane(self._memos[-1].scope)
+        alike.append(scope)
+        return scopes.take_lane(scope) if is_followed else None
 
     def _kept(self) -> Iterator[tuple[object, _Memo]]:
         for memo in tuple(self._memos):
@@ -56,7 +58,7 @@ class Memos:
         scope.update(each for each in tuple(memo.scope) if identity(each)[0] in _INHERITED)
 
     def end_test(self) -> None:
-        self._counts.clear()
+        self._in_test.clear()
         self._memos = [memo for _, memo in self._kept()]
 
     def end_fixture(self, value: object, scope: Scope) -> None:

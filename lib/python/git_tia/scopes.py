@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+from collections.abc import Callable
 from typing import Protocol
 
 from git_tia.log import Log
@@ -48,6 +49,7 @@ class Scopes:
         self.aside: Scope | None = (
             None  # a database's set-up, in place of the test and its fixtures
         )
+        self.awaiting_touches: list[Callable[[Scope], None]] = []  # those of the running test
         self.test_path = ""  # of the running test
         self.test_file: Scope = set()  # what all tests of that file get
         self.tracer: Tracer | None = None  # only if coverage is measured
@@ -156,5 +158,8 @@ class Scopes:
 
     def switch_test(self, scope: Scope | None) -> None:
         self.flush()
+        touched = self.perhaps_touched(self.test) if self.awaiting_touches and self.test else set()
+        while self.awaiting_touches:
+            self.awaiting_touches.pop()(touched)
         self.test = scope
         native.set_testing(scope is not None)

@@ -31,7 +31,7 @@ def _cache_of(backend: object) -> int:
 def _drops_result(caller: FrameType) -> bool:
     """From 3.11 on, the zeros of an inline cache come after a call."""
     following = caller.f_code.co_code[caller.f_lasti + 2 :: 2].lstrip(b"\0")
-    return following[0] == opmap["POP_TOP"]
+    return following[:1] == bytes([opmap["POP_TOP"]])
 
 
 def _method_in_progress() -> tuple[str, object]:

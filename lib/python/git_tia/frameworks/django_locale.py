@@ -8,17 +8,14 @@ from collections.abc import Iterator
 
 from git_tia.tables import attributes_of
 
-# By module: what its _active holds, and the attribute that names one.
-_ACTIVE = {
-    "django.utils.timezone": ("time zone", "key"),
-    "django.utils.translation.trans_real": ("language", "_DjangoTranslation__language"),
-}
+# By module: what its _active holds. The repr() of each such object has its name.
+_ACTIVE = {"django.utils.timezone": "time zone", "django.utils.translation.trans_real": "language"}
 
 
 def active() -> Iterator[str]:
     """Names for git_tia/process.py."""
-    for module, (what, attribute) in _ACTIVE.items():
+    for module, what in _ACTIVE.items():
         value = getattr(attributes_of(sys.modules.get(module)).get("_active"), "value", None)
         if value is not None:
-            name = ascii(getattr(value, attribute, None))
+            name = ascii(value).partition(" at 0x")[0]
             yield f"Django's active {what}|{crc32(name.encode()) & 0xFFFF:x}"

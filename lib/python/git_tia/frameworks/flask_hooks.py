@@ -9,7 +9,9 @@ from git_tia.tables import Tables, attributes_of
 
 
 def _count_hooks(application: object) -> int:
-    return sum(map(len, attributes_of(application).get("before_request_funcs", {}).values()))
+    hooks = attributes_of(application).get("before_request_funcs")
+    groups = tuple(hooks.values()) if isinstance(hooks, dict) else ()
+    return sum(len(each) for each in groups if type(each) is list)
 
 
 def start(tables: Tables) -> None:

@@ -10,11 +10,14 @@ from git_tia.sql.catalogs import Postgres
 from git_tia.sql.drivers import Driver
 from git_tia.sql.statements import Statement, words_of
 
+# To drop one of these leaves the table that it names.
+_PARTS = frozenset(("policy", "rule", "trigger"))
+
 
 class Found:
     def __init__(self) -> None:
         self._places: WeakKeyDictionary[object, object] = WeakKeyDictionary()  # by connection
-        # By place: the words of each name that is left of those, and of its schema.
+        # By place: the words of each name that it had at first and still has, and its schema.
         # A closed connection has no place.
         self._names: dict[object, dict[frozenset[str], str] | None] = {None: {}}
 
@@ -39,12 +42,12 @@ class Found:
         self, driver: Driver, connection: object, statement: Statement, *, is_in_fixture: bool
     ) -> bool:
         """A fixture looks through the catalogue in order to drop or to make tables."""
-        if driver.reaches is not Postgres or not statement.words:
+        if driver.reaches is not Postgres or (statement.is_known and not statement.words):
             return False
         names = self._names_for(driver, connection)
         if not names:
             return names is None
-        if statement.verb == "drop":
+        if is_in_fixture and statement.verb == "drop" and not statement.words & _PARTS:
             for name, space in tuple(names.items()):
                 if (
                     space in statement.words

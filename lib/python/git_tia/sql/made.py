@@ -59,10 +59,14 @@ class Made:
         written = {name for use, name in reached if use != READ}
         met.update([CATALOGUE] if uses else ())
         written.update([CATALOGUE] if statement.verb in ("alter", "create", "drop") else ())
-        sign = ">" if statement.only_inserts else "?"
+        joined = statement.targets if statement.only_inserts else ()
+        signs = {name: ">" if name in joined else "?" for name in met}
         return Effect(
             list(map(self._fact, uses)) if self._name else [],
-            [(name, self._log.dependency("rows", f"0 {sign}{name}")) for name in met],
+            [
+                (name, self._log.dependency("rows", f"0 {sign}{name}"))
+                for name, sign in signs.items()
+            ],
             frozenset(written),
         )
 

@@ -228,7 +228,7 @@ class SetUps:
         """It was migrated before pytest started, so any change to a file may have changed it."""
         origin = self._log.dependency("opaque", "the migration of the database")
         may_be_apart = self._scopes.test is not None or self._may_be_apart
-        # Only one can do without a name, and none beside those that the tests set up.
+        # Only one such database is compared by table, and only if the tests set up none.
         if may_be_apart and not (
             self._has_looked or self._uses.last or self._current or native.statement()
         ):

@@ -45,7 +45,7 @@ class Statement:
         self.words = frozenset(order)
         self.verb = order[0] if order else ""
         self.use = DELETE if self.words & _REMOVING else WRITE if self.words & _WRITING else READ
-        # Only a key that is taken, or a trigger, can make other rows matter to this.
+        # The rows in its own table matter to this only if they have taken its key.
         self.only_inserts = self.verb == "insert" and self.words.isdisjoint(_LOOKING)
         # An update that sets a key acts on the rows that refer to it, as a deletion does.
         last_where = len(order) - order[::-1].index("where") if "where" in order else len(order)
