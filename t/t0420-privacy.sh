@@ -141,6 +141,11 @@ test_expect_success 'the value of an option is keyed, unless .gittia gives it' '
 	git tia run --list -- --pin=73915582 2>&1 | grep "withholds pytest.s options"
 '
 
+# The object has a second place, 0. Whichever key comes later shares the start of the other.
+has_encrypted_place() {
+	perl -0777 -ne 'exit !/options\|(0.{1,12})?#tia/s' "$1"
+}
+
 test_expect_success 'a value that tests leave in a library is encrypted, and still compared' '
 	new_repo left && write test_left.py <<-\EOF && commit_all &&
 		import argparse, os
@@ -148,7 +153,7 @@ test_expect_success 'a value that tests leave in a library is encrypted, and sti
 		def test_leaves(): options.pin = os.environ["CARD_PIN"]
 		def test_meets(): assert options.pin.isdigit()
 	EOF
-	$team tia record && publish && grep -a "options|#tia" ../dump && new_reader left-reader &&
+	$team tia record && publish && has_encrypted_place ../dump && new_reader left-reader &&
 	swap test_left.py "PIN\"]" "PIN\"][:]" && $team tia run >../out 2>&1 && grep "1 passed, 1 deselected" ../out &&
 	swap test_left.py "[:]" " + \"x\"" && test_expect_code 1 $team tia run
 '
@@ -157,7 +162,7 @@ test_expect_success 'so is one from an ignored module' '
 	cd ../left && echo local.py >>.gitignore && echo "PIN = str(4711)" >local.py &&
 	swap test_left.py "os.environ[\"CARD_PIN\"]" "__import__(\"local\").PIN" && commit_all &&
 	$team tia record && git cat-file blob "$(git notes --ref tia/default list HEAD)" >../note &&
-	grep -a "options|#tia" ../note
+	has_encrypted_place ../note
 '
 
 test_expect_success 'ids with private text stay out' '
