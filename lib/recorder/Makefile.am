@@ -64,6 +64,8 @@ recorder_sources = \
 	lib/recorder/loaded.h \
 	lib/recorder/lookups.c \
 	lib/recorder/lookups.h \
+	lib/recorder/memo-lanes.c \
+	lib/recorder/memo-lanes.h \
 	lib/recorder/memos.c \
 	lib/recorder/memos.h \
 	lib/recorder/methods.c \

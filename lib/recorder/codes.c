@@ -2,7 +2,6 @@
 
 #include "recorder/guard.h"
 #include "recorder/left-objects.h"
-#include "recorder/memos.h"
 #include "recorder/monitoring.h"
 #include "recorder/plugin.h"
 #include "recorder/run.h"
@@ -55,16 +54,6 @@ void tia_code_hit(TiaWatch *watch)
 			watch->sighting = tia_sighting(watch->kind, watch->path, watch->line);
 		tia_see_again(watch->sighting, TIA_REACH_OWN);
 	}
-}
-
-int tia_code_arrives(const TiaWatch *watch)
-{
-	bool is_function = watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER;
-	if (!watch->is_outlined || !is_function || tia_self.role != TIA_ROLE_PYTEST ||
-	    tia_is_in_body())
-		return 0;
-	bool is_news = !watch->sighting || tia_sighting_is_due(watch->sighting);
-	return is_news || tia_memo_may_be_calling() ? tia_memos_look() : 0;
 }
 
 void tia_code_disarm(TiaWatch *watch, PyObject *code)
@@ -184,8 +173,6 @@ static bool is_awaited(const TiaWatch *watch)
 
 int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame)
 {
-	if (tia_code_arrives(watch) < 0)
-		return -1;
 	switch (watch->role) {
 	case TIA_CODE_PLAIN:
 		tia_code_hit(watch);

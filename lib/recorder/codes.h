@@ -49,8 +49,6 @@ TiaWatch *tia_watch_of(PyObject *code);
 int tia_code_starts(TiaWatch *watch, PyObject *code, const TiaCall *call, PyObject *frame);
 /* `outcome` is what was returned, yielded or, with `has_failed`, raised. */
 int tia_code_ends(TiaWatch *watch, const TiaCall *call, PyObject *outcome, bool has_failed);
-/* The first part of tia_code_starts(), where a start needs no more than this and a hit. */
-int tia_code_arrives(const TiaWatch *watch);
 void tia_code_hit(TiaWatch *watch);
 /* A start of which the plugin need not hear, as when an exception is thrown into a generator. */
 void tia_code_enter(TiaWatch *watch);

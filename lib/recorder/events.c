@@ -2,6 +2,7 @@
 
 #include "recorder/codes.h"
 #include "recorder/guard.h"
+#include "recorder/memos.h"
 #include "recorder/monitoring.h"
 #include "recorder/text.h"
 #include "recorder/wrappers.h"
@@ -27,6 +28,8 @@ CALLBACK(on_start)
 		return tia_none();
 	if (watch->is_wrapper)
 		tia_wrapper_starts(tia_stack_top());
+	if (tia_memos_look(watch) < 0)
+		return NULL;
 	/* If the events stop, the end of a body goes unseen, and its frame has to stay readable. */
 	bool is_body = watch->role == TIA_CODE_CLASS || watch->role == TIA_CODE_MODULE;
 	return answer(tia_code_starts(watch, given[0], watch->role ? tia_stack_top() : NULL,
@@ -162,7 +165,7 @@ static __attribute__((noinline)) PyObject *evaluate_with_end(TiaWatch *watch, vo
 	TIA_OWNED code = tia_share(tia_call_code(call));
 	if (is_throwing || (watch->awaits && is_at_await(code, call)))
 		tia_code_hit(watch);
-	else if (tia_code_starts(watch, code, call, NULL) < 0)
+	else if (tia_memos_look(watch) < 0 || tia_code_starts(watch, code, call, NULL) < 0)
 		return NULL;
 	PyObject *result = evaluate_next(thread, call, is_throwing);
 	bool goes_on = watch->awaits ? result && is_at_await(code, call) : is_throwing;
@@ -181,7 +184,7 @@ static PyObject *evaluate(void *thread, const TiaCall *call, int is_throwing)
 		tia_wrapper_starts(call);
 	if (watch && watch->role)
 		return evaluate_with_end(watch, thread, call, is_throwing);
-	if (watch && !is_throwing && tia_code_arrives(watch) < 0)
+	if (watch && !is_throwing && tia_memos_look(watch) < 0)
 		return NULL;
 	if (watch)
 		tia_code_hit(watch);

@@ -1,43 +1,13 @@
 #include "recorder/memos.h"
 
-#include "recorder/codes.h"
 #include "recorder/edges.h"
+#include "recorder/memo-lanes.h"
 #include "recorder/monitoring.h"
 #include "recorder/plugin.h"
+#include "recorder/run.h"
 #include "recorder/text.h"
 
-#define MAX_OPEN 8
 #define MAX_NAME 128
-
-/* A call of a descriptor's __get__. Its end is not seen, so these are only ever compared. */
-typedef struct {
-	const TiaCall *call;
-	const PyObject *code, *getter, *owner;
-	TiaLanes lane;
-} Memo;
-
-static _Thread_local struct {
-	Memo items[MAX_OPEN];
-	size_t count;
-	uint32_t era;
-} begun __attribute__((tls_model("initial-exec")));
-
-static const Memo *memo_of(const TiaCall *call)
-{
-	for (size_t i = 0; begun.era == tia_busy.era && i < begun.count; i++)
-		if (begun.items[i].call == call && begun.items[i].code == tia_call_code(call))
-			return &begun.items[i];
-	return NULL;
-}
-
-TiaLanes tia_memo_lanes(void)
-{
-	TiaLanes lanes = 0;
-	for (const TiaCall *call = begun.count ? tia_stack_top() : NULL; call;
-	     call = tia_call_outer(call))
-		lanes |= memo_of(call) ? memo_of(call)->lane : 0;
-	return lanes;
-}
 
 static bool is_projects(const TiaCall *call)
 {
@@ -52,7 +22,8 @@ static bool is_descriptors(const TiaCall *call)
 	return *name == '_' && tia_equal(name, "__get__");
 }
 
-bool tia_memo_may_be_calling(void)
+/* A quicker test, of only the libraries' calls that lead to this start. */
+static bool may_be_in_memo(void)
 {
 	/* From 3.12 on, the function that starts is on the stack already. */
 	const TiaCall *call = tia_stack_top();
@@ -74,7 +45,7 @@ static PyObject *owner_of(const TiaCall *call, const TiaCall *getter, const char
 }
 
 /* Leaves the lane empty if the plugin does not want it. */
-static int begin(Memo *memo, PyObject *owner, const char *name)
+static int begin(TiaMemo *memo, PyObject *owner, const char *name)
 {
 	TIA_OWNED lane = tia_plugin_call(tia_plugin.on_memo, py.Py_BuildValue("Os", owner, name));
 	if (lane && lane != py._Py_NoneStruct) {
@@ -84,14 +55,14 @@ static int begin(Memo *memo, PyObject *owner, const char *name)
 	return lane ? 0 : -1;
 }
 
-int tia_memos_look(void)
+static int look(void)
 {
 	char buffer[MAX_NAME];
-	Memo found[MAX_OPEN];
+	TiaMemo found[TIA_MAX_MEMOS];
 	size_t count = 0;
 	const TiaCall *getter = tia_stack_top();
-	for (const TiaCall *call; getter && count < MAX_OPEN && (call = tia_call_outer(getter));
-	     getter = call) {
+	for (const TiaCall *call;
+	     getter && count < TIA_MAX_MEMOS && (call = tia_call_outer(getter)); getter = call) {
 		PyObject *code = tia_call_code(call);
 		if (!is_descriptors(call))
 			continue;
@@ -99,17 +70,25 @@ int tia_memos_look(void)
 		PyObject *owner = owner_of(call, getter, name);
 		if (!owner)
 			continue;
-		const Memo *known = memo_of(call);
+		const TiaMemo *known = tia_memo_of(call);
 		bool is_known =
 			known && known->owner == owner && known->getter == tia_call_code(getter);
 		found[count] =
-			is_known ? *known : (Memo){call, code, tia_call_code(getter), owner, 0};
+			is_known ? *known : (TiaMemo){call, code, tia_call_code(getter), owner, 0};
 		if (!is_known && begin(&found[count], owner, name) < 0)
 			return -1;
 		count++;
 	}
-	memcpy(begun.items, found, count * sizeof *found);
-	begun.count = count;
-	begun.era = tia_busy.era;
+	tia_memos_set(found, count);
 	return 0;
+}
+
+int tia_memos_look(const TiaWatch *watch)
+{
+	bool is_function = watch->role == TIA_CODE_PLAIN || watch->role == TIA_CODE_FILLER;
+	if (!watch->is_outlined || !is_function || tia_self.role != TIA_ROLE_PYTEST ||
+	    tia_is_in_body())
+		return 0;
+	bool is_news = !watch->sighting || tia_sighting_is_due(watch->sighting);
+	return is_news || may_be_in_memo() ? look() : 0;
 }

@@ -7,13 +7,9 @@
  * lane, as in busy.h. git_tia/memos.py says who inherits from it.
  */
 
-#include "recorder/busy.h"
+#include "recorder/codes.h"
 
-/* A function of the project starts. Needs the GIL, and returns -1 for an exception. */
-int tia_memos_look(void);
-/* A quicker test, of only the libraries' calls that lead to such a start. */
-bool tia_memo_may_be_calling(void);
-/* The lanes of the memos that this thread is computing. */
-TiaLanes tia_memo_lanes(void);
+/* Comes first when watched code starts. Needs the GIL, and returns -1 for an exception. */
+int tia_memos_look(const TiaWatch *watch);
 
 #endif

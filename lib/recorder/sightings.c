@@ -1,6 +1,6 @@
 #include "recorder/sightings.h"
 
-#include "recorder/memos.h"
+#include "recorder/memo-lanes.h"
 #include "recorder/run.h"
 #include "recorder/text.h"
 

@@ -3,7 +3,6 @@
 #include "select/marking.h"
 
 #include "base/path.h"
-#include "select/excuses.h"
 
 #include <string.h>
 
@@ -123,7 +122,7 @@ gboolean tia_is_due(const TiaMarking *marking, const TiaCause *const *causes, gu
 	if (known->status == TIA_TEST_EXCLUDED || tia_is_deleted(marking, test))
 		return FALSE;
 	return causes[test] || known->status == TIA_TEST_FAILED ||
-	       (known->status == TIA_TEST_PENDING && !tia_is_excused(marking->settings, known));
+	       known->status == TIA_TEST_PENDING;
 }
 
 static gboolean is_due_with_marker(const TiaMarking *marking, const TiaTest *test,
