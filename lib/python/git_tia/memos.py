@@ -10,6 +10,7 @@ from _weakref import ref
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from git_tia.codes import identity
 from git_tia.left_objects import library
 from git_tia.native import native
 from git_tia.scopes import CODE, Scope, Scopes
@@ -17,7 +18,6 @@ from git_tia.scopes import CODE, Scope, Scopes
 # Past this many for one class in one test, each further one is taken to run what the last did.
 _MAX_IN_TEST = 8
 _INHERITED = (*CODE, "entry", "list", "probe", "read", "variable")
-_identity = object.__hash__
 
 
 class _Memo(NamedTuple):
@@ -37,7 +37,7 @@ class Memos:
         scopes = self._scopes
         if scopes.test is None or scopes.aside is not None:
             return None
-        alike = self._in_test.setdefault((_identity(type(owner)), name), [])
+        alike = self._in_test.setdefault((identity(type(owner)), name), [])
         is_followed = len(alike) < _MAX_IN_TEST
         scope = set() if is_followed else alike[-1]
         try:
@@ -54,8 +54,8 @@ class Memos:
                 yield owner, memo
 
     def _inherit(self, scope: Scope, memo: _Memo) -> None:
-        identity = self._scopes.log.identity
-        scope.update(each for each in tuple(memo.scope) if identity(each)[0] in _INHERITED)
+        log = self._scopes.log
+        scope.update(each for each in tuple(memo.scope) if log.identity(each)[0] in _INHERITED)
 
     def end_test(self) -> None:
         self._in_test.clear()
